@@ -1,0 +1,32 @@
+import * as v from 'valibot';
+import { counted, headOf } from '../kernel/text.ts';
+import { defineTool } from '../mcp/tool.ts';
+import { expand, noteExpand } from './expand.ts';
+
+/** Hosts cut or divert much longer tool results, so a longer original comes in parts. */
+export const PAGE_CHARACTERS = 200_000;
+
+export const expandTool = defineTool({
+  name: 'expand',
+  description: 'Get the original of a result that ends in a [toolkit: ... expand <id>] notice.',
+  readOnly: true,
+  alwaysLoad: true,
+  // Room for the line that says where the next part starts.
+  maxCharacters: PAGE_CHARACTERS + 1000,
+  input: v.object({
+    id: v.string(),
+    lines: v.optional(v.pipe(v.string(), v.description('e.g. 10-40'))),
+    grep: v.optional(v.string()),
+    offset: v.optional(v.number()),
+  }),
+  async call({ offset = 0, ...request }, { store, project }) {
+    const id = request.id.trim();
+    const whole = (await expand(store(), { ...request, id, project })).toString();
+    const start = headOf(whole, Math.max(0, Math.floor(offset))).length;
+    const page = headOf(whole.slice(start), PAGE_CHARACTERS);
+    noteExpand(store(), id, 'tool', Buffer.byteLength(page));
+    const end = start + page.length;
+    if (end === whole.length) return page === '' ? 'No lines match.' : page;
+    return `${page}\n[toolkit: ${counted(whole.length - end, 'character')} more. Call again with offset ${end}]`;
+  },
+});

@@ -1,0 +1,7 @@
+import type { Config } from '../config/config.ts';
+import { archiveMaxDays, archiveMaxMb } from '../config/settings.ts';
+import type { Retention } from './archive.ts';
+
+export function retentionOf(config: Config): Retention {
+  return { maxBytes: config.get(archiveMaxMb) * 1024 * 1024, maxDays: config.get(archiveMaxDays) };
+}

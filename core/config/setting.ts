@@ -1,0 +1,32 @@
+import type * as v from 'valibot';
+
+/** One key. `archive.max_days` is that key in TOML, and `TOOLKIT_ARCHIVE_MAX_DAYS` in the environment. */
+export interface Setting<T = unknown> {
+  key: string;
+  description: string;
+  schema: v.GenericSchema<unknown, T>;
+  default: T;
+  /** Whether a project's file may set it. Never for upstreams, release sources, trust or anything that runs. */
+  project: boolean;
+}
+
+export function envNameOf({ key }: Setting): string {
+  return `TOOLKIT_${key.toUpperCase().replaceAll(/[.-]/g, '_')}`;
+}
+
+/** Reads a value that was typed in a shell, as the type of the setting's default. */
+export function fromText(setting: Setting, text: string): unknown {
+  if (typeof setting.default === 'number')
+    return text.trim() === '' || Number.isNaN(Number(text)) ? text : Number(text);
+  if (typeof setting.default === 'boolean') {
+    if (/^(?:true|on|yes|1)$/i.test(text)) return true;
+    return /^(?:false|off|no|0)$/i.test(text) ? false : text;
+  }
+  if (typeof setting.default !== 'object') return text;
+  try {
+    if (/^\s*[[{]/.test(text)) return JSON.parse(text);
+  } catch {
+    return text;
+  }
+  return text.split(',').flatMap((item) => item.trim() || []);
+}

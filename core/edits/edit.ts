@@ -1,0 +1,55 @@
+import * as v from 'valibot';
+
+export const FormatNameSchema = v.picklist(['json', 'jsonc']);
+
+/** One entry that we want in somebody else's config file. */
+export const EditSchema = v.object({
+  file: v.string(),
+  format: FormatNameSchema,
+  /** What the user is told, such as `the MCP server "toolkit"`. */
+  label: v.string(),
+  /** `set` puts the value at `path`. `append` adds it to the list there. */
+  op: v.picklist(['set', 'append']),
+  path: v.array(v.string()),
+  value: v.unknown(),
+  /** The fields that tell our entry from others, even after the user has changed the rest of it. */
+  identity: v.optional(v.unknown()),
+  /** For a list of groups, as hooks are laid out: the value goes under `key` of a group that has these `fields`. */
+  group: v.optional(v.object({ key: v.string(), fields: v.record(v.string(), v.unknown()) })),
+});
+
+/** A container that we filled: `was` is its empty text, or null if we made it. */
+export const ScaffoldSchema = v.object({ path: v.array(v.string()), was: v.nullable(v.string()) });
+
+export type Edit = v.InferOutput<typeof EditSchema>;
+export type Scaffold = v.InferOutput<typeof ScaffoldSchema>;
+
+/** A file's text, without its byte order mark. */
+export interface Doc {
+  path: string;
+  text: string;
+}
+
+/** Edits one kind of file as text, so that undoing an edit gives back the same bytes. */
+export interface Format {
+  /** What a file that we create starts as. */
+  blank: string;
+  /** Throws, naming the line, where the host could not read the file either. */
+  parse(doc: Doc): unknown;
+  /** Whether the entry is there as we want it. Fields that the user added to it do not matter. */
+  holds(doc: Doc, edit: Edit): boolean;
+  /** `previous` is the text of a value that was replaced. */
+  apply(doc: Doc, edit: Edit): { text: string; previous?: string; scaffold: Scaffold[] };
+  /** Does nothing if the entry is no longer there. */
+  undo(doc: Doc, edit: Edit, previous: string | undefined): string;
+  /** Takes a container out again, or returns `undefined` while it is in use. */
+  dismantle(doc: Doc, scaffold: Scaffold): string | undefined;
+}
+
+/** Whether `actual` has everything that `wanted` has. Lists must be equal in length. */
+export function covers(actual: unknown, wanted: unknown): boolean {
+  if (typeof wanted !== 'object' || wanted === null) return actual === wanted;
+  if (typeof actual !== 'object' || actual === null) return false;
+  if (Array.isArray(wanted) && !(Array.isArray(actual) && actual.length === wanted.length)) return false;
+  return Object.entries(wanted).every(([key, value]) => covers((actual as Record<string, unknown>)[key], value));
+}

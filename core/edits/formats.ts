@@ -1,0 +1,25 @@
+import { isUtf8 } from 'node:buffer';
+import { ToolkitError } from '../errors.ts';
+import type { Doc, Edit, Format } from './edit.ts';
+import { jsonFormat } from './json/format.ts';
+
+export const formats: Readonly<Record<Edit['format'], Format>> = {
+  json: jsonFormat(false),
+  jsonc: jsonFormat(true),
+};
+
+export const BOM = '\uFEFF';
+
+/** A host file's text. Bytes that would not survive an edit are refused. */
+export function textOfHostFile(path: string, bytes: Buffer): string {
+  if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
+  const lines = bytes.toString().split('\n');
+  const line = lines.findIndex((text) => /[\uFFFD\0]/.test(text)) + 1;
+  throw new ToolkitError(`${path}:${line}: not UTF-8 text.`, { next: 'Save it as UTF-8 and run the command again.' });
+}
+
+/** A missing or empty file reads as the format's blank. */
+export function docOf(path: string, content: string | undefined, format: Format): Doc {
+  const text = content?.startsWith(BOM) ? content.slice(1) : content;
+  return { path, text: text?.trim() ? text : format.blank };
+}

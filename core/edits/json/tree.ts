@@ -1,0 +1,46 @@
+import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { ToolkitError } from '../../errors.ts';
+import type { Doc } from '../edit.ts';
+
+export function problemAt(doc: Doc, offset: number, problem: string, next: string): ToolkitError {
+  const line = doc.text.slice(0, offset).split('\n').length;
+  return new ToolkitError(`${doc.path}:${line}: ${problem}.`, { next });
+}
+
+/** `lenient` admits comments and trailing commas. */
+export function treeOf(doc: Doc, lenient: boolean): Node {
+  const errors: ParseError[] = [];
+  const root = parseTree(doc.text, errors, { disallowComments: !lenient, allowTrailingComma: lenient });
+  const [first] = errors;
+  if (first) {
+    const code = printParseErrorCode(first.error);
+    const detail = code === 'InvalidCommentToken' ? 'a comment' : code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+    const problem = `not valid JSON (${detail}), so the host cannot read this file either`;
+    throw problemAt(doc, first.offset, problem, 'Correct that line and run the command again.');
+  }
+  return expect(doc, root, 'object', 'the top level');
+}
+
+export function expect(doc: Doc, node: Node | undefined, type: 'object' | 'array', name: string): Node {
+  if (node?.type === type) return node;
+  const problem = `${name} should be an ${type}, but is of type ${node?.type ?? 'empty'}`;
+  throw problemAt(doc, node?.offset ?? 0, problem, 'Correct or remove it and run the command again.');
+}
+
+/** Of duplicate keys the last one counts, as it does for the host. */
+export function childOf(node: Node | undefined, key: string): Node | undefined {
+  if (node?.type !== 'object') return undefined;
+  return node.children?.findLast((property) => property.children?.[0]?.value === key)?.children?.[1];
+}
+
+export function nodeAt(root: Node, path: readonly string[]): Node | undefined {
+  return path.reduce<Node | undefined>(childOf, root);
+}
+
+export function itemsOf(node: Node | undefined): Node[] {
+  return node?.type === 'array' ? (node.children ?? []) : [];
+}
+
+export function endOf(node: Node): number {
+  return node.offset + node.length;
+}

@@ -1,0 +1,41 @@
+/** A failure that the user can act on: `message` names the cause and `next` the step to take. */
+export class ToolkitError extends Error {
+  readonly next: string | undefined;
+  readonly exitCode: number = 1;
+
+  constructor(message: string, options: { next?: string; cause?: unknown } = {}) {
+    super(message, { cause: options.cause });
+    this.next = options.next;
+  }
+}
+
+export class UsageError extends ToolkitError {
+  override readonly exitCode: number = 2;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function codeOf(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | undefined)?.code;
+  return typeof code === 'string' ? code : undefined;
+}
+
+const NO_SPACE = 'Free some disk space and run the command again.';
+const NO_ACCESS = 'Check who owns that path and that it is writable, then run the command again.';
+const STEP_FOR_CODE: Record<string, string> = {
+  ENOSPC: NO_SPACE,
+  EDQUOT: NO_SPACE,
+  SQLITE_FULL: NO_SPACE,
+  EACCES: NO_ACCESS,
+  EPERM: NO_ACCESS,
+  EROFS: NO_ACCESS,
+  SQLITE_READONLY: NO_ACCESS,
+  SQLITE_BUSY: 'Another process holds the database. Run the command again when it has finished.',
+};
+
+/** The step to take after an error, for ours and for those of the system that users can mend. */
+export function nextStepFor(error: unknown): string | undefined {
+  return error instanceof ToolkitError ? error.next : STEP_FOR_CODE[codeOf(error) ?? ''];
+}

@@ -1,0 +1,54 @@
+import {
+  closeSync,
+  existsSync,
+  fchmodSync,
+  fchownSync,
+  fsyncSync,
+  openSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+
+export interface ReplaceOptions {
+  /** Asked just before the rename; `false` leaves the file as it is. */
+  proceed?: () => boolean;
+  /** For writers that hold no lock. Others share one name, so that the next run clears what a kill left. */
+  concurrent?: boolean;
+}
+
+function linkTarget(path: string): string {
+  return existsSync(path) ? realpathSync(path) : path;
+}
+
+export function draftPathOf(path: string): string {
+  const target = linkTarget(path);
+  return join(dirname(target), `.${basename(target)}.toolkit-draft`);
+}
+
+/** Replaces a file in one rename, keeping a symlink to it, its mode and its owner. A new file is owner-only. */
+export function replaceFile(path: string, content: string | Uint8Array, options: ReplaceOptions = {}): boolean {
+  const target = linkTarget(path);
+  const draft = draftPathOf(path) + (options.concurrent ? `-${process.pid}` : '');
+  const old = statSync(target, { throwIfNoEntry: false });
+  rmSync(draft, { force: true });
+  try {
+    const fd = openSync(draft, 'wx', 0o600);
+    try {
+      writeFileSync(fd, content);
+      if (old) fchmodSync(fd, old.mode & 0o7777);
+      if (old && old.uid !== 0 && process.getuid?.() === 0) fchownSync(fd, old.uid, old.gid);
+      fsyncSync(fd);
+    } finally {
+      closeSync(fd);
+    }
+    if (options.proceed?.() === false) return false;
+    renameSync(draft, target);
+    return true;
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}

@@ -1,0 +1,75 @@
+import type { Edit } from '../edits/edit.ts';
+import type { Env } from '../installation/home.ts';
+import type { Outcome } from '../kernel/dispatch.ts';
+import type { AgentEvent, EventType } from '../kernel/events.ts';
+
+/** A host is loaded in two halves, so that a hook does not pay for the installer's half. */
+export interface Host {
+  title: string;
+  hook(): Promise<HookAdapter>;
+  setup(): Promise<HostSetup>;
+}
+
+export interface Exchange {
+  event: AgentEvent;
+  /** The hook's answer in the host's own form. */
+  reply(outcome: Outcome): string;
+}
+
+export interface HookAdapter {
+  /** `undefined` for a payload that is of no concern to us. `projectOf` gives the project for the payload's folder. */
+  receive(payload: unknown, env: Env, projectOf: (cwd: string) => string): Exchange | undefined;
+}
+
+/** What the installed packs need from a host, together. */
+export interface Wiring {
+  launcher: string;
+  events: EventType[];
+  tools: string[];
+}
+
+export type Paths = Record<string, string>;
+
+/** A setting of the user's or their administrator's that keeps correct wiring from running. */
+export interface Blocker {
+  reason: string;
+  /** The edit that lifts it, which we make only when asked to. */
+  lift?: Edit;
+  /** What the user can do, where we cannot. */
+  step?: string;
+}
+
+export interface DriveOptions {
+  project: string;
+  env: Env;
+  /** A config file's parsed content. */
+  read(path: string): unknown;
+}
+
+/** Plays the host's part against the wiring that is in its files. */
+export interface Driver extends AsyncDisposable {
+  /** What the model would read for a command that printed `output`. */
+  runShell(command: string, output: string): Promise<string>;
+  /** Calls one of our MCP tools as the model would. */
+  callTool(name: string, input: Record<string, unknown>): Promise<string>;
+}
+
+/** Another person's program. It speaks the host's own protocol, so the host starts it directly. */
+export interface Program {
+  pack: string;
+  command: string;
+  args: string[];
+}
+
+export interface HostSetup {
+  detect(env: Env): boolean;
+  /** The config files to edit, by role. */
+  locate(env: Env): Paths;
+  edits(paths: Paths, wiring: Wiring): Edit[];
+  /** Registers a program as an MCP server that is named after its pack. */
+  serverEdit(paths: Paths, program: Program): Edit;
+  /** Registers a program as a command hook, for an event as the host names it. Absent if the host has none. */
+  hookEdit?(paths: Paths, program: Program, on: { event: string; matcher?: string }): Edit;
+  blockers(paths: Paths, project: string): Blocker[];
+  drive(paths: Paths, options: DriveOptions): Promise<Driver>;
+}

@@ -1,0 +1,86 @@
+import * as v from 'valibot';
+import { EditSchema } from '../edits/edit.ts';
+import { LedgerFileSchema } from '../edits/ledger.ts';
+import { ToolkitError } from '../errors.ts';
+import { readIfPresent } from '../files/read.ts';
+import { replaceFile } from '../files/replace.ts';
+import { TARGETS } from '../runtime/targets.ts';
+import { validateJson } from '../validate.ts';
+import type { Home } from './home.ts';
+import { EntriesSchema, ManifestSchema, PackNameSchema, Sha256Schema, VersionSchema } from './manifest.ts';
+
+const SCHEMA_VERSION = 1;
+
+/** An unpacked artifact, in `artifacts/<id>`. */
+const StoredSchema = v.object({ id: Sha256Schema, entries: EntriesSchema });
+
+const RuntimeSchema = v.object({
+  version: VersionSchema,
+  build: v.string(),
+  target: v.picklist(TARGETS),
+  stored: StoredSchema,
+  /** The folder or URL that it came from. Absent when the installer carried it. */
+  source: v.optional(v.string()),
+});
+
+/** One place where a host reads config. Paths are resolved at install, so a later environment cannot move them. */
+const PlacementSchema = v.object({ host: v.string(), paths: v.record(v.string(), v.string()) });
+
+const ReleasedPackSchema = v.object({ manifest: ManifestSchema, stored: v.array(StoredSchema) });
+
+const PackRecordSchema = v.object({
+  /** Anything but `active` is work that was cut short, and that the next change finishes. */
+  phase: v.picklist(['pending', 'installing', 'active', 'removing']),
+  placements: v.array(PlacementSchema),
+  /** Host settings that the user asked us to change, because they blocked the pack. */
+  overrides: v.optional(v.array(EditSchema), []),
+  /** Absent while the pack is `pending`: its source could not be reached, for `reason`. */
+  release: v.optional(ReleasedPackSchema),
+  reason: v.optional(v.string()),
+  source: v.optional(v.string()),
+});
+
+const StateSchema = v.looseObject({
+  schemaVersion: v.literal(SCHEMA_VERSION),
+  runtime: v.optional(RuntimeSchema),
+  packs: v.record(PackNameSchema, PackRecordSchema),
+  ledger: v.array(LedgerFileSchema),
+});
+
+export type State = v.InferOutput<typeof StateSchema>;
+export type Stored = v.InferOutput<typeof StoredSchema>;
+export type Runtime = v.InferOutput<typeof RuntimeSchema>;
+export type Placement = v.InferOutput<typeof PlacementSchema>;
+export type PackRecord = v.InferOutput<typeof PackRecordSchema>;
+export type ReleasedPack = v.InferOutput<typeof ReleasedPackSchema>;
+
+export function emptyState(): State {
+  return { schemaVersion: SCHEMA_VERSION, packs: {}, ledger: [] };
+}
+
+export function readState(home: Home): State {
+  const text = readIfPresent(home.stateFile)?.toString();
+  if (text === undefined) return emptyState();
+  const { schemaVersion } = validateJson(v.object({ schemaVersion: v.number() }), text, home.stateFile);
+  if (schemaVersion > SCHEMA_VERSION) {
+    throw new ToolkitError(`${home.stateFile} was written by a newer toolkit (format ${schemaVersion}).`, {
+      next: `Use the newer one: ${home.launcher}`,
+    });
+  }
+  return validateJson(StateSchema, text, home.stateFile);
+}
+
+export function writeState(home: Home, state: State): void {
+  // Parsing puts the keys in the schema's order, so equal states are equal bytes.
+  const text = `${JSON.stringify(v.parse(StateSchema, state), null, 2)}\n`;
+  if (readIfPresent(home.stateFile)?.toString() !== text) replaceFile(home.stateFile, text);
+}
+
+/** The packs whose code may run. */
+export function livePacks(state: State): Map<string, ReleasedPack> {
+  const live = new Map<string, ReleasedPack>();
+  for (const [name, { phase, release }] of Object.entries(state.packs)) {
+    if (release && phase !== 'removing') live.set(name, release);
+  }
+  return live;
+}

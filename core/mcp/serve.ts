@@ -1,0 +1,54 @@
+import { watchFile } from 'node:fs';
+import { PassThrough } from 'node:stream';
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { announcePresence } from '../installation/presence.ts';
+import { livePacks } from '../installation/state.ts';
+import type { PackSession } from '../packs/session.ts';
+import { readStamp } from '../runtime/stamp.ts';
+import { createServer } from './server.ts';
+
+/** Above what dispatch will look at, so that an oversized result is passed on rather than ending the server. */
+const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
+const STATE_POLL_MS = 500;
+/** Calls that arrived just before the end of input still get their answers. */
+const DRAIN_MS = 2000;
+
+/** Serves on stdio until the host goes away or the last pack is removed. */
+export async function serveStdio(session: PackSession): Promise<void> {
+  let packs = installedPacks(session);
+  // A host restarts a server that ends, so after a removal the installed binary has to decline.
+  if (packs === '' && session.home.isRunningLauncher) {
+    console.error('No pack is installed, so there is nothing to serve. See: toolkit plugin list');
+    process.exit(1);
+  }
+  const server = createServer(session, readStamp().version);
+  const leave = (): never => process.exit(0);
+  process.once('exit', () => session.close());
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, leave);
+  process.stdout.on('error', leave);
+  process.stdin.once('close', () => setTimeout(leave, DRAIN_MS).unref());
+
+  // The SDK drops calls in flight when its input ends, so it is given a stream that never does.
+  const input = new PassThrough();
+  process.stdin.pipe(input, { end: false });
+  server.onclose = leave;
+  await server.connect(new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }));
+
+  if (packs && !session.isProbe) announcePresence(session.home);
+  watchFile(session.home.stateFile, { interval: STATE_POLL_MS, persistent: false }, () => {
+    const before = packs;
+    packs = installedPacks(session) ?? before;
+    if (packs === before) return;
+    if (packs === '') leave();
+    server.sendToolListChanged().catch(leave);
+  });
+}
+
+/** `undefined` while the state cannot be read. */
+function installedPacks(session: PackSession): string | undefined {
+  try {
+    return [...livePacks(session.state()).keys()].join();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,73 @@
+import { closeSync, openSync } from 'node:fs';
+import Sqlite from 'better-sqlite3';
+import { codeOf, ToolkitError } from '../errors.ts';
+import type { Home } from '../installation/home.ts';
+import { sqliteBinding } from './native.ts';
+
+export type Database = Sqlite.Database;
+
+export interface OpenOptions {
+  /** SQL scripts. Number N takes the schema from version N-1 to N; a released one is never edited. */
+  migrations: readonly string[];
+  /** How long to wait for another writer. Hooks wait briefly, since the agent waits with them. */
+  busyMs?: number;
+}
+
+/** Opens any SQLite file as it is, with the bundled addon. */
+export function connect(home: Home, path: string, options: Sqlite.Options = {}): Database {
+  // The addon takes the loaded binding, though its types only admit a path.
+  return new Sqlite(path, { ...options, nativeBinding: sqliteBinding(home) as unknown as string });
+}
+
+/** Opens one of our databases (or `:memory:`), owner-only and in WAL mode, and brings its schema up to date. */
+export function openDatabase(home: Home, path: string, { migrations, busyMs = 5000 }: OpenOptions): Database {
+  if (path !== ':memory:') closeSync(openSync(path, 'a', 0o600));
+  const db = connect(home, path, { timeout: busyMs });
+  try {
+    if (versionOf(db) !== migrations.length) migrate(db, path, migrations, busyMs);
+    db.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST');
+    return db;
+  } catch (error) {
+    db.close();
+    if (codeOf(error) !== 'SQLITE_NOTADB' && codeOf(error) !== 'SQLITE_CORRUPT') throw error;
+    throw new ToolkitError(`${path} is damaged and cannot be read as a database.`, {
+      next: 'Move it aside, and a new one will be made.',
+      cause: error,
+    });
+  }
+}
+
+function versionOf(db: Database): number {
+  return db.pragma('user_version', { simple: true }) as number;
+}
+
+function migrate(db: Database, path: string, migrations: readonly string[], busyMs: number): void {
+  const pending = (): readonly string[] => {
+    const version = versionOf(db);
+    if (version <= migrations.length) return migrations.slice(version);
+    throw new ToolkitError(`${path} has schema ${version}, and this toolkit knows up to ${migrations.length}.`, {
+      next: 'Update toolkit. The database was left as it is.',
+    });
+  };
+  pending();
+  enterWalMode(db, busyMs);
+  db.transaction(() => {
+    // Asked again under the write lock, since another process may have migrated meanwhile.
+    for (const script of pending()) db.exec(script);
+    db.pragma(`user_version = ${migrations.length}`);
+  }).immediate();
+}
+
+/** SQLite does not wait for the lock that this switch needs, so processes that start together have to retry. */
+function enterWalMode(db: Database, busyMs: number): void {
+  const deadline = Date.now() + busyMs;
+  for (;;) {
+    try {
+      db.pragma('journal_mode = WAL');
+      return;
+    } catch (error) {
+      if (codeOf(error) !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+    }
+  }
+}

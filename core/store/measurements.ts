@@ -1,0 +1,41 @@
+import type { Measurement } from '../kernel/dispatch.ts';
+import type { AgentEvent } from '../kernel/events.ts';
+import type { Database } from './database.ts';
+import { type Prepare, statementCache } from './statements.ts';
+
+/** What was decided and what was fetched back: sizes and reasons, never the text. */
+export class Measurements {
+  private readonly db: Database;
+  private readonly sql: Prepare;
+  private readonly now: () => number;
+
+  constructor(db: Database, now: () => number) {
+    this.db = db;
+    this.sql = statementCache(db);
+    this.now = now;
+  }
+
+  recordDecisions({ origin, call }: AgentEvent, rows: readonly Measurement[]): void {
+    const insert = this.sql(`
+      INSERT INTO decisions (at, host, session, agent, project, model, call_id, tool,
+                             pack, feature, action, reason, bytes_before, bytes_after, archive_id, micros)
+      VALUES (@at, @host, @session, @agent, @project, @model, @callId, @tool,
+              @pack, @feature, @action, @reason, @bytesBefore, @bytesAfter, @archiveId, @micros)`);
+    const shared = { at: this.now(), agent: null, model: null, ...origin, callId: call.id, tool: call.name };
+    this.db
+      .transaction(() => {
+        for (const row of rows) insert.run({ ...shared, archiveId: null, ...row });
+      })
+      .immediate();
+  }
+
+  /** `tool` is the agent fetching back, which counts against the saving. `command` may be a person. */
+  recordExpand(archiveId: string, via: 'tool' | 'command', bytes: number): void {
+    this.sql('INSERT INTO expands VALUES (?, ?, ?, ?)').run(this.now(), archiveId, via, bytes);
+  }
+
+  forgetPack(pack: string): void {
+    this.sql('DELETE FROM expands WHERE archive_id IN (SELECT archive_id FROM decisions WHERE pack = ?)').run(pack);
+    this.sql('DELETE FROM decisions WHERE pack = ?').run(pack);
+  }
+}

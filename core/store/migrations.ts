@@ -1,0 +1,62 @@
+/** The schema of `data/toolkit.db`. Append a script for each change; times are Unix milliseconds. */
+export const migrations: readonly string[] = [
+  `
+  -- A row outlives its body, so that an expired id can say so.
+  CREATE TABLE originals (
+    id TEXT PRIMARY KEY,
+    sha256 TEXT NOT NULL UNIQUE,
+    size INTEGER NOT NULL,
+    used_at INTEGER NOT NULL,
+    expired_at INTEGER
+  ) WITHOUT ROWID;
+  CREATE INDEX originals_by_use ON originals (expired_at, used_at);
+
+  CREATE TABLE original_bodies (
+    id TEXT PRIMARY KEY REFERENCES originals ON DELETE CASCADE,
+    deflated BLOB NOT NULL
+  );
+
+  CREATE TABLE original_owners (
+    id TEXT NOT NULL REFERENCES originals ON DELETE CASCADE,
+    project TEXT NOT NULL,
+    pack TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    PRIMARY KEY (id, project, pack)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE archive_size (bytes INTEGER NOT NULL);
+  INSERT INTO archive_size VALUES (0);
+  CREATE TRIGGER body_added AFTER INSERT ON original_bodies
+    BEGIN UPDATE archive_size SET bytes = bytes + length(new.deflated); END;
+  CREATE TRIGGER body_removed AFTER DELETE ON original_bodies
+    BEGIN UPDATE archive_size SET bytes = bytes - length(old.deflated); END;
+
+  CREATE TABLE decisions (
+    at INTEGER NOT NULL,
+    host TEXT NOT NULL,
+    session TEXT NOT NULL,
+    agent TEXT,
+    project TEXT NOT NULL,
+    model TEXT,
+    call_id TEXT NOT NULL,
+    tool TEXT NOT NULL,
+    pack TEXT NOT NULL,
+    feature TEXT NOT NULL,
+    action TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    bytes_before INTEGER NOT NULL,
+    bytes_after INTEGER NOT NULL,
+    archive_id TEXT,
+    micros INTEGER NOT NULL
+  );
+  CREATE INDEX decisions_by_time ON decisions (at);
+
+  CREATE TABLE expands (
+    at INTEGER NOT NULL,
+    archive_id TEXT NOT NULL,
+    via TEXT NOT NULL,
+    bytes INTEGER NOT NULL
+  );
+  CREATE INDEX expands_by_id ON expands (archive_id);
+  `,
+];

@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import { Archive, type Retention } from '../archive/archive.ts';
+import { retentionOf } from '../archive/retention.ts';
+import type { Config } from '../config/config.ts';
+import type { Home } from '../installation/home.ts';
+import { type Database, openDatabase } from './database.ts';
+import { Measurements } from './measurements.ts';
+import { migrations } from './migrations.ts';
+
+export interface StoreOptions {
+  retention: () => Retention;
+  busyMs?: number;
+  now?: () => number;
+  inMemory?: boolean;
+}
+
+export function storePath(home: Home): string {
+  return home.folder('data', 'toolkit.db');
+}
+
+export function storeExists(home: Home): boolean {
+  return existsSync(storePath(home));
+}
+
+/** The database that all packs share: the archive and the measurements. */
+export class Store {
+  readonly db: Database;
+  readonly archive: Archive;
+  readonly measurements: Measurements;
+
+  constructor(home: Home, { retention, busyMs, now = Date.now, inMemory = false }: StoreOptions) {
+    if (!inMemory) home.ensure('data');
+    this.db = openDatabase(home, inMemory ? ':memory:' : storePath(home), { migrations, busyMs });
+    this.archive = new Archive(this.db, retention, now);
+    this.measurements = new Measurements(this.db, now);
+  }
+
+  /** Deletes a pack's rows, and rewrites the file so that none of their bytes stay in it. */
+  forgetPack(pack: string): void {
+    this.db
+      .transaction(() => {
+        this.measurements.forgetPack(pack);
+        this.archive.forgetPack(pack);
+      })
+      .immediate();
+    this.compact();
+  }
+
+  /** Takes the write lock and gives it back, changing no byte. */
+  assertWritable(): void {
+    this.db.exec('BEGIN IMMEDIATE; UPDATE archive_size SET bytes = bytes; ROLLBACK');
+  }
+
+  compact(): void {
+    this.db.exec('VACUUM; PRAGMA wal_checkpoint(TRUNCATE)');
+  }
+
+  [Symbol.dispose](): void {
+    this.db.close();
+  }
+}
+
+/** The store as a command opens it, with the user's limits. */
+export function openStore(home: Home, config: Config, busyMs?: number): Store {
+  return new Store(home, { retention: () => retentionOf(config), busyMs });
+}

@@ -1,0 +1,13 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  oxc: { target: 'node22' },
+  test: {
+    include: ['tests/**/*.test.ts'],
+    setupFiles: ['tests/harness/guard.ts'],
+    // Generous, since they only have to end a hang. No test asserts on speed.
+    testTimeout: 180_000,
+    hookTimeout: 300_000,
+    maxWorkers: '100%',
+  },
+});
