@@ -1,0 +1,106 @@
+import { Command, Flags } from '@oclif/core';
+import { Config } from '../../core/config/config.ts';
+import { ToolkitError, UsageError } from '../../core/errors.ts';
+import { Home } from '../../core/installation/home.ts';
+import { livePacks, readState } from '../../core/installation/state.ts';
+import { projectRoot } from '../../core/project.ts';
+import type { Consent } from '../install/change.ts';
+import type { Context } from '../install/context.ts';
+import { invocation } from '../views/invocation.ts';
+import { planLines } from '../views/plan.ts';
+import { terminalProgress } from '../views/progress.ts';
+import { paint, printable } from '../views/text.ts';
+
+/** With no SHELL, oclif looks the user up, which fails in some containers, and on Windows it starts PowerShell. */
+export const SHELL_STAND_IN = 'no-shell';
+
+/** For every command that changes an installation or deletes data. */
+export const changeFlags = {
+  'dry-run': Flags.boolean({ summary: 'Print what would change, and change nothing' }),
+  yes: Flags.boolean({ char: 'y', summary: 'Go ahead without asking' }),
+};
+
+export const fromFlag = Flags.string({ summary: 'Folder or URL of a release', helpValue: 'DIR|URL' });
+
+function isInteractive(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}
+
+/** Commands stay thin: parse, call, print. Every one is loaded at start, so each imports its engine inside `run`. */
+export abstract class ToolkitCommand extends Command {
+  /** The pack that a command belongs to. It has to be installed. */
+  static pack: string | undefined;
+
+  protected readonly context: Context = createContext();
+
+  protected override async init(): Promise<void> {
+    await super.init();
+    if (process.env.SHELL === SHELL_STAND_IN) delete process.env.SHELL;
+    const { pack } = this.constructor as typeof ToolkitCommand;
+    if (pack && !livePacks(readState(this.context.home)).has(pack)) throw this.notInstalled(pack);
+  }
+
+  /** Errors are reported in one place, where the program enters. */
+  protected override async catch(error: Error): Promise<never> {
+    throw error;
+  }
+
+  protected override toSuccessJson(result: object): object {
+    return { schemaVersion: 1, ...result };
+  }
+
+  protected notInstalled(pack: string): ToolkitError {
+    return new ToolkitError(`This command needs the ${pack} pack, which is not installed.`, {
+      next: `Install it: ${this.context.command(`plugin install ${pack}`)}`,
+    });
+  }
+
+  /** Prints for people. With `--json` it prints nothing. */
+  protected print(lines: readonly string[]): void {
+    if (lines.length > 0) this.log(lines.join('\n'));
+  }
+
+  /** Returns only if the user agrees. Without a terminal nothing prompts, and only `--yes` agrees. */
+  protected async confirm(yes: boolean): Promise<void> {
+    if (yes) return;
+    if (!isInteractive() || this.jsonEnabled()) {
+      throw new UsageError('Nothing was changed, since there is no terminal to ask on.', {
+        next: 'Add --yes to go ahead.',
+      });
+    }
+    const { confirm } = await import('@clack/prompts');
+    if ((await confirm({ message: 'Go ahead?', output: process.stderr })) !== true)
+      throw new ToolkitError('Nothing was changed.');
+  }
+
+  protected consent(flags: { 'dry-run': boolean; yes: boolean }): Consent {
+    return {
+      dryRun: flags['dry-run'],
+      show: (plan) =>
+        this.print([
+          ...planLines(plan, this.context.home),
+          ...(flags['dry-run'] ? ['Dry run: nothing was changed.'] : []),
+        ]),
+      ask: () => this.confirm(flags.yes),
+    };
+  }
+}
+
+function createContext(): Context {
+  const { env } = process;
+  const home = Home.locate(env);
+  const project = projectRoot(process.cwd());
+  let config: Config | undefined;
+  return {
+    home,
+    project,
+    env,
+    config: () => {
+      config ??= Config.load(home, project, env);
+      return config;
+    },
+    progress: terminalProgress(),
+    warn: (message) => console.error(`${paint('yellow', 'Warning:', process.stderr)} ${printable(message)}`),
+    command: (args, asks) => `${invocation(env)} ${args}${asks && !isInteractive() ? ' --yes' : ''}`,
+  };
+}

@@ -1,0 +1,17 @@
+import { Args } from '@oclif/core';
+import { ToolkitCommand } from '../base.ts';
+import { settingNamed, valueText } from './settings.ts';
+
+export class ConfigGet extends ToolkitCommand {
+  static override summary = 'Print the value that a setting has here';
+  static override examples = ['<%= config.bin %> config get archive.max_days'];
+  static override enableJsonFlag = true;
+  static override args = { key: Args.string({ required: true, ignoreStdin: true }) };
+
+  async run(): Promise<object> {
+    const { args } = await this.parse(ConfigGet);
+    const { value, from } = this.context.config().explain(await settingNamed(args.key));
+    this.print([valueText(value)]);
+    return { key: args.key, value, from };
+  }
+}

@@ -1,0 +1,28 @@
+import { envNameOf } from '../../../core/config/setting.ts';
+import { paint, printable, shortPath, wrap } from '../../views/text.ts';
+import { ToolkitCommand } from '../base.ts';
+import { allSettings } from './settings.ts';
+
+export class ConfigList extends ToolkitCommand {
+  static override summary = 'List every setting, with its value and where that comes from';
+  static override examples = ['<%= config.bin %> config list'];
+  static override enableJsonFlag = true;
+
+  async run(): Promise<object> {
+    await this.parse(ConfigList);
+    const config = this.context.config();
+    const known = await allSettings();
+    const settings = known.map((setting) => {
+      const { key, description, project } = setting;
+      return { key, ...config.explain(setting), description, variable: envNameOf(setting), project };
+    });
+    for (const { key, value, from, description } of settings) {
+      this.print([
+        `${paint('bold', key)} = ${printable(JSON.stringify(value))} (${shortPath(from)})`,
+        ...wrap(description, '  '),
+      ]);
+    }
+    for (const problem of config.ignoredKeys(known)) this.context.warn(`${problem}.`);
+    return { settings };
+  }
+}

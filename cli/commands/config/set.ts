@@ -1,0 +1,48 @@
+import { Args, Flags } from '@oclif/core';
+import * as v from 'valibot';
+import { Config } from '../../../core/config/config.ts';
+import { envNameOf, fromText } from '../../../core/config/setting.ts';
+import { UsageError } from '../../../core/errors.ts';
+import { shortPath } from '../../views/text.ts';
+import { changeFlags, ToolkitCommand } from '../base.ts';
+import { settingNamed } from './settings.ts';
+
+export class ConfigSet extends ToolkitCommand {
+  static override summary = 'Change a setting, keeping the comments in the file';
+  static override examples = [
+    '<%= config.bin %> config set archive.max_days 7',
+    '<%= config.bin %> config set hooks.filter.max_bytes 12000 --project',
+  ];
+  static override enableJsonFlag = true;
+  static override args = {
+    key: Args.string({ required: true, ignoreStdin: true }),
+    value: Args.string({ required: true, ignoreStdin: true }),
+  };
+  static override flags = {
+    project: Flags.boolean({ summary: "Write to this project's .toolkit.toml" }),
+    ...changeFlags,
+  };
+
+  async run(): Promise<object> {
+    const { args, flags } = await this.parse(ConfigSet);
+    const { home, project, env, warn } = this.context;
+    const setting = await settingNamed(args.key);
+    if (flags.project && !setting.project) {
+      throw new UsageError(`A project cannot set ${args.key}.`, { next: 'Leave out --project.' });
+    }
+    const value = fromText(setting, args.value);
+    const [issue] = v.safeParse(setting.schema, value).issues ?? [];
+    if (issue) throw new UsageError(`"${args.value}" does not suit ${args.key}: ${issue.message}`);
+
+    const file = Config.files(home, project)[flags.project ? 1 : 0];
+    if (!flags['dry-run']) {
+      if (!flags.project) home.ensure();
+      (await import('../../../core/config/write.ts')).writeSettings(file, { [args.key]: value });
+    }
+    this.print([
+      `${flags['dry-run'] ? 'Would set' : 'Set'} ${args.key} = ${JSON.stringify(value)} in ${shortPath(file)}`,
+    ]);
+    if (env[envNameOf(setting)]) warn(`${envNameOf(setting)} is set, and takes precedence.`);
+    return { key: args.key, value, file };
+  }
+}

@@ -1,0 +1,60 @@
+import { Args, Flags } from '@oclif/core';
+import { hostNamed, hosts } from '../../../core/hosts/registry.ts';
+import { pathAdvice } from '../../views/invocation.ts';
+import { planJson } from '../../views/plan.ts';
+import { changeFlags, fromFlag, ToolkitCommand } from '../base.ts';
+import { packNames } from './pack-names.ts';
+
+export class PluginInstall extends ToolkitCommand {
+  static override summary = 'Install or repair packs, wire them into your agents, and prove that they work';
+  static override examples = [
+    '<%= config.bin %> plugin install hooks',
+    '<%= config.bin %> plugin install hooks --from ./release --host claude --yes',
+  ];
+  static override enableJsonFlag = true;
+  static override strict = false;
+  static override args = { pack: Args.string({ required: true, description: 'One or more packs', ignoreStdin: true }) };
+  static override flags = {
+    from: fromFlag,
+    host: Flags.string({
+      summary: 'Hosts to wire, detected or not (default: the detected ones)',
+      options: [...Object.keys(hosts), 'all', 'none'],
+      multiple: true,
+      multipleNonGreedy: true,
+      delimiter: ',',
+    }),
+    unblock: Flags.boolean({ summary: 'Also change host settings that block the pack; removal puts them back' }),
+    ...changeFlags,
+  };
+
+  async run(): Promise<object> {
+    const { argv, flags } = await this.parse(PluginInstall);
+    const { context } = this;
+    const names = packNames(argv);
+    const { choosePlacements } = await import('../../install/plan/hosts.ts');
+    const { install } = await import('../../install/install.ts');
+    const { reportOn } = await import('./report.ts');
+
+    const placements = await choosePlacements(flags.host, context.env);
+    const titles = placements.map(({ host }) => hostNamed(host).title).join(', ');
+    if (!flags.host)
+      this.print([titles ? `Found ${titles}.` : 'No host was found on this machine, so none will be wired.', '']);
+
+    const packs = new Map(names.map((name) => [name, placements]));
+    const { plan, applied } = await install(context, this.consent(flags), {
+      packs,
+      from: flags.from,
+      unblock: flags.unblock,
+    });
+    const result = { changed: applied, plan: planJson(plan) };
+    if (flags['dry-run']) return result;
+
+    if (!applied) this.print(['Already installed: nothing was changed.', '']);
+    const report = await reportOn(context, names, { showProof: true });
+    this.print(report.lines);
+    if (applied && placements.length > 0) this.print(['', 'Agent sessions that you start from now on will use it.']);
+    const advice = pathAdvice(context.home, context.env);
+    if (advice.length > 0) this.print(['', ...advice]);
+    return { ...result, packs: report.json };
+  }
+}

@@ -1,0 +1,49 @@
+import { Args, Flags } from '@oclif/core';
+import { UsageError } from '../../../core/errors.ts';
+import { listIfPresent } from '../../../core/files/read.ts';
+import { readState } from '../../../core/installation/state.ts';
+import { packLoaders } from '../../../packs/registry.ts';
+import { planJson } from '../../views/plan.ts';
+import { shortPath } from '../../views/text.ts';
+import { changeFlags, ToolkitCommand } from '../base.ts';
+import { packNames } from './pack-names.ts';
+
+export class PluginRemove extends ToolkitCommand {
+  static override summary = 'Remove packs, undoing each edit that they made and no other';
+  static override examples = [
+    '<%= config.bin %> plugin remove hooks',
+    '<%= config.bin %> plugin remove --all --purge --yes',
+  ];
+  static override enableJsonFlag = true;
+  static override strict = false;
+  static override args = { pack: Args.string({ description: 'One or more packs', ignoreStdin: true }) };
+  static override flags = {
+    all: Flags.boolean({ summary: 'Remove every installed pack' }),
+    purge: Flags.boolean({ summary: "Delete the packs' data too, and with the last pack the data dir" }),
+    ...changeFlags,
+  };
+
+  async run(): Promise<object> {
+    const { argv, flags } = await this.parse(PluginRemove);
+    const { home, command } = this.context;
+    if (flags.all === argv.length > 0) throw new UsageError('Name the packs to remove, or give --all, but not both.');
+    const installed = Object.keys(readState(home).packs);
+    const packs = flags.all ? installed : packNames(argv);
+    const known = [...installed, ...Object.keys(packLoaders), ...listIfPresent(home.folder('packs'))];
+    const unknown = packs.find((name) => !known.includes(name));
+    if (unknown)
+      throw new UsageError(`There is no pack named "${unknown}".`, { next: `See: ${command('plugin list')}` });
+
+    const { change } = await import('../../install/change.ts');
+    const { planRemove } = await import('../../install/plan/remove.ts');
+    const purgeCommand = command(`plugin remove ${packs.join(' ')} --purge`);
+    const { plan, applied } = await change(this.context, this.consent(flags), (state) =>
+      planRemove(home, state, { packs, purge: flags.purge }),
+    );
+    if (applied) this.print([`Removed${packs.length > 0 ? ` ${packs.join(', ')}` : ''}.`]);
+    else if (!flags['dry-run']) this.print(['Not installed: nothing was changed.']);
+    if (applied && !flags.purge)
+      this.print([`The data stays in ${shortPath(home.root)}. To delete it: ${purgeCommand}`]);
+    return { changed: applied, plan: planJson(plan) };
+  }
+}

@@ -1,0 +1,17 @@
+import type { Context } from '../../install/context.ts';
+import { isHealthy, statusOf } from '../../status/status.ts';
+import type { Verdict } from '../../status/verdict.ts';
+import { proofLines, statusJson, statusLines } from '../../views/status.ts';
+
+/** Proves packs after a change. The command fails if our part does not work, but not if the user has a step left. */
+export async function reportOn(
+  context: Context,
+  names: readonly string[],
+  { showProof }: { showProof: boolean },
+): Promise<{ lines: string[]; json: object[] }> {
+  const packs = await statusOf(context, names);
+  const verdicts = packs.flatMap((pack): Verdict[] => (pack.hosts.length > 0 ? pack.hosts : [pack]));
+  if (verdicts.some((verdict) => !isHealthy(verdict) && !verdict.awaitsUser)) process.exitCode = 1;
+  const proofs = showProof ? await Promise.all(packs.map(proofLines)) : [];
+  return { lines: [...proofs.flat(), ...statusLines(packs)], json: statusJson(packs) };
+}

@@ -1,0 +1,20 @@
+import { ToolkitCommand } from '../base.ts';
+
+export class PluginStatus extends ToolkitCommand {
+  static override summary = 'Drive each pack as its hosts would, and say whether it works';
+  static override description = 'Exits 1 if an installed pack is not working.';
+  static override examples = ['<%= config.bin %> <%= command.id %>', '<%= config.bin %> <%= command.id %> --json'];
+  static override enableJsonFlag = true;
+
+  async run(): Promise<object> {
+    await this.parse(PluginStatus);
+    const { isHealthy, statusOf } = await import('../../status/status.ts');
+    const { statusJson, statusLines } = await import('../../views/status.ts');
+    const packs = await statusOf(this.context);
+    if (!packs.every(isHealthy)) process.exitCode = 1;
+    this.print(statusLines(packs));
+    return { off: this.context.home.isOff, packs: statusJson(packs) };
+  }
+}
+
+export class Status extends PluginStatus {}

@@ -1,0 +1,35 @@
+import type { Command } from '@oclif/core';
+import { ConfigGet } from './config/get.ts';
+import { ConfigList } from './config/list.ts';
+import { ConfigSet } from './config/set.ts';
+import { Expand } from './expand.ts';
+import { Filter } from './filter.ts';
+import { Mcp } from './mcp.ts';
+import { Off, On } from './off.ts';
+import { PluginInstall } from './plugin/install.ts';
+import { PluginList } from './plugin/list.ts';
+import { PluginRemove } from './plugin/remove.ts';
+import { PluginStatus, Status } from './plugin/status.ts';
+import { PluginUpdate } from './plugin/update.ts';
+
+export const commands: Readonly<Record<string, Command.Class>> = {
+  'config:get': ConfigGet,
+  'config:list': ConfigList,
+  'config:set': ConfigSet,
+  expand: Expand,
+  filter: Filter,
+  mcp: Mcp,
+  off: Off,
+  on: On,
+  'plugin:install': PluginInstall,
+  'plugin:list': PluginList,
+  'plugin:remove': PluginRemove,
+  'plugin:status': PluginStatus,
+  'plugin:update': PluginUpdate,
+  status: Status,
+};
+
+export const topics = {
+  config: { description: 'Read and change settings' },
+  plugin: { description: 'Install, check, update and remove packs' },
+};

@@ -1,0 +1,95 @@
+import { isDeepStrictEqual } from 'node:util';
+import { editHostFile } from '../../../core/edits/host-file.ts';
+import { recordOf } from '../../../core/edits/ledger.ts';
+import type { FileGoal } from '../../../core/edits/reconcile.ts';
+import { messageOf } from '../../../core/errors.ts';
+import { livePacks, readState, type State, writeState } from '../../../core/installation/state.ts';
+import { discard } from '../artifacts/discard.ts';
+import { activate } from '../artifacts/launcher.ts';
+import { obtain } from '../artifacts/obtain.ts';
+import type { Context } from '../context.ts';
+import type { Plan } from '../plan/plan.ts';
+import { goalsFor } from '../plan/wiring.ts';
+import { awaitOurProcesses, emptyHome, purgePack } from './purge.ts';
+import { sweep } from './sweep.ts';
+
+/**
+ * Performs a plan, under the lock. The order makes a kill harmless at any point: files exist before the state
+ * names them, the state records an edit before a host's file has it, and old files are deleted last.
+ */
+export async function apply(context: Context, plan: Plan): Promise<void> {
+  const { home } = context;
+  const after = structuredClone(plan.after);
+  discard(home.folder('staging'));
+  try {
+    for (const fetch of plan.fetches) {
+      const entries = await obtain(context, fetch, after.runtime);
+      if (after.runtime?.stored.id === fetch.id) after.runtime.stored.entries = entries;
+    }
+  } catch (error) {
+    sweep(home, plan.before);
+    throw error;
+  }
+
+  try {
+    writeState(home, underWay(plan, after));
+    if (plan.activate && after.runtime) activate(home, after.runtime);
+    after.ledger = editFiles(
+      context,
+      plan.files.map(({ goal }) => goal),
+    );
+    writeState(home, after);
+  } catch (error) {
+    await undo(context, plan);
+    throw error;
+  }
+
+  if (livePacks(after).size === 0) await awaitOurProcesses(context);
+  if (plan.deleteHome) return emptyHome(home);
+  for (const name of plan.purge) purgePack(context, name);
+  sweep(home, after);
+}
+
+/** The state to leave behind if we are killed: it says which packs were on their way in or out. */
+function underWay({ before, files, activate }: Plan, after: State): State {
+  const state = structuredClone(after);
+  const touched = activate || files.some(({ effect }) => effect !== 'none');
+  for (const [name, record] of Object.entries(state.packs)) {
+    const changes =
+      !isDeepStrictEqual(record.release, before.packs[name]?.release) || before.packs[name]?.phase !== 'active';
+    if (record.phase === 'active' && changes && touched) record.phase = 'installing';
+  }
+  for (const [name, record] of Object.entries(before.packs)) state.packs[name] ??= { ...record, phase: 'removing' };
+  return state;
+}
+
+function editFiles({ home }: Context, goals: readonly FileGoal[]): State['ledger'] {
+  const state = readState(home);
+  for (const goal of goals) {
+    editHostFile(goal, recordOf(state.ledger, goal.path), (record) => {
+      const at = state.ledger.findIndex(({ path }) => path === goal.path);
+      state.ledger.splice(at === -1 ? state.ledger.length : at, 1, ...(record ? [record] : []));
+      writeState(home, state);
+    });
+  }
+  return state.ledger;
+}
+
+/** Goes back to how things stood. If that fails too, the state still says what is unfinished. */
+async function undo(context: Context, plan: Plan): Promise<void> {
+  const { home, warn } = context;
+  const { before } = plan;
+  try {
+    const { ledger } = readState(home);
+    const touched = ({ path }: FileGoal): boolean =>
+      !isDeepStrictEqual(recordOf(ledger, path), recordOf(before.ledger, path));
+    const restored = editFiles(context, (await goalsFor(home, { ...before, ledger })).filter(touched));
+    if (plan.activate && before.runtime) activate(home, before.runtime);
+    if (before.runtime || Object.keys(before.packs).length > 0) writeState(home, { ...before, ledger: restored });
+    else discard(home.stateFile);
+    if (!before.runtime) discard(home.folder('bin'));
+    sweep(home, before);
+  } catch (error) {
+    warn(`The change could not be undone (${messageOf(error)}). Running the command again finishes it.`);
+  }
+}

@@ -1,0 +1,38 @@
+import { lock } from 'proper-lockfile';
+import { codeOf, ToolkitError } from '../../../core/errors.ts';
+import type { Context } from '../context.ts';
+
+/** A holder renews the lock every second, so one that has not for this long was killed. */
+const STALE_MS = 5000;
+const POLL_MS = 250;
+const WAIT_MS = 120_000;
+
+/** One lock guards every change to the installation. */
+export async function withLock<T>({ home, progress }: Context, work: () => Promise<T>): Promise<T> {
+  const options = { lockfilePath: home.lock, realpath: false, stale: STALE_MS, update: 1000 };
+  const deadline = Date.now() + WAIT_MS;
+  let release: (() => Promise<void>) | undefined;
+  for (let waiting = false; !release; waiting = true) {
+    try {
+      // The holder may be purging, which takes the folder with it.
+      home.ensure();
+      release = await lock(home.root, options);
+    } catch (cause) {
+      if (codeOf(cause) !== 'ELOCKED' && codeOf(cause) !== 'ENOENT') throw cause;
+      if (Date.now() > deadline) {
+        throw new ToolkitError('Another toolkit command is changing this installation.', {
+          next: 'Run the command again when it has finished.',
+          cause,
+        });
+      }
+      if (!waiting) progress.start('Waiting for another toolkit command');
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    }
+  }
+  progress.stop();
+  try {
+    return await work();
+  } finally {
+    await release();
+  }
+}

@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { listIfPresent } from '../../../core/files/read.ts';
+import { removeIfEmpty } from '../../../core/files/remove.ts';
+import { draftPathOf } from '../../../core/files/replace.ts';
+import type { Home } from '../../../core/installation/home.ts';
+import { presentProcesses } from '../../../core/installation/presence.ts';
+import { openStore, storeExists } from '../../../core/store/store.ts';
+import { discard } from '../artifacts/discard.ts';
+import type { Context } from '../context.ts';
+
+const EXIT_WAIT_MS = 4000;
+
+/** Our processes end by themselves once no pack is left. We never signal one: its id may be another's by now. */
+export async function awaitOurProcesses({ home, warn }: Context): Promise<void> {
+  const deadline = Date.now() + EXIT_WAIT_MS;
+  while (presentProcesses(home).length > 0 && Date.now() < deadline) await sleep(50);
+  const left = presentProcesses(home);
+  if (left.length > 0) warn(`Process ${left.join(', ')} may still be running. It ends with the agent that started it.`);
+}
+
+export function purgePack({ home, config }: Context, name: string): void {
+  discard(home.folder('packs', name));
+  if (!storeExists(home)) return;
+  using store = openStore(home, config());
+  store.forgetPack(name);
+}
+
+export function emptyHome(home: Home): void {
+  for (const path of [draftPathOf(home.stateFile), ...home.contents]) discard(path);
+}
+
+/** The last step, once the lock is released. The folder stays if it holds files that are not ours. */
+export function removeHomeIfEmptied(home: Home): void {
+  const ours = [...home.contents, home.lock];
+  if (listIfPresent(home.root).some((name) => ours.includes(join(home.root, name)))) return;
+  discard(home.marker);
+  removeIfEmpty(home.root);
+}

@@ -1,0 +1,44 @@
+import { isDeepStrictEqual } from 'node:util';
+import { readState, type State } from '../../core/installation/state.ts';
+import { apply } from './apply/apply.ts';
+import { withLock } from './apply/lock.ts';
+import { removeHomeIfEmptied } from './apply/purge.ts';
+import type { Context } from './context.ts';
+import { changesNothing, type Plan } from './plan/plan.ts';
+
+export interface Consent {
+  dryRun: boolean;
+  /** Shows the plan, and throws unless the user agrees to it. */
+  ask(plan: Plan): Promise<void>;
+  show(plan: Plan): void;
+}
+
+export interface Changed {
+  plan: Plan;
+  applied: boolean;
+}
+
+/** Plan, ask, apply: every command that changes the installation goes through here. */
+export async function change(
+  context: Context,
+  consent: Consent,
+  makePlan: (state: State) => Promise<Plan>,
+): Promise<Changed> {
+  const { home } = context;
+  // The user is asked without the lock, so that a forgotten prompt holds up nobody.
+  const agreed = await makePlan(readState(home));
+  if (changesNothing(agreed)) return { plan: agreed, applied: false };
+  consent.show(agreed);
+  if (consent.dryRun) return { plan: agreed, applied: false };
+  await consent.ask(agreed);
+  try {
+    return await withLock(context, async () => {
+      const state = readState(home);
+      const plan = isDeepStrictEqual(state, agreed.before) ? agreed : await makePlan(state);
+      await apply(context, plan);
+      return { plan, applied: true };
+    });
+  } finally {
+    removeHomeIfEmptied(home);
+  }
+}

@@ -1,0 +1,16 @@
+import type { Home } from '../../../core/installation/home.ts';
+import type { State } from '../../../core/installation/state.ts';
+import { Draft } from './draft.ts';
+import type { Plan } from './plan.ts';
+
+export interface RemoveRequest {
+  packs: readonly string[];
+  purge: boolean;
+}
+
+export async function planRemove(home: Home, state: State, { packs, purge }: RemoveRequest): Promise<Plan> {
+  const draft = new Draft(home, state);
+  for (const name of packs) delete draft.after.packs[name];
+  if (!purge || !home.exists) return draft.finish();
+  return draft.finish({ purge: [...packs], deleteHome: Object.keys(draft.after.packs).length === 0 });
+}

@@ -1,0 +1,78 @@
+import type { Edit } from '../../../core/edits/edit.ts';
+import { docOf, formats } from '../../../core/edits/formats.ts';
+import { previewEdit, readHostFile } from '../../../core/edits/host-file.ts';
+import { recordOf } from '../../../core/edits/ledger.ts';
+import { type FileGoal, sameEdit } from '../../../core/edits/reconcile.ts';
+import { hostNamed } from '../../../core/hosts/registry.ts';
+import type { Home } from '../../../core/installation/home.ts';
+import type { Manifest } from '../../../core/installation/manifest.ts';
+import { livePacks, type Placement, type State } from '../../../core/installation/state.ts';
+import type { FileChange } from './plan.ts';
+
+export function samePlacement(a: Placement, b: Placement): boolean {
+  return a.host === b.host && JSON.stringify(a.paths) === JSON.stringify(b.paths);
+}
+
+export function distinctPlacements(placements: readonly Placement[]): Placement[] {
+  return placements.filter((placement, at) => placements.findIndex((other) => samePlacement(placement, other)) === at);
+}
+
+/** The entries that these packs need in one host's config. Packs share the server and the hooks. */
+export async function editsFor(home: Home, placement: Placement, manifests: readonly Manifest[]): Promise<Edit[]> {
+  const setup = await hostNamed(placement.host).setup();
+  return setup.edits(placement.paths, {
+    launcher: home.launcher,
+    events: [...new Set(manifests.flatMap(({ wiring }) => wiring.events))],
+    tools: [...new Set(manifests.flatMap(({ wiring }) => wiring.tools))],
+  });
+}
+
+export function isInPlace(edit: Edit): boolean {
+  const format = formats[edit.format];
+  return format.holds(docOf(edit.file, readHostFile(edit.file), format), edit);
+}
+
+/** What every file that we have edited, or want to, should hold for this state. */
+export async function goalsFor(home: Home, state: State): Promise<FileGoal[]> {
+  const packs = [...livePacks(state)].flatMap(([name, { manifest }]) => {
+    const record = state.packs[name];
+    return record ? { manifest, record } : [];
+  });
+  const goals = new Map<string, FileGoal>();
+  const want = (edit: Edit, adopt: boolean): void => {
+    const goal = goals.get(edit.file) ?? { path: edit.file, format: edit.format, edits: [], adopt };
+    if (!goal.edits.some((other) => sameEdit(other, edit))) goal.edits.push(edit);
+    goals.set(edit.file, goal);
+  };
+
+  for (const placement of distinctPlacements(packs.flatMap(({ record }) => record.placements))) {
+    const here = packs.filter(({ record }) => record.placements.some((other) => samePlacement(placement, other)));
+    const edits = await editsFor(
+      home,
+      placement,
+      here.map(({ manifest }) => manifest),
+    );
+    const adopt = edits.some((edit) => isOrphan(home, state, edit));
+    for (const edit of edits) want(edit, adopt);
+  }
+  for (const edit of packs.flatMap(({ record }) => record.overrides)) want(edit, false);
+
+  // Files are left in the reverse of the order that they were entered in: a hook goes before the server that it calls.
+  const leaving = state.ledger.filter(({ path }) => !goals.has(path)).reverse();
+  return [...leaving.map(({ path, format }) => ({ path, format, edits: [] })), ...goals.values()];
+}
+
+/** An entry that names our launcher but is in no ledger was left by an installation whose state is gone. */
+function isOrphan(home: Home, state: State, edit: Edit): boolean {
+  const namesLauncher = JSON.stringify(edit.value).includes(JSON.stringify(home.launcher).slice(1, -1));
+  return namesLauncher && !recordOf(state.ledger, edit.file) && isInPlace(edit);
+}
+
+export async function planFiles(home: Home, state: State): Promise<FileChange[]> {
+  return (await goalsFor(home, state)).map((goal) => {
+    const { before, content, added, removed } = previewEdit(goal, recordOf(state.ledger, goal.path));
+    const effect =
+      content === before ? 'none' : before === undefined ? 'create' : content === undefined ? 'delete' : 'edit';
+    return { goal, effect, added, removed };
+  });
+}

@@ -1,0 +1,70 @@
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import got, { HTTPError, type NormalizedOptions, RequestError } from 'got';
+import { HttpProxyAgent, HttpsProxyAgent } from 'hpagent';
+import { getProxyForUrl } from 'proxy-from-env';
+import { UnreachableError } from './unreachable.ts';
+
+const ATTEMPTS = 3;
+const BACKOFF_MS = 400;
+const MAX_RETRY_AFTER_MS = 60_000;
+const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
+
+/** Chosen per request, since a redirect may lead to a host that `NO_PROXY` treats differently. */
+function useProxy(options: NormalizedOptions): void {
+  const proxy = getProxyForUrl(String(options.url));
+  options.agent = proxy
+    ? { http: new HttpProxyAgent({ proxy }), https: new HttpsProxyAgent({ proxy }) }
+    : { http: undefined, https: undefined };
+}
+
+/** How long to wait before the next attempt, or `undefined` if another would not help. */
+function delayAfter(error: RequestError, attempt: number): number | undefined {
+  const backoff = BACKOFF_MS * 2 ** attempt;
+  if (!(error instanceof HTTPError)) return /CERT|SSL|TLS|SIGNATURE/.test(error.code) ? undefined : backoff;
+  if (!PASSING_STATUSES.has(error.response.statusCode)) return undefined;
+  const asked = error.response.headers['retry-after'];
+  if (!asked) return backoff;
+  const wait = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
+  return wait > MAX_RETRY_AFTER_MS ? undefined : Math.max(wait || 0, backoff);
+}
+
+function causeOf(error: RequestError): string {
+  if (!(error instanceof HTTPError)) return error.message;
+  const asked = error.response.headers['retry-after'];
+  return `the server answered ${error.response.statusCode}${asked ? ` (Retry-After: ${asked})` : ''}`;
+}
+
+/** Streams a URL into `consume`, which starts afresh on each attempt. */
+export async function download<T>(
+  url: string,
+  shownAs: string,
+  silenceMs: number,
+  consume: (body: Readable) => Promise<T>,
+): Promise<T> {
+  for (let attempt = 0; ; attempt++) {
+    const body = got.stream(url, {
+      // The digest is of the bytes as they are stored, whatever Content-Encoding a server puts on them.
+      decompress: false,
+      retry: { limit: 0 },
+      headers: { 'user-agent': 'toolkit' },
+      timeout: { lookup: silenceMs, connect: silenceMs, secureConnect: silenceMs, socket: silenceMs },
+      hooks: { beforeRequest: [useProxy] },
+    });
+    try {
+      return await consume(body);
+    } catch (cause) {
+      if (!(cause instanceof RequestError)) throw cause;
+      const delay = attempt + 1 < ATTEMPTS ? delayAfter(cause, attempt) : undefined;
+      if (delay === undefined) {
+        throw new UnreachableError(`Could not fetch ${shownAs}: ${causeOf(cause)}.`, {
+          next: 'Check the address, your connection and HTTPS_PROXY.',
+          cause,
+        });
+      }
+      await sleep(delay);
+    } finally {
+      body.destroy();
+    }
+  }
+}

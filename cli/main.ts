@@ -1,0 +1,11 @@
+/** Hooks and the MCP server start on every session or call, so they enter before oclif is loaded. */
+async function main(argv: string[]): Promise<void> {
+  const [first, second] = argv;
+  const wantsHelp = argv.includes('--help') || argv.includes('-h');
+  if (first === 'hook' && second && !wantsHelp) return (await import('./entries/hook.ts')).runHook(second);
+  if (first === 'mcp' && argv.length === 1) return (await import('./entries/mcp.ts')).runServer();
+  if (first === '--self-check') return (await import('./entries/self-check.ts')).runSelfCheck();
+  return (await import('./entries/oclif.ts')).runCommand(argv);
+}
+
+void main(process.argv.slice(2));

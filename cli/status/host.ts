@@ -1,0 +1,66 @@
+import type { Edit } from '../../core/edits/edit.ts';
+import { docOf, formats } from '../../core/edits/formats.ts';
+import { readHostFile } from '../../core/edits/host-file.ts';
+import { reconcile } from '../../core/edits/reconcile.ts';
+import { hostNamed } from '../../core/hosts/registry.ts';
+import type { Placement, ReleasedPack } from '../../core/installation/state.ts';
+import { PROBE_VARIABLE } from '../../core/packs/session.ts';
+import type { Context } from '../install/context.ts';
+import { editsFor, isInPlace } from '../install/plan/wiring.ts';
+import { type Proof, prove } from './probe.ts';
+import { inertFrom, type Verdict } from './verdict.ts';
+
+/** Looks at a host's files, then drives what is in them as the host would. */
+export async function checkHost(
+  context: Context,
+  pack: ReleasedPack,
+  placement: Placement,
+  repair: string,
+): Promise<Verdict> {
+  try {
+    const edits = await editsFor(context.home, placement, [pack.manifest]);
+    const missing = edits.find((edit) => !isInPlace(edit));
+    const [blocker] = (await hostNamed(placement.host).setup()).blockers(placement.paths, context.project);
+    const fix = blocker?.lift ? `${repair} --unblock` : repair;
+    if (missing)
+      return { state: 'inert', reason: `${missing.label} is missing from ${missing.file} or was changed`, fix };
+    if (blocker) {
+      return {
+        state: 'inert',
+        reason: blocker.reason,
+        awaitsUser: true,
+        ...(blocker.lift ? { fix } : { step: blocker.step }),
+      };
+    }
+    const proof = await drive(context, pack, placement, edits, readHostFile);
+    return { state: 'working', reason: proof.summary, proof };
+  } catch (error) {
+    return inertFrom(error, repair);
+  }
+}
+
+/** Drives the wiring that a host would get, from memory: the proof for a pack that is wired into none. */
+export async function rehearse(context: Context, pack: ReleasedPack, host: string): Promise<Proof> {
+  const placement = { host, paths: (await hostNamed(host).setup()).locate(context.env) };
+  const edits = await editsFor(context.home, placement, [pack.manifest]);
+  return drive(context, pack, placement, edits, (path, format) => {
+    return reconcile(undefined, { path, format, edits: edits.filter(({ file }) => file === path) }).content;
+  });
+}
+
+async function drive(
+  { home, project, env }: Context,
+  pack: ReleasedPack,
+  { host, paths }: Placement,
+  edits: readonly Edit[],
+  contentOf: (path: string, format: Edit['format']) => string | undefined,
+): Promise<Proof> {
+  const read = (path: string): unknown => {
+    const name = edits.find(({ file }) => file === path)?.format ?? 'json';
+    return formats[name].parse(docOf(path, contentOf(path, name), formats[name]));
+  };
+  // A host may not pass TOOLKIT_HOME on, so the binary has to find its data dir without it.
+  const hostEnv = { ...env, TOOLKIT_HOME: undefined, [PROBE_VARIABLE]: '1' };
+  await using driver = await (await hostNamed(host).setup()).drive(paths, { project, env: hostEnv, read });
+  return await prove(home, pack, driver);
+}

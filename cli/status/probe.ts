@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { ToolkitError } from '../../core/errors.ts';
+import type { Driver } from '../../core/hosts/host.ts';
+import type { Home } from '../../core/installation/home.ts';
+import type { Probe } from '../../core/installation/manifest.ts';
+import type { ReleasedPack } from '../../core/installation/state.ts';
+import { noticeIdIn } from '../../core/kernel/notice.ts';
+import { byteLength, grouped } from '../../core/kernel/text.ts';
+import { storedPath } from '../install/artifacts/stored.ts';
+
+export interface Proof {
+  summary: string;
+  /** For a pack that shortens: what went in, and what the model would read. */
+  sample?: { before: string; after: string };
+}
+
+type Prover<K extends Probe['kind']> = (
+  probe: Extract<Probe, { kind: K }>,
+  driver: Driver,
+  readData: (entry: string) => string,
+) => Promise<Proof>;
+
+const provers: { [K in Probe['kind']]: Prover<K> } = {
+  async shorten(probe, driver, readData) {
+    const before = readData(probe.sample);
+    const after = await driver.runShell(probe.command, before);
+    const id = noticeIdIn(after);
+    if (!id || after.length >= before.length) throw new ToolkitError('the hook let the sample through unshortened');
+    const lost = probe.keeps.find((text) => !after.includes(text));
+    if (lost) throw new ToolkitError(`the shortened sample lost "${lost}"`);
+    if ((await driver.callTool('expand', { id })) !== before)
+      throw new ToolkitError('expand did not return the original');
+    const sizes = `${grouped(byteLength(before))} to ${grouped(byteLength(after))} bytes`;
+    return { summary: `a sample went from ${sizes}, and expand returned it byte for byte`, sample: { before, after } };
+  },
+};
+
+/** Runs the probe that the pack's manifest declares. It throws with what went wrong. */
+export function prove(home: Home, { manifest, stored }: ReleasedPack, driver: Driver): Promise<Proof> {
+  const readData = (entry: string): string => {
+    const holder = stored.find(({ entries }) => entry in entries);
+    if (!holder) throw new ToolkitError(`the pack has no file ${entry}`);
+    return readFileSync(storedPath(home, holder, entry), 'utf8');
+  };
+  return (provers[manifest.probe.kind] as Prover<Probe['kind']>)(manifest.probe, driver, readData);
+}

@@ -1,0 +1,77 @@
+import { hosts } from '../../core/hosts/registry.ts';
+import { type PackRecord, type ReleasedPack, readState, type State } from '../../core/installation/state.ts';
+import { packLoaders } from '../../packs/registry.ts';
+import type { Context } from '../install/context.ts';
+import { choosePlacements } from '../install/plan/hosts.ts';
+import { checkHost, rehearse } from './host.ts';
+import { faultInInstallation } from './installation.ts';
+import { inertFrom, type Verdict, worstOf } from './verdict.ts';
+
+export interface HostStatus extends Verdict {
+  host: string;
+}
+
+export interface PackStatus extends Verdict {
+  name: string;
+  version: string | null;
+  hosts: HostStatus[];
+}
+
+/** The state of the named packs, or of all that are installed or compiled in. */
+export async function statusOf(context: Context, names?: readonly string[]): Promise<PackStatus[]> {
+  const state = readState(context.home);
+  const statuses: PackStatus[] = [];
+  for (const name of names ?? new Set([...Object.keys(packLoaders), ...Object.keys(state.packs)])) {
+    const record = state.packs[name];
+    const found = record ? await check(context, state, name, record) : notInstalled(context, name);
+    statuses.push({ name, version: record?.release?.manifest.version ?? null, ...found });
+  }
+  return statuses;
+}
+
+export function isHealthy({ state }: Verdict): boolean {
+  return state === 'working' || state === 'not-installed';
+}
+
+type Found = Omit<PackStatus, 'name' | 'version'>;
+
+function notInstalled(context: Context, name: string): Found {
+  return { state: 'not-installed', reason: 'not installed', fix: context.command(`plugin install ${name}`), hosts: [] };
+}
+
+async function check(context: Context, state: State, name: string, record: PackRecord): Promise<Found> {
+  // Naming the hosts keeps a repair from wiring one that the user left out.
+  const wired = [...new Set(record.placements.map(({ host }) => host))];
+  const repair = context.command(`plugin install ${name} --host ${wired.join() || 'none'}`, true);
+  const fault = await faultInInstallation(context, state, name, record, repair);
+  const pack = record.release;
+  const perHost: HostStatus[] = [];
+  for (const placement of record.placements) {
+    const verdict = fault ?? (pack && (await checkHost(context, pack, placement, repair)));
+    if (verdict) perHost.push({ host: placement.host, ...verdict });
+  }
+  const { host: _host, ...worst } = {
+    host: '',
+    ...(fault ?? worstOf(perHost) ?? (await unwired(context, pack, repair))),
+  };
+  return { ...worst, hosts: perHost };
+}
+
+async function unwired(context: Context, pack: ReleasedPack | undefined, repair: string): Promise<Verdict> {
+  const supported = pack?.manifest.hosts.filter((host) => host in hosts) ?? [];
+  const detected = (await choosePlacements(undefined, context.env)).filter(({ host }) => supported.includes(host));
+  const [first] = supported;
+  if (!pack || !first) return { state: 'inert', reason: 'it supports no host that this toolkit knows' };
+  const wanted = detected.map(({ host }) => host).join() || first;
+  try {
+    return {
+      state: 'inert',
+      reason: 'it is wired into no host, though its commands work',
+      fix: context.command(`plugin install ${pack.manifest.name} --host ${wanted}`, true),
+      awaitsUser: true,
+      proof: await rehearse(context, pack, first),
+    };
+  } catch (error) {
+    return inertFrom(error, repair);
+  }
+}

@@ -1,0 +1,74 @@
+import { listIfPresent } from '../../core/files/read.ts';
+import type { Home } from '../../core/installation/home.ts';
+import type { Manifest } from '../../core/installation/manifest.ts';
+import type { Plan } from '../install/plan/plan.ts';
+import { describeSource } from '../install/source/read.ts';
+import { paint, shortPath, sizeText, wrap } from './text.ts';
+
+/** For each pack, the disclosures that the user has not agreed to yet. */
+export function newDisclosures({ before, after }: Plan): { pack: Manifest; disclosures: string[] }[] {
+  return Object.entries(after.packs).flatMap(([name, { release }]) => {
+    const agreed = before.packs[name]?.release?.manifest.disclosures ?? [];
+    const disclosures = release?.manifest.disclosures.filter((line) => !agreed.includes(line)) ?? [];
+    return release && disclosures.length > 0 ? { pack: release.manifest, disclosures } : [];
+  });
+}
+
+function packChanges({ before, after }: Plan): { name: string; from?: string; to?: string }[] {
+  return [...new Set([...Object.keys(before.packs), ...Object.keys(after.packs)])].flatMap((name) => {
+    const [from, to] = [before, after].map((state) => state.packs[name]?.release?.manifest.version);
+    return from === to && name in after.packs ? [] : { name, from, to };
+  });
+}
+
+function steps(plan: Plan, home: Home): string[] {
+  const lines: string[] = [];
+  for (const { name, from, to } of packChanges(plan)) {
+    lines.push(to ? (from ? `change ${name} from ${from} to ${to}` : `install ${name} ${to}`) : `remove ${name}`);
+  }
+  for (const { label, source, artifact } of plan.fetches) {
+    const size = source !== undefined && artifact ? ` (${sizeText(artifact.size)})` : '';
+    lines.push(`take ${label} from ${describeSource(source)}${size}`);
+  }
+  if (plan.activate) lines.push(`put toolkit ${plan.after.runtime?.version} at ${shortPath(home.launcher)}`);
+  for (const { goal, effect, added, removed } of plan.files) {
+    const details = [...removed.map((label) => `- ${label}`), ...added.map((label) => `+ ${label}`)];
+    if (effect !== 'none') lines.push([`${effect} ${shortPath(goal.path)}`, ...details].join('\n'));
+  }
+  if (plan.deleteHome) {
+    const kept = listIfPresent(home.folder('packs'));
+    const also = kept.length > 0 ? ` and the data of ${kept.join(', ')}` : '';
+    lines.push(`delete ${shortPath(home.root)}, with the archive, the measurements, your settings${also}`);
+  } else lines.push(...plan.purge.map((name) => `delete the data of ${name}`));
+  return lines.length > 0 ? lines : [`update the record in ${shortPath(home.stateFile)}`];
+}
+
+export function planLines(plan: Plan, home: Home): string[] {
+  return [
+    paint('bold', 'This will:'),
+    ...steps(plan, home).flatMap((step) => wrap(step, '  * ')),
+    ...newDisclosures(plan).flatMap(({ pack, disclosures }) => [
+      '',
+      paint('bold', `What ${pack.name} can see and do:`),
+      ...disclosures.flatMap((line) => wrap(line, '  * ')),
+    ]),
+    '',
+  ];
+}
+
+export function planJson(plan: Plan): object {
+  return {
+    packs: packChanges(plan),
+    fetches: plan.fetches.map(({ label, source, artifact }) => ({
+      label,
+      source: describeSource(source),
+      size: artifact?.size,
+    })),
+    files: plan.files
+      .filter(({ effect }) => effect !== 'none')
+      .map(({ goal, effect, added, removed }) => ({ path: goal.path, effect, added, removed })),
+    disclosures: Object.fromEntries(newDisclosures(plan).map(({ pack, disclosures }) => [pack.name, disclosures])),
+    purge: plan.purge,
+    deleteHome: plan.deleteHome,
+  };
+}

@@ -1,0 +1,29 @@
+import type { Progress } from '../install/context.ts';
+import { sizeText } from './text.ts';
+
+const BAR_WIDTH = 24;
+const REDRAW_MS = 80;
+
+/** One line on stderr that is redrawn and then erased. Without a terminal it prints nothing. */
+export function terminalProgress(stream: NodeJS.WriteStream = process.stderr): Progress {
+  let current: { label: string; total?: number; drawnAt: number } | undefined;
+  const draw = (text: string): void => {
+    if (stream.isTTY) stream.write(`\r\x1b[K${text.slice(0, (stream.columns || 80) - 1)}`);
+  };
+  return {
+    start(label, total) {
+      current = { label, total, drawnAt: 0 };
+      draw(`${label} ...`);
+    },
+    reach(bytes) {
+      if (!current?.total || (bytes < current.total && Date.now() - current.drawnAt < REDRAW_MS)) return;
+      current.drawnAt = Date.now();
+      const bar = '#'.repeat(Math.round((BAR_WIDTH * bytes) / current.total)).padEnd(BAR_WIDTH, '-');
+      draw(`${current.label} [${bar}] ${sizeText(bytes)} of ${sizeText(current.total)}`);
+    },
+    stop() {
+      if (current) draw('');
+      current = undefined;
+    },
+  };
+}

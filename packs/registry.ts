@@ -1,0 +1,6 @@
+import type { PackLoaders } from '../core/packs/pack.ts';
+
+/** The packs whose code is compiled in. Each has a folder of the same name, with its `plugin.json`. */
+export const packLoaders: PackLoaders = {
+  hooks: async () => (await import('./hooks/pack.ts')).pack,
+};
