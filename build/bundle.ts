@@ -1,0 +1,59 @@
+import { basename } from 'node:path';
+import { type BuildOptions, build, type Metafile, transform } from 'esbuild';
+import { NODE_VERSION, ROOT } from './project.ts';
+
+const shared = {
+  absWorkingDir: ROOT,
+  bundle: true,
+  platform: 'node',
+  target: `node${NODE_VERSION}`,
+  // Some packages' CommonJS builds hide their imports from the bundler.
+  mainFields: ['module', 'main'],
+  minify: true,
+  legalComments: 'none',
+  // Package paths stay as they are written, so the output does not depend on where node_modules really is.
+  preserveSymlinks: true,
+  write: false,
+  logLevel: 'error',
+} as const satisfies BuildOptions;
+
+export interface Bundle {
+  chunks: Map<string, string>;
+  metafile: Metafile;
+}
+
+/**
+ * Each `import()` becomes a chunk. Only ES modules can be split, and a single-file binary runs only CommonJS.
+ * A CommonJS package loses its named exports in an `import()`: import it statically from a lazy module of ours.
+ */
+export async function bundleApp(): Promise<Bundle> {
+  const { outputFiles, metafile } = await build({
+    ...shared,
+    entryPoints: { main: 'cli/main.ts' },
+    format: 'esm',
+    splitting: true,
+    chunkNames: '[name]-[hash]',
+    outdir: 'dist/app',
+    metafile: true,
+    // oclif can load these to run TypeScript plugins from source, which we never ask it to.
+    external: ['typescript', 'ts-node', 'tsx'],
+  });
+  const chunks = new Map<string, string>();
+  for (const { path, text } of outputFiles) {
+    const { code } = await transform(text, {
+      format: 'cjs',
+      target: shared.target,
+      minify: true,
+      supported: { 'dynamic-import': false },
+      define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '"file:///C:/toolkit/bundle.js"' },
+      logLevel: 'error',
+    });
+    chunks.set(basename(path), code);
+  }
+  return { chunks, metafile };
+}
+
+export async function bundleScript(entry: string): Promise<string> {
+  const { outputFiles } = await build({ ...shared, entryPoints: [entry], format: 'cjs' });
+  return outputFiles[0]?.text ?? '';
+}

@@ -1,0 +1,34 @@
+// The binary's entry. Parsing the whole program would cost each hook over 100 ms, so chunks are compiled on demand.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { getRawAsset, isSea } from 'node:sea';
+import { compileFunction } from 'node:vm';
+
+const PARAMETERS = ['module', 'exports', 'require', '__dirname', '__filename', 'DIST_DIR'];
+const modules = new Map<string, { exports: unknown }>();
+
+function sourceOf(name: string): string {
+  return isSea()
+    ? Buffer.from(getRawAsset(name) as ArrayBuffer).toString()
+    : readFileSync(join(__dirname, 'app', name), 'utf8');
+}
+
+function load(specifier: string): unknown {
+  if (!specifier.startsWith('./')) {
+    // Nothing is ever loaded from a node_modules folder that happens to be near.
+    const builtin = process.getBuiltinModule(specifier);
+    if (builtin) return builtin;
+    throw Object.assign(new Error(`Cannot find module '${specifier}'`), { code: 'MODULE_NOT_FOUND' });
+  }
+  const name = specifier.slice(2);
+  let module = modules.get(name);
+  if (!module) {
+    module = { exports: {} };
+    modules.set(name, module);
+    const run = compileFunction(sourceOf(name), PARAMETERS, { filename: `toolkit:${name}` });
+    run(module, module.exports, load, __dirname, __filename, __dirname);
+  }
+  return module.exports;
+}
+
+load('./main.js');

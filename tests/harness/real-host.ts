@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { ROOT } from '../../build/project.ts';
+import { startModel } from './model/mock.ts';
+import { sealedNetwork, testNeeding } from './needs.ts';
+import { isInstalled } from './on-demand.ts';
+
+/**
+ * A real host from `tests/hosts/<name>`, run headless against the scripted model.
+ * `launch(modules, modelUrl, sandbox)` returns its `{ file, args, env }`.
+ */
+export function realHost({ name, wire, launch }) {
+  const dir = join(ROOT, 'tests', 'hosts', name);
+  return {
+    test: testNeeding(sealedNetwork(), !isInstalled(dir) && `needs the host that tests/hosts/${name} pins`),
+
+    /** `results` are the tool results in the last request that reached the model. */
+    async run(sandbox, script, { args = [], env = {}, ...options } = {}) {
+      const model = await startModel(wire, script);
+      try {
+        const host = launch(join(dir, 'node_modules'), model.url, sandbox);
+        const hostEnv = { PATH: '/usr/bin:/bin', SHELL: '/bin/bash', ...host.env, ...env };
+        const ended = await sandbox.run(host.file, [...host.args, ...args], {
+          env: hostEnv,
+          timeout: 150_000,
+          ...options,
+        });
+        if (model.errors.length > 0) throw model.errors[0];
+        if (ended.failed) throw new Error(`${name} failed: ${ended.shortMessage}\n${ended.all}`);
+        return {
+          turns: model.turns,
+          results: model.turns.at(-1)?.results ?? [],
+          stdout: ended.stdout,
+          stderr: ended.stderr,
+        };
+      } finally {
+        model.close();
+      }
+    },
+  };
+}
