@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Target } from '../core/runtime/targets.ts';
 import { NODE_VERSION } from './project.ts';
-import { seaConfigFor } from './sea-config.ts';
+import { seaConfigFor } from './sea.ts';
 
 type SimpleSea = (entry: string, options: Record<string, unknown>) => Promise<void>;
 

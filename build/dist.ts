@@ -1,14 +1,15 @@
-import { readFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestOf } from '../core/files/digest.ts';
 import type { Manifest } from '../core/installation/manifest.ts';
 import { CARRIED_DIR, INDEX_FILE, type ReleaseIndex } from '../core/release/index.ts';
 import { STAMP_ASSET, type Stamp } from '../core/runtime/stamp.ts';
 import { TARGETS } from '../core/runtime/targets.ts';
-import { bundleApp, bundleScript } from './bundle.ts';
 import { filesBelow, writeInto } from './files.ts';
 import { archivePacks } from './packs.ts';
-import { NODE_VERSION, ROOT } from './project.ts';
+import { DIST, NODE_VERSION, ROOT } from './project.ts';
+
+export const METAFILE = 'metafile.json';
 
 export interface Dist {
   dir: string;
@@ -16,24 +17,34 @@ export interface Dist {
   packs: Manifest[];
 }
 
-/** Writes all that a binary is made of, for every target: `entry.cjs`, `app/` and `native/`. */
-export async function writeDist(dir: string, fields: Omit<Stamp, 'build'>): Promise<Dist> {
-  const app = join(dir, 'app');
+/** Writes the code that a binary is made of, for every target: `entry.cjs`, `app/` and `native/`. */
+export async function writeCode(dir: string): Promise<void> {
+  const { bundleApp, bundleScript } = await import('./bundle.ts');
   const { chunks, metafile } = await bundleApp();
-  for (const [name, code] of chunks) writeInto(app, name, code);
-  writeInto(dir, 'metafile.json', JSON.stringify(metafile));
+  for (const [name, code] of chunks) writeInto(join(dir, 'app'), name, code);
+  writeInto(dir, METAFILE, JSON.stringify(metafile));
   writeInto(dir, 'entry.cjs', await bundleScript('build/loader.ts'));
-
-  const packs = archivePacks(join(app, CARRIED_DIR), fields.version);
-  const index: ReleaseIndex = { schemaVersion: 1, version: fields.version, packs };
-  writeInto(join(app, CARRIED_DIR), INDEX_FILE, JSON.stringify(index));
-
   for (const target of TARGETS) {
     const prebuild = join(ROOT, 'node_modules/better-sqlite3/prebuilds', `${target.replace(/^win/, 'win32')}.node`);
     writeInto(dir, `native/${target}.node`, readFileSync(prebuild));
   }
+}
 
-  const parts = filesBelow(dir).filter((file) => file !== 'metafile.json');
+/** The same code, from the checkout's last build. */
+export function copyCode(dir: string): void {
+  for (const part of ['app', 'native', 'entry.cjs', METAFILE])
+    cpSync(join(DIST, part), join(dir, part), { recursive: true });
+  for (const part of [CARRIED_DIR, STAMP_ASSET]) rmSync(join(dir, 'app', part), { recursive: true });
+}
+
+/** Adds to the code what depends on the version, the keys and the URL: the carried packs and the stamp. */
+export function stampDist(dir: string, fields: Omit<Stamp, 'build'>): Dist {
+  const app = join(dir, 'app');
+  const packs = archivePacks(join(app, CARRIED_DIR), fields.version);
+  const index: ReleaseIndex = { schemaVersion: 1, version: fields.version, packs };
+  writeInto(join(app, CARRIED_DIR), INDEX_FILE, JSON.stringify(index));
+
+  const parts = filesBelow(dir).filter((file) => file !== METAFILE);
   const digests = parts.map((file) => [file, digestOf(readFileSync(join(dir, file))).sha256]);
   const stamp = { ...fields, build: digestOf(JSON.stringify([fields, NODE_VERSION, digests])).sha256 };
   writeInto(app, STAMP_ASSET, JSON.stringify(stamp));

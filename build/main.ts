@@ -20,9 +20,10 @@ const inputs = digestOf(JSON.stringify([keys, stamps])).sha256;
 
 if (readIfPresent(join(DIST, 'inputs'))?.toString() !== inputs) {
   const { bundleScript } = await import('./bundle.ts');
-  const { writeDist } = await import('./dist.ts');
+  const { stampDist, writeCode } = await import('./dist.ts');
   rmSync(DIST, { recursive: true, force: true });
-  await writeDist(DIST, { version: packageJson.version, keys });
+  await writeCode(DIST);
+  stampDist(DIST, { version: packageJson.version, keys });
   writeInto(DIST, 'assemble.cjs', await bundleScript('build/assemble.ts'));
   writeInto(DIST, 'inputs', inputs);
 }

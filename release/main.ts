@@ -11,9 +11,10 @@ const { values } = parseArgs({
     out: { type: 'string', default: 'out' },
     version: { type: 'string', default: packageJson.version },
     url: { type: 'string' },
+    draft: { type: 'boolean', default: false },
   },
 });
 if (!['host', runningTarget()].includes(values.target)) throw new Error('Only --target host can be built.');
 const out = resolve(values.out);
-await writeRelease({ out, version: values.version, key: signingKey(), releaseUrl: values.url });
+await writeRelease({ out, version: values.version, key: signingKey(), releaseUrl: values.url, draft: values.draft });
 console.log(`Wrote release ${values.version} to ${out}`);

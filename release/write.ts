@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { writeArchive } from '../build/archive.ts';
 import { buildBinary } from '../build/binary.ts';
-import { writeDist } from '../build/dist.ts';
+import { copyCode, stampDist, writeCode } from '../build/dist.ts';
+import { buildDraftBinary } from '../build/draft-binary.ts';
 import { writeInto } from '../build/files.ts';
 import { digestOf } from '../core/files/digest.ts';
 import { CARRIED_DIR, INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/release/index.ts';
@@ -16,22 +17,27 @@ export interface ReleaseOptions {
   version: string;
   key: KeyObject;
   releaseUrl?: string;
+  draft: boolean;
 }
 
-export async function writeRelease({ out, version, key, releaseUrl }: ReleaseOptions): Promise<ReleaseIndex> {
+export async function writeRelease({ out, version, key, releaseUrl, draft }: ReleaseOptions): Promise<ReleaseIndex> {
   const work = mkdtempSync(join(tmpdir(), 'toolkit-release-'));
   try {
-    const { dir, stamp, packs } = await writeDist(join(work, 'dist'), {
+    await (draft ? copyCode : writeCode)(join(work, 'dist'));
+    const { dir, stamp, packs } = stampDist(join(work, 'dist'), {
       version,
       keys: [publicKeyText(key)],
       releaseUrl,
     });
     const target = runningTarget();
     const path = executableName('toolkit', target);
-    await buildBinary(dir, target, process.execPath, join(work, path));
+    if (draft) await buildDraftBinary(dir, join(work, path));
+    else await buildBinary(dir, target, process.execPath, join(work, path));
     mkdirSync(out, { recursive: true });
     const binary = { path, content: readFileSync(join(work, path)), executable: true };
-    const artifacts = [{ ...writeArchive(out, `toolkit-${version}-${target}.tar.gz`, [binary]), target }];
+    const artifacts = [
+      { ...writeArchive(out, `toolkit-${version}-${target}.tar.gz`, [binary], draft ? 0 : 6), target },
+    ];
     const packArtifacts = packs.flatMap((pack) => pack.artifacts);
     for (const { file } of packArtifacts) copyFileSync(join(dir, 'app', CARRIED_DIR, file), join(out, file));
 

@@ -25,15 +25,7 @@ export async function builtRelease(version = packageJson.version) {
     const draft = `${base}.draft`;
     rmSync(draft, { recursive: true, force: true });
     const out = join(draft, 'release');
-    await execa(process.execPath, [
-      join(ROOT, 'release/main.ts'),
-      '--target',
-      'host',
-      '--version',
-      version,
-      '--out',
-      out,
-    ]);
+    await execa(process.execPath, [join(ROOT, 'release/main.ts'), '--draft', '--version', version, '--out', out]);
     await execa('tar', ['-xzf', `release/toolkit-${version}-${runningTarget()}.tar.gz`], { cwd: draft });
     renameSync(draft, base);
     return release;
