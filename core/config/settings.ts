@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { DEFAULT_INJECT_TOKENS } from '../kernel/inject.ts';
 import type { Setting } from './setting.ts';
 
 const positive = v.pipe(v.number(), v.gtValue(0));
@@ -19,6 +20,15 @@ export const archiveMaxDays: Setting<number> = {
   project: false,
 };
 
+export const injectBudget: Setting<number> = {
+  key: 'inject.budget_tokens',
+  description: 'Tokens that all packs together may add to the context at one event',
+  // Claude Code diverts more than 10,000 characters to a file.
+  schema: v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(2000)),
+  default: DEFAULT_INJECT_TOKENS,
+  project: true,
+};
+
 export const releaseUrl: Setting<string> = {
   key: 'release.url',
   description: 'Folder or URL of the release to install and update from',
@@ -35,4 +45,10 @@ export const downloadTimeout: Setting<number> = {
   project: false,
 };
 
-export const coreSettings: readonly Setting[] = [archiveMaxMb, archiveMaxDays, releaseUrl, downloadTimeout];
+export const coreSettings: readonly Setting[] = [
+  archiveMaxMb,
+  archiveMaxDays,
+  injectBudget,
+  releaseUrl,
+  downloadTimeout,
+];

@@ -1,15 +1,20 @@
-import type { AgentEvent, Origin, ToolCall } from './events.ts';
+import { Budget, type Reservation, Reservations, type Reserve } from './budget.ts';
+import { type ArchivePort, Delivery } from './delivery.ts';
+import type { AgentEvent } from './events.ts';
 import type { Decision, Feature } from './feature.ts';
-import { withNotice } from './notice.ts';
+import { type Injection, type InjectionRules, inject, type Offer } from './inject.ts';
 import { byteLength } from './text.ts';
 
 /** Larger results pass untouched. Features cannot be interrupted, so this is what bounds their time. */
 export const MAX_RESULT_BYTES = 16 * 1024 * 1024;
 
-const DEADLINE_MS = 2000;
-const SAMPLE_ID = '0'.repeat(10);
+/** The agent waits for each tool's hook. The rarer events may read a transcript or start a daemon. */
+export const DEADLINE_MS = { tool: 2000, lifecycle: 10_000 } as const;
 
-/** What one feature decided about one event. The bytes are what the model would read before and after it. */
+/**
+ * What one feature decided about one event. The bytes are what the model would read before and after it, so what was
+ * injected has 0 before. `tool` in its stored row is the event's type where there is no call.
+ */
 export interface Measurement {
   pack: string;
   feature: string;
@@ -25,100 +30,140 @@ export interface Measurement {
 export interface Ports {
   /** Monotonic milliseconds. */
   elapsed(): number;
-  /** Stores the original and returns its id. Throwing keeps the result whole. */
-  archive(text: string, owner: { pack: string; origin: Origin; call: ToolCall }): string;
+  archive: ArchivePort;
   record(event: AgentEvent, rows: readonly Measurement[]): void;
+  /** Asked only when a feature offers context. Without it, none is added. */
+  injection?(): InjectionRules;
   deadlineMs?: number;
 }
 
 export interface Outcome {
   /** What the model reads in place of the result. Absent when the result is to pass unchanged. */
   replacement?: string;
+  /** Text to add to the model's context: at a start or a prompt, or as a hint beside a tool's result. */
+  context?: string;
+  /** The call is denied, or the prompt held, with this message. */
+  refusal?: string;
   rows: readonly Measurement[];
+  /** Each is settled or released. */
+  reservations?: readonly Reservation[];
 }
 
 /** Runs the features on an event. It never throws: on any fault of ours the event passes unchanged. */
 export async function dispatch(event: AgentEvent, features: readonly Feature[], ports: Ports): Promise<Outcome> {
-  const run = new Run(event, ports);
-  for (const feature of features.toSorted((a, b) => a.order - b.order)) {
+  using reservations = new Reservations();
+  const run = new Run(event, ports, reservations.reserve);
+  const concerned = features.filter(({ events }) => events.includes(event.type));
+  for (const feature of concerned.sort((a, b) => a.order - b.order)) {
     const action = await run.ask(feature);
     if (action === 'skip') return { rows: [] };
-    if (action === 'terminate') break;
+    if (action === 'terminate' || action === 'refuse') break;
   }
+  const context = await run.inject();
   try {
     if (run.rows.length > 0) ports.record(event, run.rows);
   } catch {
     // A lost row understates the saving. It is no reason to fail the agent's call.
   }
-  return { replacement: run.replacement, rows: run.rows };
+  const { delivery, refusal, rows } = run;
+  return { replacement: delivery?.replacement, context, refusal, rows, reservations: reservations.made };
 }
 
-type Verdict = Pick<Measurement, 'action' | 'reason' | 'archiveId'>;
+type Verdict = Pick<Measurement, 'action' | 'reason'> & Partial<Measurement>;
 
 class Run {
   readonly rows: Measurement[] = [];
-  replacement: string | undefined;
-  private readonly original: AgentEvent;
+  readonly delivery: Delivery | undefined;
+  refusal: string | undefined;
+  private readonly event: AgentEvent;
   private readonly ports: Ports;
+  private readonly reserve: Reserve;
   private readonly deadline: number;
-  private readonly obstacle: string | undefined;
-  private readonly originalBytes: number;
-  private current: AgentEvent;
-  private omitted: string[] = [];
-  private delivered: number;
+  /** Each with the index of its row, which is completed once all are in. */
+  private readonly offers: (Offer & { row: number })[] = [];
 
-  constructor(event: AgentEvent, ports: Ports) {
-    this.original = event;
-    this.current = event;
+  constructor(event: AgentEvent, ports: Ports, reserve: Reserve) {
+    this.event = event;
     this.ports = ports;
-    this.deadline = ports.elapsed() + (ports.deadlineMs ?? DEADLINE_MS);
-    this.originalBytes = byteLength(event.result.text);
-    this.delivered = event.result.hostBytes ?? this.originalBytes;
-    this.obstacle = event.unreachable ?? (event.result.text.isWellFormed() ? undefined : 'not valid Unicode');
+    this.reserve = reserve;
+    this.deadline = ports.elapsed() + (ports.deadlineMs ?? DEADLINE_MS['call' in event ? 'tool' : 'lifecycle']);
+    this.delivery = event.type === 'tool-result' ? new Delivery(event, ports.archive) : undefined;
   }
 
   async ask(feature: Feature): Promise<Measurement['action'] | undefined> {
     const started = this.ports.elapsed();
-    const bytesBefore = this.delivered;
-    let verdict: Verdict | undefined;
-    try {
-      verdict = await this.decide(feature, started);
-    } catch (error) {
-      verdict = { action: 'error', reason: error instanceof Error ? error.message : String(error) };
-    }
+    const bytesBefore = this.delivery?.bytes ?? 0;
+    const verdict = await this.decide(feature, started).catch(faultOf);
     if (!verdict) return undefined;
     const micros = Math.round((this.ports.elapsed() - started) * 1000);
-    const { pack, name } = feature;
-    this.rows.push({ pack, feature: name, ...verdict, bytesBefore, bytesAfter: this.delivered, micros });
+    const bytesAfter = this.delivery?.bytes ?? 0;
+    this.rows.push({ pack: feature.pack, feature: feature.name, bytesBefore, bytesAfter, ...verdict, micros });
     return verdict.action;
   }
 
-  private async decide(feature: Feature, now: number): Promise<Verdict | undefined> {
-    if (this.originalBytes > MAX_RESULT_BYTES) return { action: 'unreached', reason: 'over the size limit' };
-    const decision = await within(feature.decide(this.current), this.deadline - now);
-    if (decision?.action !== 'replace') return decision;
-    if (this.ports.elapsed() > this.deadline) throw new Error('deadline passed');
-    if (this.obstacle) return { action: 'unreached', reason: this.obstacle };
-    return this.replace(feature, decision);
+  async inject(): Promise<string | undefined> {
+    if (this.offers.length === 0) return undefined;
+    const complete = (verdictAt: (at: number, reason: string) => Partial<Verdict>): undefined => {
+      for (const [at, offer] of this.offers.entries()) {
+        const row = this.rows[offer.row];
+        if (row) Object.assign(row, verdictAt(at, row.reason));
+      }
+    };
+    const obstacle = this.refusal === undefined ? this.event.noContext : 'the event was refused';
+    try {
+      const rules = obstacle ? undefined : this.ports.injection?.();
+      if (!rules) return complete(() => ({ action: 'unreached', reason: obstacle ?? 'no context is added here' }));
+      const reservation = this.reserve(new Budget('inject', rules.budget), rules.budget);
+      const { text, used, shares } = await inject(this.offers, rules);
+      reservation?.settle(used);
+      complete((at, reason) => verdictOn(shares[at], reason));
+      return text || undefined;
+    } catch (error) {
+      return complete(() => faultOf(error));
+    }
   }
 
-  private replace({ pack }: Feature, decision: Extract<Decision, { action: 'replace' }>): Verdict {
-    const omitted = [...this.omitted, decision.omitted];
-    const render = (id: string): string => withNotice(decision.text, omitted.join(', '), id);
-    const size = byteLength(render(SAMPLE_ID));
-    // Where the host would cut by itself, a better excerpt may be longer than its cut. The row then shows the loss.
-    const limit = this.replacement === undefined ? this.originalBytes : this.delivered;
-    if (size + (size - byteLength(decision.text)) > limit) {
-      return { action: 'continue', reason: 'would not shrink by more than its notice' };
+  private async decide(feature: Feature, now: number): Promise<Verdict | undefined> {
+    const { delivery, event } = this;
+    if (delivery && delivery.originalBytes > MAX_RESULT_BYTES) {
+      return { action: 'unreached', reason: 'over the size limit' };
     }
-    const { origin, call, result } = this.original;
-    const archiveId = this.ports.archive(result.text, { pack, origin, call });
-    this.replacement = render(archiveId);
-    this.omitted = omitted;
-    this.delivered = byteLength(this.replacement);
-    this.current = { ...this.original, result: { ...result, text: decision.text } };
-    return { action: 'replace', reason: decision.reason, archiveId };
+    const answer = feature.decide(delivery?.current ?? event, { reserve: this.reserve });
+    const decision = await within(answer, this.deadline - now);
+    if (!decision) return undefined;
+    const verdict = { action: decision.action, reason: decision.reason };
+    if (decision.action === 'inject') {
+      const { items, preface } = decision;
+      this.offers.push({ from: `${feature.pack}/${feature.name}`, items, preface, row: this.rows.length });
+      return { ...verdict, bytesBefore: 0, bytesAfter: 0 };
+    }
+    if (decision.action !== 'replace' && decision.action !== 'refuse') return verdict;
+    // The host may have gone on without us by now.
+    if (this.ports.elapsed() > this.deadline) throw new Error('deadline passed');
+    if (decision.action === 'refuse') {
+      if (event.type !== 'tool-call' && event.type !== 'prompt') throw new Error(`${event.type} cannot be refused`);
+      this.refusal = decision.message;
+      return { ...verdict, bytesAfter: event.type === 'tool-call' ? byteLength(decision.message) : 0 };
+    }
+    if (!delivery) throw new Error(`${event.type} has no result to replace`);
+    if (delivery.obstacle) return { action: 'unreached', reason: delivery.obstacle };
+    const archiveId = delivery.replace(feature.pack, decision);
+    if (archiveId) return { ...verdict, archiveId };
+    return { action: 'continue', reason: 'would not shrink by more than its notice' };
   }
+}
+
+function verdictOn(share: Injection['shares'][number] | undefined, reason: string): Partial<Verdict> {
+  const omissions = share?.omitted.map((omission) => `${omission.id} (${omission.reason})`).join(', ');
+  return {
+    action: share?.bytes ? 'inject' : 'continue',
+    reason: omissions ? `${reason}; left out ${omissions}` : reason,
+    bytesAfter: share?.bytes ?? 0,
+  };
+}
+
+function faultOf(error: unknown): Verdict {
+  return { action: 'error', reason: error instanceof Error ? error.message : String(error) };
 }
 
 function within<T>(answer: T | Promise<T>, ms: number): T | Promise<T> {

@@ -1,6 +1,14 @@
 /** The neutral vocabulary. Every surface (hook, command, replay) turns its payload into these shapes. */
 
-export const EVENT_TYPES = ['tool-result'] as const;
+export const EVENT_TYPES = [
+  'tool-call',
+  'tool-result',
+  'session-start',
+  'subagent-start',
+  'prompt',
+  'pre-compact',
+  'session-end',
+] as const;
 
 export type EventType = (typeof EVENT_TYPES)[number];
 
@@ -13,6 +21,8 @@ export interface Origin {
   /** The project's root folder. */
   project: string;
   model?: string;
+  /** The file in which the host keeps this session, where it names one. */
+  transcript?: string;
 }
 
 export type ToolKind = 'shell' | 'read' | 'edit' | 'search' | 'web' | 'mcp' | 'other';
@@ -24,6 +34,8 @@ export interface ToolCall {
   kind: ToolKind;
   /** The command, path, pattern or URL that the call is about. */
   subject: string;
+  /** All of the call's arguments, where the subject alone does not tell two calls apart. */
+  input?: unknown;
 }
 
 export interface ToolResult {
@@ -33,13 +45,50 @@ export interface ToolResult {
   hostBytes?: number;
 }
 
-export interface ToolResultEvent {
-  type: 'tool-result';
+interface Happening<T extends EventType> {
+  type: T;
   origin: Origin;
+  /** Why the host cannot add context at this event. What features offer is then counted as unreached. */
+  noContext?: string;
+}
+
+/** Before the tool runs. It can be refused, and is never approved or rewritten. */
+export interface ToolCallEvent extends Happening<'tool-call'> {
+  call: ToolCall;
+}
+
+export interface ToolResultEvent extends Happening<'tool-result'> {
   call: ToolCall;
   result: ToolResult;
   /** Why this result has to reach the model whole: the host cannot replace it, or the agent cannot expand it. */
   unreachable?: string;
 }
 
-export type AgentEvent = ToolResultEvent;
+export const SESSION_SOURCES = ['startup', 'resume', 'clear', 'compact'] as const;
+
+export interface SessionStartEvent extends Happening<'session-start'> {
+  /** On `resume` the earlier context is still there. On `compact` a summary has replaced it. */
+  source: (typeof SESSION_SOURCES)[number];
+}
+
+export type SubagentStartEvent = Happening<'subagent-start'>;
+
+/** The user has sent a message. Refusing it holds the message back. */
+export interface PromptEvent extends Happening<'prompt'> {
+  text: string;
+}
+
+export type PreCompactEvent = Happening<'pre-compact'>;
+
+export type SessionEndEvent = Happening<'session-end'>;
+
+export type AgentEvent =
+  | ToolCallEvent
+  | ToolResultEvent
+  | SessionStartEvent
+  | SubagentStartEvent
+  | PromptEvent
+  | PreCompactEvent
+  | SessionEndEvent;
+
+export type EventOf<T extends EventType> = AgentEvent & { type: T };

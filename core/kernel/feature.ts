@@ -1,20 +1,33 @@
-import type { AgentEvent } from './events.ts';
+import type { Reserve } from './budget.ts';
+import type { EventOf, EventType } from './events.ts';
+import type { ContextItem } from './inject.ts';
 
 export type Decision =
   /** Change nothing, and ask the next feature. */
   | { action: 'continue'; reason: string }
   /** The model gets `text`, with a notice that says what was `omitted`. Later features see `text`. */
   | { action: 'replace'; reason: string; text: string; omitted: string }
+  /** Offers context, or a hint beside a result, to the injector. The next feature is asked too. */
+  | { action: 'inject'; reason: string; items: readonly ContextItem[]; preface?: string }
+  /** Denies a call, with a message for the model, or holds a prompt, with one for the user. No later feature runs. */
+  | { action: 'refuse'; reason: string; message: string }
   /** The event is none of our business: nothing is changed or recorded, and no later feature runs. */
   | { action: 'skip'; reason: string }
   /** What has been decided so far stands, and no later feature runs. */
   | { action: 'terminate'; reason: string };
 
-export interface Feature {
+export interface Scope {
+  /** Whatever is not settled when the dispatch ends is released, however it ends. */
+  reserve: Reserve;
+}
+
+export interface Feature<T extends EventType = EventType> {
   pack: string;
   name: string;
   /** Lower runs first. */
   order: number;
-  /** `undefined` means that the feature does not deal with this kind of event. */
-  decide(event: AgentEvent): Decision | undefined | Promise<Decision | undefined>;
+  /** The only events that it is asked about. */
+  events: readonly T[];
+  /** `undefined` means that it has nothing to say, and leaves no row. */
+  decide(event: EventOf<T>, scope: Scope): Decision | undefined | Promise<Decision | undefined>;
 }

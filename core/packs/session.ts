@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { retentionOf } from '../archive/retention.ts';
 import { Config } from '../config/config.ts';
+import { injectBudget } from '../config/settings.ts';
 import { keepFresh } from '../files/fresh.ts';
 import type { Env, Home } from '../installation/home.ts';
 import { livePacks, readState, type State } from '../installation/state.ts';
@@ -9,6 +10,7 @@ import type { AgentEvent } from '../kernel/events.ts';
 import type { Feature } from '../kernel/feature.ts';
 import type { Tool } from '../mcp/tool.ts';
 import { Store, storePath } from '../store/store.ts';
+import { loadTokenCounter } from '../tokens/count.ts';
 import type { PackCode, PackContext, PackLoaders } from './pack.ts';
 
 /** Set by `status` on the processes that it drives: they do all their work, and leave no row behind. */
@@ -64,6 +66,7 @@ export class PackSession {
     archive: (text, { pack, origin, call }) =>
       this.store().archive.put(Buffer.from(text), { pack, project: origin.project, subject: call.subject }),
     record: (event, rows) => this.store().measurements.recordDecisions(event, rows),
+    injection: () => ({ budget: this.config().get(injectBudget), loadCounter: loadTokenCounter }),
   };
 
   private installedCode(): Promise<PackCode[]> {

@@ -15,13 +15,14 @@ export class Measurements {
     this.now = now;
   }
 
-  recordDecisions({ origin, call }: AgentEvent, rows: readonly Measurement[]): void {
+  recordDecisions(event: AgentEvent, rows: readonly Measurement[]): void {
     const insert = this.sql(`
       INSERT INTO decisions (at, host, session, agent, project, model, call_id, tool,
                              pack, feature, action, reason, bytes_before, bytes_after, archive_id, micros)
       VALUES (@at, @host, @session, @agent, @project, @model, @callId, @tool,
               @pack, @feature, @action, @reason, @bytesBefore, @bytesAfter, @archiveId, @micros)`);
-    const shared = { at: this.now(), agent: null, model: null, ...origin, callId: call.id, tool: call.name };
+    const call = 'call' in event ? event.call : { id: '', name: event.type };
+    const shared = { at: this.now(), agent: null, model: null, ...event.origin, callId: call.id, tool: call.name };
     this.db
       .transaction(() => {
         for (const row of rows) insert.run({ ...shared, archiveId: null, ...row });

@@ -6,12 +6,13 @@ import { shorten } from './shorten.ts';
 
 const SMALL_OUTPUT = 400;
 
-export function filterFeature(config: Config): Feature {
+export function filterFeature(config: Config): Feature<'tool-result'> {
   const limit = config.get(maxBytes);
   return {
     pack: 'hooks',
     name: 'filter',
     order: 20,
+    events: ['tool-result'],
     decide({ call, result }) {
       if (call.kind !== 'shell') return undefined;
       if (result.text.length < SMALL_OUTPUT) return { action: 'continue', reason: 'small' };
