@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import { DEFAULT_INJECT_TOKENS } from '../kernel/inject.ts';
+import { priceOverrides } from '../prices/setting.ts';
 import type { Setting } from './setting.ts';
 
 const positive = v.pipe(v.number(), v.gtValue(0));
@@ -51,4 +52,5 @@ export const coreSettings: readonly Setting[] = [
   injectBudget,
   releaseUrl,
   downloadTimeout,
+  priceOverrides,
 ];

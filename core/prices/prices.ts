@@ -1,0 +1,81 @@
+import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
+import type { PriceOverrides } from './setting.ts';
+import { contextOf, costOf, type Rates, type Usage } from './usage.ts';
+
+/** The bundled data set, and the day on which that version was published. */
+export const PRICE_LIST = { source: '@pydantic/genai-prices', version: '0.1.13', date: '2026-10-15' } as const;
+
+const DAY_MS = 86_400_000;
+
+export interface Priceable {
+  model: string;
+  /** The provider, such as `anthropic`. If it has no price for the model, the model's maker is asked. */
+  api?: string;
+  at: number;
+  usage: Usage;
+}
+
+/** Rates from the longest context down: the first whose `above` is passed applies to the whole request. */
+type Tiers = { above: number; rates: Rates }[];
+
+/** List prices on the day of each request, with the user's overrides. The data is large: import this lazily. */
+export class Prices {
+  private readonly overrides: PriceOverrides;
+  private readonly found = new Map<string, Tiers>();
+
+  constructor(overrides: PriceOverrides = {}) {
+    this.overrides = overrides;
+  }
+
+  /** `undefined` for a model with no known price. */
+  ratesFor({ model, api, at, usage }: Priceable): Rates | undefined {
+    const day = Math.floor(at / DAY_MS);
+    const key = `${day} ${api} ${model}`;
+    let tiers = this.found.get(key);
+    if (!tiers) {
+      tiers = tiersOf(this.overridden(model) ?? listed(model, api, new Date(day * DAY_MS)));
+      this.found.set(key, tiers);
+    }
+    const context = contextOf(usage);
+    return tiers.find(({ above }) => context > above)?.rates;
+  }
+
+  /** Dollars, or `undefined` for a model with no known price. */
+  costOf(request: Priceable): number | undefined {
+    const rates = this.ratesFor(request);
+    return rates && costOf(request.usage, rates);
+  }
+
+  private overridden(model: string): ModelPrice | undefined {
+    const name = [model, model.replace(/-\d{8}$/, '')].find((candidate) => Object.hasOwn(this.overrides, candidate));
+    if (name === undefined) return undefined;
+    return Object.fromEntries(Object.entries(this.overrides[name] ?? {}).map(([kind, rate]) => [`${kind}_mtok`, rate]));
+  }
+}
+
+function listed(model: string, providerId: string | undefined, timestamp: Date): ModelPrice | undefined {
+  const found = (providerId && calcPrice({}, model, { providerId, timestamp })) || calcPrice({}, model, { timestamp });
+  return found?.model_price;
+}
+
+function tiersOf(price: ModelPrice | undefined): Tiers {
+  if (price?.input_mtok === undefined) return [];
+  const starts = Object.values(price).flatMap((rate) =>
+    typeof rate === 'object' ? rate.tiers.map(({ start }) => start) : [],
+  );
+  return [...new Set([-1, ...starts])]
+    .sort((a, b) => b - a)
+    .map((above) => {
+      const rateOf = (kind: string): number | undefined => {
+        const rate = price[`${kind}_mtok`];
+        return typeof rate === 'object'
+          ? (rate.tiers.findLast(({ start }) => start <= above)?.price ?? rate.base)
+          : rate;
+      };
+      const input = rateOf('input') ?? 0;
+      const cacheWrite = rateOf('cache_write') ?? input;
+      const cacheWrite1h = rateOf('cache_write_1h') ?? cacheWrite;
+      const cacheRead = rateOf('cache_read') ?? input;
+      return { above, rates: { input, cacheWrite, cacheWrite1h, cacheRead, output: rateOf('output') ?? 0 } };
+    });
+}

@@ -1,0 +1,22 @@
+import * as v from 'valibot';
+import type { Setting } from '../config/setting.ts';
+
+const rate = v.pipe(v.number(), v.finite(), v.minValue(0));
+
+const OverrideSchema = v.strictObject({
+  input: rate,
+  output: rate,
+  cache_read: v.optional(rate),
+  cache_write: v.optional(rate),
+  cache_write_1h: v.optional(rate),
+});
+
+export type PriceOverrides = Record<string, v.InferOutput<typeof OverrideSchema>>;
+
+export const priceOverrides: Setting<PriceOverrides> = {
+  key: 'prices',
+  description: 'Dollars per million tokens by model: input, output, cache_read, cache_write and cache_write_1h',
+  schema: v.record(v.string(), OverrideSchema),
+  default: {},
+  project: false,
+};

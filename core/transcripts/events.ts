@@ -1,0 +1,77 @@
+/** What every host's transcripts are read into. Times are Unix milliseconds. */
+import type { Origin, ToolCall, ToolResult } from '../kernel/events.ts';
+import type { Usage } from '../prices/usage.ts';
+
+/** One context window: a session's main conversation, or one subagent's. `project` is the folder it worked in. */
+export type Thread = Omit<Origin, 'model'>;
+
+interface Stamped {
+  thread: Thread;
+  at: number;
+}
+
+/**
+ * A billed call to a model. It comes after what the model read, and before what it wrote.
+ * Hosts repeat requests within and across files, so count them through `RequestSet`.
+ */
+export interface RequestEvent extends Stamped {
+  type: 'request';
+  id: string;
+  /** In a fork: the id that this request has in the parent, if the parent made it. */
+  copyOf?: string;
+  model: string;
+  /** Whose API served it: `anthropic`, `openai`, `google`, or the host's name for another provider. */
+  api: string;
+  usage: Usage;
+  /** Set where the transcript says that a subscription paid for it. */
+  subscription?: boolean;
+  /** A call beside the conversation, such as the one that writes a compaction's summary. */
+  aside?: boolean;
+}
+
+export interface TextEvent extends Stamped {
+  type: 'text';
+  /** `user` is what a person typed. `host` is what the host put in: reminders, summaries, hooks' text. */
+  role: 'user' | 'assistant' | 'host';
+  text: string;
+}
+
+export interface CallEvent extends Stamped {
+  type: 'call';
+  call: ToolCall;
+  /** The arguments as the model wrote them: JSON, a patch or a script. */
+  input: string;
+  /** The MCP server that has the tool. */
+  server?: string;
+  /** The skill that the call starts. */
+  skill?: string;
+}
+
+export interface ResultEvent extends Stamped {
+  type: 'result';
+  call: ToolCall;
+  /** The result as a hook would get it. */
+  result: ToolResult;
+  /** The result as the model got it, with the host's framing and cuts. */
+  delivered: string;
+  /** Why this host would not let a hook replace it. */
+  unreachable?: string;
+}
+
+/** The host took text out of the context: the results of `calls`, or with none named, the whole conversation. */
+export interface CompactionEvent extends Stamped {
+  type: 'compaction';
+  calls?: string[];
+}
+
+export type LoadedKind = 'instructions' | 'skill' | 'mcp';
+
+/** A part of the starting prompt that the transcript names. */
+export interface LoadedEvent extends Stamped {
+  type: 'loaded';
+  kind: LoadedKind;
+  name: string;
+  bytes: number;
+}
+
+export type TranscriptEvent = RequestEvent | TextEvent | CallEvent | ResultEvent | CompactionEvent | LoadedEvent;

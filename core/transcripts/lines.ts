@@ -1,0 +1,52 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+
+/** Far above the largest rows that hosts write, which hold a few images or a PDF. */
+export const MAX_LINE_BYTES = 64 * 1024 * 1024;
+
+const CHUNK_BYTES = 1024 * 1024;
+const NEWLINE = 0x0a;
+
+export interface Line {
+  /** Valid until the next line is asked for. Absent for a line over the limit. */
+  bytes?: Buffer;
+  /** Where the next line starts. Absent for a last line with no newline, which may still be growing. */
+  end?: number;
+}
+
+/** One buffer serves file after file, since fresh ones would pile up faster than they are collected. */
+let spare: Buffer | undefined;
+
+/** The lines of a file of any size, from byte `offset`, holding no more than one long line in memory. */
+export function* linesOf(path: string, offset = 0, maxBytes = MAX_LINE_BYTES): Generator<Line> {
+  const file = openSync(path, 'r');
+  const chunk = spare ?? Buffer.allocUnsafe(CHUNK_BYTES);
+  spare = undefined;
+  try {
+    let lineStart = offset;
+    for (let position = offset; ; ) {
+      const data = chunk.subarray(0, readSync(file, chunk, 0, chunk.length, position));
+      if (data.length === 0) {
+        if (position > lineStart) yield { bytes: readRange(file, lineStart, position, maxBytes) };
+        return;
+      }
+      for (let at = data.indexOf(NEWLINE); at !== -1; at = data.indexOf(NEWLINE, at + 1)) {
+        const end = position + at;
+        const isInChunk = lineStart >= position && end - lineStart <= maxBytes;
+        const bytes = isInChunk ? data.subarray(lineStart - position, at) : readRange(file, lineStart, end, maxBytes);
+        lineStart = end + 1;
+        yield { bytes, end: lineStart };
+      }
+      position += data.length;
+    }
+  } finally {
+    spare = chunk;
+    closeSync(file);
+  }
+}
+
+/** A line that spans chunks is read again once its length is known, so one over the limit is never held. */
+function readRange(file: number, start: number, end: number, maxBytes: number): Buffer | undefined {
+  if (end - start > maxBytes) return undefined;
+  const bytes = Buffer.allocUnsafe(end - start);
+  return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start));
+}

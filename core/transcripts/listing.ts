@@ -1,0 +1,9 @@
+import { byteLength } from '../kernel/text.ts';
+
+/** The entries of a list in a prompt, each of which starts `- name: description`, with their sizes. */
+export function listedIn(listing: string): { name: string; bytes: number }[] {
+  return listing.split(/^(?=- )/m).flatMap((entry) => {
+    const name = /^- (\S+?)(?:: |:?$)/m.exec(entry)?.[1];
+    return name && entry.startsWith(`- ${name}`) ? { name, bytes: byteLength(entry) } : [];
+  });
+}

@@ -1,0 +1,32 @@
+import type { Env, Home } from '../installation/home.ts';
+import type { TranscriptEvent } from './events.ts';
+
+/** Where a reading stopped. It is plain JSON, so that a later run can read only what was appended. */
+export interface Bookmark {
+  offset: number;
+  state?: unknown;
+}
+
+export interface Reading {
+  /** Lets the reader pass over rows that hold no request, which is several times faster. */
+  requestsOnly?: boolean;
+  /** The reading starts here and moves it on. A reader that cannot resume leaves it at 0. */
+  bookmark?: Bookmark;
+  /** Called for each row that is left out. */
+  skip?(reason: string): void;
+  /** Called with the bytes read so far. */
+  reach?(offset: number): void;
+  /** A reader of databases loads SQLite from here. */
+  home?: Home;
+}
+
+export interface TranscriptReader {
+  /** A database changes without its file showing it, so it is read whole each time. */
+  isDatabase?: boolean;
+  /** The files and folders in which the host keeps its transcripts. */
+  locate(env: Env): string[];
+  /** Whether a file that starts with `head` is in this format. */
+  recognises(head: string): boolean;
+  /** Throws only if the file cannot be read at all. */
+  read(path: string, reading?: Reading): Iterable<TranscriptEvent>;
+}
