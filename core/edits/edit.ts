@@ -1,6 +1,7 @@
 import * as v from 'valibot';
+import { ToolkitError } from '../errors.ts';
 
-export const FormatNameSchema = v.picklist(['json', 'jsonc']);
+export const FormatNameSchema = v.picklist(['json', 'jsonc', 'toml', 'lines', 'file']);
 
 /** One entry that we want in somebody else's config file. */
 export const EditSchema = v.object({
@@ -34,6 +35,8 @@ export interface Doc {
 export interface Format {
   /** What a file that we create starts as. */
   blank: string;
+  /** The file is ours alone, so it goes with its content even if we did not create it. */
+  wholeFile?: boolean;
   /** Throws, naming the line, where the host could not read the file either. */
   parse(doc: Doc): unknown;
   /** Whether the entry is there as we want it. Fields that the user added to it do not matter. */
@@ -44,6 +47,16 @@ export interface Format {
   undo(doc: Doc, edit: Edit, previous: string | undefined): string;
   /** Takes a container out again, or returns `undefined` while it is in use. */
   dismantle(doc: Doc, scaffold: Scaffold): string | undefined;
+}
+
+export function problemAt(doc: Doc, offset: number, problem: string, next: string): ToolkitError {
+  const line = doc.text.slice(0, offset).split('\n').length;
+  return new ToolkitError(`${doc.path}:${line}: ${problem}.`, { next });
+}
+
+export function inUse(doc: Doc, offset: number, what: string): ToolkitError {
+  const next = 'Rename or remove it and run the command again.';
+  return problemAt(doc, offset, `${what} is already in use for something else`, next);
 }
 
 /** Whether `actual` has everything that `wanted` has. Lists must be equal in length. */

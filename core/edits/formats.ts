@@ -2,10 +2,16 @@ import { isUtf8 } from 'node:buffer';
 import { ToolkitError } from '../errors.ts';
 import type { Doc, Edit, Format } from './edit.ts';
 import { jsonFormat } from './json/format.ts';
+import { linesFormat } from './lines.ts';
+import { tomlFormat } from './toml/format.ts';
+import { wholeFileFormat } from './whole-file.ts';
 
 export const formats: Readonly<Record<Edit['format'], Format>> = {
   json: jsonFormat(false),
   jsonc: jsonFormat(true),
+  toml: tomlFormat,
+  lines: linesFormat,
+  file: wholeFileFormat,
 };
 
 export const BOM = '\uFEFF';

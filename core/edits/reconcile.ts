@@ -44,7 +44,8 @@ export function reconcile(content: string | undefined, goal: FileGoal, recorded?
   const added: string[] = [];
   const applied = goal.edits.map((edit): Applied => {
     const kept = standing.find((entry) => sameEdit(entry.edit, edit));
-    if (kept) return { ...kept, edit };
+    // An entry inside another one has gone with it, if that was undone above.
+    if (kept && format.holds(doc, edit)) return { ...kept, edit };
     if (format.holds(doc, edit)) return goal.adopt ? { edit } : { edit, found: true };
     const result = format.apply(doc, edit);
     doc.text = result.text;
@@ -64,7 +65,8 @@ export function reconcile(content: string | undefined, goal: FileGoal, recorded?
     applied,
   };
   const result = { record, added, removed: removed.filter((label) => !added.includes(label)) };
-  if (was !== undefined && doc.text.trim() === format.blank.trim()) return { ...result, content: was ?? undefined };
+  const isBlank = doc.text.trim() === format.blank.trim();
+  if (isBlank && (was !== undefined || format.wholeFile)) return { ...result, content: was ?? undefined };
   return { ...result, content: doc.text === start.text ? content : (content?.startsWith(BOM) ? BOM : '') + doc.text };
 }
 

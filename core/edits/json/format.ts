@@ -1,7 +1,7 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { covers, type Doc, type Edit, type Format, type Scaffold } from '../edit.ts';
+import { covers, type Doc, type Edit, type Format, inUse, type Scaffold } from '../edit.ts';
 import { addMember, removeMember, replaceText, replaceValue, textOf } from './splice.ts';
-import { childOf, expect, itemsOf, nodeAt, problemAt, treeOf } from './tree.ts';
+import { childOf, expect, itemsOf, nodeAt, treeOf } from './tree.ts';
 
 function isOurs(node: Node, edit: Edit): boolean {
   return covers(getNodeValue(node), edit.identity ?? edit.value);
@@ -49,10 +49,7 @@ export function jsonFormat(lenient: boolean): Format {
       const root = tree(doc);
       const taken = candidates(root, edit).find((node) => edit.op === 'set' || isOurs(node, edit));
       if (!taken) return insert(doc, root, edit);
-      if (edit.identity !== undefined && !isOurs(taken, edit)) {
-        const problem = `${edit.path.join('.')} is already in use for something else`;
-        throw problemAt(doc, taken.offset, problem, 'Rename or remove that entry and run the command again.');
-      }
+      if (edit.identity !== undefined && !isOurs(taken, edit)) throw inUse(doc, taken.offset, edit.path.join('.'));
       return { text: replaceValue(doc.text, taken, edit.value), previous: textOf(doc.text, taken), scaffold: [] };
     },
 

@@ -1,4 +1,5 @@
 import type { Node } from 'jsonc-parser';
+import { eolOf, splice } from '../text.ts';
 import { endOf } from './tree.ts';
 
 /** Adds and removes members in the style of their neighbours. `removeMember` is the exact inverse of `addMember`. */
@@ -12,10 +13,6 @@ function matchEnd(pattern: RegExp, text: string, from: number): number | undefin
   return pattern.test(text) ? pattern.lastIndex : undefined;
 }
 
-function splice(text: string, start: number, end: number, insert = ''): string {
-  return text.slice(0, start) + insert + text.slice(end);
-}
-
 function spaceStart(text: string, before: number): number {
   let at = before;
   while (/[ \t\r\n]/.test(text[at - 1] ?? '')) at--;
@@ -27,7 +24,7 @@ function indentAt(text: string, offset: number): string {
 }
 
 function styleOf(text: string): { eol: string; unit: string } {
-  return { eol: text.includes('\r\n') ? '\r\n' : '\n', unit: /^([ \t]+)"/m.exec(text)?.[1] ?? '  ' };
+  return { eol: eolOf(text), unit: /^([ \t]+)"/m.exec(text)?.[1] ?? '  ' };
 }
 
 /** `indent` is that of the line that the value starts on, or `undefined` to keep it on one line. */

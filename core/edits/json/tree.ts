@@ -1,11 +1,5 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { ToolkitError } from '../../errors.ts';
-import type { Doc } from '../edit.ts';
-
-export function problemAt(doc: Doc, offset: number, problem: string, next: string): ToolkitError {
-  const line = doc.text.slice(0, offset).split('\n').length;
-  return new ToolkitError(`${doc.path}:${line}: ${problem}.`, { next });
-}
+import { type Doc, problemAt } from '../edit.ts';
 
 /** `lenient` admits comments and trailing commas. */
 export function treeOf(doc: Doc, lenient: boolean): Node {
