@@ -6,10 +6,14 @@ import { ENCODINGS, loadTokenCounter } from '../../core/tokens/count.ts';
 test.each(ENCODINGS)('%s counts as gpt-tokenizer does', async (encoding) => {
   const count = await loadTokenCounter(encoding);
   const { countTokens } = await import(`gpt-tokenizer/encoding/${encoding}`);
-  const agrees = (text) => expect(count(text)).toBe(countTokens(text, { disallowedSpecial: new Set() }));
+  const agrees = (text) => {
+    expect(count(text)).toBe(countTokens(text, { disallowedSpecial: new Set() }));
+  };
   for (const text of ['', '<|endoftext|>', '='.repeat(3001), '日本語のテキスト 🙂🙂', "we'll  \n\n\tx"]) agrees(text);
   agrees(readFileSync('package-lock.json', 'utf8').slice(0, 50_000));
-  fc.assert(fc.property(fc.oneof(fc.string({ size: 'medium' }), fc.string({ unit: 'grapheme' }), fc.lorem()), agrees));
+  await fc.assert(
+    fc.property(fc.oneof(fc.string({ size: 'medium' }), fc.string({ unit: 'grapheme' }), fc.lorem()), agrees),
+  );
 });
 
 test('a run of 320,000 equal characters is counted', async () => {
