@@ -1,15 +1,37 @@
-import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { chmodSync, constants, copyFileSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { execa } from 'execa';
+import { ToolkitError } from '../core/errors.ts';
 import type { Target } from '../core/runtime/targets.ts';
+import { writeInto } from './files.ts';
+import { findSigner, signForMacOS } from './macos/sign.ts';
+import { officialNode } from './official-node.ts';
 import { NODE_VERSION } from './project.ts';
-import { seaConfigFor } from './sea.ts';
 
-type SimpleSea = (entry: string, options: Record<string, unknown>) => Promise<void>;
+/** Lays Node out as pkg leaves it after a download, so that pkg downloads nothing. */
+function seedPkgCache(home: string, target: Target, node: string): void {
+  const cache = join(home, '.pkg-cache', 'sea');
+  const name = `node-v${NODE_VERSION}-${target}`;
+  const [binary, archive] =
+    target === 'win-x64' ? [`${name}.exe`, `${name}.zip`] : [`${name}/bin/node`, `${name}.tar.gz`];
+  mkdirSync(dirname(join(cache, binary)), { recursive: true });
+  copyFileSync(node, join(cache, binary), constants.COPYFILE_FICLONE);
+  chmodSync(join(cache, binary), 0o755);
+  for (const marker of [`${binary}.ok`, archive, `${archive}.ok`]) writeInto(cache, marker, '');
+}
 
-/** pkg's command line has no way to give assets to a simple SEA, so this is the one call into its internals. */
-export async function buildBinary(dist: string, target: Target, nodePath: string, output: string): Promise<void> {
-  const { default: sea } = createRequire(import.meta.url)('@yao-pkg/pkg/lib-es5/sea.js') as { default: SimpleSea };
-  const [os, arch] = target.split('-');
-  const targets = [{ nodeRange: `node${NODE_VERSION}`, platform: os === 'darwin' ? 'macos' : os, arch, output }];
-  await sea(join(dist, 'entry.cjs'), { targets, nodePath, signature: true, seaConfig: seaConfigFor(dist, target) });
+/** Joins the bundle in `dist` to the target's Node. */
+export async function buildBinary(dist: string, target: Target, output: string): Promise<void> {
+  const signer = target.startsWith('darwin') ? findSigner() : undefined;
+  const home = `${output}.home`;
+  try {
+    seedPkgCache(home, target, await officialNode(target));
+    const args = [join(import.meta.dirname, 'pkg.ts'), dist, target, output];
+    const env = { HOME: home, USERPROFILE: home };
+    const result = await execa(process.execPath, args, { env, stdin: 'ignore', reject: false });
+    if (result.failed) throw new ToolkitError(`pkg failed: ${result.stderr.trim().slice(-500) || result.shortMessage}`);
+  } finally {
+    rmSync(home, { recursive: true, force: true });
+  }
+  if (signer) await signForMacOS(signer, output);
 }

@@ -1,6 +1,6 @@
 import { createPrivateKey, generateKeyPairSync, type KeyObject } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { messageOf, ToolkitError } from '../core/errors.ts';
 import { ROOT } from './project.ts';
 
@@ -29,7 +29,14 @@ export function developmentKey(): KeyObject {
   return readPrivateKey(DEVELOPMENT_KEY);
 }
 
+/** `TOOLKIT_SIGNING_KEY` names one PEM file, or during a rotation several, separated as in `PATH`. */
+export function signingKeys(): KeyObject[] {
+  // npm runs scripts in the checkout, but a relative path is meant from where the user is.
+  const paths = (process.env.TOOLKIT_SIGNING_KEY ?? '').split(delimiter).filter(Boolean);
+  if (paths.length === 0) return [developmentKey()];
+  return paths.map((path) => readPrivateKey(resolve(process.env.INIT_CWD ?? '', path)));
+}
+
 export function signingKey(): KeyObject {
-  const named = process.env.TOOLKIT_SIGNING_KEY;
-  return named ? readPrivateKey(named) : developmentKey();
+  return signingKeys()[0] as KeyObject;
 }

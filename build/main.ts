@@ -5,25 +5,28 @@ import { digestOf } from '../core/files/digest.ts';
 import { readIfPresent } from '../core/files/read.ts';
 import { publicKeyText } from '../core/release/signature.ts';
 import { filesBelow, writeInto } from './files.ts';
-import { developmentKey, signingKey } from './keys.ts';
+import { developmentKey, signingKeys } from './keys.ts';
 import { DIST, packageJson, ROOT } from './project.ts';
+import { runScript } from './script.ts';
 
-const keys = [...new Set([developmentKey(), signingKey()].map(publicKeyText))];
-const sources = ['bin', 'build', 'cli', 'core', 'packs'].flatMap((dir) =>
-  filesBelow(join(ROOT, dir)).map((file) => join(dir, file)),
-);
-const stamps = [...sources, 'package.json', 'package-lock.json'].map((file) => {
-  const { size, mtimeMs } = statSync(join(ROOT, file));
-  return [file, size, mtimeMs];
+await runScript(async () => {
+  const keys = [...new Set([developmentKey(), ...signingKeys()].map(publicKeyText))];
+  const sources = ['bin', 'build', 'cli', 'core', 'packs'].flatMap((dir) =>
+    filesBelow(join(ROOT, dir)).map((file) => join(dir, file)),
+  );
+  const stamps = [...sources, 'package.json', 'package-lock.json'].map((file) => {
+    const { size, mtimeMs } = statSync(join(ROOT, file));
+    return [file, size, mtimeMs];
+  });
+  const inputs = digestOf(JSON.stringify([keys, stamps])).sha256;
+
+  if (readIfPresent(join(DIST, 'inputs'))?.toString() !== inputs) {
+    const { bundleScript } = await import('./bundle.ts');
+    const { stampDist, writeCode } = await import('./dist.ts');
+    rmSync(DIST, { recursive: true, force: true });
+    await writeCode(DIST);
+    stampDist(DIST, { version: packageJson.version, keys });
+    writeInto(DIST, 'assemble.cjs', await bundleScript('build/assemble.ts'));
+    writeInto(DIST, 'inputs', inputs);
+  }
 });
-const inputs = digestOf(JSON.stringify([keys, stamps])).sha256;
-
-if (readIfPresent(join(DIST, 'inputs'))?.toString() !== inputs) {
-  const { bundleScript } = await import('./bundle.ts');
-  const { stampDist, writeCode } = await import('./dist.ts');
-  rmSync(DIST, { recursive: true, force: true });
-  await writeCode(DIST);
-  stampDist(DIST, { version: packageJson.version, keys });
-  writeInto(DIST, 'assemble.cjs', await bundleScript('build/assemble.ts'));
-  writeInto(DIST, 'inputs', inputs);
-}

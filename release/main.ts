@@ -1,20 +1,18 @@
-import { resolve } from 'node:path';
-import { parseArgs } from 'node:util';
-import { signingKey } from '../build/keys.ts';
-import { packageJson } from '../build/project.ts';
-import { runningTarget } from '../core/runtime/targets.ts';
+import { runScript } from '../build/script.ts';
+import { publicKeyText } from '../core/release/signature.ts';
+import { parseOptions } from './options.ts';
 import { writeRelease } from './write.ts';
 
-const { values } = parseArgs({
-  options: {
-    target: { type: 'string', default: 'host' },
-    out: { type: 'string', default: 'out' },
-    version: { type: 'string', default: packageJson.version },
-    url: { type: 'string' },
-    draft: { type: 'boolean', default: false },
-  },
+await runScript(async () => {
+  const options = parseOptions();
+  const { built, dropped } = await writeRelease(options);
+  const signers = options.signers.map(publicKeyText);
+  const whose = process.env.TOOLKIT_SIGNING_KEY ? '' : " (this checkout's development key)";
+  for (const key of signers) console.log(`Signed by ${key}${whose}`);
+  if (options.trusted.join() !== signers.join()) for (const key of options.trusted) console.log(`Trusts ${key}`);
+  console.log(`Wrote release ${options.version} for ${built.join(', ')} to ${options.out}`);
+  if (dropped.length > 0) {
+    console.error(`Error: The release lacks ${dropped.join(', ')}, for the reasons above.`);
+    process.exitCode = 1;
+  }
 });
-if (!['host', runningTarget()].includes(values.target)) throw new Error('Only --target host can be built.');
-const out = resolve(values.out);
-await writeRelease({ out, version: values.version, key: signingKey(), releaseUrl: values.url, draft: values.draft });
-console.log(`Wrote release ${values.version} to ${out}`);

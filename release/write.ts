@@ -1,59 +1,76 @@
-import type { KeyObject } from 'node:crypto';
-import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { writeArchive } from '../build/archive.ts';
-import { buildBinary } from '../build/binary.ts';
 import { copyCode, stampDist, writeCode } from '../build/dist.ts';
-import { buildDraftBinary } from '../build/draft-binary.ts';
 import { writeInto } from '../build/files.ts';
+import { ToolkitError } from '../core/errors.ts';
 import { digestOf } from '../core/files/digest.ts';
 import { CARRIED_DIR, INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/release/index.ts';
-import { publicKeyText, signatureFile } from '../core/release/signature.ts';
-import { executableName, runningTarget } from '../core/runtime/targets.ts';
+import { signatureFile } from '../core/release/signature.ts';
+import type { Target } from '../core/runtime/targets.ts';
+import { requireAudit } from './audit/audit.ts';
+import { replaceRelease, writeSums } from './folder.ts';
+import { installScripts } from './install/scripts.ts';
+import { requireLicences, shippedComponents } from './inventory/components.ts';
+import { NOTICE_FILE, noticeFor } from './inventory/notice.ts';
+import { SBOM_FILE, sbomFor } from './inventory/sbom.ts';
+import type { ReleaseOptions } from './options.ts';
+import { readIndex, requireNewVersions } from './previous.ts';
+import { buildRuntimes, type Folders } from './runtimes.ts';
 
-export interface ReleaseOptions {
-  out: string;
-  version: string;
-  key: KeyObject;
-  releaseUrl?: string;
-  draft: boolean;
+export interface Written {
+  built: Target[];
+  dropped: Target[];
 }
 
-export async function writeRelease({ out, version, key, releaseUrl, draft }: ReleaseOptions): Promise<ReleaseIndex> {
-  const work = mkdtempSync(join(tmpdir(), 'toolkit-release-'));
+/** Builds in a temporary folder, so that a failure leaves `options.out` as it was. */
+export async function writeRelease(options: ReleaseOptions): Promise<Written> {
+  mkdirSync(options.out, { recursive: true });
+  const work = realpathSync(mkdtempSync(join(tmpdir(), 'toolkit-release-')));
   try {
-    await (draft ? copyCode : writeCode)(join(work, 'dist'));
-    const { dir, stamp, packs } = stampDist(join(work, 'dist'), {
-      version,
-      keys: [publicKeyText(key)],
-      releaseUrl,
-    });
-    const target = runningTarget();
-    const path = executableName('toolkit', target);
-    if (draft) await buildDraftBinary(dir, join(work, path));
-    else await buildBinary(dir, target, process.execPath, join(work, path));
-    mkdirSync(out, { recursive: true });
-    const binary = { path, content: readFileSync(join(work, path)), executable: true };
-    const artifacts = [
-      { ...writeArchive(out, `toolkit-${version}-${target}.tar.gz`, [binary], draft ? 0 : 6), target },
-    ];
-    const packArtifacts = packs.flatMap((pack) => pack.artifacts);
-    for (const { file } of packArtifacts) copyFileSync(join(dir, 'app', CARRIED_DIR, file), join(out, file));
-
-    const index: ReleaseIndex = {
-      schemaVersion: 1,
-      version,
-      runtime: { version, build: stamp.build, artifacts },
-      packs,
-    };
-    const bytes = Buffer.from(`${JSON.stringify(index, null, 2)}\n`);
-    writeInto(out, INDEX_FILE, bytes);
-    writeInto(out, SIGNATURE_FILE, signatureFile(bytes, [key]));
-    const sums = [...artifacts, ...packArtifacts, { file: INDEX_FILE, ...digestOf(bytes) }];
-    writeInto(out, 'SHA256SUMS', sums.map(({ sha256, file }) => `${sha256}  ${file}\n`).join(''));
-    return index;
+    const folders = { work, dist: join(work, 'dist'), out: join(work, 'out') };
+    mkdirSync(folders.out);
+    const written = await build(folders, options);
+    replaceRelease(folders.out, options.out);
+    return written;
   } finally {
     rmSync(work, { recursive: true, force: true });
   }
+}
+
+async function build(folders: Folders, options: ReleaseOptions): Promise<Written> {
+  const { dist, out } = folders;
+  const { version, releaseUrl, draft, publish } = options;
+  await (draft ? copyCode : writeCode)(dist);
+  const { stamp, packs } = stampDist(dist, { version, keys: options.trusted, releaseUrl });
+  const runtime: NonNullable<ReleaseIndex['runtime']> = { version, build: stamp.build, artifacts: [] };
+  const index: ReleaseIndex = { schemaVersion: 1, version, runtime, packs };
+
+  // Whatever can refuse the release comes before the slow part.
+  if (options.previous) requireNewVersions(readIndex(options.previous), index);
+  const components = await shippedComponents(dist);
+  requireLicences(components, { publish });
+  if (!draft) await requireAudit(components, { publish });
+
+  runtime.artifacts = await buildRuntimes(folders, options);
+  const built = runtime.artifacts.flatMap(({ target }) => target ?? []);
+  const dropped = options.targets.filter((target) => !built.includes(target));
+  if (built.length === 0 || (publish && dropped.length > 0))
+    throw new ToolkitError(`${dropped.join(', ')} could not be built.`, { next: 'No release was written.' });
+  for (const { file } of packs.flatMap((pack) => pack.artifacts))
+    copyFileSync(join(dist, 'app', CARRIED_DIR, file), join(out, file));
+
+  const documents = Object.entries({
+    [NOTICE_FILE]: noticeFor(version, components),
+    [SBOM_FILE]: sbomFor(index, components),
+    ...installScripts(version, runtime.artifacts, releaseUrl),
+  });
+  for (const [file, text] of documents) writeInto(out, file, text);
+  index.documents = documents.map(([file, text]) => ({ file, ...digestOf(text) }));
+
+  const bytes = Buffer.from(`${JSON.stringify(index, null, 2)}\n`);
+  writeInto(out, INDEX_FILE, bytes);
+  writeInto(out, SIGNATURE_FILE, signatureFile(bytes, options.signers));
+  await writeSums(out);
+  return { built, dropped };
 }

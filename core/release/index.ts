@@ -14,6 +14,8 @@ export const IndexSchema = v.object({
   /** One artifact per target, each holding the single binary. */
   runtime: v.optional(v.object({ version: VersionSchema, build: v.string(), artifacts: v.array(ArtifactSchema) })),
   packs: v.array(ManifestSchema),
+  /** Notices and install scripts. They are listed so that the signature covers them too. */
+  documents: v.optional(v.array(v.pick(ArtifactSchema, ['file', 'size', 'sha256']))),
 });
 
 export type ReleaseIndex = v.InferOutput<typeof IndexSchema>;

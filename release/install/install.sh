@@ -1,0 +1,144 @@
+#!/bin/sh
+# Fetches toolkit for this machine, checks its SHA-256 digest, and only then runs it.
+set -eu
+
+version='@VERSION@'
+url='@URL@'
+# Target, size and digest.
+archives='@ARCHIVES@'
+
+usage() {
+  cat <<EOF
+Usage: sh install.sh [--from DIR|URL] [COMMAND...]
+
+Fetches toolkit $version, checks it, and runs COMMAND with it (default: setup).
+
+  sh install.sh
+  sh install.sh plugin install hooks --yes
+EOF
+}
+
+fail() {
+  printf 'Error: %s\n%s\n' "$1" "$2" >&2
+  exit "${3:-1}"
+}
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+find_target() {
+  case "$(uname -s) $(uname -m)" in
+    'Linux x86_64') target=linux-x64 ;;
+    'Linux aarch64' | 'Linux arm64') target=linux-arm64 ;;
+    'Darwin arm64') target=darwin-arm64 ;;
+    'Darwin x86_64')
+      # A shell under Rosetta says x86_64 on Apple Silicon.
+      target=darwin-x64
+      if [ "$(sysctl -n sysctl.proc_translated 2>/dev/null)" = 1 ]; then target=darwin-arm64; fi
+      ;;
+    MINGW* | MSYS* | CYGWIN*) fail 'This script is for Linux and macOS.' 'On Windows, run install.ps1 in PowerShell.' ;;
+    *) fail "toolkit has no build for $(uname -s) on $(uname -m)." 'It runs on Linux and macOS (x64, arm64) and Windows (x64).' ;;
+  esac
+}
+
+# The binary cannot explain itself on a system where it does not start.
+check_libc() {
+  case $target in linux-*) ;; *) return 0 ;; esac
+  step='Use a system with glibc 2.34 or later, such as Debian 12 or Ubuntu 22.04.'
+  libc=$(getconf GNU_LIBC_VERSION 2>/dev/null || ldd --version 2>&1 || true)
+  case $libc in
+    *musl*) fail 'toolkit does not run on musl, which this system uses.' "$step" ;;
+    'glibc 2.'[0-9] | 'glibc 2.'[12][0-9] | 'glibc 2.3'[0-3]) fail "This system's $libc is too old for toolkit." "$step" ;;
+  esac
+}
+
+find_source() {
+  if [ -z "$from" ] && [ -f "$0" ] && [ -f "$(dirname -- "$0")/$file" ]; then from=$(dirname -- "$0"); fi
+  from=${from:-$url}
+  [ -n "$from" ] || fail 'This release was built without a URL.' 'Say where it is: sh install.sh --from DIR|URL' 2
+  from=${from%/index.json}
+}
+
+download() {
+  case $from in
+    http://* | https://*)
+      if has curl; then
+        curl --fail --silent --show-error --location --globoff --retry 3 --connect-timeout 30 \
+          --speed-limit 1 --speed-time 60 --max-filesize "$size" --output "$1" "${from%/}/$file"
+      elif has wget; then
+        wget -q -T 60 -O "$1" "${from%/}/$file"
+      else
+        fail 'Neither curl nor wget is installed.' 'Install one, or copy the release here and use --from DIR.'
+      fi
+      ;;
+    *) cp -- "$from/$file" "$1" ;;
+  esac
+}
+
+digest_of() {
+  if has sha256sum; then
+    sha256sum <"$1"
+  elif has shasum; then
+    shasum -a 256 <"$1"
+  elif has openssl; then
+    openssl dgst -sha256 -r <"$1"
+  else
+    fail 'Nothing here can compute a SHA-256 digest, so nothing was run.' 'Install sha256sum, shasum or openssl.'
+  fi
+}
+
+main() {
+  from=${TOOLKIT_RELEASE_URL:-}
+  # Takes --from out of the arguments, wherever it stands.
+  left=$#
+  while [ "$left" -gt 0 ]; do
+    case $1 in
+      --from)
+        [ "$left" -gt 1 ] || fail '--from needs a folder or a URL.' 'Add --help to see how it is used.' 2
+        from=$2
+        left=$((left - 1))
+        shift
+        ;;
+      --from=*) from=${1#--from=} ;;
+      *) set -- "$@" "$1" ;;
+    esac
+    left=$((left - 1))
+    shift
+  done
+  case ${1:-} in
+    -h | --help) usage && exit 0 ;;
+    '' | -*) set -- setup "$@" ;;
+  esac
+
+  find_target
+  check_libc
+  file="toolkit-$version-$target.tar.gz"
+  line=$(printf '%s\n' "$archives" | grep "^$target ") ||
+    fail "Release $version has no build for $target." 'Use a release that has one.'
+  expected=${line##* }
+  size=${line#* }
+  size=${size% *}
+  find_source
+
+  work=$(mktemp -d "${TMPDIR:-/tmp}/toolkit-install.XXXXXX")
+  trap 'rm -rf "$work"' EXIT
+  trap 'exit 130' INT TERM HUP
+  echo "Fetching $file ..." >&2
+  download "$work/archive" || fail "$file could not be fetched." 'Check the source, or name another with --from DIR|URL.'
+  actual=$(digest_of "$work/archive")
+  [ "${actual%% *}" = "$expected" ] ||
+    fail "$file has the SHA-256 digest ${actual%% *}, not $expected." \
+      'Nothing was run. The release is damaged or was tampered with, or this script belongs to another one.'
+  tar -xzf "$work/archive" -C "$work" toolkit
+  [ -x "$work/toolkit" ] || fail "Programs cannot run from $work." 'Set TMPDIR to a folder that is not mounted noexec.'
+
+  export TOOLKIT_RELEASE_URL="$from"
+  # When this script is piped into sh, questions still have to reach the user.
+  if [ ! -t 0 ] && [ -t 2 ] && (: </dev/tty) 2>/dev/null; then
+    "$work/toolkit" "$@" </dev/tty
+  else
+    "$work/toolkit" "$@"
+  fi
+}
+
+# The last line, so that a download that was cut short runs nothing.
+main "$@"
