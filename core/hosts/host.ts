@@ -50,6 +50,8 @@ export interface DriveOptions {
 export interface Driver extends AsyncDisposable {
   /** What the model would read for a command that printed `output`. */
   runShell(command: string, output: string): Promise<string>;
+  /** The context that a new session would be given. Absent where the host takes none. */
+  startSession?(): Promise<string>;
   /** Calls one of our MCP tools as the model would. */
   callTool(name: string, input: Record<string, unknown>): Promise<string>;
 }

@@ -59,4 +59,15 @@ export const migrations: readonly string[] = [
   );
   CREATE INDEX expands_by_id ON expands (archive_id);
   `,
+  `
+  CREATE TABLE session_state (
+    host TEXT NOT NULL,
+    session TEXT NOT NULL,
+    pack TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (host, session, pack, agent)
+  ) WITHOUT ROWID;
+  `,
 ];

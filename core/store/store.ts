@@ -6,6 +6,7 @@ import type { Home } from '../installation/home.ts';
 import { type Database, openDatabase } from './database.ts';
 import { Measurements } from './measurements.ts';
 import { migrations } from './migrations.ts';
+import { SessionState } from './session-state.ts';
 
 export interface StoreOptions {
   retention: () => Retention;
@@ -27,12 +28,14 @@ export class Store {
   readonly db: Database;
   readonly archive: Archive;
   readonly measurements: Measurements;
+  readonly sessionState: SessionState;
 
   constructor(home: Home, { retention, busyMs, now = Date.now, inMemory = false }: StoreOptions) {
     if (!inMemory) home.ensure('data');
     this.db = openDatabase(home, inMemory ? ':memory:' : storePath(home), { migrations, busyMs });
     this.archive = new Archive(this.db, retention, now);
     this.measurements = new Measurements(this.db, now);
+    this.sessionState = new SessionState(this.db, now);
   }
 
   /** Deletes a pack's rows, and rewrites the file so that none of their bytes stay in it. */
@@ -41,6 +44,7 @@ export class Store {
       .transaction(() => {
         this.measurements.forgetPack(pack);
         this.archive.forgetPack(pack);
+        this.sessionState.forgetPack(pack);
       })
       .immediate();
     this.compact();

@@ -1,9 +1,11 @@
 import type { PackCode } from '../../core/packs/pack.ts';
 import { filterFeature } from './filter/feature.ts';
+import { guardFeature } from './guard/feature.ts';
+import { injectFeature } from './inject/feature.ts';
 import { settings } from './settings.ts';
 
 export const pack: PackCode = {
   settings,
-  features: ({ config }) => [filterFeature(config)],
+  features: (context) => [guardFeature(context), filterFeature(context.config), injectFeature(context)],
   tools: async () => [(await import('../../core/archive/expand-tool.ts')).expandTool],
 };

@@ -9,4 +9,38 @@ export const maxBytes: Setting<number> = {
   project: true,
 };
 
-export const settings: readonly Setting[] = [maxBytes];
+export const guardEnabled: Setting<boolean> = {
+  key: 'hooks.guard.enabled',
+  description: 'Answer a repeated result with a pointer to the earlier one, and hint at a repeated failure',
+  schema: v.boolean(),
+  default: true,
+  project: true,
+};
+
+export const guardWindow: Setting<number> = {
+  key: 'hooks.guard.window',
+  description: 'How many calls back the guard may point',
+  schema: v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(100)),
+  default: 8,
+  project: true,
+};
+
+export const guardDeny: Setting<boolean> = {
+  key: 'hooks.guard.deny',
+  description: 'Deny a repeated call once, before it runs, if the agent has changed nothing since the last time',
+  schema: v.boolean(),
+  default: false,
+  project: false,
+};
+
+export const injectModes: Setting<string[]> = {
+  key: 'hooks.inject.modes',
+  description: 'Modes that each session and subagent is given, most important first: terse, yagni or your own',
+  schema: v.array(
+    v.pipe(v.string(), v.regex(/^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u, "expected a mode's name, such as terse")),
+  ),
+  default: [],
+  project: true,
+};
+
+export const settings: readonly Setting[] = [guardEnabled, guardWindow, guardDeny, injectModes, maxBytes];

@@ -6,18 +6,20 @@ import { isInstalled } from './on-demand.ts';
 
 /**
  * A real host from `tests/hosts/<name>`, run headless against the scripted model.
- * `launch(modules, modelUrl, sandbox)` returns its `{ file, args, env }`.
+ * `launch(modules, modelUrl, sandbox, prompt)` returns its `{ file, args, env }`.
  */
 export function realHost({ name, wire, launch }) {
   const dir = join(ROOT, 'tests', 'hosts', name);
+  const unmet = sealedNetwork() || (!isInstalled(dir) && `needs the host that tests/hosts/${name} pins`);
   return {
-    test: testNeeding(sealedNetwork(), !isInstalled(dir) && `needs the host that tests/hosts/${name} pins`),
+    unmet,
+    test: testNeeding(unmet),
 
     /** `results` are the tool results in the last request that reached the model. */
-    async run(sandbox, script, { args = [], env = {}, ...options } = {}) {
+    async run(sandbox, script, { args = [], env = {}, prompt = 'go', ...options } = {}) {
       const model = await startModel(wire, script);
       try {
-        const host = launch(join(dir, 'node_modules'), model.url, sandbox);
+        const host = launch(join(dir, 'node_modules'), model.url, sandbox, prompt);
         const hostEnv = { PATH: '/usr/bin:/bin', SHELL: '/bin/bash', ...host.env, ...env };
         const ended = await sandbox.run(host.file, [...host.args, ...args], {
           env: hostEnv,

@@ -3,6 +3,7 @@ import { ToolkitError } from '../../errors.ts';
 import { connectToServer } from '../../mcp/client.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
 import { validate, validateJson } from '../../validate.ts';
+import { runCommandHook } from '../command-hook.ts';
 import type { DriveOptions, Driver } from '../host.ts';
 import type { ClaudePaths } from './paths.ts';
 
@@ -17,12 +18,21 @@ const ServersSchema = v.object({
 });
 
 const GroupSchema = v.object({ matcher: v.optional(v.string(), ''), hooks: v.array(v.unknown()) });
-const HooksSchema = v.object({ hooks: v.object({ PostToolUse: v.array(GroupSchema) }) });
+const HooksSchema = v.object({ hooks: v.record(v.string(), v.fallback(v.array(GroupSchema), [])) });
 const OurHookSchema = v.object({
   type: v.literal('mcp_tool'),
   server: v.literal(SERVER_NAME),
   tool: v.string(),
   input: v.record(v.string(), v.string()),
+});
+
+const OurCommandSchema = v.object({
+  type: v.literal('command'),
+  command: v.string(),
+  args: v.strictTuple([v.literal('hook'), v.literal('claude')]),
+});
+const ContextReplySchema = v.object({
+  hookSpecificOutput: v.object({ hookEventName: v.literal('SessionStart'), additionalContext: v.string() }),
 });
 
 /** The host drops a replacement that lacks any of these. */
@@ -35,13 +45,22 @@ const ReplySchema = v.object({
 
 export async function drive(paths: ClaudePaths, { project, env, read }: DriveOptions): Promise<Driver> {
   const entry = validate(ServersSchema, read(paths.state), paths.state).mcpServers[SERVER_NAME];
-  const server = await connectToServer(entry, project, { ...env, CLAUDE_PROJECT_DIR: project });
+  const hostEnv = { ...env, CLAUDE_PROJECT_DIR: project };
+  const server = await connectToServer(entry, project, hostEnv);
+  const hooksFor = (event: string, subject: string): unknown[] =>
+    (validate(HooksSchema, read(paths.settings), paths.settings).hooks[event] ?? [])
+      .filter(({ matcher }) => matches(matcher, subject))
+      .flatMap((group) => group.hooks);
   return {
+    async startSession() {
+      const hook = hooksFor('SessionStart', 'startup').find((candidate) => v.is(OurCommandSchema, candidate));
+      if (!hook) throw new ToolkitError(`no hook in ${paths.settings} tells toolkit that a session starts`);
+      const payload = { hook_event_name: 'SessionStart', session_id: 'probe', cwd: project, source: 'startup' };
+      const reply = await runCommandHook(hook, payload, { project, env: hostEnv });
+      return reply && validateJson(ContextReplySchema, reply, "the hook's reply").hookSpecificOutput.additionalContext;
+    },
     async runShell(command, output) {
-      const hook = validate(HooksSchema, read(paths.settings), paths.settings)
-        .hooks.PostToolUse.filter(({ matcher }) => ['', '*'].includes(matcher) || matcher.split('|').includes('Bash'))
-        .flatMap((group) => group.hooks)
-        .find((candidate) => v.is(OurHookSchema, candidate));
+      const hook = hooksFor('PostToolUse', 'Bash').find((candidate) => v.is(OurHookSchema, candidate));
       if (!hook) throw new ToolkitError(`no hook in ${paths.settings} passes Bash results to toolkit`);
       const payload = {
         hook_event_name: 'PostToolUse',
@@ -62,6 +81,17 @@ export async function drive(paths: ClaudePaths, { project, env, read }: DriveOpt
     },
     [Symbol.asyncDispose]: () => server[Symbol.asyncDispose](),
   };
+}
+
+/** A matcher is a list of names, or else a pattern. */
+function matches(matcher: string, subject: string): boolean {
+  if (['', '*'].includes(matcher)) return true;
+  if (/^[\w|]+$/.test(matcher)) return matcher.split('|').includes(subject);
+  try {
+    return new RegExp(matcher).test(subject);
+  } catch {
+    return false;
+  }
 }
 
 function interpolate(template: Record<string, string>, payload: Record<string, unknown>): Record<string, string> {

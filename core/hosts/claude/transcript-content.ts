@@ -1,26 +1,12 @@
-import type { ToolCall, ToolKind } from '../../kernel/events.ts';
+import type { ToolCall } from '../../kernel/events.ts';
 import { byteLength } from '../../kernel/text.ts';
 import type { LoadedEvent, LoadedKind, ResultEvent, Thread, TranscriptEvent } from '../../transcripts/events.ts';
 import { type Fields, fields, list, text, textOf } from '../../transcripts/fields.ts';
 import { listedIn } from '../../transcripts/listing.ts';
+import { callOf } from './calls.ts';
 
 type Stamp = { thread: Thread; at: number };
 
-const KINDS = new Map<string, ToolKind>([
-  ['Bash', 'shell'],
-  ['PowerShell', 'shell'],
-  ['Read', 'read'],
-  ['Edit', 'edit'],
-  ['MultiEdit', 'edit'],
-  ['Write', 'edit'],
-  ['NotebookEdit', 'edit'],
-  ['Grep', 'search'],
-  ['Glob', 'search'],
-  ['WebFetch', 'web'],
-  ['WebSearch', 'web'],
-]);
-
-const SUBJECTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'skill', 'description'];
 const FROM_THE_HOST = /^(?:<(?:system-reminder|local-command|command-|task-notification|bash-)|\[Request interrupted)/;
 
 function serverOf(tool: string): string | undefined {
@@ -72,11 +58,10 @@ export class Content {
     const name = text(block.name);
     const input = fields(block.input);
     const server = serverOf(name);
-    const subject = SUBJECTS.map((key) => text(input[key])).find(Boolean) ?? '';
-    const call: ToolCall = { id, name, kind: server ? 'mcp' : (KINDS.get(name) ?? 'other'), subject };
+    const call = callOf(id, name, input);
     this.called.add(id);
     this.open.set(id, call);
-    const skill = name === 'Skill' ? subject : undefined;
+    const skill = name === 'Skill' ? call.subject : undefined;
     return [{ type: 'call', ...stamp, call, input: JSON.stringify(input), server, skill }];
   }
 

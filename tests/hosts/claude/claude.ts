@@ -1,13 +1,16 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { vi } from 'vitest';
 import { anthropic } from '../../harness/model/anthropic.ts';
+import { processesUnder } from '../../harness/processes.ts';
 import { realHost } from '../../harness/real-host.ts';
 
 export const claude = realHost({
   name: 'claude',
   wire: anthropic,
-  launch: (modules, modelUrl) => ({
+  launch: (modules, modelUrl, _sandbox, prompt) => ({
     file: join(modules, `@anthropic-ai/claude-code-${process.platform}-${process.arch}`, 'claude'),
-    args: ['-p', 'go', '--output-format', 'stream-json', '--verbose'],
+    args: ['-p', prompt, '--output-format', 'stream-json', '--verbose'],
     env: {
       ANTHROPIC_BASE_URL: modelUrl,
       ANTHROPIC_API_KEY: 'sk-ant-made-up',
@@ -19,3 +22,13 @@ export const claude = realHost({
 });
 
 export const bash = (command) => ({ tool: 'Bash', input: { command } });
+
+/** The host does not wait for our server, so on a busy machine a first result may pass whole. */
+export const onceConnected = (box, step) => async () => {
+  await vi.waitUntil(
+    () => processesUnder(box.dataDir).some((pid) => existsSync(join(box.dataDir, 'run', `${pid}.pid`))),
+    30_000,
+  );
+  await new Promise((resolve) => setTimeout(resolve, 300));
+  return step;
+};

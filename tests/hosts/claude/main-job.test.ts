@@ -6,7 +6,7 @@ import { noticeIdIn } from '../../../core/kernel/notice.ts';
 import { processesUnder } from '../../harness/processes.ts';
 import { noisyTestRun } from '../../harness/samples.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
-import { bash, claude } from './claude.ts';
+import { bash, claude, onceConnected } from './claude.ts';
 
 const SETTINGS = '.claude/settings.json';
 const ALLOW_TESTS = { permissions: { allow: ['Bash(./run-tests)'] } };
@@ -27,16 +27,6 @@ async function installed(options) {
   await box.install('hooks');
   return box;
 }
-
-/** The host does not wait for our server, so on a busy machine a first result may pass whole. */
-const onceConnected = (box, step) => async () => {
-  await vi.waitUntil(
-    () => processesUnder(box.dataDir).some((pid) => existsSync(join(box.dataDir, 'run', `${pid}.pid`))),
-    30_000,
-  );
-  await new Promise((resolve) => setTimeout(resolve, 300));
-  return step;
-};
 
 claude.test('the model gets the short form, and both ways to expand give the original', async () => {
   const box = await installed({ homeName: 'Zoë Müller' });

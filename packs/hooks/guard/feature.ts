@@ -1,0 +1,26 @@
+import type { Feature } from '../../../core/kernel/feature.ts';
+import type { PackContext } from '../../../core/packs/pack.ts';
+import { guardDeny, guardEnabled, guardWindow } from '../settings.ts';
+
+export function guardFeature({ config, store }: PackContext): Feature {
+  return {
+    pack: 'hooks',
+    name: 'guard',
+    // Before the filter, so that it compares whole results.
+    order: 10,
+    events: ['tool-call', 'tool-result', 'session-start', 'prompt', 'pre-compact'],
+    async decide(event) {
+      // `filter` and `run` have no session, so no earlier result to point at.
+      if (event.origin.session === '' || !config.get(guardEnabled)) return undefined;
+      if (!('call' in event)) {
+        // A prompt counts too: before it, the user may have rewound the conversation, which no hook reports.
+        store().sessionState.clear('hooks', event.origin);
+        return undefined;
+      }
+      const denies = config.get(guardDeny);
+      const { afterRun, beforeRun } = await import('./repeats.ts');
+      if (event.type === 'tool-call') return denies ? beforeRun(store(), event) : undefined;
+      return afterRun(store(), event, { window: config.get(guardWindow), denies });
+    },
+  };
+}
