@@ -1,0 +1,77 @@
+// What the hooks cost the agent, beside a bare start of the pinned Node. Linux only: memory is read from /proc.
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { noisyTestRun } from '../../tests/harness/samples.ts';
+import { Sandbox } from '../../tests/harness/sandbox.ts';
+import { median, quantile, report, timed } from '../figures.ts';
+
+const STARTS = 60;
+const CALLS = 2000;
+
+const box = Sandbox.create({ keep: true });
+const options = { cwd: box.project, env: box.env };
+await box.install('hooks', '--host', 'claude');
+
+/** About 10 KB, and different each time, so that every call filters, archives and records. */
+function payload(n) {
+  return {
+    hook_event_name: 'PostToolUse',
+    session_id: 'bench',
+    cwd: box.project,
+    tool_name: 'Bash',
+    tool_use_id: `call-${n}`,
+    tool_input: { command: 'npm test' },
+    tool_response: { stdout: noisyTestRun(145, `run${n}`), stderr: '', interrupted: false },
+  };
+}
+
+function assertShortened(reply) {
+  if (!reply.includes('expand ')) throw new Error(`The hook did not shorten the sample: ${reply}`);
+}
+
+function startServer() {
+  const child = spawn(box.launcher, ['mcp'], options);
+  const lines = createInterface({ input: child.stdout });
+  let id = 0;
+  const ask = async (method, params) => {
+    child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: id++, method, params })}\n`);
+    return (await once(lines, 'line'))[0];
+  };
+  const initialize = () => ask('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'b', version: '1' } });
+  return { child, ask, initialize, stop: () => Promise.all([once(child, 'exit'), child.stdin.end()]) };
+}
+
+// The three are interleaved, so that a busy moment weighs on all alike.
+const [bare, cold, ready] = [[], [], []];
+for (let n = 0; n < STARTS; n++) {
+  const input = JSON.stringify(payload(n));
+  bare.push(await timed(() => spawnSync(process.execPath, ['-e', ''], options)));
+  cold.push(await timed(() => assertShortened(String(spawnSync(box.launcher, ['hook', 'claude'], { ...options, input }).stdout))));
+  let server;
+  ready.push(await timed(() => (server = startServer()).initialize()));
+  await server.stop();
+}
+
+const server = startServer();
+await server.initialize();
+await server.ask('tools/list', {});
+const warm = [];
+for (let n = 0; n < CALLS; n++) {
+  const { tool_input, tool_response, ...rest } = payload(STARTS + n);
+  const input = { host: 'claude', ...rest, tool_input: JSON.stringify(tool_input), tool_response: JSON.stringify(tool_response) };
+  warm.push(await timed(async () => assertShortened(await server.ask('tools/call', { name: 'hook', arguments: input }))));
+}
+const peakKb = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${server.child.pid}/status`, 'utf8'))[1]);
+const exit = await timed(server.stop);
+box.dispose();
+
+report('Result size', Buffer.byteLength(payload(0).tool_response.stdout) / 1000, 'KB');
+report('Bare Node start, median', median(bare), 'ms');
+report('Warm hook, median', median(warm), 'ms', { atMost: 3 });
+report('Warm hook, p99', quantile(warm, 0.99), 'ms', { atMost: 10 });
+report('Command hook / bare start', median(cold) / median(bare), 'x', { atMost: 1.5 });
+report('MCP initialize / bare start', median(ready) / median(bare), 'x', { atMost: 4 });
+report(`MCP server, peak after ${CALLS} calls`, (peakKb * 1024) / 1e6, 'MB', { atMost: 100 });
+report('MCP server, exit after its input ends', exit, 'ms');
