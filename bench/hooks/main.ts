@@ -39,7 +39,8 @@ function startServer() {
     child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: id++, method, params })}\n`);
     return (await once(lines, 'line'))[0];
   };
-  const initialize = () => ask('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'b', version: '1' } });
+  const initialize = () =>
+    ask('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'b', version: '1' } });
   return { child, ask, initialize, stop: () => Promise.all([once(child, 'exit'), child.stdin.end()]) };
 }
 
@@ -48,7 +49,11 @@ const [bare, cold, ready] = [[], [], []];
 for (let n = 0; n < STARTS; n++) {
   const input = JSON.stringify(payload(n));
   bare.push(await timed(() => spawnSync(process.execPath, ['-e', ''], options)));
-  cold.push(await timed(() => assertShortened(String(spawnSync(box.launcher, ['hook', 'claude'], { ...options, input }).stdout))));
+  cold.push(
+    await timed(() =>
+      assertShortened(String(spawnSync(box.launcher, ['hook', 'claude'], { ...options, input }).stdout)),
+    ),
+  );
   let server;
   ready.push(await timed(() => (server = startServer()).initialize()));
   await server.stop();
@@ -60,8 +65,15 @@ await server.ask('tools/list', {});
 const warm = [];
 for (let n = 0; n < CALLS; n++) {
   const { tool_input, tool_response, ...rest } = payload(STARTS + n);
-  const input = { host: 'claude', ...rest, tool_input: JSON.stringify(tool_input), tool_response: JSON.stringify(tool_response) };
-  warm.push(await timed(async () => assertShortened(await server.ask('tools/call', { name: 'hook', arguments: input }))));
+  const input = {
+    host: 'claude',
+    ...rest,
+    tool_input: JSON.stringify(tool_input),
+    tool_response: JSON.stringify(tool_response),
+  };
+  warm.push(
+    await timed(async () => assertShortened(await server.ask('tools/call', { name: 'hook', arguments: input }))),
+  );
 }
 const peakKb = Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${server.child.pid}/status`, 'utf8'))[1]);
 const exit = await timed(server.stop);

@@ -6,6 +6,7 @@ import { livePacks, readState } from '../../core/installation/state.ts';
 import { projectRoot } from '../../core/project.ts';
 import type { Consent } from '../install/change.ts';
 import type { Context } from '../install/context.ts';
+import { isStateDamaged } from '../install/recover/damage.ts';
 import { invocation } from '../views/invocation.ts';
 import { planLines } from '../views/plan.ts';
 import { terminalProgress } from '../views/progress.ts';
@@ -22,6 +23,12 @@ export const changeFlags = {
 
 export const fromFlag = Flags.string({ summary: 'Folder or URL of a release', helpValue: 'DIR|URL' });
 
+export const trustFlag = Flags.string({
+  summary: "Public key of another person's pack, or a file that holds it",
+  helpValue: 'KEY',
+  dependsOn: ['from'],
+});
+
 function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
@@ -31,12 +38,17 @@ export abstract class ToolkitCommand extends Command {
   /** The pack that a command belongs to. It has to be installed. */
   static pack: string | undefined;
 
+  /** Whether a damaged state is mended before the command runs. */
+  static readsState = true;
+
   protected readonly context: Context = createContext();
 
   protected override async init(): Promise<void> {
     await super.init();
     if (process.env.SHELL === SHELL_STAND_IN) delete process.env.SHELL;
-    const { pack } = this.constructor as typeof ToolkitCommand;
+    const { pack, readsState } = this.constructor as typeof ToolkitCommand;
+    if (readsState && isStateDamaged(this.context.home))
+      await (await import('../install/recover/recover.ts')).recoverState(this.context);
     if (pack && !livePacks(readState(this.context.home)).has(pack)) throw this.notInstalled(pack);
   }
 

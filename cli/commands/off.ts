@@ -5,6 +5,7 @@ import { changeFlags, ToolkitCommand } from './base.ts';
 export class Off extends ToolkitCommand {
   static override summary = 'Let everything pass through untouched, at once, in running sessions too';
   static override examples = ['<%= config.bin %> off'];
+  static override readsState = false;
   static override enableJsonFlag = true;
   static override flags = changeFlags;
 
@@ -27,6 +28,7 @@ export class Off extends ToolkitCommand {
 export class On extends ToolkitCommand {
   static override summary = 'Switch toolkit back on';
   static override examples = ['<%= config.bin %> on'];
+  static override readsState = false;
   static override enableJsonFlag = true;
   static override flags = changeFlags;
 

@@ -6,11 +6,15 @@ import { Expand } from './expand.ts';
 import { Filter } from './filter.ts';
 import { Mcp } from './mcp.ts';
 import { Off, On } from './off.ts';
+import { PluginClean } from './plugin/clean.ts';
 import { PluginInstall } from './plugin/install.ts';
 import { PluginList } from './plugin/list.ts';
 import { PluginRemove } from './plugin/remove.ts';
 import { PluginStatus, Status } from './plugin/status.ts';
-import { PluginUpdate } from './plugin/update.ts';
+import { PluginSync } from './plugin/sync.ts';
+import { Rollback } from './rollback.ts';
+import { Uninstall } from './uninstall.ts';
+import { PluginUpdate, Update } from './update.ts';
 
 export const commands: Readonly<Record<string, Command.Class>> = {
   'config:get': ConfigGet,
@@ -21,12 +25,17 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   mcp: Mcp,
   off: Off,
   on: On,
+  'plugin:clean': PluginClean,
   'plugin:install': PluginInstall,
   'plugin:list': PluginList,
   'plugin:remove': PluginRemove,
   'plugin:status': PluginStatus,
+  'plugin:sync': PluginSync,
   'plugin:update': PluginUpdate,
+  rollback: Rollback,
   status: Status,
+  uninstall: Uninstall,
+  update: Update,
 };
 
 export const topics = {

@@ -1,6 +1,9 @@
 import type { Config } from '../../core/config/config.ts';
 import type { Env, Home } from '../../core/installation/home.ts';
 
+/** Set on a toolkit that another has started, so that it names the command that the user typed. */
+export const INVOKED_AS = 'TOOLKIT_INVOKED_AS';
+
 export interface Progress {
   /** `bytes` is the size of a download, and absent for a step whose length is unknown. */
   start(label: string, bytes?: number): void;

@@ -2,7 +2,9 @@ import { readState, writeState } from '../../core/installation/state.ts';
 import { withLock } from './apply/lock.ts';
 import { type Changed, type Consent, change } from './change.ts';
 import type { Context } from './context.ts';
-import { type InstallRequest, planInstall, sourceFor } from './plan/install.ts';
+import { type InstallRequest, isForeign, planInstall } from './plan/install.ts';
+import { ownSource } from './plan/own.ts';
+import { sourceFrom } from './source/read.ts';
 import { UnreachableError } from './source/unreachable.ts';
 
 export async function install(context: Context, consent: Consent, request: InstallRequest): Promise<Changed> {
@@ -12,8 +14,8 @@ export async function install(context: Context, consent: Consent, request: Insta
     if (!(error instanceof UnreachableError) || consent.dryRun) throw error;
     const pending = await recordPending(context, request, error.message);
     if (pending.length === 0) throw error;
-    const next = `${error.next} No host was wired: ${pending.join(', ')} stays inert until "${context.command('plugin update')}" finishes the install.`;
-    throw new UnreachableError(error.message, { next, cause: error });
+    const later = `No host was wired, and ${pending.join(', ')} is inert. To finish later: ${context.command('plugin update', true)}`;
+    throw new UnreachableError(error.message, { next: `${error.next}\n${later}`, cause: error });
   }
 }
 
@@ -21,12 +23,20 @@ export async function install(context: Context, consent: Consent, request: Insta
 function recordPending(context: Context, request: InstallRequest, reason: string): Promise<string[]> {
   return withLock(context, async () => {
     const state = readState(context.home);
-    const source = sourceFor(context, state, request.from);
-    const pending = [...request.packs].filter(([name]) => !state.packs[name]?.release);
-    for (const [name, placements] of pending) {
-      state.packs[name] = { phase: 'pending', placements: [...placements], overrides: [], reason, source };
+    const pending = request.packs.filter(({ name }) => !state.packs[name]?.release);
+    for (const pack of pending) {
+      const { name, placements, from, trust, version } = pack;
+      const known = state.packs[name];
+      const provenance = isForeign(state, pack)
+        ? {
+            source: from ? sourceFrom(from) : known?.source,
+            keys: trust ? [trust] : known?.keys,
+            pin: version === 'latest' ? undefined : version,
+          }
+        : { source: ownSource(context, state, request.from) };
+      state.packs[name] = { phase: 'pending', placements: [...placements], overrides: [], reason, ...provenance };
     }
     writeState(context.home, state);
-    return pending.map(([name]) => name);
+    return pending.map(({ name }) => name);
   });
 }

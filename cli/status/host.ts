@@ -8,6 +8,7 @@ import { PROBE_VARIABLE } from '../../core/packs/session.ts';
 import type { Context } from '../install/context.ts';
 import { editsFor, isInPlace } from '../install/plan/wiring.ts';
 import { type Proof, prove } from './probe.ts';
+import { proveProgram } from './program.ts';
 import { inertFrom, type Verdict } from './verdict.ts';
 
 /** Looks at a host's files, then drives what is in them as the host would. */
@@ -55,6 +56,10 @@ async function drive(
   edits: readonly Edit[],
   contentOf: (path: string, format: Edit['format']) => string | undefined,
 ): Promise<Proof> {
+  const { manifest } = pack;
+  const context = { project, env };
+  if (manifest.program)
+    return proveProgram(context, manifest, home.program(manifest.name, manifest.program.binary), host);
   const read = (path: string): unknown => {
     const name = edits.find(({ file }) => file === path)?.format ?? 'json';
     return formats[name].parse(docOf(path, contentOf(path, name), formats[name]));

@@ -3,7 +3,7 @@ import { codeOf } from '../../core/errors.ts';
 import type { PackRecord, State } from '../../core/installation/state.ts';
 import { openStore, storeExists } from '../../core/store/store.ts';
 import { packLoaders } from '../../packs/registry.ts';
-import { damageToLauncher } from '../install/artifacts/launcher.ts';
+import { damageToLink, linksOf } from '../install/artifacts/links.ts';
 import { damageToStored } from '../install/artifacts/stored.ts';
 import type { Context } from '../install/context.ts';
 import { inertFrom, type Verdict } from './verdict.ts';
@@ -21,16 +21,19 @@ export async function faultInInstallation(
   if (record.phase === 'removing')
     return inert('its removal was cut short', context.command(`plugin remove ${name}`, true));
   if (record.phase === 'installing') return inert('its install was cut short', repair);
-  if (!record.release || !state.runtime) {
+  if (!record.release) {
     return inert(`its source could not be reached: ${record.reason}`, context.command('plugin update', true));
   }
 
-  const damage = await damageToLauncher(home, state.runtime);
+  const link = linksOf(home, state).find(({ pack }) => pack === (record.release?.manifest.program ? name : undefined));
+  const damage = link ? await damageToLink(link) : 'is not recorded';
   if (damage) return inert(`the binary ${damage}`, repair);
   for (const stored of record.release.stored) {
     const damage = await damageToStored(home, stored);
     if (damage) return inert(damage, repair);
   }
+  // A host starts another person's program by itself, so our switch, config and database do not bear on it.
+  if (record.release.manifest.program) return undefined;
   if (home.isOff) return { ...inert('toolkit is switched off', context.command('on')), awaitsUser: true };
 
   try {

@@ -20,7 +20,8 @@ type Prover<K extends Probe['kind']> = (
   readData: (entry: string) => string,
 ) => Promise<Proof>;
 
-const provers: { [K in Probe['kind']]: Prover<K> } = {
+/** The probes of other people's programs need no driver: see `program.ts`. */
+const provers: { [K in Exclude<Probe['kind'], `program-${string}`>]: Prover<K> } = {
   async shorten(probe, driver, readData) {
     const before = readData(probe.sample);
     const after = await driver.runShell(probe.command, before);
@@ -42,5 +43,9 @@ export function prove(home: Home, { manifest, stored }: ReleasedPack, driver: Dr
     if (!holder) throw new ToolkitError(`the pack has no file ${entry}`);
     return readFileSync(storedPath(home, holder, entry), 'utf8');
   };
-  return (provers[manifest.probe.kind] as Prover<Probe['kind']>)(manifest.probe, driver, readData);
+  const prover = (provers as Partial<Record<string, unknown>>)[manifest.probe.kind] as
+    | Prover<Probe['kind']>
+    | undefined;
+  if (!prover) throw new ToolkitError(`a probe of kind ${manifest.probe.kind} needs a program`);
+  return prover(manifest.probe, driver, readData);
 }

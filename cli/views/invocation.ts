@@ -1,8 +1,9 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
 import type { Env, Home } from '../../core/installation/home.ts';
-import { isSingleFile } from '../../core/runtime/assets.ts';
+import { distDir, isSingleFile } from '../../core/runtime/assets.ts';
 import { which } from '../../core/runtime/which.ts';
+import { INVOKED_AS } from '../install/context.ts';
 
 export function quoted(word: string): string {
   if (/^[\w@%+=:,./\\-]+$/.test(word)) return word;
@@ -11,6 +12,7 @@ export function quoted(word: string): string {
 
 /** How this user starts toolkit, so that the commands we suggest work as they are printed. */
 export function invocation(env: Env): string {
+  if (env[INVOKED_AS]) return env[INVOKED_AS];
   const program = isSingleFile ? process.execPath : (process.argv[1] ?? 'toolkit');
   if (!isSingleFile && env.npm_lifecycle_event === 'start' && env.npm_package_json) {
     const checkout = dirname(env.npm_package_json);
@@ -24,10 +26,23 @@ export function invocation(env: Env): string {
 
 /** We edit no shell profile, so we say what to put in one. */
 export function pathAdvice(home: Home, env: Env): string[] {
-  if (which('toolkit', env)) return [];
+  if (which('toolkit', env) || !existsSync(home.launcher)) return [];
   const dir = home.folder('bin');
   if (process.platform === 'win32')
     return ['To run "toolkit" from anywhere, add this folder to your PATH:', `  ${dir}`];
   const line = env.SHELL?.endsWith('fish') ? `fish_add_path ${quoted(dir)}` : `export PATH=${quoted(dir)}:"$PATH"`;
   return ['To run "toolkit" from anywhere, add this line to your shell profile:', `  ${line}`];
+}
+
+/** Where git or npm owns this command, how to update or remove it, since we must not. */
+export function ownerAdvice(verb: 'update' | 'remove'): string[] {
+  if (isSingleFile) return [];
+  const root = dirname(distDir());
+  if (!root.split(sep).includes('node_modules')) {
+    const how = verb === 'update' ? `git -C ${quoted(root)} pull` : 'delete that folder';
+    return [`This command runs from the checkout at ${root}. To ${verb} it: ${how}`];
+  }
+  const how =
+    verb === 'update' ? 'npm install --global <the tarball or URL it came from>' : 'npm uninstall --global toolkit';
+  return [`npm owns this command. To ${verb} it: ${how}`];
 }

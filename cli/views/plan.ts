@@ -1,18 +1,9 @@
 import { listIfPresent } from '../../core/files/read.ts';
 import type { Home } from '../../core/installation/home.ts';
-import type { Manifest } from '../../core/installation/manifest.ts';
-import type { Plan } from '../install/plan/plan.ts';
+import { fingerprintOf } from '../../core/release/signature.ts';
+import { newDisclosures, type Plan } from '../install/plan/plan.ts';
 import { describeSource } from '../install/source/read.ts';
 import { paint, shortPath, sizeText, wrap } from './text.ts';
-
-/** For each pack, the disclosures that the user has not agreed to yet. */
-export function newDisclosures({ before, after }: Plan): { pack: Manifest; disclosures: string[] }[] {
-  return Object.entries(after.packs).flatMap(([name, { release }]) => {
-    const agreed = before.packs[name]?.release?.manifest.disclosures ?? [];
-    const disclosures = release?.manifest.disclosures.filter((line) => !agreed.includes(line)) ?? [];
-    return release && disclosures.length > 0 ? { pack: release.manifest, disclosures } : [];
-  });
-}
 
 function packChanges({ before, after }: Plan): { name: string; from?: string; to?: string }[] {
   return [...new Set([...Object.keys(before.packs), ...Object.keys(after.packs)])].flatMap((name) => {
@@ -30,7 +21,13 @@ function steps(plan: Plan, home: Home): string[] {
     const size = source !== undefined && artifact ? ` (${sizeText(artifact.size)})` : '';
     lines.push(`take ${label} from ${describeSource(source)}${size}`);
   }
-  if (plan.activate) lines.push(`put toolkit ${plan.after.runtime?.version} at ${shortPath(home.launcher)}`);
+  for (const { label, path } of plan.activate) lines.push(`put ${label} at ${shortPath(path)}`);
+  if (plan.before.pin !== plan.after.pin)
+    lines.push(plan.after.pin ? `pin toolkit to ${plan.after.pin}` : 'unpin toolkit');
+  for (const [name, { keys = [] }] of Object.entries(plan.after.packs)) {
+    const added = keys.filter((key) => !plan.before.packs[name]?.keys?.includes(key));
+    lines.push(...added.map((key) => `trust the key ${fingerprintOf(key)}, for ${name} alone`));
+  }
   for (const { goal, effect, added, removed } of plan.files) {
     const details = [...removed.map((label) => `- ${label}`), ...added.map((label) => `+ ${label}`)];
     if (effect !== 'none') lines.push([`${effect} ${shortPath(goal.path)}`, ...details].join('\n'));

@@ -7,7 +7,7 @@ import { executableName } from '../runtime/targets.ts';
 export type Env = Readonly<Record<string, string | undefined>>;
 
 const MARKER = '.toolkit-home';
-const FOLDERS = ['bin', 'artifacts', 'data', 'packs', 'cache', 'run', 'staging'] as const;
+const FOLDERS = ['bin', 'programs', 'artifacts', 'data', 'packs', 'cache', 'run', 'staging'] as const;
 
 /** The data dir: every path that we own. */
 export class Home {
@@ -38,6 +38,16 @@ export class Home {
     return join(this.root, 'state.json');
   }
 
+  /** A second copy, from which a damaged state is restored. */
+  get stateCopy(): string {
+    return join(this.root, 'state.copy.json');
+  }
+
+  /** The stable path of another person's binary. It is not in `bin`, where it could shadow a program on `PATH`. */
+  program(pack: string, binary: string): string {
+    return this.folder('programs', pack, executableName(binary));
+  }
+
   get configFile(): string {
     return join(this.root, 'config.toml');
   }
@@ -56,7 +66,13 @@ export class Home {
 
   /** What a purge deletes. Anything else in the folder is somebody else's. */
   get contents(): string[] {
-    return [...FOLDERS.map((name) => this.folder(name)), this.configFile, this.offSwitch, this.stateFile];
+    return [
+      ...FOLDERS.map((name) => this.folder(name)),
+      this.configFile,
+      this.offSwitch,
+      this.stateCopy,
+      this.stateFile,
+    ];
   }
 
   get exists(): boolean {

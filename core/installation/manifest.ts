@@ -20,6 +20,8 @@ const RelativePathSchema = v.pipe(
   v.regex(/^\w[\w.+-]*(?:\/\w[\w.+-]*)*$/, 'expected a relative path with forward slashes'),
 );
 
+const expectedText = v.pipe(v.string(), v.nonEmpty());
+
 const digest = { size: v.pipe(v.number(), v.integer(), v.minValue(0)), sha256: Sha256Schema };
 
 export const EntriesSchema = v.record(RelativePathSchema, v.object({ ...digest, executable: v.optional(v.boolean()) }));
@@ -40,6 +42,30 @@ const ShortenProbeSchema = v.object({
   keeps: v.array(v.string()),
 });
 
+/** `input` goes to the pack's hook on stdin, as JSON. What the hook prints must contain `expect`. */
+const ProgramHookProbeSchema = v.object({ kind: v.literal('program-hook'), input: v.unknown(), expect: expectedText });
+
+/** `tool` of the pack's own MCP server is called with `input`. Its answer must contain `expect`. */
+const ProgramToolProbeSchema = v.object({
+  kind: v.literal('program-tool'),
+  tool: v.string(),
+  input: v.record(v.string(), v.unknown()),
+  expect: expectedText,
+});
+
+/** The native binary of a pack that is not ours, and how hosts are to start it. */
+const ProgramSchema = v.object({
+  binary: v.pipe(v.string(), v.regex(/^\w[\w.-]*$/, 'expected a file name')),
+  rewritesCommands: v.boolean(),
+  server: v.optional(v.object({ args: v.array(v.string()) })),
+  hooks: v.optional(
+    v.array(
+      v.object({ host: v.string(), event: v.string(), matcher: v.optional(v.string()), args: v.array(v.string()) }),
+    ),
+    [],
+  ),
+});
+
 /** A pack's `plugin.json`. `artifacts` is filled in when the pack is released. */
 export const ManifestSchema = v.object({
   schemaVersion: v.literal(1),
@@ -52,8 +78,9 @@ export const ManifestSchema = v.object({
     events: v.optional(v.array(v.picklist(EVENT_TYPES)), []),
     tools: v.optional(v.array(v.pipe(v.string(), v.regex(/^[a-z][a-z0-9_]*$/))), []),
   }),
+  program: v.optional(ProgramSchema),
   disclosures: v.pipe(v.array(v.string()), v.nonEmpty('a pack must say what it can see')),
-  probe: v.variant('kind', [ShortenProbeSchema]),
+  probe: v.variant('kind', [ProgramHookProbeSchema, ProgramToolProbeSchema, ShortenProbeSchema]),
   killNumber: v.optional(v.object({ costShare: v.optional(v.number()), description: v.string() })),
   artifacts: v.optional(v.array(ArtifactSchema), []),
 });
@@ -62,3 +89,13 @@ export type Manifest = v.InferOutput<typeof ManifestSchema>;
 export type Probe = Manifest['probe'];
 export type Artifact = v.InferOutput<typeof ArtifactSchema>;
 export type Entries = v.InferOutput<typeof EntriesSchema>;
+
+const REWRITE_WARNING =
+  'It REWRITES the commands that your agent asks for. Hosts check the rewritten command, so your allow and deny rules may no longer apply as you wrote them.';
+
+/** What the user has to agree to. The installer adds what a pack's own words must not be able to leave out. */
+export function disclosuresOf({ disclosures, program }: Manifest): string[] {
+  if (!program) return disclosures;
+  const runs = `It is a program from another publisher (${program.binary}), and runs with your rights.`;
+  return [runs, ...(program.rewritesCommands ? [REWRITE_WARNING] : []), ...disclosures];
+}

@@ -14,8 +14,11 @@ const SCHEMA_VERSION = 1;
 /** An unpacked artifact, in `artifacts/<id>`. */
 const StoredSchema = v.object({ id: Sha256Schema, entries: EntriesSchema });
 
+/** A record with no version counts as older than any release, so the next update replaces it. */
+const RecordedVersionSchema = v.optional(VersionSchema, '0.0.0');
+
 const RuntimeSchema = v.object({
-  version: VersionSchema,
+  version: RecordedVersionSchema,
   build: v.string(),
   target: v.picklist(TARGETS),
   stored: StoredSchema,
@@ -26,7 +29,10 @@ const RuntimeSchema = v.object({
 /** One place where a host reads config. Paths are resolved at install, so a later environment cannot move them. */
 const PlacementSchema = v.object({ host: v.string(), paths: v.record(v.string(), v.string()) });
 
-const ReleasedPackSchema = v.object({ manifest: ManifestSchema, stored: v.array(StoredSchema) });
+const ReleasedPackSchema = v.object({
+  manifest: v.object({ ...ManifestSchema.entries, version: RecordedVersionSchema }),
+  stored: v.array(StoredSchema),
+});
 
 const PackRecordSchema = v.object({
   /** Anything but `active` is work that was cut short, and that the next change finishes. */
@@ -38,11 +44,19 @@ const PackRecordSchema = v.object({
   release: v.optional(ReleasedPackSchema),
   reason: v.optional(v.string()),
   source: v.optional(v.string()),
+  /** For another person's pack: the keys that the user trusts, for this pack alone. */
+  keys: v.optional(v.array(v.string())),
+  pin: v.optional(VersionSchema),
 });
 
 const StateSchema = v.looseObject({
-  schemaVersion: v.literal(SCHEMA_VERSION),
+  schemaVersion: v.optional(v.literal(SCHEMA_VERSION), SCHEMA_VERSION),
   runtime: v.optional(RuntimeSchema),
+  pin: v.optional(VersionSchema),
+  /** What `rollback` returns to. */
+  previous: v.optional(v.object({ runtime: RuntimeSchema, packs: v.record(PackNameSchema, ReleasedPackSchema) })),
+  /** The newest index that was accepted, for `toolkit` and for each pack that is not ours. */
+  seen: v.optional(v.record(v.string(), VersionSchema), {}),
   packs: v.record(PackNameSchema, PackRecordSchema),
   ledger: v.array(LedgerFileSchema),
 });
@@ -55,25 +69,34 @@ export type PackRecord = v.InferOutput<typeof PackRecordSchema>;
 export type ReleasedPack = v.InferOutput<typeof ReleasedPackSchema>;
 
 export function emptyState(): State {
-  return { schemaVersion: SCHEMA_VERSION, packs: {}, ledger: [] };
+  return { schemaVersion: SCHEMA_VERSION, seen: {}, packs: {}, ledger: [] };
 }
 
-export function readState(home: Home): State {
-  const text = readIfPresent(home.stateFile)?.toString();
+export class NewerStateError extends ToolkitError {}
+
+export function readState(home: Home, file: string = home.stateFile): State {
+  const text = readIfPresent(file)?.toString();
   if (text === undefined) return emptyState();
-  const { schemaVersion } = validateJson(v.object({ schemaVersion: v.number() }), text, home.stateFile);
+  const { schemaVersion } = validateJson(v.object({ schemaVersion: v.optional(v.number(), 0) }), text, file);
   if (schemaVersion > SCHEMA_VERSION) {
-    throw new ToolkitError(`${home.stateFile} was written by a newer toolkit (format ${schemaVersion}).`, {
+    throw new NewerStateError(`${file} was written by a newer toolkit (format ${schemaVersion}).`, {
       next: `Use the newer one: ${home.launcher}`,
     });
   }
-  return validateJson(StateSchema, text, home.stateFile);
+  return validateJson(StateSchema, text, file);
 }
 
 export function writeState(home: Home, state: State): void {
   // Parsing puts the keys in the schema's order, so equal states are equal bytes.
   const text = `${JSON.stringify(v.parse(StateSchema, state), null, 2)}\n`;
-  if (readIfPresent(home.stateFile)?.toString() !== text) replaceFile(home.stateFile, text);
+  for (const file of [home.stateFile, home.stateCopy]) {
+    if (readIfPresent(file)?.toString() !== text) replaceFile(file, text);
+  }
+}
+
+/** The live packs whose code is in our binary. */
+export function ownPacks(state: State): Map<string, ReleasedPack> {
+  return new Map([...livePacks(state)].filter(([, { manifest }]) => !manifest.program));
 }
 
 /** The packs whose code may run. */

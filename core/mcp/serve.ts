@@ -2,7 +2,7 @@ import { watchFile } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { announcePresence } from '../installation/presence.ts';
-import { livePacks } from '../installation/state.ts';
+import { ownPacks } from '../installation/state.ts';
 import type { PackSession } from '../packs/session.ts';
 import { readStamp } from '../runtime/stamp.ts';
 import { createServer } from './server.ts';
@@ -47,7 +47,7 @@ export async function serveStdio(session: PackSession): Promise<void> {
 /** `undefined` while the state cannot be read. */
 function installedPacks(session: PackSession): string | undefined {
   try {
-    return [...livePacks(session.state()).keys()].join();
+    return [...ownPacks(session.state()).keys()].join();
   } catch {
     return undefined;
   }

@@ -4,7 +4,7 @@ import { Config } from '../config/config.ts';
 import { injectBudget } from '../config/settings.ts';
 import { keepFresh } from '../files/fresh.ts';
 import type { Env, Home } from '../installation/home.ts';
-import { livePacks, readState, type State } from '../installation/state.ts';
+import { ownPacks, readState, type State } from '../installation/state.ts';
 import { dispatch, type Outcome, type Ports } from '../kernel/dispatch.ts';
 import type { AgentEvent } from '../kernel/events.ts';
 import type { Feature } from '../kernel/feature.ts';
@@ -70,7 +70,7 @@ export class PackSession {
   };
 
   private installedCode(): Promise<PackCode[]> {
-    return Promise.all([...livePacks(this.state()).keys()].flatMap((name) => this.loaders[name]?.() ?? []));
+    return Promise.all([...ownPacks(this.state()).keys()].flatMap((name) => this.loaders[name]?.() ?? []));
   }
 
   private async features(): Promise<Feature[]> {

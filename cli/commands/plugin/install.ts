@@ -2,20 +2,28 @@ import { Args, Flags } from '@oclif/core';
 import { hostNamed, hosts } from '../../../core/hosts/registry.ts';
 import { pathAdvice } from '../../views/invocation.ts';
 import { planJson } from '../../views/plan.ts';
-import { changeFlags, fromFlag, ToolkitCommand } from '../base.ts';
-import { packNames } from './pack-names.ts';
+import { changeFlags, fromFlag, ToolkitCommand, trustFlag } from '../base.ts';
+import { packNames, packSpec } from './pack-names.ts';
 
 export class PluginInstall extends ToolkitCommand {
   static override summary = 'Install or repair packs, wire them into your agents, and prove that they work';
   static override examples = [
     '<%= config.bin %> plugin install hooks',
     '<%= config.bin %> plugin install hooks --from ./release --host claude --yes',
+    '<%= config.bin %> plugin install theirs@1.2.0 --from ./their-release --trust ./their-key.pub',
   ];
   static override enableJsonFlag = true;
   static override strict = false;
-  static override args = { pack: Args.string({ required: true, description: 'One or more packs', ignoreStdin: true }) };
+  static override args = {
+    pack: Args.string({
+      required: true,
+      description: "One or more packs; another person's may be NAME@VERSION",
+      ignoreStdin: true,
+    }),
+  };
   static override flags = {
     from: fromFlag,
+    trust: trustFlag,
     host: Flags.string({
       summary: 'Hosts to wire, detected or not (default: the detected ones)',
       options: [...Object.keys(hosts), 'all', 'none'],
@@ -30,7 +38,8 @@ export class PluginInstall extends ToolkitCommand {
   async run(): Promise<object> {
     const { argv, flags } = await this.parse(PluginInstall);
     const { context } = this;
-    const names = packNames(argv);
+    const specs = argv.map((spec) => packSpec(String(spec)));
+    const names = packNames(specs.map(({ name }) => name));
     const { choosePlacements } = await import('../../install/plan/hosts.ts');
     const { install } = await import('../../install/install.ts');
     const { reportOn } = await import('./report.ts');
@@ -40,7 +49,8 @@ export class PluginInstall extends ToolkitCommand {
     if (!flags.host)
       this.print([titles ? `Found ${titles}.` : 'No host was found on this machine, so none will be wired.', '']);
 
-    const packs = new Map(names.map((name) => [name, placements]));
+    const trust = flags.trust && (await import('../../install/source/trust.ts')).keyFrom(flags.trust);
+    const packs = specs.map((spec) => ({ ...spec, placements, from: flags.from, trust }));
     const { plan, applied } = await install(context, this.consent(flags), {
       packs,
       from: flags.from,

@@ -3,9 +3,9 @@ import { editHostFile } from '../../../core/edits/host-file.ts';
 import { recordOf } from '../../../core/edits/ledger.ts';
 import type { FileGoal } from '../../../core/edits/reconcile.ts';
 import { messageOf } from '../../../core/errors.ts';
-import { livePacks, readState, type State, writeState } from '../../../core/installation/state.ts';
+import { ownPacks, readState, type State, writeState } from '../../../core/installation/state.ts';
 import { discard } from '../artifacts/discard.ts';
-import { activate } from '../artifacts/launcher.ts';
+import { activate, linksOf } from '../artifacts/links.ts';
 import { obtain } from '../artifacts/obtain.ts';
 import type { Context } from '../context.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -23,7 +23,7 @@ export async function apply(context: Context, plan: Plan): Promise<void> {
   discard(home.folder('staging'));
   try {
     for (const fetch of plan.fetches) {
-      const entries = await obtain(context, fetch, after.runtime);
+      const entries = await obtain(context, fetch, after);
       if (after.runtime?.stored.id === fetch.id) after.runtime.stored.entries = entries;
     }
   } catch (error) {
@@ -33,7 +33,7 @@ export async function apply(context: Context, plan: Plan): Promise<void> {
 
   try {
     writeState(home, underWay(plan, after));
-    if (plan.activate && after.runtime) activate(home, after.runtime);
+    for (const link of plan.activate) activate(home, link);
     after.ledger = editFiles(
       context,
       plan.files.map(({ goal }) => goal),
@@ -44,7 +44,7 @@ export async function apply(context: Context, plan: Plan): Promise<void> {
     throw error;
   }
 
-  if (livePacks(after).size === 0) await awaitOurProcesses(context);
+  if (ownPacks(after).size === 0) await awaitOurProcesses(context);
   if (plan.deleteHome) return emptyHome(home);
   for (const name of plan.purge) purgePack(context, name);
   sweep(home, after);
@@ -53,7 +53,7 @@ export async function apply(context: Context, plan: Plan): Promise<void> {
 /** The state to leave behind if we are killed: it says which packs were on their way in or out. */
 function underWay({ before, files, activate }: Plan, after: State): State {
   const state = structuredClone(after);
-  const touched = activate || files.some(({ effect }) => effect !== 'none');
+  const touched = activate.length > 0 || files.some(({ effect }) => effect !== 'none');
   for (const [name, record] of Object.entries(state.packs)) {
     const changes =
       !isDeepStrictEqual(record.release, before.packs[name]?.release) || before.packs[name]?.phase !== 'active';
@@ -84,9 +84,10 @@ async function undo(context: Context, plan: Plan): Promise<void> {
     const touched = ({ path }: FileGoal): boolean =>
       !isDeepStrictEqual(recordOf(ledger, path), recordOf(before.ledger, path));
     const restored = editFiles(context, (await goalsFor(home, { ...before, ledger })).filter(touched));
-    if (plan.activate && before.runtime) activate(home, before.runtime);
+    for (const link of linksOf(home, before))
+      if (plan.activate.some(({ path }) => path === link.path)) activate(home, link);
     if (before.runtime || Object.keys(before.packs).length > 0) writeState(home, { ...before, ledger: restored });
-    else discard(home.stateFile);
+    else for (const file of [home.stateCopy, home.stateFile]) discard(file);
     if (!before.runtime) discard(home.folder('bin'));
     sweep(home, before);
   } catch (error) {

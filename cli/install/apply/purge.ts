@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listIfPresent } from '../../../core/files/read.ts';
 import { removeIfEmpty } from '../../../core/files/remove.ts';
-import { draftPathOf } from '../../../core/files/replace.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import { presentProcesses } from '../../../core/installation/presence.ts';
 import { openStore, storeExists } from '../../../core/store/store.ts';
@@ -27,7 +26,9 @@ export function purgePack({ home, config }: Context, name: string): void {
 }
 
 export function emptyHome(home: Home): void {
-  for (const path of [draftPathOf(home.stateFile), ...home.contents]) discard(path);
+  // Drafts and damaged states lie beside the files that they stand for.
+  const strays = listIfPresent(home.root).filter((name) => /\.toolkit-draft|^state\.damaged-/.test(name));
+  for (const path of [...strays.map((name) => join(home.root, name)), ...home.contents]) discard(path);
 }
 
 /** The last step, once the lock is released. The folder stays if it holds files that are not ours. */

@@ -4,15 +4,23 @@ import type { Home } from '../../../core/installation/home.ts';
 import type { State } from '../../../core/installation/state.ts';
 import { discard } from '../artifacts/discard.ts';
 
-export function unusedArtifacts(home: Home, state: State): string[] {
-  const used = [state.runtime?.stored, ...Object.values(state.packs).flatMap(({ release }) => release?.stored)];
-  return listIfPresent(home.folder('artifacts'))
-    .filter((id) => !used.some((stored) => stored?.id === id))
-    .map((id) => home.folder('artifacts', id));
+/** Partial files, and the artifacts and programs that `state` does not name. */
+export function leftovers(home: Home, state: State): string[] {
+  const packs = [
+    ...Object.values(state.packs).map(({ release }) => release),
+    ...Object.values(state.previous?.packs ?? {}),
+  ];
+  const used = [state.runtime?.stored, state.previous?.runtime.stored, ...packs.flatMap((pack) => pack?.stored)];
+  const within = (folder: 'staging' | 'artifacts' | 'programs', isUsed: (name: string) => boolean): string[] =>
+    listIfPresent(home.folder(folder)).flatMap((name) => (isUsed(name) ? [] : home.folder(folder, name)));
+  return [
+    ...within('staging', () => false),
+    ...within('artifacts', (id) => used.some((stored) => stored?.id === id)),
+    ...within('programs', (name) => name in state.packs),
+  ];
 }
 
-/** Deletes partial files, and the artifacts that `state` does not name. */
 export function sweep(home: Home, state: State): void {
-  for (const path of [home.folder('staging'), ...unusedArtifacts(home, state)]) discard(path);
-  removeIfEmpty(home.folder('artifacts'));
+  for (const path of leftovers(home, state)) discard(path);
+  for (const folder of ['staging', 'artifacts', 'programs'] as const) removeIfEmpty(home.folder(folder));
 }

@@ -1,7 +1,7 @@
 import type { Home } from '../../../core/installation/home.ts';
-import { livePacks, type State, type Stored } from '../../../core/installation/state.ts';
-import { damageToLauncher } from '../artifacts/launcher.ts';
-import { damageToStored } from '../artifacts/stored.ts';
+import { ownPacks, type State, type Stored } from '../../../core/installation/state.ts';
+import { damageToLink, type Link, linksOf } from '../artifacts/links.ts';
+import { damageToStored, storedPath } from '../artifacts/stored.ts';
 import type { Fetch, Plan } from './plan.ts';
 import { planFiles } from './wiring.ts';
 
@@ -11,10 +11,14 @@ export class Draft {
   readonly before: State;
   readonly after: State;
   readonly fetches: Fetch[] = [];
+  /** Fetch again what is on disk. */
+  readonly force: boolean;
+  private readonly whole = new Map<string, boolean>();
 
-  constructor(home: Home, before: State) {
+  constructor(home: Home, before: State, force = false) {
     this.home = home;
     this.before = before;
+    this.force = force;
     this.after = structuredClone(before);
     for (const [name, record] of Object.entries(this.after.packs)) {
       if (record.phase === 'installing') record.phase = 'active';
@@ -24,23 +28,34 @@ export class Draft {
 
   /** Makes sure that `stored` will be on disk, whole, fetching it only if it is not. */
   async need(stored: Stored, fetch: Omit<Fetch, 'id'>): Promise<void> {
-    if (this.willFetch(stored) || (await this.has(stored))) return;
+    // If we run from it, the toolkit that handed the update over to us has just fetched it.
+    const again = this.force && !process.execPath.includes(storedPath(this.home, stored));
+    if (this.willFetch(stored) || (!again && (await this.has(stored)))) return;
     this.fetches.push({ id: stored.id, ...fetch });
   }
 
   async has(stored: Stored): Promise<boolean> {
-    return Object.keys(stored.entries).length > 0 && !(await damageToStored(this.home, stored));
+    if (Object.keys(stored.entries).length === 0) return false;
+    const whole = this.whole.get(stored.id) ?? !(await damageToStored(this.home, stored));
+    this.whole.set(stored.id, whole);
+    return whole;
+  }
+
+  async hasAll(stored: readonly (Stored | undefined)[]): Promise<boolean> {
+    for (const item of stored) if (!item || !(await this.has(item))) return false;
+    return true;
   }
 
   async finish(extra: Partial<Pick<Plan, 'purge' | 'deleteHome'>> = {}): Promise<Plan> {
     const { home, before, after, fetches } = this;
-    const files = await planFiles(home, after);
+    const activate: Link[] = [];
+    for (const link of linksOf(home, after)) if (await this.needsActivation(link)) activate.push(link);
     return {
       before,
       after,
       fetches,
-      activate: await this.needsActivation(),
-      files,
+      activate,
+      files: await planFiles(home, after),
       purge: [],
       deleteHome: false,
       ...extra,
@@ -51,11 +66,10 @@ export class Draft {
     return this.fetches.some(({ id }) => id === stored.id);
   }
 
-  private async needsActivation(): Promise<boolean> {
-    const { runtime } = this.after;
-    if (!runtime) return false;
-    if (this.willFetch(runtime.stored) || runtime.stored.id !== this.before.runtime?.stored.id) return true;
-    if (livePacks(this.after).size === 0 || !(await damageToLauncher(this.home, runtime))) return false;
-    return this.has(runtime.stored);
+  private async needsActivation(link: Link): Promise<boolean> {
+    const old = linksOf(this.home, this.before).find(({ path }) => path === link.path);
+    if (this.willFetch(link.stored) || link.stored.id !== old?.stored.id) return true;
+    if (link.pack === undefined && ownPacks(this.after).size === 0) return false;
+    return (await damageToLink(link)) !== undefined && this.has(link.stored);
   }
 }

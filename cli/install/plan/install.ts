@@ -1,68 +1,71 @@
 import type { Edit } from '../../../core/edits/edit.ts';
+import { UsageError } from '../../../core/errors.ts';
 import { hostNamed } from '../../../core/hosts/registry.ts';
-import { livePacks, type Placement, type State } from '../../../core/installation/state.ts';
+import type { Placement, State } from '../../../core/installation/state.ts';
 import { inspectMachine, targetFor } from '../../../core/runtime/machine.ts';
-import { readStamp } from '../../../core/runtime/stamp.ts';
 import type { Context } from '../context.ts';
-import type { Source } from '../source/read.ts';
-import { defaultSource, namedSource, openRelease, type Release } from '../source/release.ts';
 import { Draft } from './draft.ts';
+import { type ForeignRequest, type Provenance, takeForeign } from './foreign.ts';
+import { isOwnPack, releaseToInstall } from './own.ts';
 import type { Plan } from './plan.ts';
 import { takePack, takeRuntime } from './take.ts';
 import { distinctPlacements, isInPlace } from './wiring.ts';
 
+export interface PackRequest extends ForeignRequest {
+  /** Where to wire it, besides where it already is. */
+  placements: readonly Placement[];
+}
+
 export interface InstallRequest {
-  /** Each pack, with where to wire it besides where it already is. */
-  packs: ReadonlyMap<string, readonly Placement[]>;
+  packs: readonly PackRequest[];
+  /** The source of the toolkit and its own packs. */
   from?: string;
   /** Also change the host settings that block the packs. */
   unblock?: boolean;
 }
 
-/** Unless the user names a source, an installation goes on with the one that it came from. */
-export function sourceFor(context: Context, state: State, from: string | undefined): Source {
-  return namedSource(context, from) ?? state.runtime?.source ?? defaultSource();
+export function isForeign(state: State, { name, from }: PackRequest): boolean {
+  return !isOwnPack(name) && (from !== undefined || name in state.packs);
 }
 
 /** Installs packs, or repairs those that are installed: the same plan does both. */
 export async function planInstall(context: Context, state: State, request: InstallRequest): Promise<Plan> {
-  const target = targetFor(await inspectMachine());
   const draft = new Draft(context.home, state);
-  const release = await releaseToInstall(context, draft, request);
-  if (release) {
-    await takeRuntime(draft, release, target);
-    // Our packs share the runtime's version, so the installed ones move with it.
-    for (const name of livePacks(draft.after).keys()) {
-      const record = draft.after.packs[name];
-      if (record) record.release = await takePack(draft, release, name);
-    }
-  }
-
-  for (const [name, asked] of request.packs) {
-    const known = draft.after.packs[name];
-    const pack = release ? await takePack(draft, release, name) : known?.release;
-    const supported = (placement: Placement): boolean => pack?.manifest.hosts.includes(placement.host) ?? false;
-    const placements = distinctPlacements([...(known?.placements ?? []), ...asked]).filter(supported);
-    // An override that the user has since taken back is not made again unasked.
-    const overrides = (known?.overrides ?? []).filter(isInPlace);
-    if (request.unblock) overrides.push(...(await liftsFor(placements, context.project)));
-    draft.after.packs[name] = { phase: 'active', placements, overrides, release: pack };
-  }
+  await draftInstall(context, draft, request);
   return draft.finish();
 }
 
-/** `undefined` when all that is asked for is on disk, so that mending the wiring needs no source. */
-async function releaseToInstall(context: Context, draft: Draft, request: InstallRequest): Promise<Release | undefined> {
-  const { runtime, packs } = draft.after;
-  const source = sourceFor(context, draft.before, request.from);
-  if (!runtime || namedSource(context, request.from) !== undefined) return openRelease(context, source);
-  // The same build has the same packs, and is at hand.
-  if (source === undefined || runtime.build === readStamp().build) return openRelease(context, undefined);
-  const wanted = [...request.packs.keys()].map((name) => packs[name]?.release);
-  for (const stored of [runtime.stored, ...wanted.flatMap((pack) => pack?.stored ?? [undefined])]) {
-    if (!stored || !(await draft.has(stored))) return openRelease(context, source);
+export async function draftInstall(context: Context, draft: Draft, request: InstallRequest): Promise<void> {
+  const target = targetFor(await inspectMachine());
+  const own = request.packs.filter((pack) => !isForeign(draft.before, pack));
+  const versioned = own.find(({ version }) => version !== undefined);
+  if (versioned) {
+    throw new UsageError(`${versioned.name} shares the version of toolkit.`, {
+      next: `To pin that: ${context.command(`update --to ${versioned.version}`)}`,
+    });
   }
-  return undefined;
+  const names = own.map(({ name }) => name);
+  const release = own.length > 0 ? await releaseToInstall(context, draft, names, request.from) : undefined;
+  if (release) await takeRuntime(draft, release, target);
+
+  for (const pack of request.packs) {
+    const provenance = own.includes(pack)
+      ? { release: release ? await takePack(draft, release, pack.name, target) : draft.after.packs[pack.name]?.release }
+      : await takeForeign(context, draft, pack, target);
+    enter(draft, pack.name, provenance, pack.placements);
+    const record = draft.after.packs[pack.name];
+    if (request.unblock) record?.overrides.push(...(await liftsFor(record.placements, context.project)));
+  }
+}
+
+/** Records a pack as active, in the hosts that it has and in those that are added, as far as it supports them. */
+export function enter(draft: Draft, name: string, provenance: Provenance, added: readonly Placement[] = []): void {
+  const known = draft.after.packs[name];
+  const supported = ({ host }: Placement): boolean => provenance.release?.manifest.hosts.includes(host) ?? false;
+  const placements = distinctPlacements([...(known?.placements ?? []), ...added]).filter(supported);
+  // An override that the user has since taken back is not made again unasked.
+  const overrides = (known?.overrides ?? []).filter(isInPlace);
+  draft.after.packs[name] = { phase: 'active', placements, overrides, ...provenance };
 }
 
 async function liftsFor(placements: readonly Placement[], project: string): Promise<Edit[]> {

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FileGoal } from '../../../core/edits/reconcile.ts';
-import type { Artifact } from '../../../core/installation/manifest.ts';
-import type { State } from '../../../core/installation/state.ts';
+import { type Artifact, disclosuresOf, type Manifest } from '../../../core/installation/manifest.ts';
+import { livePacks, type State } from '../../../core/installation/state.ts';
+import type { Link } from '../artifacts/links.ts';
 import type { Source } from '../source/read.ts';
 
 /** Something to put into `artifacts/<id>`. With no `artifact`, it is the running program itself. */
@@ -25,8 +26,8 @@ export interface Plan {
   /** The state to reach. Its ledger is still the old one: `files` says what becomes of it. */
   after: State;
   fetches: Fetch[];
-  /** Whether the launcher has to be pointed at the runtime. */
-  activate: boolean;
+  /** The stable paths that have to be pointed at a stored binary. */
+  activate: Link[];
   files: FileChange[];
   /** Packs whose data is deleted. */
   purge: string[];
@@ -37,7 +38,7 @@ export function changesNothing(plan: Plan): boolean {
   return (
     isDeepStrictEqual(plain(plan.before), plain(plan.after)) &&
     plan.fetches.length === 0 &&
-    !plan.activate &&
+    plan.activate.length === 0 &&
     plan.files.every(({ effect }) => effect === 'none') &&
     plan.purge.length === 0 &&
     !plan.deleteHome
@@ -47,4 +48,13 @@ export function changesNothing(plan: Plan): boolean {
 /** Drops the keys that are `undefined`, as saving does. */
 function plain(state: State): unknown {
   return JSON.parse(JSON.stringify(state));
+}
+
+/** For each pack, the disclosures that the user has not agreed to yet. */
+export function newDisclosures({ before, after }: Plan): { pack: Manifest; disclosures: string[] }[] {
+  return [...livePacks(after)].flatMap(([name, { manifest }]) => {
+    const known = before.packs[name]?.release?.manifest;
+    const disclosures = disclosuresOf(manifest).filter((line) => !(known && disclosuresOf(known).includes(line)));
+    return disclosures.length > 0 ? { pack: manifest, disclosures } : [];
+  });
 }

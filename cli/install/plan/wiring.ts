@@ -20,11 +20,22 @@ export function distinctPlacements(placements: readonly Placement[]): Placement[
 /** The entries that these packs need in one host's config. Packs share the server and the hooks. */
 export async function editsFor(home: Home, placement: Placement, manifests: readonly Manifest[]): Promise<Edit[]> {
   const setup = await hostNamed(placement.host).setup();
-  return setup.edits(placement.paths, {
+  const own = manifests.filter(({ program }) => !program);
+  const wiring = {
     launcher: home.launcher,
-    events: [...new Set(manifests.flatMap(({ wiring }) => wiring.events))],
-    tools: [...new Set(manifests.flatMap(({ wiring }) => wiring.tools))],
+    events: [...new Set(own.flatMap(({ wiring }) => wiring.events))],
+    tools: [...new Set(own.flatMap(({ wiring }) => wiring.tools))],
+  };
+  const programs = manifests.flatMap(({ name: pack, program }) => {
+    if (!program) return [];
+    const command = home.program(pack, program.binary);
+    const hooks = program.hooks.filter(({ host }) => host === placement.host);
+    return [
+      ...(program.server ? [setup.serverEdit(placement.paths, { pack, command, args: program.server.args })] : []),
+      ...hooks.flatMap(({ args, ...on }) => setup.hookEdit?.(placement.paths, { pack, command, args }, on) ?? []),
+    ];
   });
+  return [...(own.length > 0 ? setup.edits(placement.paths, wiring) : []), ...programs];
 }
 
 export function isInPlace(edit: Edit): boolean {

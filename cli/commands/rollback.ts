@@ -1,0 +1,25 @@
+import { ownPacks } from '../../core/installation/state.ts';
+import { planJson } from '../views/plan.ts';
+import { changeFlags, ToolkitCommand } from './base.ts';
+
+export class Rollback extends ToolkitCommand {
+  static override summary = 'Return the toolkit and its packs to the previous version, with no network';
+  static override examples = ['<%= config.bin %> rollback', '<%= config.bin %> rollback --dry-run'];
+  static override enableJsonFlag = true;
+  static override flags = changeFlags;
+
+  async run(): Promise<object> {
+    const { flags } = await this.parse(Rollback);
+    const { context } = this;
+    const { change } = await import('../install/change.ts');
+    const { planRollback } = await import('../install/plan/update.ts');
+    const { reportOn } = await import('./plugin/report.ts');
+    const { plan, applied } = await change(context, this.consent(flags), (state) => planRollback(context, state));
+    const version = plan.after.runtime?.version;
+    if (applied) {
+      const { lines } = await reportOn(context, [...ownPacks(plan.after).keys()], { showProof: false });
+      this.print([`Returned to ${version}.`, ...lines, `To stay on it: ${context.command(`update --to ${version}`)}`]);
+    }
+    return { changed: applied, version, plan: planJson(plan) };
+  }
+}

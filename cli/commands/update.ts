@@ -1,0 +1,83 @@
+import { Flags } from '@oclif/core';
+import { livePacks, readState } from '../../core/installation/state.ts';
+import { isSingleFile } from '../../core/runtime/assets.ts';
+import { packLoaders } from '../../packs/registry.ts';
+import type { Changed } from '../install/change.ts';
+import { ownerAdvice } from '../views/invocation.ts';
+import { planJson } from '../views/plan.ts';
+import { changeFlags, fromFlag, ToolkitCommand } from './base.ts';
+import { versionFrom } from './plugin/pack-names.ts';
+
+export class Update extends ToolkitCommand {
+  static override summary = 'Update the toolkit, then every installed pack';
+  static override description =
+    'It asks only if a pack discloses more than before. What is current is left alone, in silence.';
+  static override examples = [
+    '<%= config.bin %> <%= command.id %>',
+    '<%= config.bin %> <%= command.id %> --from ./release --dry-run',
+    '<%= config.bin %> <%= command.id %> --to 0.1.0',
+  ];
+  static override enableJsonFlag = true;
+  static override flags = {
+    from: fromFlag,
+    to: Flags.string({ summary: 'Go to this version and stay on it; "latest" unpins', helpValue: 'VERSION' }),
+    force: Flags.boolean({ summary: 'Fetch and install again what is current' }),
+    local: Flags.boolean({ summary: "Only refresh this project's own wiring", exclusive: ['from', 'to', 'force'] }),
+    ...changeFlags,
+  };
+
+  /** Whether the toolkit is updated though none of its packs is installed. */
+  protected readonly alone: boolean = true;
+
+  async run(): Promise<object | undefined> {
+    const { flags } = await this.parse(Update);
+    const { context } = this;
+    if (flags.local) {
+      const { change } = await import('../install/change.ts');
+      const { planLocalRefresh } = await import('../install/plan/update.ts');
+      const changed = await change(context, this.consent({ ...flags, yes: true }), (state) =>
+        planLocalRefresh(context, state),
+      );
+      return { changed: changed.applied, plans: [planJson(changed.plan)], failures: [] };
+    }
+
+    const { update } = await import('../install/update.ts');
+    const { packs, runtime } = readState(context.home);
+    const hasOwnPacks = Object.keys(packs).some((name) => name in packLoaders);
+    const toolkit = hasOwnPacks || (this.alone && (isSingleFile || runtime !== undefined || flags.from !== undefined));
+    if (this.alone) this.print(ownerAdvice('update'));
+    const request = { from: flags.from, to: flags.to && versionFrom(flags.to), force: flags.force };
+    const argv = [...(this.id ?? '').split(':'), ...this.argv];
+    const { changes, failures, handedOver } = await update(context, this.consent(flags), request, { toolkit, argv });
+    process.exitCode = handedOver?.exitCode ?? (failures.length > 0 ? 1 : 0);
+    if (handedOver) return undefined;
+
+    const changed = changes.some(({ applied }) => applied);
+    if (changed) await this.prove(changes);
+    else if (failures.length === 0 && !flags['dry-run'] && process.stdout.isTTY)
+      this.print(['Everything is up to date.']);
+    return { changed, plans: changes.map(({ plan }) => planJson(plan)), failures };
+  }
+
+  private async prove(changes: readonly Changed[]): Promise<void> {
+    const { reportOn } = await import('./plugin/report.ts');
+    const touched = changes.flatMap(({ plan, applied }) =>
+      [...livePacks(plan.after)].flatMap(([name, { manifest }]) => {
+        const moved = plan.before.packs[name]?.release?.manifest.version !== manifest.version;
+        const relinked = plan.activate.some(({ pack }) => pack === (manifest.program ? name : undefined));
+        return applied && (moved || relinked) ? name : [];
+      }),
+    );
+    this.print(['Updated.', ...(await reportOn(this.context, touched, { showProof: false })).lines]);
+    const left = changes.find(({ plan }) => plan.before.runtime?.build !== plan.after.runtime?.build)?.plan.before
+      .runtime;
+    if (left)
+      this.print([`Running sessions keep working. To return to ${left.version}: ${this.context.command('rollback')}`]);
+  }
+}
+
+export class PluginUpdate extends Update {
+  static override summary = 'Update the installed packs, and finish installs that could not reach their source';
+
+  protected override readonly alone = false;
+}
