@@ -15,5 +15,7 @@ if (!names.includes(name)) {
 const dir = join(here, name);
 if (existsSync(join(dir, 'package-lock.json'))) await installOnDemand(dir);
 const transpile = pathToFileURL(join(here, 'transpile.ts')).href;
-const passed = await runSealed(process.execPath, ['--import', transpile, join(dir, 'main.ts'), ...args], process.cwd());
+const passed = await runSealed(process.execPath, ['--import', transpile, join(dir, 'main.ts'), ...args], {
+  cwd: process.cwd(),
+});
 process.exitCode = passed ? 0 : 1;

@@ -54,8 +54,10 @@ for (let n = 0; n < STARTS; n++) {
       assertShortened(String(spawnSync(box.launcher, ['hook', 'claude'], { ...options, input }).stdout)),
     ),
   );
-  let server;
-  ready.push(await timed(() => (server = startServer()).initialize()));
+  const start = performance.now();
+  const server = startServer();
+  await server.initialize();
+  ready.push(performance.now() - start);
   await server.stop();
 }
 

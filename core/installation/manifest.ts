@@ -74,10 +74,13 @@ export const ManifestSchema = v.object({
   description: v.string(),
   runtime: v.string(),
   hosts: v.array(v.string()),
-  wiring: v.object({
-    events: v.optional(v.array(v.picklist(EVENT_TYPES)), []),
-    tools: v.optional(v.array(v.pipe(v.string(), v.regex(/^[a-z][a-z0-9_]*$/))), []),
-  }),
+  wiring: v.optional(
+    v.object({
+      events: v.optional(v.array(v.picklist(EVENT_TYPES)), []),
+      tools: v.optional(v.array(v.pipe(v.string(), v.regex(/^[a-z][a-z0-9_]*$/))), []),
+    }),
+    {},
+  ),
   program: v.optional(ProgramSchema),
   disclosures: v.pipe(v.array(v.string()), v.nonEmpty('a pack must say what it can see')),
   probe: v.variant('kind', [ProgramHookProbeSchema, ProgramToolProbeSchema, ShortenProbeSchema]),

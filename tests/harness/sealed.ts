@@ -14,7 +14,8 @@ export function canSeal() {
   );
 }
 
-export async function runSealed(program, args, cwd = ROOT) {
+/** `buffered` holds the output back until the end, for programs that run side by side. */
+export async function runSealed(program, args, { cwd = ROOT, buffered = false } = {}) {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'toolkit-test-')));
   const [home, temp] = ['home', 'tmp'].map((name) => join(scratch, name));
   for (const dir of [home, temp]) mkdirSync(dir);
@@ -34,8 +35,10 @@ export async function runSealed(program, args, cwd = ROOT) {
   const wrapper = sealed ? ['unshare', '-rn', 'sh', '-c', `${LOOPBACK_UP} && exec "$@"`, 'sh'] : [];
   const [file, ...words] = [...wrapper, program, ...args];
   try {
-    const options = { cwd, env, extendEnv: false, stdio: ['ignore', 'inherit', 'inherit'], reject: false };
-    return !(await execa(file, words, options)).failed;
+    const output = buffered ? { stdin: 'ignore', all: true } : { stdio: ['ignore', 'inherit', 'inherit'] };
+    const { failed, all } = await execa(file, words, { cwd, env, extendEnv: false, reject: false, ...output });
+    if (buffered) console.log(all);
+    return !failed;
   } finally {
     rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
