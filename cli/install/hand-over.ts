@@ -29,7 +29,7 @@ export async function handOverUpdate(
   const { runtime, artifact } = runtimeOf(release, target);
   await draft.need(runtime.stored, { label: `toolkit ${runtime.version}`, source: release.location, artifact });
   await withLock(context, async () => {
-    for (const fetch of draft.fetches) await obtain(context, fetch, { ...draft.after, runtime });
+    for (const fetch of draft.fetches) await obtain(context, fetch, runtime);
   });
 
   const binary = storedPath(home, runtime.stored, executableName('toolkit', target));

@@ -104,7 +104,7 @@ setup() {
     run -1 toolkit update --from "${case% *}"
     says "${case#* }"
   done
-  [[ $(all_files) == "$before" ]]
+  diff <(all_files) - <<<"$before"
   run -0 toolkit status
 }
 

@@ -12,6 +12,7 @@ import type { Plan } from '../plan/plan.ts';
 import { goalsFor } from '../plan/wiring.ts';
 import { awaitOurProcesses, emptyHome, purgePack } from './purge.ts';
 import { sweep } from './sweep.ts';
+import { tryOutPrograms } from './try-out.ts';
 
 /**
  * Performs a plan, under the lock. The order makes a kill harmless at any point: files exist before the state
@@ -23,9 +24,10 @@ export async function apply(context: Context, plan: Plan): Promise<void> {
   discard(home.folder('staging'));
   try {
     for (const fetch of plan.fetches) {
-      const entries = await obtain(context, fetch, after);
+      const entries = await obtain(context, fetch, after.runtime);
       if (after.runtime?.stored.id === fetch.id) after.runtime.stored.entries = entries;
     }
+    await tryOutPrograms(context, plan);
   } catch (error) {
     sweep(home, plan.before);
     throw error;

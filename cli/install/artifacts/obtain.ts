@@ -1,10 +1,8 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf, ToolkitError } from '../../../core/errors.ts';
 import type { Entries } from '../../../core/installation/manifest.ts';
-import { livePacks, type State } from '../../../core/installation/state.ts';
+import type { Runtime } from '../../../core/installation/state.ts';
 import { executableName } from '../../../core/runtime/targets.ts';
-import { proveProgram } from '../../status/program.ts';
 import type { Context } from '../context.ts';
 import type { Fetch } from '../plan/plan.ts';
 import { readFrom } from '../source/read.ts';
@@ -14,8 +12,8 @@ import { trialStart } from './trial-start.ts';
 import { unpack } from './unpack.ts';
 import { VerifiedFile } from './verified-file.ts';
 
-/** Fetches beside the destination, verifies, starts it if it is a program, and only then renames it into the store. */
-export async function obtain(context: Context, fetch: Fetch, state: State): Promise<Entries> {
+/** Fetches beside the destination, verifies, starts it if it is the runtime, and only then renames it into the store. */
+export async function obtain(context: Context, fetch: Fetch, runtime: Runtime | undefined): Promise<Entries> {
   const { home, progress } = context;
   discard(home.folder('staging', fetch.id));
   const work = home.ensure('staging', fetch.id);
@@ -24,7 +22,9 @@ export async function obtain(context: Context, fetch: Fetch, state: State): Prom
   progress.start(fetch.label, fetch.artifact?.size);
   try {
     const entries = await stage(context, fetch, work, files);
-    await tryOut(context, fetch, state, work);
+    if (runtime?.stored.id === fetch.id) {
+      await trialStart(join(files, executableName('toolkit', runtime.target)), runtime, join(work, 'home'));
+    }
     const destination = join(home.ensure('artifacts'), fetch.id);
     discard(destination);
     renameSync(files, destination);
@@ -32,24 +32,6 @@ export async function obtain(context: Context, fetch: Fetch, state: State): Prom
   } finally {
     progress.stop();
     discard(work);
-  }
-}
-
-async function tryOut(context: Context, { id, artifact }: Fetch, state: State, work: string): Promise<void> {
-  const { runtime } = state;
-  if (runtime?.stored.id === id) {
-    await trialStart(join(work, 'files', executableName('toolkit', runtime.target)), runtime, join(work, 'home'));
-  }
-  for (const { manifest, stored } of livePacks(state).values()) {
-    const binary = manifest.program && executableName(manifest.program.binary);
-    if (!binary || !artifact?.entries[binary] || !stored.some((held) => held.id === id)) continue;
-    await proveProgram(context, manifest, join(work, 'files', binary)).catch((cause: unknown) => {
-      const next = 'It was not activated. Tell its publisher.';
-      throw new ToolkitError(`${manifest.name} ${manifest.version} fails its own probe: ${messageOf(cause)}.`, {
-        next,
-        cause,
-      });
-    });
   }
 }
 

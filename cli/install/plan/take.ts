@@ -91,6 +91,11 @@ export async function takePack(draft: Draft, release: Release, name: string, tar
   if (binary && !artifacts.some(({ entries }) => entries[binary]?.executable)) {
     throw new ToolkitError(`${label} has no build for ${target}.`, { next: 'Ask its publisher for one.' });
   }
-  for (const artifact of artifacts) await draft.need(storedOf(artifact), { label, source: release.location, artifact });
+  for (const artifact of artifacts)
+    await draft.need(storedOf(artifact), {
+      label: artifact.target ? `${label} for ${artifact.target}` : label,
+      source: release.location,
+      artifact,
+    });
   return { manifest, stored: artifacts.map(storedOf) };
 }

@@ -46,6 +46,7 @@ serve() {
 }
 
 new_box() {
+  cd "$BATS_FILE_TMPDIR" || return
   rm -rf "$BOX"
   mkdir -p "$USER_HOME/.claude" "$BOX/project/.git"
   printf '{\n\t"model": "opus"\n}' >"$SETTINGS"
@@ -53,7 +54,10 @@ new_box() {
 }
 
 # An installation is made once per file and copied back for each test.
-save_box() { cp -a "$BOX" "$BATS_FILE_TMPDIR/saved-${1:-box}"; }
+save_box() {
+  cp -a "$BOX" "$BATS_FILE_TMPDIR/saved-${1:-box}"
+  cd "$BATS_FILE_TMPDIR" || return
+}
 
 restore_box() {
   cd "$BATS_FILE_TMPDIR" || return
