@@ -5,6 +5,7 @@ import { ConfigSet } from './config/set.ts';
 import { Expand } from './expand.ts';
 import { Filter } from './filter.ts';
 import { Mcp } from './mcp.ts';
+import { Replay } from './measure/replay.ts';
 import { Off, On } from './off.ts';
 import { PluginClean } from './plugin/clean.ts';
 import { PluginInstall } from './plugin/install.ts';
@@ -33,6 +34,7 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'plugin:sync': PluginSync,
   'plugin:update': PluginUpdate,
   rollback: Rollback,
+  replay: Replay,
   status: Status,
   uninstall: Uninstall,
   update: Update,

@@ -4,6 +4,7 @@ import type { Home } from '../installation/home.ts';
 import type { Feature } from '../kernel/feature.ts';
 import type { Tool } from '../mcp/tool.ts';
 import type { Store } from '../store/store.ts';
+import type { PackReplay } from './replay.ts';
 
 export interface PackContext {
   home: Home;
@@ -19,6 +20,10 @@ export interface PackCode {
   features(context: PackContext): Feature[];
   /** Kept apart from the features, so that a command hook does not load them. */
   tools(): Promise<Tool[]>;
+  /** For what `replay` cannot learn from the features and tools. */
+  replay?(context: PackContext): Promise<PackReplay>;
+  /** Sentences for `stats --pack`, such as which filters have backed off. */
+  notes?(context: PackContext): Promise<string[]>;
 }
 
 export type PackLoaders = Readonly<Record<string, () => Promise<PackCode>>>;

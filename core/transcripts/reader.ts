@@ -25,6 +25,8 @@ export interface TranscriptReader {
   isDatabase?: boolean;
   /** The files and folders in which the host keeps its transcripts. */
   locate(env: Env): string[];
+  /** How its files' names end. In a folder, no others are opened. */
+  endings: readonly string[];
   /** Whether a file that starts with `head` is in this format. */
   recognises(head: string): boolean;
   /** Throws only if the file cannot be read at all. */

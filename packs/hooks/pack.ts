@@ -7,5 +7,6 @@ import { settings } from './settings.ts';
 export const pack: PackCode = {
   settings,
   features: (context) => [guardFeature(context), filterFeature(context.config), injectFeature(context)],
+  replay: async () => ({ alsoRun: ['inject'] }),
   tools: async () => [(await import('../../core/archive/expand-tool.ts')).expandTool],
 };

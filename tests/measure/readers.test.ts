@@ -157,11 +157,11 @@ test('OpenCode: reads the database without changing it, and counts a fork’s co
   expect(readFileSync(path).equals(before)).toBe(true);
 });
 
-test('lines come back whole across chunks, and one over the limit is left out', () => {
+test('lines come back whole across chunks, and one over the limit is left out', async () => {
   const { write } = scratchFolder();
   const lengths = fc.array(fc.constantFrom(0, 1, 70, 2 ** 20 - 1, 2 ** 20, 1_500_000, 2_100_000), { maxLength: 5 });
-  fc.assert(
-    fc.property(lengths, (sizes) => {
+  await fc.assert(
+    fc.asyncProperty(lengths, async (sizes) => {
       const lines = [...sizes.map((size, at) => String(at).repeat(size)), 'last'];
       const read = Array.from(linesOf(write('a', lines.join('\n')), 0, 2_000_000), ({ bytes }) => bytes?.toString());
       return (
@@ -201,9 +201,10 @@ test('no row, however odd, makes a reader throw', async () => {
     maxDepth: 4,
     values: [type, fc.constantFrom(null, -1, 'tool_use', 'message', 'token_count')],
   });
-  const rows = fc
-    .sample(fc.tuple(type, fc.dictionary(key, value)), 1500)
-    .map(([name, rest]) => ({ ...rest, type: name }));
+  const rows = (await fc.sample(fc.tuple(type, fc.dictionary(key, value)), { numRuns: 1500 })).map(([name, rest]) => ({
+    ...rest,
+    type: name,
+  }));
   const path = write('a.jsonl', rows);
   for (const host of ['claude', 'codex', 'gemini']) await expect(eventsOf(host, path)).resolves.toBeInstanceOf(Array);
 });

@@ -103,3 +103,27 @@ export function writeOpenCode(home, path, sessions) {
   db.close();
   return path;
 }
+
+export const BYTES_PER_TOKEN = 4;
+
+/**
+ * A Claude Code session that is billed as a provider would bill it. Each step is one request, whose reply calls a
+ * tool that prints `output`. `idle` is the seconds before it, and after 300 the cache is gone.
+ */
+export function billedSession(session, steps, { start = 10_000, model } = {}) {
+  const rows = [];
+  let [at, cached, context] = [0, 0, start];
+  for (const [
+    n,
+    { tool = 'Bash', input = {}, output = '', idle = 10, failed, id = `${session}-t${n}` },
+  ] of steps.entries()) {
+    at += idle;
+    const read = idle > 300 ? 0 : cached;
+    const content = [claude.use(id, tool, input)];
+    rows.push(claude.reply(`${session}-m${n}`, { session, at, model, read, write: context - read, content }));
+    rows.push(claude.result(id, output, { session, at, failed }));
+    cached = context;
+    context += Math.round((JSON.stringify(input).length + output.length) / BYTES_PER_TOKEN);
+  }
+  return rows;
+}

@@ -24,6 +24,7 @@ interface State {
 
 export const reader: TranscriptReader = {
   locate: (env) => [join(configDir(env), 'projects')],
+  endings: ['.jsonl', '.jsonl.record'],
   recognises: (head) =>
     /"(?:parentUuid|leafUuid|isSidechain)"\s*:|"type"\s*:\s*"(?:assistant|file-history-snapshot|queue-operation|api-request-route)"/.test(
       head,

@@ -37,6 +37,7 @@ export class Content {
       name,
       kind: server ? 'mcp' : kindOf(name, input),
       subject: subjectOf(name, input),
+      input,
     };
     this.open.set(call.id, call);
     // The model starts a skill by reading its file.

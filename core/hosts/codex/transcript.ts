@@ -24,6 +24,7 @@ export const reader: TranscriptReader = {
     const dir = env.CODEX_HOME ? resolve(env.CODEX_HOME) : join(homedir(), '.codex');
     return [join(dir, 'sessions'), join(dir, 'archived_sessions')];
   },
+  endings: ['.jsonl'],
   recognises: (head) => /"type"\s*:\s*"(?:session_meta|turn_context|event_msg|response_item)"/.test(head),
   read: (path, reading = {}) => new Rollout(path, reading).events(),
 };

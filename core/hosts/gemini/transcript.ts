@@ -28,6 +28,7 @@ const SHELL_FRAME = /^(?:<untrusted_context>\n)?Output: (.*?)(?:\n(?:Exit Code|P
 
 export const reader: TranscriptReader = {
   locate: (env) => [join(env.GEMINI_CLI_HOME || homedir(), '.gemini', 'tmp')],
+  endings: ['.jsonl', '.json'],
   recognises: (head) => /^\s*\{[^{]*"projectHash"\s*:/.test(head),
   read: (path, reading = {}) => new Chat(path, reading).events(),
 };
@@ -118,7 +119,13 @@ class Chat {
     const args = fields(row.args);
     const server = /^mcp_([^_]+)_/.exec(name)?.[1];
     const subject = SUBJECTS.map((key) => text(args[key])).find(Boolean) ?? '';
-    const call: ToolCall = { id: text(row.id), name, kind: server ? 'mcp' : (KINDS.get(name) ?? 'other'), subject };
+    const call: ToolCall = {
+      id: text(row.id),
+      name,
+      kind: server ? 'mcp' : (KINDS.get(name) ?? 'other'),
+      subject,
+      input: args,
+    };
     const skill = name === 'activate_skill' ? subject : undefined;
     if (this.isNew(`call ${call.id}`))
       yield { type: 'call', ...stamp, call, input: JSON.stringify(args), server, skill };

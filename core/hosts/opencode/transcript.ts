@@ -33,6 +33,7 @@ export const reader: TranscriptReader = {
     const channels = listIfPresent(dir).filter((name) => /^opencode-.+\.db$/.test(name));
     return ['opencode.db', ...channels].map((name) => join(dir, name));
   },
+  endings: ['.db'],
   recognises: (head) => head.startsWith('SQLite format 3\0'),
   *read(path, reading = {}) {
     const db = connect(reading.home ?? Home.locate(), path, { readonly: true, fileMustExist: true });
@@ -115,7 +116,13 @@ function* contentOf(part: Fields, message: Fields, stamp: Stamp): Generator<Tran
   // An MCP tool is named `<server>_<tool>`.
   const server = KINDS.has(name) ? undefined : /^([^_]+)_/.exec(name)?.[1];
   const subject = SUBJECTS.map((key) => text(input[key])).find(Boolean) ?? '';
-  const call: ToolCall = { id: text(part.callID), name, kind: server ? 'mcp' : (KINDS.get(name) ?? 'other'), subject };
+  const call: ToolCall = {
+    id: text(part.callID),
+    name,
+    kind: server ? 'mcp' : (KINDS.get(name) ?? 'other'),
+    subject,
+    input,
+  };
   const skill = name === 'skill' ? subject : undefined;
   yield { type: 'call', ...stamp, call, input: JSON.stringify(input), server, skill };
   if (state.status !== 'completed' && state.status !== 'error') return;

@@ -1,0 +1,32 @@
+import { ToolkitCommand } from '../base.ts';
+import { scopeFlags } from './flags.ts';
+
+export class Replay extends ToolkitCommand {
+  static override summary = 'Estimate what each pack would have saved on your own transcripts';
+  static override description =
+    "It runs the packs' own code with your settings, whether or not they are installed, and uses no network.";
+  static override examples = [
+    '<%= config.bin %> replay',
+    '<%= config.bin %> replay --since 30d',
+    '<%= config.bin %> replay --path ./transcripts --json',
+  ];
+  static override enableJsonFlag = true;
+  static override flags = scopeFlags;
+
+  async run(): Promise<object> {
+    const { flags } = await this.parse(Replay);
+    const { openScope } = await import('../../measure/sources/scope.ts');
+    const { shippedPacks } = await import('../../measure/replay/contenders.ts');
+    const { replay } = await import('../../measure/replay/replay.ts');
+    const { replayJson, replayLines } = await import('../../measure/views/replay.ts');
+    const { nothingFoundLines, scopeJson, skippedLines } = await import('../../measure/views/sources.ts');
+
+    const scope = await openScope(this.context, flags);
+    const report = await replay(scope, await shippedPacks(this.context));
+    this.print([
+      ...(report.billed.requests > 0 ? replayLines(report) : nothingFoundLines(scope)),
+      ...skippedLines(scope),
+    ]);
+    return { ...replayJson(report), ...scopeJson(scope) };
+  }
+}

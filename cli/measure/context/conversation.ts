@@ -1,0 +1,50 @@
+/** A context window's history as sizes, with no text, so that years of them fit in memory. */
+import type { ToolCall } from '../../../core/kernel/events.ts';
+import type { LoadedKind, RequestEvent, Thread } from '../../../core/transcripts/events.ts';
+
+export interface Turn {
+  request: RequestEvent;
+  /** False for a request that another file repeats, or that is outside the period. It still shapes the context. */
+  billed: boolean;
+  /** What the host took out since the request before. */
+  compacted?: 'all' | 'some';
+}
+
+/** Something that entered the context after the starting prompt. */
+export interface Part {
+  kind: 'user' | 'assistant' | 'host' | 'input' | 'result';
+  bytes: number;
+  call?: ToolCall;
+  server?: string;
+  skill?: string;
+  failed?: boolean;
+  /** The first turn that carries it, and the first that no longer does. */
+  from: number;
+  until: number;
+  /** Estimated, and fitted to the billed growth of the context. */
+  tokens: number;
+  /** The tokens before it in its first turn. */
+  position: number;
+}
+
+export interface Conversation {
+  thread: Thread;
+  turns: Turn[];
+  /** Requests that were billed beside the conversation. */
+  asides: Turn[];
+  parts: Part[];
+  /** Parts of the starting prompt that the transcript names. */
+  loaded: { kind: LoadedKind; name: string; bytes: number; from: number }[];
+  /** The system prompt, tool schemas and instruction files. */
+  startTokens: number;
+}
+
+export function sessionKey({ host, session }: Pick<Thread, 'host' | 'session'>): string {
+  return `${host} ${session}`;
+}
+
+export function billedRequests(conversations: readonly Conversation[]): RequestEvent[] {
+  return conversations.flatMap(({ turns, asides }) =>
+    [...turns, ...asides].filter(({ billed }) => billed).map(({ request }) => request),
+  );
+}

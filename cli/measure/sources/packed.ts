@@ -1,0 +1,46 @@
+import type { RequestEvent, Thread } from '../../../core/transcripts/events.ts';
+import { count, fields, list, text, time } from '../../../core/transcripts/fields.ts';
+
+/** Requests in columns' order, with what they share said once. The ledger and exports both hold this form. */
+export interface PackedGroup extends Thread {
+  model: string;
+  api: string;
+  subscription: boolean;
+  rows: [id: string, at: number, ...tokens: (number | string)[]][];
+}
+
+export const PACKED_COLUMNS = ['id', 'at', 'input', 'cacheWrite', 'cacheWrite1h', 'cacheRead', 'output', 'copyOf'];
+
+export function pack(requests: Iterable<RequestEvent>): PackedGroup[] {
+  const groups = new Map<string, PackedGroup>();
+  for (const { thread, model, api, subscription = false, id, at, usage, copyOf } of requests) {
+    const key = [thread.host, thread.session, thread.agent, thread.project, model, api, subscription].join('\n');
+    const group = groups.get(key) ?? { ...thread, model, api, subscription, rows: [] };
+    groups.set(key, group);
+    const { input, cacheWrite, cacheWrite1h, cacheRead, output } = usage;
+    group.rows.push([id, at, input, cacheWrite, cacheWrite1h, cacheRead, output, ...(copyOf ? [copyOf] : [])]);
+  }
+  return [...groups.values()];
+}
+
+/** Takes any JSON, since an export comes from outside. */
+export function* unpack(groups: unknown, onInvalid?: () => void): Generator<RequestEvent> {
+  for (const group of list(groups).map(fields)) {
+    const agent = text(group.agent) || undefined;
+    const thread = { host: text(group.host), session: text(group.session), agent, project: text(group.project) };
+    const model = text(group.model);
+    const api = text(group.api);
+    const subscription = group.subscription === true;
+    for (const entry of list(group.rows)) {
+      const row = list(entry);
+      const id = text(row[0]);
+      const at = time(row[1]);
+      const cacheWrite = count(row[3]);
+      const cacheWrite1h = Math.min(cacheWrite, count(row[4]));
+      const usage = { input: count(row[2]), cacheWrite, cacheWrite1h, cacheRead: count(row[5]), output: count(row[6]) };
+      if (id === '' || at === 0) onInvalid?.();
+      else
+        yield { type: 'request', thread, at, id, copyOf: text(row[7]) || undefined, model, api, usage, subscription };
+    }
+  }
+}

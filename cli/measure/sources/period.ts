@@ -1,0 +1,70 @@
+import { UsageError } from '../../../core/errors.ts';
+
+export const DAY_MS = 86_400_000;
+
+/** Every time zone's offset is a whole number of these, so a day never starts inside one. */
+const QUARTER_HOUR_MS = 900_000;
+
+export interface PeriodOptions {
+  since?: string;
+  until?: string;
+  timezone?: string;
+}
+
+/** The days that a report covers, in one time zone. Both ends are included. */
+export class Period {
+  readonly timezone: string;
+  readonly since: string | undefined;
+  readonly until: string | undefined;
+  private readonly format: Intl.DateTimeFormat;
+  private readonly days = new Map<number, string>();
+
+  constructor({ since, until, timezone }: PeriodOptions = {}, now = Date.now()) {
+    try {
+      this.format = new Intl.DateTimeFormat('sv', { timeZone: timezone, dateStyle: 'short', timeStyle: 'short' });
+    } catch {
+      throw new UsageError(`"${timezone}" is not a time zone.`, { next: 'Use a name such as UTC or Europe/Paris.' });
+    }
+    this.timezone = this.format.resolvedOptions().timeZone ?? 'UTC';
+    this.since = since === undefined ? undefined : this.dayNamed(since, '--since', now);
+    this.until = until === undefined ? undefined : this.dayNamed(until, '--until', now);
+    if (this.since && this.until && this.since > this.until)
+      throw new UsageError(`--since ${this.since} is after --until ${this.until}.`, { next: 'Swap them.' });
+  }
+
+  has(at: number): boolean {
+    return (!this.since || this.dayOf(at) >= this.since) && (!this.until || this.dayOf(at) <= this.until);
+  }
+
+  /** `2026-06-01 14:30`. */
+  minuteOf(at: number): string {
+    return this.format.format(at);
+  }
+
+  dayOf(at: number): string {
+    const quarter = Math.floor(at / QUARTER_HOUR_MS);
+    const day = this.days.get(quarter) ?? this.minuteOf(at).slice(0, 10);
+    this.days.set(quarter, day);
+    return day;
+  }
+
+  /** The week's Monday. */
+  weekOf(at: number): string {
+    const day = new Date(this.dayOf(at));
+    return isoDay(day.getTime() - ((day.getUTCDay() + 6) % 7) * DAY_MS);
+  }
+
+  private dayNamed(typed: string, flag: string, now: number): string {
+    const days = /^([1-9]\d{0,3})d$/.exec(typed)?.[1];
+    if (days) return isoDay(Date.parse(this.dayOf(now)) - (Number(days) - 1) * DAY_MS);
+    const day = /^(\d{4})-?(\d\d)-?(\d\d)$/.exec(typed)?.slice(1).join('-');
+    if (day && Date.parse(day) >= 0 && isoDay(Date.parse(day)) === day) return day;
+    throw new UsageError(`${flag} "${typed}" is not a day.`, {
+      next: 'Use a date such as 2026-06-01, or 7d for the last seven days.',
+    });
+  }
+}
+
+function isoDay(at: number): string {
+  return new Date(at).toISOString().slice(0, 10);
+}

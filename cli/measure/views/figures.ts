@@ -1,0 +1,23 @@
+import { grouped } from '../../../core/kernel/text.ts';
+import type { Interval } from '../statistics.ts';
+
+export function dollars(amount: number): string {
+  const cents = Math.round(Math.abs(amount) * 100);
+  if (cents === 0 && amount > 0) return '<$0.01';
+  return `${amount < 0 && cents > 0 ? '-' : ''}$${grouped(Math.floor(cents / 100))}.${String(cents % 100).padStart(2, '0')}`;
+}
+
+export function percent(share: number): string {
+  return `${Number((share * 100).toFixed(2)) === 0 ? '0.0' : (share * 100).toFixed(Math.abs(share) < 0.01 ? 2 : 1)}%`;
+}
+
+export function range([low, high]: Interval): string {
+  return `${percent(low)} to ${percent(high)}`;
+}
+
+/** `9,999`, `12.3K`, `4.5M`. */
+export function tokens(count: number): string {
+  if (Math.abs(count) < 10_000) return grouped(count);
+  const [unit, size] = count >= 1e9 ? ['B', 1e9] : count >= 1e6 ? ['M', 1e6] : ['K', 1e3];
+  return `${(count / size).toFixed(1)}${unit}`;
+}

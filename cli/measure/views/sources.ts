@@ -1,0 +1,52 @@
+import { counted } from '../../../core/kernel/text.ts';
+import { PRICE_LIST } from '../../../core/prices/prices.ts';
+import { printable, shortPath, wrap } from '../../views/text.ts';
+import type { Scope } from '../sources/scope.ts';
+import { sum } from '../statistics.ts';
+import { table } from './table.ts';
+
+const MAX_REASONS = 8;
+
+export const NO_LOCAL_USAGE = 'Cursor keeps no usage on this machine, so it is never counted.';
+
+/** What every measuring command's JSON says about its input. */
+export function scopeJson({ sources, period }: Scope): object {
+  const { timezone, since = null, until = null } = period;
+  return { timezone, since, until, prices: PRICE_LIST, lookedIn: sources.roots, skipped: sources.skips.list() };
+}
+
+export function nothingFoundLines({ sources, period }: Scope): string[] {
+  const when = [period.since && ` since ${period.since}`, period.until && ` until ${period.until}`]
+    .filter(Boolean)
+    .join('');
+  return [
+    `No requests were found${when}. Looked in:`,
+    ...sources.roots.map((root) => `  ${printable(root)}`),
+    ...(sources.isDefault ? ['Use --path for transcripts that are elsewhere.'] : []),
+    NO_LOCAL_USAGE,
+  ];
+}
+
+export function skippedLines({ sources }: Scope): string[] {
+  const byReason = [...Map.groupBy(sources.skips.list(), ({ reason }) => reason)];
+  if (byReason.length === 0) return [];
+  const lines = byReason.slice(0, MAX_REASONS).flatMap(([reason, own]) => {
+    const others = own.length > 1 ? ` and ${counted(own.length - 1, 'other')}` : '';
+    const [, place = ''] = table([[''], [`    ${shortPath(own[0]?.path ?? '')}${others}`]], { keep: 'end' });
+    return [...wrap(`${reason} (${sum(own, ({ count }) => count)})`, '  '), place];
+  });
+  const more = byReason.length - MAX_REASONS;
+  return [
+    '',
+    'Skipped:',
+    ...lines,
+    ...(more > 0 ? [`  and for ${counted(more, 'more reason')}, which --json lists`] : []),
+  ];
+}
+
+export function unpricedLines(models: readonly string[], consequence: string): string[] {
+  if (models.length === 0) return [];
+  return wrap(
+    `No price is known for ${models.join(', ')}. ${consequence} Add prices to config.toml: "stats --help" shows how.`,
+  );
+}

@@ -1,0 +1,68 @@
+/**
+ * What a pack tells `replay`. Features that deal with tool calls or results are replayed through dispatch without
+ * it, and the schemas of the pack's tools are charged to every request.
+ */
+import type { ToolCall } from '../kernel/events.ts';
+import type { Rates } from '../prices/usage.ts';
+
+export interface PackReplay {
+  /** Features with no tool event that are safe to run, since they write nothing and start nothing. */
+  alsoRun?: readonly string[];
+  /** Text that the pack puts in every request other than through dispatch, such as a server's instructions. */
+  standingText?: string;
+  history?: readonly HistoryPolicy[];
+}
+
+/** Decides, request by request, which old tool results and inputs leave the context. */
+export interface HistoryPolicy {
+  feature: string;
+  /** It is priced for comparison, and is no part of what the pack would have saved. */
+  whatIf?: boolean;
+  /** Called once for each context window, main or subagent. `undefined` leaves that one alone. */
+  begin(conversation: { host: string; agent?: string }): HistoryDecider | undefined;
+}
+
+export type HistoryDecider = (request: HistoryRequest) => HistoryEdit | undefined;
+
+/** What could be known just before a request is sent. Sizes are tokens, as they stand after earlier edits. */
+export interface HistoryRequest {
+  index: number;
+  at: number;
+  /** Since the request before. Infinite for the first. */
+  idleMs: number;
+  /** The host has compacted the conversation since then. */
+  compacted: boolean;
+  model: string;
+  api: string;
+  rates: Rates;
+  /** How long the cache keeps what this conversation writes. */
+  lifetimeMs: number;
+  bytesPerToken: number;
+  contextTokens: number;
+  /** The starting prompt, which stays cached when the history changes. */
+  startTokens: number;
+  /** Oldest first. */
+  parts: readonly HistoryPart[];
+}
+
+export interface HistoryPart {
+  kind: 'input' | 'result';
+  call: ToolCall;
+  failed: boolean;
+  tokens: number;
+  /** How many tokens stand before it. */
+  position: number;
+  /** How many earlier requests carried it. */
+  age: number;
+  cleared: boolean;
+}
+
+export interface HistoryEdit {
+  /** Each is replaced by a stub of that size, from this request on. */
+  clear: readonly { part: HistoryPart; stubBytes: number }[];
+  /**
+   * The cache holds up to the first change. That is always so where the provider caches by itself. Where the client
+   * marks what to cache, it takes a mark at that place, and without one only the starting prompt is kept.
+   */
+  keepsPrefix?: boolean;
+}

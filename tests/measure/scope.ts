@@ -1,0 +1,28 @@
+import { join } from 'node:path';
+import { openScope } from '../../cli/measure/sources/scope.ts';
+import { Config } from '../../core/config/config.ts';
+
+/** A command's context in a scratch folder, in which every host's own folder is too. */
+export function contextIn({ root, home }, env = {}) {
+  const folders = {
+    CLAUDE_CONFIG_DIR: join(root, '.claude'),
+    CODEX_HOME: join(root, '.codex'),
+    GEMINI_CLI_HOME: root,
+    XDG_DATA_HOME: join(root, '.local/share'),
+  };
+  const warnings = [];
+  return {
+    home,
+    project: root,
+    env: { ...folders, ...env },
+    config: () => Config.load(home, root, env),
+    progress: { start() {}, reach() {}, stop() {} },
+    warnings,
+    warn: (message) => warnings.push(message),
+    command: (args) => `toolkit ${args}`,
+  };
+}
+
+export function scopeIn(folder, { env, ...options } = {}) {
+  return openScope(contextIn(folder, env), { timezone: 'UTC', ...options });
+}
