@@ -6,6 +6,7 @@ import { Expand } from './expand.ts';
 import { Filter } from './filter.ts';
 import { Mcp } from './mcp.ts';
 import { Replay } from './measure/replay.ts';
+import { Stats } from './measure/stats.ts';
 import { Off, On } from './off.ts';
 import { PluginClean } from './plugin/clean.ts';
 import { PluginInstall } from './plugin/install.ts';
@@ -35,6 +36,7 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'plugin:update': PluginUpdate,
   rollback: Rollback,
   replay: Replay,
+  stats: Stats,
   status: Status,
   uninstall: Uninstall,
   update: Update,

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { DEFAULT_INJECT_TOKENS } from '../kernel/inject.ts';
-import { priceOverrides } from '../prices/setting.ts';
+import { billingPlan, priceOverrides } from '../prices/setting.ts';
 import type { Setting } from './setting.ts';
 
 const positive = v.pipe(v.number(), v.gtValue(0));
@@ -53,4 +53,5 @@ export const coreSettings: readonly Setting[] = [
   releaseUrl,
   downloadTimeout,
   priceOverrides,
+  billingPlan,
 ];

@@ -20,3 +20,11 @@ export const priceOverrides: Setting<PriceOverrides> = {
   default: {},
   project: false,
 };
+
+export const billingPlan: Setting<'auto' | 'api' | 'subscription'> = {
+  key: 'stats.plan',
+  description: 'How you pay: api, subscription, or auto to go by the transcripts and logins',
+  schema: v.picklist(['auto', 'api', 'subscription']),
+  default: 'auto',
+  project: false,
+};

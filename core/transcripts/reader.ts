@@ -25,6 +25,8 @@ export interface TranscriptReader {
   isDatabase?: boolean;
   /** The files and folders in which the host keeps its transcripts. */
   locate(env: Env): string[];
+  /** Whether the host is logged in with a subscription, where its transcripts do not say. */
+  hasSubscription?(env: Env): boolean;
   /** How its files' names end. In a folder, no others are opened. */
   endings: readonly string[];
   /** Whether a file that starts with `head` is in this format. */

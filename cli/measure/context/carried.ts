@@ -1,5 +1,5 @@
 import { cacheStates, freshRate } from './cache.ts';
-import type { Conversation, Part } from './conversation.ts';
+import type { Conversation, Part, Turn } from './conversation.ts';
 import type { Weigh } from './weights.ts';
 
 export interface Carried {
@@ -7,6 +7,18 @@ export interface Carried {
   tokenTurns: number;
   /** On priced models. */
   costUsd: number;
+  /** The same, with unpriced models at their stand-in rates. For shares only. */
+  weight: number;
+}
+
+export const noneCarried: Carried = { tokenTurns: 0, costUsd: 0, weight: 0 };
+
+export function plus(a: Carried, b: Carried, times = 1): Carried {
+  return {
+    tokenTurns: a.tokenTurns + times * b.tokenTurns,
+    costUsd: a.costUsd + times * b.costUsd,
+    weight: a.weight + times * b.weight,
+  };
 }
 
 export type Stretch = Pick<Part, 'from' | 'until' | 'tokens' | 'position'>;
@@ -14,24 +26,20 @@ export type Stretch = Pick<Part, 'from' | 'until' | 'tokens' | 'position'>;
 /** What a stretch of the context cost: at the cache's price in each request that read it there, else at the full one. */
 export function carrier({ turns }: Conversation, weigh: Weigh): (stretch: Stretch) => Carried {
   const rows = cacheStates(turns).map((state, at) => {
-    const { request, billed } = turns[at] as (typeof turns)[number];
+    const { request, billed } = turns[at] as Turn;
     const { rates, priced } = weigh(request);
-    const perToken = priced ? 1e-6 : 0;
-    return {
-      billed,
-      cached: request.usage.cacheRead,
-      read: rates.cacheRead * perToken,
-      fresh: freshRate(state, rates) * perToken,
-    };
+    return { billed, priced, cached: request.usage.cacheRead, read: rates.cacheRead, fresh: freshRate(state, rates) };
   });
   return ({ from, until, tokens, position }) => {
-    const carried = { tokenTurns: 0, costUsd: 0 };
+    const carried = { ...noneCarried };
     for (let at = from; at < until; at++) {
       const row = rows[at];
       if (!row?.billed) continue;
       const read = Math.max(0, Math.min(tokens, row.cached - position));
+      const cost = (read * row.read + (tokens - read) * row.fresh) / 1e6;
       carried.tokenTurns += tokens;
-      carried.costUsd += read * row.read + (tokens - read) * row.fresh;
+      carried.weight += cost;
+      if (row.priced) carried.costUsd += cost;
     }
     return carried;
   };

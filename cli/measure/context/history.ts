@@ -26,19 +26,18 @@ export interface HistoryOptions {
 /** Reads every line of the scope's transcripts. */
 export async function readHistory(scope: Scope, options: HistoryOptions = {}): Promise<History> {
   const { sources, period, context } = scope;
+  // An earlier reading of the same files has met the same faults.
+  const reported = new Set(sources.skips.list().map(({ path }) => path));
   const conversations: Conversation[] = [];
   const requests = new RequestSet();
-  // A file that was last written before the period holds no request of it.
-  const files = sources.files.filter(
-    ({ path, modified }) => !period.since || path.endsWith('.db') || period.dayOf(modified) >= period.since,
-  );
+  const { files } = sources;
 
   const read = async ({ path }: SourceFile, reader: TranscriptReader, done: number): Promise<void> => {
     const open = new Map<string, { recorder: Recorder; watcher?: Watcher }>();
     const events = reader.read(path, {
       requestsOnly: options.requestsOnly,
       home: context.home,
-      skip: (reason) => sources.skips.add(path, reason),
+      skip: (reason) => reported.has(path) || sources.skips.add(path, reason),
       reach: (offset) => context.progress.reach(done + offset),
     });
     for (const event of events) {
@@ -70,7 +69,7 @@ export async function readHistory(scope: Scope, options: HistoryOptions = {}): P
       if (format === 'export') sources.skips.add(file.path, 'an export, which holds no conversation');
       else if (reader) await read(file, reader, done);
     } catch (error) {
-      sources.skips.addError(file.path, error);
+      if (!reported.has(file.path)) sources.skips.addError(file.path, error);
     }
     done += file.size;
   }

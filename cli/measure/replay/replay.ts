@@ -4,6 +4,7 @@ import { carrier } from '../context/carried.ts';
 import { billedRequests, type Conversation, type Part, sessionKey } from '../context/conversation.ts';
 import { readHistory } from '../context/history.ts';
 import { type Weigh, weigher } from '../context/weights.ts';
+import { subscriptionTest } from '../sources/requests.ts';
 import type { Scope } from '../sources/scope.ts';
 import { ratio, sum } from '../statistics.ts';
 import { type Contender, Contenders, type Pack } from './contenders.ts';
@@ -70,7 +71,7 @@ export async function replay(scope: Scope, packs: readonly Pack[]): Promise<Repl
       requests: requests.length,
       input,
       costUsd,
-      subscription: requests.some(({ subscription }) => subscription),
+      subscription: requests.some(subscriptionTest(scope)),
     },
     unpricedModels: [...new Set(requests.filter((request) => !weigh(request).priced).map(({ model }) => model))],
     saved: { ...price(together), assumes: 'Nothing is fetched back, and the agent acts as it did.' },

@@ -11,9 +11,9 @@ const VERSION = 1;
 const DIGESTED = /^project-[0-9a-f]{8}$/;
 
 /** Counts and the providers' opaque ids. Each request keeps its row, since only that lets overlapping exports merge. */
-export function exportOf(requests: readonly RequestEvent[], summary: object): string {
+export function exportOf<S extends object>(requests: readonly RequestEvent[], summary: S): S {
   const groups = pack(requests).map((group) => ({ ...group, project: digested(group.project) }));
-  return `${JSON.stringify({ format: FORMAT, schemaVersion: VERSION, ...summary, columns: PACKED_COLUMNS, groups })}\n`;
+  return { format: FORMAT, schemaVersion: VERSION, ...summary, columns: PACKED_COLUMNS, groups };
 }
 
 function digested(project: string): string {

@@ -8,7 +8,7 @@ export function dollars(amount: number): string {
 }
 
 export function percent(share: number): string {
-  return `${Number((share * 100).toFixed(2)) === 0 ? '0.0' : (share * 100).toFixed(Math.abs(share) < 0.01 ? 2 : 1)}%`;
+  return `${Number((share * 100).toFixed(2)) === 0 ? '0.0' : (share * 100).toFixed(Math.abs(share) < 0.00995 ? 2 : 1)}%`;
 }
 
 export function range([low, high]: Interval): string {
@@ -17,7 +17,8 @@ export function range([low, high]: Interval): string {
 
 /** `9,999`, `12.3K`, `4.5M`. */
 export function tokens(count: number): string {
-  if (Math.abs(count) < 10_000) return grouped(count);
+  if (count <= -0.5) return `-${tokens(-count)}`;
+  if (count < 10_000) return grouped(count);
   const [unit, size] = count >= 1e9 ? ['B', 1e9] : count >= 1e6 ? ['M', 1e6] : ['K', 1e3];
   return `${(count / size).toFixed(1)}${unit}`;
 }

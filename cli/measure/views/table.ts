@@ -52,8 +52,14 @@ function fitted(cell: string, width: number, keep: 'start' | 'end'): string {
   }
 }
 
+export type Sheet = (string | number | null)[][];
+
+export function sheetOf<K extends string>(records: readonly Record<K, Sheet[0][0]>[], columns: readonly K[]): Sheet {
+  return [[...columns], ...records.map((record) => columns.map((column) => record[column]))];
+}
+
 /** A spreadsheet runs a cell that starts like a formula, so such text gets an apostrophe. */
-export function csv(rows: readonly (readonly (string | number | null)[])[]): string[] {
+export function csv(rows: Sheet): string[] {
   const field = (cell: string | number | null): string => {
     if (typeof cell !== 'string') return String(cell ?? '');
     const text = printable(cell).replace(/^(?=\s*[=+\-@]|\t)/, "'");

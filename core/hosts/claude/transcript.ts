@@ -1,9 +1,10 @@
+import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { RequestEvent, Thread, TranscriptEvent } from '../../transcripts/events.ts';
-import { count, type Fields, fields, list, text, time } from '../../transcripts/fields.ts';
+import { count, type Fields, fields, list, parsed, text, time } from '../../transcripts/fields.ts';
 import type { Reading, TranscriptReader } from '../../transcripts/reader.ts';
 import { rowsOf, UNDATED, unknownType } from '../../transcripts/rows.ts';
-import { configDir } from './paths.ts';
+import { configDir, locate } from './paths.ts';
 import { Content } from './transcript-content.ts';
 
 /** Rows that the host writes for itself. They hold neither usage nor anything that the model reads. */
@@ -24,6 +25,15 @@ interface State {
 
 export const reader: TranscriptReader = {
   locate: (env) => [join(configDir(env), 'projects')],
+  hasSubscription(env) {
+    if (env.ANTHROPIC_API_KEY || env.ANTHROPIC_AUTH_TOKEN) return false;
+    try {
+      const { oauthAccount } = parsed(readFileSync(locate(env).state, 'utf8'));
+      return text(fields(oauthAccount).billingType).includes('subscription');
+    } catch {
+      return false;
+    }
+  },
   endings: ['.jsonl', '.jsonl.record'],
   recognises: (head) =>
     /"(?:parentUuid|leafUuid|isSidechain)"\s*:|"type"\s*:\s*"(?:assistant|file-history-snapshot|queue-operation|api-request-route)"/.test(

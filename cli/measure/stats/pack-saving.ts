@@ -1,0 +1,162 @@
+import { UsageError } from '../../../core/errors.ts';
+import { contextOf, costOf } from '../../../core/prices/usage.ts';
+import { openStore, type Store, storeExists } from '../../../core/store/store.ts';
+import { packLoaders } from '../../../packs/registry.ts';
+import { type Carried, carrier, noneCarried, plus } from '../context/carried.ts';
+import { billedRequests, type Conversation, sessionKey } from '../context/conversation.ts';
+import { type History, readHistory } from '../context/history.ts';
+import { weigher } from '../context/weights.ts';
+import { standingBytesOf } from '../replay/contenders.ts';
+import type { Scope } from '../sources/scope.ts';
+import { ratio, sum } from '../statistics.ts';
+import { type Decided, decisionsOf } from './decisions.ts';
+
+export interface PackSaving {
+  name: string;
+  /** What the pack recorded: exact counts and bytes. */
+  features: {
+    name: string;
+    acted: number;
+    unreached: number;
+    errors: number;
+    bytesRemoved: number;
+    bytesAdded: number;
+    expanded: number;
+  }[];
+  toolCalls: number;
+  /** The share of shortened results that the agent fetched back. `null` if none was shortened. */
+  expandRate: number | null;
+  /** The share of tool calls that were answered with a pointer or denied as repeats. */
+  guardRate: number | null;
+  /** Those bytes, priced in the transcripts of their sessions. `null` if none of them was found. */
+  estimated: {
+    sessions: number;
+    removed: Carried;
+    fetchedBack: Carried;
+    added: Carried;
+    toolSchemas: Carried;
+    /** Shares of what those sessions would have cost without the pack. */
+    net: Carried & { costShare: number; inputShare: number };
+  } | null;
+  /** Changes whose session has no transcript here. */
+  unmeasured: { decisions: number; bytesRemoved: number };
+  notes: string[];
+}
+
+const removedBy = ({ bytesBefore, bytesAfter }: Decided): number => Math.max(0, bytesBefore - bytesAfter);
+const addedBy = ({ bytesBefore, bytesAfter }: Decided): number => Math.max(0, bytesAfter - bytesBefore);
+const hasActed = ({ action }: Decided): boolean => ['replace', 'refuse', 'inject'].includes(action);
+
+/** What an installed pack did, from its own records. */
+export async function packSaving(scope: Scope, name: string): Promise<PackSaving> {
+  const { context, period, sources } = scope;
+  const code = Object.hasOwn(packLoaders, name) ? await packLoaders[name]?.() : undefined;
+  if (!code)
+    throw new UsageError(`There is no pack named "${name}" that records savings.`, {
+      next: `There are: ${Object.keys(packLoaders).join(', ')}.`,
+    });
+  using store = storeExists(context.home) ? openStore(context.home, context.config()) : undefined;
+  const packContext = store && {
+    home: context.home,
+    project: context.project,
+    config: context.config(),
+    store: (): Store => store,
+  };
+  const recorded = store ? decisionsOf(store, name).filter(({ at }) => period.has(at)) : [];
+  const history = recorded.length > 0 ? await readHistory(scope) : undefined;
+  const active = new Set(recorded.map(sessionKey));
+  const conversations = history?.conversations.filter(({ thread }) => active.has(sessionKey(thread))) ?? [];
+  const found = new Set(conversations.map(({ thread }) => sessionKey(thread)));
+  const decisions = recorded.filter((decision) => sources.isDefault || found.has(sessionKey(decision)));
+  const lost = decisions.filter((decision) => hasActed(decision) && !found.has(sessionKey(decision)));
+
+  const calls = new Set(decisions.flatMap(({ callId }) => callId || []));
+  for (const { parts, turns } of conversations)
+    for (const { call, from } of parts) if (call && turns[from - 1]?.billed) calls.add(call.id);
+  const shortened = decisions.filter(({ archiveId }) => archiveId);
+  const guarded = decisions.filter(
+    ({ feature, action }) => feature === 'guard' && (action === 'replace' || action === 'refuse'),
+  );
+  const replay = (packContext && (await code.replay?.(packContext))) ?? {};
+  const standingBytes = standingBytesOf([{ tools: await code.tools(), replay }]);
+  return {
+    name,
+    features: [...Map.groupBy(decisions, ({ feature }) => feature)].map(([feature, own]) => ({
+      name: feature,
+      acted: own.filter(hasActed).length,
+      unreached: own.filter(({ action }) => action === 'unreached').length,
+      errors: own.filter(({ action }) => action === 'error').length,
+      bytesRemoved: sum(own, removedBy),
+      bytesAdded: sum(own, addedBy),
+      expanded: own.filter(({ expands }) => expands.length > 0).length,
+    })),
+    toolCalls: calls.size,
+    expandRate:
+      shortened.length === 0 ? null : shortened.filter(({ expands }) => expands.length > 0).length / shortened.length,
+    guardRate: calls.size === 0 ? null : guarded.length / calls.size,
+    estimated:
+      history && conversations.length > 0
+        ? estimate(scope, { ...history, conversations }, decisions.filter(hasActed), standingBytes)
+        : null,
+    unmeasured: { decisions: lost.length, bytesRemoved: sum(lost, removedBy) },
+    notes: (packContext && (await code.notes?.(packContext))) ?? [],
+  };
+}
+
+function estimate(
+  { prices }: Scope,
+  { conversations, calibration }: History,
+  decisions: readonly Decided[],
+  standingBytes: number,
+): PackSaving['estimated'] {
+  const requests = billedRequests(conversations);
+  const weigh = weigher(prices, requests);
+  const threadKey = (thread: { host: string; session: string; agent?: string | null }): string =>
+    `${sessionKey(thread)} ${thread.agent ?? ''}`;
+  const waiting = Map.groupBy(decisions, threadKey);
+  let [removed, fetchedBack, added, toolSchemas] = [noneCarried, noneCarried, noneCarried, noneCarried];
+
+  for (const conversation of conversations) {
+    const { turns, parts, thread } = conversation;
+    const carry = carrier(conversation, weigh);
+    // What was removed has no extent in the billed context, so it is priced as the token at its place.
+    const sized = (bytes: number, { from, until, position }: Place): Carried =>
+      plus(
+        noneCarried,
+        carry({ from, until, position: position, tokens: 1 }),
+        bytes / calibration.bytesPerToken(turns[from]?.request.model),
+      );
+    const results = new Map(parts.filter(({ kind }) => kind === 'result').map((part) => [part.call?.id, part]));
+    toolSchemas = plus(toolSchemas, sized(standingBytes, { from: 0, until: turns.length, position: 0 }));
+    for (const decision of waiting.get(threadKey(thread)) ?? []) {
+      const place = results.get(decision.callId) ?? placeAt(conversation, decision.at);
+      removed = plus(removed, sized(removedBy(decision), place));
+      added = plus(added, sized(addedBy(decision), place));
+      for (const { at, bytes } of decision.expands) {
+        const fetched = placeAt(conversation, at);
+        // Without the fetch-back, the request that asked for it would not have been needed.
+        const asking = carry({ from: fetched.from - 1, until: fetched.from, position: 0, tokens: fetched.position });
+        fetchedBack = plus(fetchedBack, plus(sized(bytes, fetched), asking));
+      }
+    }
+    waiting.delete(threadKey(thread));
+  }
+  const net = plus(removed, plus(fetchedBack, plus(added, toolSchemas)), -1);
+  const costShare = ratio(
+    net.weight,
+    net.weight + sum(requests, (request) => costOf(request.usage, weigh(request).rates)),
+  );
+  const inputShare = ratio(net.tokenTurns, net.tokenTurns + sum(requests, ({ usage }) => contextOf(usage)));
+  const sessions = new Set(conversations.map(({ thread }) => sessionKey(thread))).size;
+  return { sessions, removed, fetchedBack, added, toolSchemas, net: { ...net, costShare, inputShare } };
+}
+
+type Place = { from: number; until: number; position: number };
+
+/** Where text stood that entered the context at a time: from the next request, until the next compaction. */
+function placeAt({ turns }: Conversation, at: number): Place {
+  const from = turns.findLastIndex(({ request }) => request.at <= at) + 1;
+  const compaction = turns.findIndex(({ compacted }, index) => index > from && compacted === 'all');
+  const before = turns[from - 1]?.request.usage;
+  return { from, until: compaction === -1 ? turns.length : compaction, position: before ? contextOf(before) : 0 };
+}

@@ -1,0 +1,79 @@
+import { counted } from '../../../core/kernel/text.ts';
+import { type Counted, countRequests } from '../sources/requests.ts';
+import type { Scope } from '../sources/scope.ts';
+import { nothingFoundLines } from '../views/sources.ts';
+import { statsLines, statsSheet } from '../views/stats.ts';
+import type { Sheet } from '../views/table.ts';
+import type { GroupingName } from './groupings.ts';
+import { statsOf } from './stats.ts';
+
+export interface StatsOptions {
+  by: GroupingName;
+  where: boolean;
+  cache: boolean;
+  pack?: string;
+  compare?: string;
+  'save-baseline'?: string;
+  yes: boolean;
+}
+
+/** One answer in each of its forms. */
+export interface Report {
+  json: object;
+  lines: string[];
+  sheet: Sheet;
+}
+
+/** The totals, with the report that the options ask for. Only that report's code is loaded. */
+export async function statsReport(scope: Scope, options: StatsOptions): Promise<Report> {
+  const billed = countRequests(scope);
+  const stats = statsOf(scope, billed, options.by);
+  const detail = await detailOf(scope, billed, options);
+  const isEmpty = billed.requests.length === 0 && options.pack === undefined && options.compare === undefined;
+  const label =
+    detail && stats.apiEquivalent && options['save-baseline'] === undefined
+      ? ['On a subscription, dollars are API-equivalent.']
+      : [];
+  return {
+    json: { ...stats, ...detail?.json },
+    lines: isEmpty ? nothingFoundLines(scope) : [...(detail?.lines ?? statsLines(scope, stats)), ...label],
+    sheet: detail?.sheet ?? statsSheet(stats),
+  };
+}
+
+async function detailOf(
+  scope: Scope,
+  { requests }: Counted,
+  options: StatsOptions,
+): Promise<(Omit<Report, 'sheet'> & Partial<Report>) | undefined> {
+  if (options.where) {
+    const history = await (await import('../context/history.ts')).readHistory(scope);
+    const where = (await import('./where.ts')).whereItGoes(scope, history);
+    const { whereLines, whereSheet } = await import('../views/where.ts');
+    return { json: { where }, lines: whereLines(where), sheet: whereSheet(where) };
+  }
+  if (options.cache) {
+    const history = await (await import('../context/history.ts')).readHistory(scope, { requestsOnly: true });
+    const cache = (await import('./cache-health.ts')).cacheHealth(scope, history);
+    const { cacheLines, cacheSheet } = await import('../views/cache.ts');
+    return { json: { cache }, lines: cacheLines(cache), sheet: cacheSheet(cache) };
+  }
+  if (options.pack !== undefined) {
+    const pack = await (await import('./pack-saving.ts')).packSaving(scope, options.pack);
+    const { packSavingLines, packSavingSheet } = await import('../views/pack-saving.ts');
+    return { json: { pack }, lines: packSavingLines(pack), sheet: packSavingSheet(pack) };
+  }
+  if (options.compare !== undefined) {
+    const comparison = (await import('./baseline.ts')).compare(scope, options.compare, requests);
+    const { comparisonLines, comparisonSheet } = await import('../views/comparison.ts');
+    return { json: { comparison }, lines: comparisonLines(comparison), sheet: comparisonSheet(comparison) };
+  }
+  const name = options['save-baseline'];
+  if (name === undefined) return undefined;
+  const sessions = (await import('./baseline.ts')).saveBaseline(scope, name, requests, options.yes);
+  const next = `Later, run: ${scope.context.command(`stats --compare ${name}`)}`;
+  return {
+    json: { baseline: { name, sessions } },
+    lines: [`Saved "${name}", with ${counted(sessions, 'session')}.`, next],
+  };
+}

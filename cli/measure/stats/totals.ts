@@ -1,0 +1,35 @@
+import type { Prices } from '../../../core/prices/prices.ts';
+import { contextOf, type Usage } from '../../../core/prices/usage.ts';
+import type { RequestEvent } from '../../../core/transcripts/events.ts';
+import { ratio } from '../statistics.ts';
+
+/** Billed counts, as the providers reported them. */
+export interface Totals extends Usage {
+  requests: number;
+  /** Of the priced requests. `null` if there are requests and none has a price. */
+  costUsd: number | null;
+  unpricedRequests: number;
+}
+
+export function totalsOf(requests: readonly RequestEvent[], prices: Prices): Totals {
+  const totals = { requests: requests.length, input: 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 0, output: 0 };
+  let [costUsd, unpricedRequests] = [0, 0];
+  for (const request of requests) {
+    const { usage } = request;
+    totals.input += usage.input;
+    totals.cacheWrite += usage.cacheWrite;
+    totals.cacheWrite1h += usage.cacheWrite1h;
+    totals.cacheRead += usage.cacheRead;
+    totals.output += usage.output;
+    const cost = prices.costOf(request);
+    if (cost === undefined) unpricedRequests += 1;
+    else costUsd += cost;
+  }
+  const isUnpriced = unpricedRequests > 0 && unpricedRequests === requests.length;
+  return { ...totals, costUsd: isUnpriced ? null : Number(costUsd.toFixed(8)), unpricedRequests };
+}
+
+/** The share of input tokens that were read from the cache. */
+export function hitRateOf(usage: Usage): number {
+  return ratio(usage.cacheRead, contextOf(usage));
+}

@@ -1,0 +1,51 @@
+import { counted, grouped } from '../../../core/kernel/text.ts';
+import { wrap } from '../../views/text.ts';
+import type { CacheHealth } from '../stats/cache-health.ts';
+import { dollars, percent, tokens } from './figures.ts';
+import { type Sheet, sheetOf, table } from './table.ts';
+
+const SHOWN = 15;
+
+function duration(seconds: number): string {
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+export function cacheLines({ hitRate, causes, misses }: CacheHealth): string[] {
+  const opening = `${percent(hitRate)} of input was read from the cache, with ${counted(misses.length, 'miss', 'misses')}.`;
+  if (misses.length === 0) return [opening];
+  const byCause = causes.map((row) => [
+    row.cause,
+    grouped(row.misses),
+    tokens(row.tokens),
+    dollars(row.costUsd),
+    percent(row.costShare),
+  ]);
+  const dearest = misses
+    .slice(0, SHOWN)
+    .map(({ time, session, cause, idleSeconds, tokens: size, costUsd }) => [
+      time,
+      session.slice(0, 13),
+      cause,
+      duration(idleSeconds),
+      tokens(size),
+      costUsd === null ? 'unpriced' : dollars(costUsd),
+    ]);
+  return [
+    opening,
+    '',
+    ...table([['Likely cause', 'Misses', 'Tokens', 'Extra cost', 'Of the bill'], ...byCause]),
+    '',
+    ...table([['Dearest misses', 'Session', 'Likely cause', 'Idle', 'Tokens', 'Extra cost'], ...dearest], {
+      text: [0, 2, 1],
+    }),
+    '',
+    ...wrap(
+      `A miss is context that the request before had cached, and that was paid for afresh.${misses.length > SHOWN ? ' --json and --csv list them all.' : ''}`,
+    ),
+  ];
+}
+
+export function cacheSheet({ misses }: CacheHealth): Sheet {
+  return sheetOf(misses, ['time', 'host', 'session', 'model', 'cause', 'idleSeconds', 'tokens', 'costUsd']);
+}

@@ -1,0 +1,70 @@
+import { counted, grouped } from '../../../core/kernel/text.ts';
+import { PRICE_LIST } from '../../../core/prices/prices.ts';
+import { shortPath, wrap } from '../../views/text.ts';
+import type { Scope } from '../sources/scope.ts';
+import type { Row, Stats } from '../stats/stats.ts';
+import { dollars, percent, tokens } from './figures.ts';
+import { NO_LOCAL_USAGE, unpricedLines } from './sources.ts';
+import { type Sheet, sheetOf, table } from './table.ts';
+
+const LATEST_BLOCKS = 5;
+const HEADINGS = ['Requests', 'Input', 'C.write', 'C.read', 'Output', 'Cost'];
+
+export function costCell({ costUsd, unpricedRequests }: Pick<Row, 'costUsd' | 'unpricedRequests'>): string {
+  return costUsd === null
+    ? 'unpriced'
+    : `${unpricedRequests > 0 ? '>' : ''}${dollars(costUsd).replace('<', unpricedRequests > 0 ? '' : '<')}`;
+}
+
+function cellsOf(row: Row): string[] {
+  return [
+    shortPath(row.key),
+    grouped(row.requests),
+    ...[row.input, row.cacheWrite, row.cacheRead, row.output].map(tokens),
+    costCell(row),
+  ];
+}
+
+export function statsLines({ period, sources }: Scope, stats: Stats): string[] {
+  const { totals, by, rows, covers, deletedFiles, apiEquivalent, blocks } = stats;
+  const isUnpriced = totals.unpricedRequests === totals.requests;
+  const total = cellsOf({ key: 'Total', ...totals, costUsd: isUnpriced ? null : totals.costUsd });
+  const heading = by === 'api' ? 'API' : by.charAt(0).toUpperCase() + by.slice(1);
+  const active = blocks
+    .filter((block) => block.active)
+    .map(({ key, endsAt }) => `The block from ${key} is open until ${endsAt.slice(-5)}.`);
+  const latest = [['Latest 5-hour blocks', ...HEADINGS], ...blocks.slice(-LATEST_BLOCKS).map(cellsOf)];
+  const notes = [
+    `Billed tokens from ${covers?.from} to ${covers?.to} (${period.timezone}), at list prices of ${PRICE_LIST.date}.`,
+    apiEquivalent
+      ? 'On a subscription, dollars are API-equivalent: what the API would have charged, not what you paid.'
+      : '',
+    `${percent(stats.cacheHitRate)} of input was read from the cache.`,
+    deletedFiles > 0 ? `This includes ${counted(deletedFiles, 'transcript')} that the hosts have since deleted.` : '',
+    sources.isDefault ? NO_LOCAL_USAGE : '',
+  ];
+  return [
+    ...table([[heading, ...HEADINGS], ...rows.map(cellsOf), total], { keep: by === 'project' ? 'end' : 'start' }),
+    ...(blocks.length > 0 && by !== 'block' ? ['', ...table(latest)] : []),
+    '',
+    ...wrap([...active, ...notes].filter(Boolean).join(' ')),
+    ...unpricedLines(
+      stats.unpricedModels.map(({ key, requests }) => `${key} (${counted(requests, 'request')})`),
+      'Their tokens are counted, and the dollars leave them out.',
+    ),
+  ];
+}
+
+export function statsSheet({ by, rows }: Stats): Sheet {
+  const columns = [
+    'requests',
+    'input',
+    'cacheWrite',
+    'cacheWrite1h',
+    'cacheRead',
+    'output',
+    'costUsd',
+    'unpricedRequests',
+  ] as const;
+  return sheetOf(rows, ['key', ...columns]).with(0, [by, ...columns]);
+}
