@@ -15,6 +15,7 @@ import { PluginRemove } from './plugin/remove.ts';
 import { PluginStatus, Status } from './plugin/status.ts';
 import { PluginSync } from './plugin/sync.ts';
 import { Rollback } from './rollback.ts';
+import { Run } from './run.ts';
 import { Uninstall } from './uninstall.ts';
 import { PluginUpdate, Update } from './update.ts';
 
@@ -37,6 +38,7 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   rollback: Rollback,
   replay: Replay,
   stats: Stats,
+  run: Run,
   status: Status,
   uninstall: Uninstall,
   update: Update,

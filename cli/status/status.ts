@@ -3,6 +3,7 @@ import { type PackRecord, type ReleasedPack, readState, type State } from '../..
 import { packLoaders } from '../../packs/registry.ts';
 import type { Context } from '../install/context.ts';
 import { choosePlacements } from '../install/plan/hosts.ts';
+import { findingsOf, stoppedBy, withFindings } from './findings.ts';
 import { checkHost, rehearse } from './host.ts';
 import { faultInInstallation } from './installation.ts';
 import { inertFrom, type Verdict, worstOf } from './verdict.ts';
@@ -43,16 +44,18 @@ async function check(context: Context, state: State, name: string, record: PackR
   // Naming the hosts keeps a repair from wiring one that the user left out.
   const wired = [...new Set(record.placements.map(({ host }) => host))];
   const repair = context.command(`plugin install ${name} --host ${wired.join() || 'none'}`, true);
-  const fault = await faultInInstallation(context, state, name, record, repair);
+  const damage = await faultInInstallation(context, state, name, record, repair);
+  const findings = damage ? [] : await findingsOf(context, name);
+  const fault = damage ?? stoppedBy(findings);
   const pack = record.release;
   const perHost: HostStatus[] = [];
   for (const placement of record.placements) {
     const verdict = fault ?? (pack && (await checkHost(context, pack, placement, repair)));
-    if (verdict) perHost.push({ host: placement.host, ...verdict });
+    if (verdict) perHost.push({ host: placement.host, ...withFindings(verdict, findings) });
   }
   const { host: _host, ...worst } = {
     host: '',
-    ...(fault ?? worstOf(perHost) ?? (await unwired(context, pack, repair))),
+    ...(worstOf(perHost) ?? withFindings(fault ?? (await unwired(context, pack, repair)), findings)),
   };
   return { ...worst, hosts: perHost };
 }

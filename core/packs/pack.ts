@@ -14,6 +14,14 @@ export interface PackContext {
   store(): Store;
 }
 
+/** A fault in what the user has given a pack, such as a bad rule. `status` shows the pack as degraded. */
+export interface Finding {
+  reason: string;
+  step?: string;
+  /** The pack does nothing here until the step is taken, so it is inert. */
+  stops?: boolean;
+}
+
 /** The code of a pack that is compiled into the binary. It is loaded only when the pack is installed or priced. */
 export interface PackCode {
   settings: readonly Setting[];
@@ -24,6 +32,7 @@ export interface PackCode {
   replay?(context: PackContext): Promise<PackReplay>;
   /** Sentences for `stats --pack`, such as which filters have backed off. */
   notes?(context: PackContext): Promise<string[]>;
+  findings?(context: PackContext): Promise<Finding[]>;
 }
 
 export type PackLoaders = Readonly<Record<string, () => Promise<PackCode>>>;

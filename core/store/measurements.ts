@@ -3,6 +3,12 @@ import type { AgentEvent } from '../kernel/events.ts';
 import type { Database } from './database.ts';
 import { type Prepare, statementCache } from './statements.ts';
 
+interface ExpandCount {
+  reason: string;
+  results: number;
+  expanded: number;
+}
+
 /** What was decided and what was fetched back: sizes and reasons, never the text. */
 export class Measurements {
   private readonly db: Database;
@@ -33,6 +39,19 @@ export class Measurements {
   /** `tool` is the agent fetching back, which counts against the saving. `command` may be a person. */
   recordExpand(archiveId: string, via: 'tool' | 'command', bytes: number): void {
     this.sql('INSERT INTO expands VALUES (?, ?, ?, ?)').run(this.now(), archiveId, via, bytes);
+  }
+
+  /** How many results a feature replaced, and how many of them the agent then expanded, by each row's first reason. */
+  expandsByReason(pack: string, feature: string, since: number): ExpandCount[] {
+    // Equal results share an id, so an expand counts against the last of them before it.
+    return this.sql<ExpandCount>(`
+      SELECT substr(reason, 1, instr(reason || ',', ',') - 1) AS reason, count(*) AS results,
+             total(rowid IN (
+               SELECT (SELECT max(rowid) FROM decisions d WHERE d.archive_id = e.archive_id AND d.at <= e.at)
+               FROM expands e WHERE via = 'tool' AND e.at >= @since
+             )) AS expanded
+      FROM decisions WHERE pack = @pack AND feature = @feature AND action = 'replace' AND at >= @since
+      GROUP BY 1 ORDER BY 1`).all({ pack, feature, since });
   }
 
   forgetPack(pack: string): void {

@@ -70,4 +70,8 @@ export const migrations: readonly string[] = [
     PRIMARY KEY (host, session, pack, agent)
   ) WITHOUT ROWID;
   `,
+  `
+  CREATE INDEX decisions_by_original ON decisions (archive_id) WHERE archive_id IS NOT NULL;
+  CREATE INDEX replacements ON decisions (pack, feature, at, reason) WHERE action = 'replace';
+  `,
 ];

@@ -1,12 +1,20 @@
 import type { PackCode } from '../../core/packs/pack.ts';
 import { filterFeature } from './filter/feature.ts';
+import { switchesFeature } from './filter/switches.ts';
 import { guardFeature } from './guard/feature.ts';
 import { injectFeature } from './inject/feature.ts';
 import { settings } from './settings.ts';
 
 export const pack: PackCode = {
   settings,
-  features: (context) => [guardFeature(context), filterFeature(context.config), injectFeature(context)],
   replay: async () => ({ alsoRun: ['inject'] }),
+  features: (context) => [
+    switchesFeature(context.config),
+    guardFeature(context),
+    filterFeature(context),
+    injectFeature(context),
+  ],
   tools: async () => [(await import('../../core/archive/expand-tool.ts')).expandTool],
+  findings: async (context) => (await import('./findings.ts')).findings(context),
+  notes: async ({ store }) => (await import('./filter/back-off.ts')).backOffNotes(store(), Date.now()),
 };

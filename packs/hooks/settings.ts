@@ -5,8 +5,42 @@ export const maxBytes: Setting<number> = {
   key: 'hooks.filter.max_bytes',
   description: 'Output that is still longer after the other filters keeps only its head, its tail and its errors',
   schema: v.pipe(v.number(), v.integer(), v.minValue(500)),
-  default: 8000,
+  default: 6000,
   project: true,
+};
+
+export const losslessOnly: Setting<boolean> = {
+  key: 'hooks.filter.lossless',
+  description: 'Drop only terminal escapes, progress and repeats',
+  schema: v.boolean(),
+  default: false,
+  project: true,
+};
+
+export const filterEnabled: Setting<boolean> = {
+  key: 'hooks.filter.enabled',
+  description: 'When false, tool calls and their results are neither changed nor recorded',
+  schema: v.boolean(),
+  default: true,
+  project: true,
+};
+
+const entries = v.array(v.pipe(v.string(), v.trim(), v.nonEmpty('expected no empty entry')));
+
+export const excludedCommands: Setting<string[]> = {
+  key: 'hooks.filter.exclude',
+  description: 'Commands, by their first words, and tools, by name, that are neither filtered nor recorded',
+  schema: entries,
+  default: [],
+  project: true,
+};
+
+export const excludedSessions: Setting<string[]> = {
+  key: 'hooks.filter.exclude_sessions',
+  description: 'Ids of sessions whose tool calls are neither filtered nor recorded',
+  schema: entries,
+  default: [],
+  project: false,
 };
 
 export const guardEnabled: Setting<boolean> = {
@@ -43,4 +77,14 @@ export const injectModes: Setting<string[]> = {
   project: true,
 };
 
-export const settings: readonly Setting[] = [guardEnabled, guardWindow, guardDeny, injectModes, maxBytes];
+export const settings: readonly Setting[] = [
+  guardEnabled,
+  guardWindow,
+  guardDeny,
+  injectModes,
+  maxBytes,
+  losslessOnly,
+  filterEnabled,
+  excludedCommands,
+  excludedSessions,
+];

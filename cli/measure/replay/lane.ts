@@ -24,6 +24,7 @@ export class Lane {
     this.ports = {
       // No deadline passes, so that a busy machine gives the same answer.
       elapsed: () => 0,
+      deadlineMs: 3_600_000,
       archive: (text) => createHash('sha256').update(text).digest('hex').slice(0, 10),
       record() {},
       injection: () => ({ budget: config.get(injectBudget), loadCounter: loadTokenCounter }),

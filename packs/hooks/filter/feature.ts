@@ -1,25 +1,36 @@
-import type { Config } from '../../../core/config/config.ts';
+import type { ToolResultEvent } from '../../../core/kernel/events.ts';
 import type { Feature } from '../../../core/kernel/feature.ts';
-import { maxBytes } from '../settings.ts';
-import { showsFileContent } from './file-content.ts';
-import { shorten } from './shorten.ts';
+import { noticeIdIn } from '../../../core/kernel/notice.ts';
+import type { PackContext } from '../../../core/packs/pack.ts';
+import type { Engine } from './engine.ts';
 
-const SMALL_OUTPUT = 400;
+/** Under this, no result could shrink by more than its notice and still say anything. */
+const SMALL_OUTPUT = 200;
+const FILTERED_KINDS = new Set(['shell', 'search', 'web', 'mcp']);
+const EXPAND_COMMAND = /\bexpand[ \t]+["']?[0-9a-f]{10}/;
+const EXPAND_TOOL = /(?:^|[_.:/])expand$/;
 
-export function filterFeature(config: Config): Feature<'tool-result'> {
-  const limit = config.get(maxBytes);
+function reasonToPass({ call, result: { text } }: ToolResultEvent): string | undefined {
+  if (text.length < SMALL_OUTPUT) return 'small';
+  if (EXPAND_TOOL.test(call.name) || EXPAND_COMMAND.test(call.subject)) return 'an original';
+  if (noticeIdIn(text.slice(-500))) return 'already shortened';
+  return text.includes('\0') ? 'binary' : undefined;
+}
+
+export function filterFeature(context: PackContext): Feature<'tool-result'> {
+  let engine: Engine | undefined;
   return {
     pack: 'hooks',
     name: 'filter',
     order: 20,
     events: ['tool-result'],
-    decide({ call, result }) {
-      if (call.kind !== 'shell') return undefined;
-      if (result.text.length < SMALL_OUTPUT) return { action: 'continue', reason: 'small' };
-      if (showsFileContent(call.subject, result.text)) return { action: 'continue', reason: 'file content' };
-      const { text, fired, omitted } = shorten(result.text, Math.min(limit, result.hostBytes ?? limit));
-      if (fired.length === 0) return { action: 'continue', reason: 'no filter applies' };
-      return { action: 'replace', reason: fired.join(), text, omitted: omitted.join(', ') };
+    async decide(event) {
+      if (!FILTERED_KINDS.has(event.call.kind)) return undefined;
+      const reason = reasonToPass(event);
+      if (reason) return { action: 'continue', reason };
+      // Half of all results are small, and a command hook starts anew for each.
+      engine ??= (await import('./engine.ts')).createEngine(context);
+      return engine(event);
     },
   };
 }

@@ -1,0 +1,111 @@
+// `npm run bench -- filters DIR`: what the filters remove from the Claude Code transcripts under DIR, and how fast.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Config } from '../../core/config/config.ts';
+import { Home } from '../../core/installation/home.ts';
+import { dispatch } from '../../core/kernel/dispatch.ts';
+import { byteLength, grouped } from '../../core/kernel/text.ts';
+import { openStore } from '../../core/store/store.ts';
+import { filterFeature } from '../../packs/hooks/filter/feature.ts';
+import { median, report } from '../figures.ts';
+import { resultsIn, wordsOf } from './corpus.ts';
+import { shapes } from './shapes.ts';
+
+const [dir] = process.argv.slice(2);
+if (!dir || !existsSync(dir)) {
+  console.error("Usage: npm run bench -- filters DIR\nDIR holds Claude Code's transcripts.");
+  process.exit(2);
+}
+
+const project = mkdtempSync(join(tmpdir(), 'filters-'));
+const home = new Home(join(project, 'home'));
+const config = new Config();
+const store = openStore(home, config);
+const features = [filterFeature({ home, project, config, store: () => store })];
+const ports = {
+  elapsed: () => performance.now(),
+  archive: (text) => createHash('sha256').update(text).digest('hex').slice(0, 10),
+  record() {},
+  deadlineMs: 60_000,
+};
+
+/** What the model would read. The text is what `filter --command` gets on stdin. */
+async function deliver({ call, delivered, unreachable }) {
+  const origin = { host: 'claude', session: '', project };
+  const event = { type: 'tool-result', origin, call, result: { text: delivered, failed: false }, unreachable };
+  const { replacement, rows } = await dispatch(event, features, ports);
+  if (rows[0]?.action === 'error') throw new Error(`A filter threw: ${rows[0].reason}`);
+  return { text: replacement ?? delivered, filter: replacement && rows[0].reason.split(',')[0] };
+}
+
+const sum = (items, of) => items.reduce((total, item) => total + of(item), 0);
+const sizeOf = (results) => sum(results, ({ delivered }) => byteLength(delivered));
+const removedFrom = (results) => sizeOf(results) - sum(results, ({ text }) => byteLength(text));
+
+function reportShare(name, results, targets = {}) {
+  if (results.length === 0) return;
+  const quotes = sum(results, (result) => result.quotes.size);
+  const kept = sum(results, (result) => result.quotes.intersection(wordsOf(result.text)).size);
+  console.log(
+    `${name}: ${grouped(results.length)} results, ${grouped(sizeOf(results))} bytes, ${grouped(quotes)} quotes`,
+  );
+  report('  removed', (100 * removedFrom(results)) / sizeOf(results), '%', targets.removed);
+  if (quotes > 0) report('  retention', (100 * kept) / quotes, '%', targets.retention);
+}
+
+async function cpuSeconds(work) {
+  const samples = [];
+  for (let round = 0; round < 3; round++) {
+    const start = process.cpuUsage();
+    await work();
+    const { user, system } = process.cpuUsage(start);
+    samples.push((user + system) / 1e6);
+  }
+  return median(samples);
+}
+
+const results = [];
+for (const result of await resultsIn(dir)) results.push({ ...result, ...(await deliver(result)) });
+const bash = results.filter(({ call }) => call.name === 'Bash');
+reportShare('Bash', bash, { removed: { atLeast: 25 }, retention: { atLeast: 98 } });
+reportShare(
+  'Bash, tuning half',
+  bash.filter(({ heldOut }) => !heldOut),
+);
+reportShare(
+  'Bash, held-out half',
+  bash.filter(({ heldOut }) => heldOut),
+);
+for (const kind of ['search', 'web', 'mcp'])
+  reportShare(
+    kind,
+    results.filter(({ call }) => call.kind === kind),
+  );
+
+console.log('Share of Bash bytes, by the filter that removed most of a result:');
+const byFilter = [
+  ...Map.groupBy(
+    bash.filter(({ filter }) => filter),
+    ({ filter }) => filter,
+  ),
+];
+for (const [name, own] of byFilter.sort((a, b) => removedFrom(b[1]) - removedFrom(a[1]))) {
+  report(`  ${name} (${own.length})`, (100 * removedFrom(own)) / sizeOf(bash), '%');
+}
+
+const everyResult = async () => {
+  for (const result of bash) await deliver(result);
+};
+await everyResult();
+report('Speed on the Bash results', sizeOf(bash) / 1e6 / (await cpuSeconds(everyResult)), 'MB/s', { atLeast: 20 });
+
+console.log('Speed at 4 MB, and the time at 4 MB over the time at 0.5 MB (8 is linear, 64 quadratic):');
+for (const [name, make] of Object.entries(shapes)) {
+  const call = { id: '', name: 'Bash', kind: 'shell', subject: name.startsWith('grep') ? 'grep -rn x .' : 'make' };
+  const [small, large] = [make(5e5), make(4e6)].map((delivered) => () => deliver({ call, delivered }));
+  const seconds = await cpuSeconds(large);
+  report(`  ${name}`, 4 / seconds, 'MB/s');
+  report('    growth', seconds / (await cpuSeconds(small)), 'x', { atMost: 24 });
+}

@@ -1,0 +1,26 @@
+import { grouped } from '../../core/kernel/text.ts';
+import { HEAD_AND_TAIL } from '../../packs/hooks/filter/shapes/head-and-tail.ts';
+import { cleaners, folds, shapes } from '../../packs/hooks/filter/shapes/registry.ts';
+import { switchFor } from '../../packs/hooks/filter/switches.ts';
+import type { Rule } from '../../packs/hooks/rules/compile.ts';
+import type { Context } from '../install/context.ts';
+import { wrap } from '../views/text.ts';
+import type { Filtered } from './output.ts';
+
+/** Names the filters that fired, the one that removed most first, or says why none did. */
+export async function explanation(context: Context, filtered: Filtered, rules: readonly Rule[]): Promise<string[]> {
+  const untouched = (why: string | undefined): string[] => [`Untouched: ${why}.`];
+  if (!filtered.dispatched) return untouched(filtered.bypass);
+  if (context.home.isOff) return untouched('toolkit is switched off');
+  const { event, outcome } = filtered.dispatched;
+  const row = outcome.rows.find(({ feature }) => feature === 'filter');
+  if (!row) return untouched(`${await switchFor(context.config(), event.origin, event.call)}, so nothing was recorded`);
+  if (row.action !== 'replace') return untouched(row.reason);
+  const known = [...rules.map(({ filter }) => filter), ...cleaners, ...shapes, ...folds, HEAD_AND_TAIL];
+  return [
+    `${grouped(row.bytesBefore)} bytes became ${grouped(row.bytesAfter)}, with the notice. What fired:`,
+    ...row.reason
+      .split(',')
+      .flatMap((name) => wrap(known.find((filter) => filter.name === name)?.summary ?? '', `  ${name}: `)),
+  ];
+}

@@ -1,0 +1,37 @@
+import { counted } from '../../core/kernel/text.ts';
+import { type Trial, tryExamples } from '../../packs/hooks/rules/examples.ts';
+import { ruleFolders, watchRules } from '../../packs/hooks/rules/files.ts';
+import type { RuleBook } from '../../packs/hooks/rules/read.ts';
+import type { Context } from '../install/context.ts';
+import { printable } from '../views/text.ts';
+
+export function readRuleBook(context: Context): Promise<RuleBook> {
+  return watchRules(context)();
+}
+
+export interface RuleReport {
+  passed: boolean;
+  rules: { name: string; file: string }[];
+  problems: string[];
+  examples: Trial[];
+}
+
+export async function testRules(context: Context): Promise<RuleReport> {
+  const { rules, problems } = await readRuleBook(context);
+  const examples = tryExamples(rules);
+  const passed = problems.length === 0 && examples.every(({ failure }) => failure === undefined);
+  return { passed, rules: rules.map(({ name, file }) => ({ name, file })), problems, examples };
+}
+
+export function reportLines(context: Context, { rules, problems, examples }: RuleReport): string[] {
+  if (rules.length + problems.length === 0) {
+    return ['There are no rules. They go in .toml files in:', ...ruleFolders(context).map((folder) => `  ${folder}`)];
+  }
+  const perRule = rules.flatMap(({ name, file }) => {
+    const own = examples.filter((trial) => trial.rule === name && trial.file === file);
+    const failed = own.filter(({ failure }) => failure !== undefined);
+    if (failed.length === 0) return `ok    ${name}: ${own.length > 0 ? counted(own.length, 'example') : 'no examples'}`;
+    return failed.map(({ example, failure }) => `FAIL  ${name} in ${file}, example ${example}: ${failure}`);
+  });
+  return [...perRule, ...problems.map((problem) => `FAIL  ${problem}`)].map(printable);
+}

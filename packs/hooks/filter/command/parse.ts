@@ -1,0 +1,80 @@
+/** One program with its arguments, unquoted. */
+export interface Stage {
+  words: string[];
+  /** Its stdout goes to a file. */
+  redirected: boolean;
+  /** Its stdin comes from a file. */
+  fed: boolean;
+}
+
+export interface Pipeline {
+  stages: Stage[];
+  /** It follows `||`, so it may well not have run. */
+  fallback: boolean;
+}
+
+const TOKEN =
+  /[ \t\r]+|\\\r?\n|(?<break>\|\||&&|\|&?|[;\n()]|&(?!>))|(?<redirect>(?:\d?>[>|]?|&>>?)&?|<<<|<<-?|<)|(?<word>(?:[^\s'"\\;&|()<>$]+|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\.|\$\([^()]*\)|\$)+)|[\s\S]/gy;
+const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[\s\S])*)"|\\(.)/g;
+
+function unquote(word: string): string {
+  return word.replace(
+    QUOTED,
+    (_, single, double, escaped) => single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped,
+  );
+}
+
+/** Here-documents are data, and their quotes need not be balanced. */
+function withoutHereDocuments(command: string): string {
+  let end: string | undefined;
+  const isCode = (line: string): boolean => {
+    const inside = end !== undefined;
+    if (!inside) end = /(?<!<)<<-? ?['"]?([A-Za-z_]\w*)/.exec(line)?.[1];
+    else if (line.trim() === end) end = undefined;
+    return !inside;
+  };
+  return command.split('\n').filter(isCode).join('\n');
+}
+
+/** No more of a command is read. */
+export const MAX_COMMAND_LENGTH = 100_000;
+
+/** Reads enough of a shell command to tell what it prints. Nothing is ever run from this reading. */
+export function parseCommand(command: string): Pipeline[] {
+  const newStage = (): Stage => ({ words: [], redirected: false, fed: false });
+  let stage = newStage();
+  let pipeline: Pipeline = { stages: [stage], fallback: false };
+  const pipelines = [pipeline];
+  let redirect: string | undefined;
+  let inComment = false;
+  for (const { groups: token = {} } of withoutHereDocuments(command).slice(0, MAX_COMMAND_LENGTH).matchAll(TOKEN)) {
+    inComment = inComment ? token.break !== '\n' : token.word?.startsWith('#') === true;
+    if (inComment) continue;
+    if (token.redirect) redirect = token.redirect;
+    else if (token.word && redirect) {
+      stage.redirected ||= /^[1&]?>[>|]?$/.test(redirect) && !/^\/dev\/(?:std|tty)/.test(token.word);
+      stage.fed ||= redirect === '<';
+      redirect = undefined;
+    } else if (token.word) stage.words.push(unquote(token.word));
+    else if (token.break) {
+      redirect = undefined;
+      if (token.break === '\n' && stage.words.length === 0) continue;
+      stage = newStage();
+      if (token.break === '|' || token.break === '|&') pipeline.stages.push(stage);
+      else {
+        pipeline = { stages: [stage], fallback: token.break === '||' };
+        pipelines.push(pipeline);
+      }
+    }
+  }
+  return pipelines.filter(({ stages }) => stages.some(({ words }) => words.length > 0));
+}
+
+const LEADS_A_PROGRAM = /^(?:[A-Za-z_]\w*=|(?:do|then|else|elif|if|while|until|!|\{)$)/;
+
+/** The words from the program's name on, without keywords and assignments, and without the program's folder. */
+export function programWords(words: readonly string[]): string[] {
+  const start = words.findIndex((word) => !LEADS_A_PROGRAM.test(word));
+  const [path, ...args] = start === -1 ? [] : words.slice(start);
+  return path === undefined ? [] : [path.slice(path.lastIndexOf('/') + 1).replace(/\.exe$/, ''), ...args];
+}

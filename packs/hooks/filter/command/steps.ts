@@ -1,0 +1,34 @@
+import type { Call } from '../filter.ts';
+import { MAX_COMMAND_LENGTH, type Pipeline, parseCommand, programWords } from './parse.ts';
+import { isFileUrl, type Prints, printsOf } from './prints.ts';
+
+/** A part of a command: what it prints, or the line that an `echo` puts between two parts. */
+export type Step = Prints | { marker: string };
+
+const LOOP = /^(?:for|while|until|function)$/;
+const CAPTURES_FILE = /(?:\$\(|`) ?(?:<|(?:cat|head|tail|sed|awk|jq|git (?:show|diff|cat-file))\b(?! ?<<))/;
+const READING_TOOL = /read|file|content|source|blob|snippet|diff|patch/i;
+
+function stepsOfPipeline(pipeline: Pipeline, { loops, captures }: { loops: boolean; captures: boolean }): Step[] {
+  const [program, ...args] = programWords(pipeline.stages[0]?.words ?? []);
+  const prints = printsOf(pipeline);
+  if ((program !== 'echo' && program !== 'printf') || prints.length === 0) return prints;
+  const text = args.join(' ');
+  if (/[$`]/.test(text)) return captures ? ['content'] : [];
+  if (pipeline.stages.length > 1) return prints;
+  return program === 'echo' && text !== '' && !loops && !pipeline.fallback ? [{ marker: text }] : [];
+}
+
+/** What a call prints, in order. */
+export function stepsOf({ kind, name, subject }: Call): Step[] {
+  if (kind === 'search') return ['matches'];
+  if (kind === 'web') return [isFileUrl(subject) ? 'content' : 'output'];
+  if (kind === 'mcp') return [READING_TOOL.test(name.split('__').at(-1) ?? name) ? 'content' : 'output'];
+  if (kind !== 'shell' || subject.length > MAX_COMMAND_LENGTH) return ['content'];
+  const pipelines = parseCommand(subject);
+  const loops = pipelines.some(({ stages }) =>
+    stages.some(({ words }) => words.slice(0, 2).some((word) => LOOP.test(word))),
+  );
+  const traits = { loops, captures: CAPTURES_FILE.test(subject) };
+  return pipelines.flatMap((pipeline) => stepsOfPipeline(pipeline, traits));
+}

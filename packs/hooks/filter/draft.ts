@@ -1,0 +1,50 @@
+import { byteLength, counted } from '../../../core/kernel/text.ts';
+import { type Call, type Filter, type Omitted, sizeOf } from './filter.ts';
+import type { Section } from './sections/section.ts';
+
+/** Each filter that fires lengthens the notice by about this much. */
+const WORTH_A_MENTION = 25;
+
+interface Firing {
+  filter: Filter;
+  saved: number;
+  omitted: Omitted;
+}
+
+/** A section on its way through the filters. Each step gives a new draft, so one can be tried and set aside. */
+export interface Draft extends Section {
+  firings: readonly Firing[];
+}
+
+export function filtered(draft: Draft, filters: readonly Filter[], call: Call): Draft {
+  let { lines, firings } = draft;
+  for (const filter of filters) {
+    const result = filter.reads.includes(draft.kind) ? filter.apply(lines, call) : undefined;
+    if (!result || !Object.values(result.omitted).some(Boolean)) continue;
+    const saved = sizeOf(lines) - sizeOf(result.lines);
+    if (saved < WORTH_A_MENTION) continue;
+    lines = result.lines;
+    firings = [...firings, { filter, saved, omitted: result.omitted }];
+  }
+  return { kind: draft.kind, lines, firings };
+}
+
+export function bytesOf({ lines }: Section): number {
+  return byteLength(lines.join('\n')) + 1;
+}
+
+/** The names of the filters that fired, the one that removed most first, and what they left out, for the notice. */
+export function account(drafts: readonly Draft[]): { fired: string[]; omitted: string } {
+  const saved = new Map<string, number>();
+  const counts = new Map<string, number>();
+  for (const firing of drafts.flatMap(({ firings }) => firings)) {
+    saved.set(firing.filter.name, (saved.get(firing.filter.name) ?? 0) + firing.saved);
+    for (const [noun, count] of Object.entries(firing.omitted)) {
+      if (count > 0) counts.set(noun, (counts.get(noun) ?? 0) + count);
+    }
+  }
+  const phrases = [...counts].map(([noun, count]) =>
+    counted(count, noun, /(?:x|ch)$/.test(noun) ? `${noun}es` : undefined),
+  );
+  return { fired: [...saved].sort((a, b) => b[1] - a[1]).map(([name]) => name), omitted: phrases.join(', ') };
+}

@@ -1,0 +1,78 @@
+import type { Prints } from '../command/prints.ts';
+import type { Step } from '../command/steps.ts';
+import { isRunnerLine } from '../shapes/tests/lines.ts';
+import { holdsHunk, hunkTracker } from './hunks.ts';
+import { type Section, sectionsBy } from './section.ts';
+
+/** Each costs a pass over the output. */
+const MAX_MARKERS = 24;
+const LABELLED_LINE = /^(?:[^\s:]{1,300}:|\d+-|[^\s:]{1,300}?-\d+-|--$)/;
+const DIAGNOSTIC = /^[^\s:]+:\d+:\d+: /;
+const STATUS_HEADING = /^(?:On branch |HEAD detached )/;
+
+interface Part {
+  prints: Prints[];
+  lines: string[];
+}
+
+/**
+ * Divides a compound command's output at the lines that it echoes. A marker counts only if the output holds it
+ * exactly as often as the command echoes it, since a printed file may hold the same line.
+ */
+function partsOf(lines: string[], steps: readonly Step[]): Part[] {
+  const markers = steps.flatMap((step) => (typeof step === 'string' ? [] : step.marker)).slice(0, MAX_MARKERS + 1);
+  const places = new Map<string, number[]>();
+  for (const marker of markers.length > MAX_MARKERS ? [] : new Set(markers)) {
+    const found: number[] = [];
+    for (const [at, line] of lines.entries()) if (line.endsWith(marker)) found.push(at);
+    if (found.length === markers.filter((other) => other === marker).length) places.set(marker, found);
+  }
+  const parts: Part[] = [];
+  let prints: Prints[] = [];
+  let start = 0;
+  for (const step of steps) {
+    if (typeof step === 'string') {
+      prints.push(step);
+      continue;
+    }
+    const at = places.get(step.marker)?.shift();
+    if (at === undefined || at < start || lines[at] !== step.marker) continue;
+    parts.push({ prints, lines: lines.slice(start, at) }, { prints: ['content'], lines: [step.marker] });
+    prints = [];
+    start = at + 1;
+  }
+  return [...parts, { prints, lines: lines.slice(start) }];
+}
+
+/** A whole file of code neither starts nor ends with a test runner's lines, so those belong to the command beside it. */
+function aroundSource({ prints, lines }: Part): Section[] {
+  const isCode = (line: string): boolean => line !== '' && !isRunnerLine(line);
+  const first = prints[0] === 'output' ? lines.findIndex(isCode) : 0;
+  const last = prints.at(-1) === 'output' ? lines.findLastIndex(isCode) : lines.length;
+  return sectionsBy(lines, (line, at) => ((at >= first && at <= last) || line === '' ? 'verbatim' : 'output'));
+}
+
+function sectionsOfPart(part: Part): Section[] {
+  const { lines } = part;
+  const prints = new Set(part.prints);
+  const only = (kind: Prints): boolean => prints.size === 1 && prints.has(kind);
+  if (prints.has('source') && prints.has('output') && prints.size === 2) return aroundSource(part);
+  if (prints.has('content') || prints.has('source') || only('diff')) return [{ kind: 'verbatim', lines }];
+  if (only('matches')) return [{ kind: 'matches', lines }];
+  const rest = prints.has('status') || lines.some((line) => STATUS_HEADING.test(line)) ? 'status' : 'output';
+  const inDiff = lines.some(holdsHunk) ? hunkTracker() : undefined;
+  const searched = prints.has('matches');
+  if (!inDiff && !searched) return [{ kind: rest, lines }];
+  return sectionsBy(lines, (line) => {
+    if (inDiff?.(line)) return 'verbatim';
+    if (!searched || !LABELLED_LINE.test(line)) return rest;
+    return DIAGNOSTIC.test(line) ? 'verbatim' : 'matches';
+  });
+}
+
+/** Where file content cannot be told from the output around it, all of it is verbatim. */
+export function splitSections(lines: string[], steps: readonly Step[]): Section[] {
+  const kinds = new Set(steps.filter((step) => typeof step === 'string'));
+  const parts = kinds.size > 1 ? partsOf(lines, steps) : [{ prints: [...kinds], lines }];
+  return parts.filter((part) => part.lines.length > 0).flatMap(sectionsOfPart);
+}
