@@ -5,6 +5,7 @@ import { inspectMachine, targetFor } from '../../core/runtime/machine.ts';
 import { readStamp } from '../../core/runtime/stamp.ts';
 import { executableName } from '../../core/runtime/targets.ts';
 import { withLock } from './apply/lock.ts';
+import { removeHomeIfEmptied } from './apply/purge.ts';
 import { sweep } from './apply/sweep.ts';
 import { obtain } from './artifacts/obtain.ts';
 import { storedPath } from './artifacts/stored.ts';
@@ -28,15 +29,17 @@ export async function handOverUpdate(
 
   const { runtime, artifact } = runtimeOf(release, target);
   await draft.need(runtime.stored, { label: `toolkit ${runtime.version}`, source: release.location, artifact });
-  await withLock(context, async () => {
-    for (const fetch of draft.fetches) await obtain(context, fetch, runtime);
-  });
-
   const binary = storedPath(home, runtime.stored, executableName('toolkit', target));
   // The source is passed on, since the newer toolkit may have been stamped with another.
   const args = request.from === undefined && release.source ? [...argv, '--from', release.source] : argv;
   const env = { TOOLKIT_HOME: home.root, [INVOKED_AS]: context.command('').trim() };
-  const { exitCode = 1 } = await execa(binary, args, { stdio: 'inherit', env, reject: false });
-  if (exitCode !== 0) await withLock(context, async () => sweep(home, readState(home)));
-  return exitCode;
+  try {
+    await withLock(context, async () => {
+      for (const fetch of draft.fetches) await obtain(context, fetch, runtime);
+    });
+    return (await execa(binary, args, { stdio: 'inherit', env, reject: false })).exitCode ?? 1;
+  } finally {
+    await withLock(context, async () => sweep(home, readState(home)));
+    removeHomeIfEmptied(home);
+  }
 }
