@@ -2,9 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { getRawAsset, isSea } from 'node:sea';
-import { compileFunction } from 'node:vm';
+import { Script } from 'node:vm';
+import { openCodeCache } from './code-cache.ts';
 
-const PARAMETERS = ['module', 'exports', 'require', '__dirname', '__filename', 'DIST_DIR'];
+const WRAPPER = '(function(module,exports,require,__dirname,__filename,DIST_DIR){';
 const modules = new Map<string, { exports: unknown }>();
 
 function sourceOf(name: string): string {
@@ -12,6 +13,12 @@ function sourceOf(name: string): string {
     ? Buffer.from(getRawAsset(name) as ArrayBuffer).toString()
     : readFileSync(join(__dirname, 'app', name), 'utf8');
 }
+
+// Only a command hook starts often enough to need it. A probe is to change no byte, and so writes none.
+const cache =
+  isSea() && process.argv[2] === 'hook'
+    ? openCodeCache('hook', JSON.parse(sourceOf('stamp.json')).build, !process.env.TOOLKIT_PROBE)
+    : undefined;
 
 function load(specifier: string): unknown {
   if (!specifier.startsWith('./')) {
@@ -25,8 +32,12 @@ function load(specifier: string): unknown {
   if (!module) {
     module = { exports: {} };
     modules.set(name, module);
-    const run = compileFunction(sourceOf(name), PARAMETERS, { filename: `toolkit:${name}` });
-    run(module, module.exports, load, __dirname, __filename, __dirname);
+    const script = new Script(`${WRAPPER}${sourceOf(name)}\n})`, {
+      filename: `toolkit:${name}`,
+      cachedData: cache?.get(name),
+    });
+    cache?.note(name, script);
+    script.runInThisContext()(module, module.exports, load, __dirname, __filename, __dirname);
   }
   return module.exports;
 }

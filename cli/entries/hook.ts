@@ -4,19 +4,10 @@ import { Home } from '../../core/installation/home.ts';
 import { PackSession } from '../../core/packs/session.ts';
 import { projectRoot } from '../../core/project.ts';
 import { packLoaders } from '../../packs/registry.ts';
+import { readInput, writeOutput } from './stdio.ts';
 
 /** How long a host may take to send the payload. One that leaves stdin open must not hang its agent. */
 const INPUT_DEADLINE_MS = 1500;
-
-function readPayload(): Promise<Buffer> {
-  return new Promise((resolve) => {
-    const chunks: Buffer[] = [];
-    const finish = (): void => resolve(Buffer.concat(chunks));
-    setTimeout(finish, INPUT_DEADLINE_MS);
-    process.stdin.on('data', (chunk: Buffer) => chunks.push(chunk));
-    process.stdin.on('end', finish).on('error', finish);
-  });
-}
 
 /** A command hook. It always exits 0, because other codes make hosts block the call or show an error. */
 export async function runHook(host: string): Promise<void> {
@@ -24,10 +15,11 @@ export async function runHook(host: string): Promise<void> {
   const leave = (): never => process.exit(0);
   process.on('uncaughtException', leave);
   process.once('exit', () => session?.close());
-  const payload: unknown = JSON.parse(decodeText(await readPayload()));
+  const payload: unknown = JSON.parse(decodeText(await readInput(INPUT_DEADLINE_MS)));
   const reply = await answerHook(host, payload, (cwd) => {
     session = new PackSession(Home.locate(), projectRoot(cwd || process.cwd()), packLoaders);
     return session;
   });
-  process.stdout.write(reply, leave);
+  writeOutput(reply);
+  leave();
 }

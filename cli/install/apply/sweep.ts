@@ -11,11 +11,14 @@ export function leftovers(home: Home, state: State): string[] {
     ...Object.values(state.previous?.packs ?? {}),
   ];
   const used = [state.runtime?.stored, state.previous?.runtime.stored, ...packs.flatMap((pack) => pack?.stored)];
-  const within = (folder: 'staging' | 'artifacts' | 'programs', isUsed: (name: string) => boolean): string[] =>
-    listIfPresent(home.folder(folder)).flatMap((name) => (isUsed(name) ? [] : home.folder(folder, name)));
+  const within = (
+    folder: 'staging' | 'artifacts' | 'cache' | 'programs',
+    isUsed: (name: string) => boolean,
+  ): string[] => listIfPresent(home.folder(folder)).flatMap((name) => (isUsed(name) ? [] : home.folder(folder, name)));
   return [
     ...within('staging', () => false),
     ...within('artifacts', (id) => used.some((stored) => stored?.id === id)),
+    ...within('cache', (name) => !name.startsWith('code-') || name.includes(state.runtime?.build ?? 'none')),
     ...within('programs', (name) => name in state.packs),
   ];
 }
