@@ -39,10 +39,19 @@ function startServer() {
     child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: id++, method, params })}\n`);
     return (await once(lines, 'line'))[0];
   };
-  const initialize = () =>
+  const greet = () =>
     ask('initialize', { protocolVersion: '2025-11-25', capabilities: {}, clientInfo: { name: 'b', version: '1' } });
+  const initialize = async () => {
+    await greet();
+    child.stdin.write('{"jsonrpc":"2.0","method":"notifications/initialized"}\n');
+  };
   return { child, ask, initialize, stop: () => Promise.all([once(child, 'exit'), child.stdin.end()]) };
 }
+
+// In a host, this server runs beside every command hook.
+const server = startServer();
+await server.initialize();
+await server.ask('tools/list', {});
 
 // The three are interleaved, so that a busy moment weighs on all alike.
 const [bare, cold, ready] = [[], [], []];
@@ -55,15 +64,12 @@ for (let n = 0; n < STARTS; n++) {
     ),
   );
   const start = performance.now();
-  const server = startServer();
-  await server.initialize();
+  const another = startServer();
+  await another.initialize();
   ready.push(performance.now() - start);
-  await server.stop();
+  await another.stop();
 }
 
-const server = startServer();
-await server.initialize();
-await server.ask('tools/list', {});
 const warm = [];
 for (let n = 0; n < CALLS; n++) {
   const { tool_input, tool_response, ...rest } = payload(STARTS + n);

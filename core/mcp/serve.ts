@@ -32,6 +32,11 @@ export async function serveStdio(session: PackSession): Promise<void> {
   const input = new PassThrough();
   process.stdin.pipe(input, { end: false });
   server.onclose = leave;
+  server.oninitialized = () => {
+    // V8 would let the young generation grow to 48 MB, for garbage that dies with each call.
+    process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
+    if (packs && !session.isProbe) setImmediate(() => session.keepStoreOpen());
+  };
   await server.connect(new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }));
 
   if (packs && !session.isProbe) announcePresence(session.home);

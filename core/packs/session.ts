@@ -56,6 +56,15 @@ export class PackSession {
     return [...new Set(offered.flat())];
   }
 
+  /** While one process holds the database, a command hook need not create and then fold back its write-ahead log. */
+  keepStoreOpen(): void {
+    try {
+      this.store();
+    } catch {
+      // The first call that needs the store meets the same fault, and deals with it.
+    }
+  }
+
   close(): void {
     this.opened?.[Symbol.dispose]();
     this.opened = undefined;

@@ -1,8 +1,10 @@
+import { statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
 import { replaceFile } from '../files/replace.ts';
 import type { Home } from '../installation/home.ts';
 import { distDir, isSingleFile, readAsset, SQLITE_ASSET } from '../runtime/assets.ts';
+import { readStamp } from '../runtime/stamp.ts';
 import { runningTarget } from '../runtime/targets.ts';
 
 let binding: object | undefined;
@@ -17,12 +19,18 @@ export function sqliteBinding(home: Home): object {
   return binding;
 }
 
+/** Our copy is dated to this, so one that anything has written to since is known without reading it. */
+const SEAL = new Date('2000-01-01T00:00:00Z');
+
 function writeOut(home: Home): string {
   const embedded = readAsset(SQLITE_ASSET);
-  const name = `sqlite-${runningTarget()}-${embedded.length}.node`;
-  const path = home.folder('cache', name);
-  // Loading a damaged library would crash the process, so the copy is compared every time.
-  if (!readIfPresent(path)?.equals(embedded))
-    replaceFile(join(home.ensure('cache'), name), embedded, { concurrent: true });
+  const path = home.folder('cache', `sqlite-${readStamp().build}-${runningTarget()}.node`);
+  const stat = statSync(path, { throwIfNoEntry: false });
+  // Loading a damaged library would crash the process.
+  if (stat?.size !== embedded.length || stat.mtimeMs !== SEAL.getTime()) {
+    home.ensure('cache');
+    if (!readIfPresent(path)?.equals(embedded)) replaceFile(path, embedded, { concurrent: true });
+    utimesSync(path, SEAL, SEAL);
+  }
   return path;
 }

@@ -18,7 +18,10 @@ export function leftovers(home: Home, state: State): string[] {
   return [
     ...within('staging', () => false),
     ...within('artifacts', (id) => used.some((stored) => stored?.id === id)),
-    ...within('cache', (name) => !name.startsWith('code-') || name.includes(state.runtime?.build ?? 'none')),
+    ...within(
+      'cache',
+      (name) => !/^(?:code|sqlite)-[0-9a-f]{64}-/.test(name) || name.includes(state.runtime?.build ?? 'none'),
+    ),
     ...within('programs', (name) => name in state.packs),
   ];
 }
