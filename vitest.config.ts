@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   oxc: { target: 'node22' },
   test: {
-    include: ['tests/**/*.test.ts'],
+    include: [process.env.TEST_PACKAGED ? 'tests/packaged/*.packaged.ts' : 'tests/**/*.test.ts'],
     setupFiles: ['tests/harness/guard.ts'],
     // Generous, since they only have to end a hang. No test asserts on speed.
     testTimeout: 180_000,

@@ -2,6 +2,7 @@ import type { Command } from '@oclif/core';
 import { ConfigGet } from './config/get.ts';
 import { ConfigList } from './config/list.ts';
 import { ConfigSet } from './config/set.ts';
+import { Doctor } from './doctor.ts';
 import { Expand } from './expand.ts';
 import { Filter } from './filter.ts';
 import { Mcp } from './mcp.ts';
@@ -23,6 +24,7 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'config:get': ConfigGet,
   'config:list': ConfigList,
   'config:set': ConfigSet,
+  doctor: Doctor,
   expand: Expand,
   filter: Filter,
   mcp: Mcp,

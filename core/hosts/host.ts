@@ -6,6 +6,8 @@ import type { AgentEvent, EventType } from '../kernel/events.ts';
 /** A host is loaded in two halves, so that a hook does not pay for the installer's half. */
 export interface Host {
   title: string;
+  /** The host's command, and the version of it that our tests run. */
+  tested?: { program: string; version: string };
   hook(): Promise<HookAdapter>;
   setup(): Promise<HostSetup>;
 }

@@ -1,6 +1,6 @@
 import { Args } from '@oclif/core';
+import { settingNamed, valueText } from '../../settings.ts';
 import { ToolkitCommand } from '../base.ts';
-import { settingNamed, valueText } from './settings.ts';
 
 export class ConfigGet extends ToolkitCommand {
   static override summary = 'Print the value that a setting has here';

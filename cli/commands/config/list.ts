@@ -1,7 +1,7 @@
 import { envNameOf } from '../../../core/config/setting.ts';
+import { allSettings } from '../../settings.ts';
 import { paint, printable, shortPath, wrap } from '../../views/text.ts';
 import { ToolkitCommand } from '../base.ts';
-import { allSettings } from './settings.ts';
 
 export class ConfigList extends ToolkitCommand {
   static override summary = 'List every setting, with its value and where that comes from';

@@ -3,9 +3,9 @@ import * as v from 'valibot';
 import { Config } from '../../../core/config/config.ts';
 import { envNameOf, fromText } from '../../../core/config/setting.ts';
 import { UsageError } from '../../../core/errors.ts';
+import { settingNamed } from '../../settings.ts';
 import { shortPath } from '../../views/text.ts';
 import { changeFlags, ToolkitCommand } from '../base.ts';
-import { settingNamed } from './settings.ts';
 
 export class ConfigSet extends ToolkitCommand {
   static override summary = 'Change a setting, keeping the comments in the file';

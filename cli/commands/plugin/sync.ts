@@ -1,7 +1,7 @@
 import { Args, Flags } from '@oclif/core';
+import { allSettings } from '../../settings.ts';
 import { planJson } from '../../views/plan.ts';
 import { changeFlags, ToolkitCommand } from '../base.ts';
-import { allSettings } from '../config/settings.ts';
 
 export class PluginSync extends ToolkitCommand {
   static override summary = 'Make the installation match a pinned list of packs and settings, without asking';

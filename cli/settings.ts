@@ -1,7 +1,7 @@
-import type { Setting } from '../../../core/config/setting.ts';
-import { coreSettings } from '../../../core/config/settings.ts';
-import { UsageError } from '../../../core/errors.ts';
-import { packLoaders } from '../../../packs/registry.ts';
+import type { Setting } from '../core/config/setting.ts';
+import { coreSettings } from '../core/config/settings.ts';
+import { UsageError } from '../core/errors.ts';
+import { packLoaders } from '../packs/registry.ts';
 
 export async function allSettings(): Promise<Setting[]> {
   const packs = await Promise.all(Object.values(packLoaders).map((load) => load()));

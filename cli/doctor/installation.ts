@@ -1,0 +1,119 @@
+import { codeOf, messageOf, nextStepFor } from '../../core/errors.ts';
+import { livePacks, type State } from '../../core/installation/state.ts';
+import { counted } from '../../core/kernel/text.ts';
+import { connect } from '../../core/store/database.ts';
+import { openStore, storeExists, storePath } from '../../core/store/store.ts';
+import { leftovers } from '../install/apply/sweep.ts';
+import { damageToLink, linksOf } from '../install/artifacts/links.ts';
+import { damageToStored } from '../install/artifacts/stored.ts';
+import type { Context } from '../install/context.ts';
+import { allSettings } from '../settings.ts';
+import { statusOf } from '../status/status.ts';
+import { sizeText } from '../views/text.ts';
+import type { Finding, Remedy } from './finding.ts';
+
+/** Hashes every installed file again. */
+export async function checkDigests({ home, command }: Context, state: State): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const fix = command('doctor --fix', true);
+  const note = (damage: string | undefined, remedy: Remedy | undefined, verdict: Finding['verdict'] = 'fail'): void => {
+    if (damage)
+      findings.push({
+        area: 'digests',
+        verdict,
+        message: damage,
+        remedy,
+        fix: remedy ? fix : command('update --force'),
+      });
+  };
+  const packs = livePacks(state);
+  const ownPack = [...packs].find(([, { manifest }]) => !manifest.program)?.[0];
+  const repair = (pack: string | undefined): Remedy | undefined => (pack ? { action: 'repair', pack } : undefined);
+
+  for (const link of linksOf(home, state)) note(await damageToLink(link), repair(link.pack ?? ownPack));
+  if (state.runtime) note(await damageToStored(home, state.runtime.stored), repair(ownPack));
+  for (const [pack, { stored }] of packs)
+    for (const held of stored) note(await damageToStored(home, held), repair(pack));
+  const { previous } = state;
+  for (const held of previous
+    ? [previous.runtime.stored, ...Object.values(previous.packs).flatMap(({ stored }) => stored)]
+    : []) {
+    const damage = await damageToStored(home, held);
+    note(damage && `rollback is not possible: ${damage}`, { action: 'forget-previous' }, 'warn');
+  }
+  if (findings.length === 0 && (state.runtime || packs.size > 0)) {
+    findings.push({ area: 'digests', verdict: 'pass', message: 'every installed file has its recorded digest' });
+  }
+  const unused = leftovers(home, state).length;
+  if (unused > 0) note(`${counted(unused, 'unused artifact')} can be deleted`, { action: 'clean' }, 'warn');
+  return findings;
+}
+
+export async function checkWiring(context: Context, state: State): Promise<Finding[]> {
+  const names = Object.keys(state.packs);
+  if (names.length === 0)
+    return [{ area: 'wiring', verdict: 'pass', message: 'no pack is installed, so nothing is wired' }];
+  return (await statusOf(context, names)).flatMap((pack) => {
+    const parts = pack.hosts.length > 0 ? pack.hosts : [{ ...pack, host: undefined }];
+    return parts.map(({ host, state: found, reason, fix, step, awaitsUser }): Finding => {
+      const action = state.packs[pack.name]?.phase === 'removing' ? 'remove' : 'repair';
+      return {
+        area: 'wiring',
+        verdict: found === 'working' ? 'pass' : found === 'degraded' ? 'warn' : 'fail',
+        message: `${pack.name}${host ? ` in ${host}` : ''} is ${found}: ${reason}`,
+        fix,
+        step,
+        remedy: fix && !awaitsUser ? { action, pack: pack.name } : undefined,
+      };
+    });
+  });
+}
+
+export function checkStore({ home, config, command }: Context): Finding[] {
+  if (!storeExists(home)) return [];
+  const damaged = (cause: string): Finding[] => {
+    const message = `${storePath(home)} is damaged (${cause})`;
+    return [
+      {
+        area: 'store',
+        verdict: 'fail',
+        message,
+        fix: command('doctor --fix', true),
+        remedy: { action: 'renew-store' },
+      },
+    ];
+  };
+  try {
+    const db = connect(home, storePath(home));
+    try {
+      const answer = String(db.pragma('quick_check(1)', { simple: true }));
+      if (answer !== 'ok') return damaged(answer.replaceAll('\n', ' '));
+    } finally {
+      db.close();
+    }
+    using store = openStore(home, config());
+    return [
+      {
+        area: 'store',
+        verdict: 'pass',
+        message: `the database is sound, with ${sizeText(store.archive.storedBytes)} archived`,
+      },
+    ];
+  } catch (error) {
+    if (/^SQLITE_(?:NOTADB|CORRUPT)/.test(codeOf(error) ?? '')) return damaged(messageOf(error));
+    return [{ area: 'store', verdict: 'inconclusive', message: messageOf(error), step: nextStepFor(error) }];
+  }
+}
+
+export async function checkConfig({ config }: Context): Promise<Finding[]> {
+  try {
+    const settings = await allSettings();
+    for (const setting of settings) config().get(setting);
+    const step = 'Correct or remove it. "config list" has every setting.';
+    return config()
+      .ignoredKeys(settings)
+      .map((message) => ({ area: 'config', verdict: 'warn', message, step }));
+  } catch (error) {
+    return [{ area: 'config', verdict: 'fail', message: messageOf(error), step: nextStepFor(error) }];
+  }
+}

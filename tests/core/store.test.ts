@@ -1,0 +1,103 @@
+import { randomBytes } from 'node:crypto';
+import { mkdtempSync, readFileSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import * as fc from 'fast-check';
+import { expect, onTestFinished, test } from 'vitest';
+import { expand } from '../../core/archive/expand.ts';
+import { Home } from '../../core/installation/home.ts';
+import { openDatabase } from '../../core/store/database.ts';
+import { Store, storePath } from '../../core/store/store.ts';
+
+const DAY = 86_400_000;
+const owner = { project: '/a', pack: 'hooks', subject: 'make' };
+const newHome = () => new Home(mkdtempSync(join(tmpdir(), 'data-')));
+
+function newStore(retention = { maxBytes: 1e6, maxDays: 30 }) {
+  const home = newHome();
+  const clock = { now: Date.UTC(2026, 0, 1) };
+  const store = new Store(home, { retention: () => retention, now: () => clock.now });
+  onTestFinished(() => store.db.close());
+  return { home, store, archive: store.archive, clock };
+}
+
+test('any bytes come back as they went in, and equal content is stored once', () => {
+  const { archive } = newStore();
+  fc.assert(
+    fc.property(fc.uint8Array(), (bytes) => {
+      const id = archive.put(Buffer.from(bytes), owner);
+      const size = archive.storedBytes;
+      expect(archive.put(Buffer.from(bytes), owner)).toBe(id);
+      expect(archive.storedBytes).toBe(size);
+      expect(archive.get(id).content.equals(bytes)).toBe(true);
+    }),
+  );
+});
+
+test('a project sees only its own originals', async () => {
+  const { store, archive } = newStore();
+  const id = archive.put(Buffer.from('secret'), owner);
+  await expect(expand(store, { id, project: '/b' })).rejects.toThrow('Nothing is archived');
+  expect(String(await expand(store, { id, project: '/a' }))).toBe('secret');
+});
+
+test('an original expires some days after its last use, says so, and can be archived again', async () => {
+  const { store, archive, clock } = newStore();
+  const [used, unused] = ['used', 'unused'].map((text) => archive.put(Buffer.from(text), owner));
+  clock.now += 20 * DAY;
+  archive.touch(used);
+  clock.now += 20 * DAY;
+  await expect(expand(store, { id: unused })).rejects.toThrow('expired from the archive on 2026-01-31');
+  expect(archive.expire()).toBe(1);
+  expect(archive.get(used).state).toBe('found');
+  archive.put(Buffer.from('unused'), owner);
+  expect(archive.get(unused).state).toBe('found');
+});
+
+test('the size limit expires the oldest, and what could never fit is refused', () => {
+  const { archive, clock } = newStore({ maxBytes: 2500, maxDays: 30 });
+  const ids = [1, 2, 3].map(() => {
+    clock.now++;
+    return archive.put(randomBytes(1000), owner);
+  });
+  expect(ids.map((id) => archive.get(id).state)).toEqual(['expired', 'found', 'found']);
+  expect(() => archive.put(randomBytes(3000), owner)).toThrow('larger than the whole archive');
+});
+
+test('lines and patterns select from the original', async () => {
+  const { store, archive } = newStore();
+  const id = archive.put(Buffer.from(`one\r\ntwo\nthree\n${'a'.repeat(5000)}!`), owner);
+  const part = async (request) => String(await expand(store, { id, ...request }));
+  expect(await part({ lines: '1-2' })).toBe('one\r\ntwo\n');
+  expect(await part({ lines: '2-', grep: 'e$' })).toBe('3:three\n');
+  expect(await part({ grep: '^(a+)+$' })).toBe('');
+  await expect(part({ lines: '3-1' })).rejects.toThrow('not a range');
+  await expect(part({ lines: '9' })).rejects.toThrow('only 4 lines');
+  await expect(part({ grep: '(' })).rejects.toThrow('not a valid pattern');
+});
+
+test("purging a pack leaves none of its text in the file, and keeps another's", () => {
+  const { home, store, archive } = newStore();
+  const shared = archive.put(Buffer.from('shared'), { ...owner, pack: 'other' });
+  archive.put(Buffer.from('shared'), owner);
+  const own = archive.put(Buffer.from('own'), { ...owner, subject: 'export TOKEN=hunter2' });
+  store.forgetPack('hooks');
+  expect([shared, own].map((id) => archive.get(id).state)).toEqual(['found', 'unknown']);
+  expect(readFileSync(storePath(home)).includes('hunter2')).toBe(false);
+});
+
+test('migrations run in order and keep the data, and a newer schema is refused untouched', () => {
+  const home = newHome();
+  const path = join(home.ensure('data'), 'test.db');
+  const first = ["CREATE TABLE notes (text); INSERT INTO notes VALUES ('kept')"];
+  openDatabase(home, path, { migrations: first }).close();
+  const db = openDatabase(home, path, { migrations: [...first, 'ALTER TABLE notes ADD pinned DEFAULT 0'] });
+  expect(db.prepare('SELECT * FROM notes').all()).toEqual([{ text: 'kept', pinned: 0 }]);
+  expect(db.pragma('journal_mode', { simple: true })).toBe('wal');
+  db.close();
+
+  const bytes = readFileSync(path);
+  expect(() => openDatabase(home, path, { migrations: first })).toThrow('has schema 2, and this toolkit knows up to 1');
+  expect(readFileSync(path).equals(bytes)).toBe(true);
+  if (process.platform !== 'win32') expect(statSync(path).mode & 0o777).toBe(0o600);
+});
