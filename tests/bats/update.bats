@@ -1,3 +1,4 @@
+# shellcheck disable=SC2034
 load helpers/common
 
 setup_file() {

@@ -10,7 +10,7 @@ import { program, testNeeding } from '../../harness/needs.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
 import { claude } from './claude.ts';
 
-testNeeding(...claude.unmet, program('cc'))("the example of another person's pack reaches the model", async () => {
+testNeeding(claude.unmet, program('cc'))("the example of another person's pack reaches the model", async () => {
   const box = Sandbox.create({ homeName: 'a home' });
   const [source, out] = ['source', 'out'].map((name) => join(box.root, name));
   mkdirSync(join(source, runningTarget()), { recursive: true });
