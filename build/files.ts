@@ -1,4 +1,5 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 
 /** Every file below `dir`, as sorted relative paths with forward slashes. */
@@ -12,4 +13,14 @@ export function filesBelow(dir: string): string[] {
 export function writeInto(dir: string, name: string, content: string | Uint8Array): void {
   mkdirSync(dirname(join(dir, name)), { recursive: true });
   writeFileSync(join(dir, name), content);
+}
+
+/** Lends `use` a temporary folder, and deletes it afterwards. */
+export async function inScratch<T>(prefix: string, use: (dir: string) => Promise<T>): Promise<T> {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), prefix)));
+  try {
+    return await use(dir);
+  } finally {
+    rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+  }
 }

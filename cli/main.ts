@@ -5,6 +5,7 @@ async function main(argv: string[]): Promise<void> {
   if (first === 'hook' && second && !wantsHelp) return (await import('./entries/hook.ts')).runHook(second);
   if (first === 'mcp' && argv.length === 1) return (await import('./entries/mcp.ts')).runServer();
   if (first === '--self-check') return (await import('./entries/self-check.ts')).runSelfCheck();
+  if (first === '--list-commands') return (await import('./entries/list-commands.ts')).listCommands();
   return (await import('./entries/oclif.ts')).runCommand(argv);
 }
 

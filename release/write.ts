@@ -1,8 +1,7 @@
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { copyCode, stampDist, writeCode } from '../build/dist.ts';
-import { writeInto } from '../build/files.ts';
+import { inScratch, writeInto } from '../build/files.ts';
 import { ToolkitError } from '../core/errors.ts';
 import { digestOf } from '../core/files/digest.ts';
 import { CARRIED_DIR, INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/release/index.ts';
@@ -26,16 +25,13 @@ export interface Written {
 /** Builds in a temporary folder, so that a failure leaves `options.out` as it was. */
 export async function writeRelease(options: ReleaseOptions): Promise<Written> {
   mkdirSync(options.out, { recursive: true });
-  const work = realpathSync(mkdtempSync(join(tmpdir(), 'toolkit-release-')));
-  try {
+  return inScratch('toolkit-release-', async (work) => {
     const folders = { work, dist: join(work, 'dist'), out: join(work, 'out') };
     mkdirSync(folders.out);
     const written = await build(folders, options);
     replaceRelease(folders.out, options.out);
     return written;
-  } finally {
-    rmSync(work, { recursive: true, force: true });
-  }
+  });
 }
 
 async function build(folders: Folders, options: ReleaseOptions): Promise<Written> {

@@ -1,0 +1,50 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { digestOfFile } from '../core/files/digest.ts';
+import { readIfPresent } from '../core/files/read.ts';
+import type { Artifact } from '../core/installation/manifest.ts';
+import { INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/release/index.ts';
+import { signersOf } from '../core/release/signature.ts';
+import { TARGETS, type Target } from '../core/runtime/targets.ts';
+import { readSums, SUMS_FILE } from '../release/folder.ts';
+import { readIndex } from '../release/previous.ts';
+
+/** Ours, or with no runtime another person's packs. */
+export interface Release {
+  dir: string;
+  index: ReleaseIndex;
+  /** The keys whose signature holds. */
+  signers: string[];
+}
+
+export function openRelease(dir: string): Release {
+  const index = readIndex(dir);
+  const signatures = readIfPresent(join(dir, SIGNATURE_FILE))?.toString() ?? '';
+  return { dir, index, signers: signersOf(readFileSync(join(dir, INDEX_FILE)), signatures) };
+}
+
+function allArtifacts({ runtime, packs }: ReleaseIndex): Artifact[] {
+  return [...(runtime?.artifacts ?? []), ...packs.flatMap((pack) => pack.artifacts)];
+}
+
+export function targetsOf({ index }: Release): Target[] {
+  return TARGETS.filter((target) => allArtifacts(index).some((artifact) => artifact.target === target));
+}
+
+/** What a machine of that target would download. */
+export function artifactsFor({ index }: Release, target: Target): Artifact[] {
+  return allArtifacts(index).filter((artifact) => (artifact.target ?? target) === target);
+}
+
+/** Checks the signature, and every file that this target shares or owns against the index and `SHA256SUMS`. */
+export async function faultsInFiles(release: Release, target: Target): Promise<string[]> {
+  const faults = release.signers.length === 0 ? [`${SIGNATURE_FILE} holds no valid signature of ${INDEX_FILE}`] : [];
+  const sums = readSums(release.dir);
+  for (const { file, sha256 } of [...artifactsFor(release, target), ...(release.index.documents ?? [])]) {
+    const path = join(release.dir, file);
+    if (!existsSync(path)) faults.push(`${file} is missing`);
+    else if ((await digestOfFile(path)).sha256 !== sha256) faults.push(`${file} does not have its signed digest`);
+    else if (sums.get(file) !== sha256) faults.push(`${SUMS_FILE} does not list the digest of ${file}`);
+  }
+  return faults;
+}
