@@ -1,19 +1,23 @@
 // Releases another person's pack: `npm run release:pack -- DIR --out OUT`, where DIR holds plugin.json and
 // one `<target>/<binary>` per target.
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { parseArgs } from 'node:util';
 import { writeArchive } from '../build/archive.ts';
-import { writeInto } from '../build/files.ts';
+import { inScratch, writeInto } from '../build/files.ts';
 import { readPrivateKey } from '../build/keys.ts';
-import { messageOf, nextStepFor, ToolkitError, UsageError } from '../core/errors.ts';
+import { parseCommandLine, runScript } from '../build/script.ts';
+import { ToolkitError, UsageError } from '../core/errors.ts';
 import { ManifestSchema } from '../core/installation/manifest.ts';
 import { INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/release/index.ts';
 import { publicKeyText, signatureFile } from '../core/release/signature.ts';
 import { executableName, TARGETS } from '../core/runtime/targets.ts';
 import { validateJson } from '../core/validate.ts';
+import { replaceRelease, writeSums } from './folder.ts';
+import { readIndex, requireNewVersions } from './previous.ts';
 
-function releasePack(dir: string, out: string, keyFiles: readonly string[]): void {
+const USAGE = 'Usage: npm run release:pack -- DIR --out DIR --key PEM [--key PEM] [--previous DIR]';
+
+async function releasePack(dir: string, out: string, keyFiles: readonly string[]): Promise<ReleaseIndex> {
   const keys = keyFiles.map(readPrivateKey);
   const path = join(dir, 'plugin.json');
   const manifest = validateJson(ManifestSchema, readFileSync(path, 'utf8'), path);
@@ -26,7 +30,6 @@ function releasePack(dir: string, out: string, keyFiles: readonly string[]): voi
     });
   }
 
-  mkdirSync(out, { recursive: true });
   const artifacts = [
     writeArchive(out, `pack-${name}-${version}.tar.gz`, [{ path: 'plugin.json', content: readFileSync(path) }]),
     ...targets.map((target) => {
@@ -39,19 +42,24 @@ function releasePack(dir: string, out: string, keyFiles: readonly string[]): voi
   const bytes = Buffer.from(`${JSON.stringify(index, null, 2)}\n`);
   writeInto(out, INDEX_FILE, bytes);
   writeInto(out, SIGNATURE_FILE, signatureFile(bytes, keys));
-  writeInto(out, 'SHA256SUMS', artifacts.map(({ sha256, file }) => `${sha256}  ${file}\n`).join(''));
-  console.log(`Wrote ${name} ${version} for ${targets.join(', ')} to ${out}`);
-  for (const key of keys) console.log(`Users trust it with: --trust ${publicKeyText(key)}`);
+  await writeSums(out);
+  return index;
 }
 
-try {
-  const options = { out: { type: 'string' }, key: { type: 'string', multiple: true } } as const;
-  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+await runScript(async () => {
+  const one = { type: 'string' } as const;
+  const { values, positionals } = parseCommandLine({ out: one, key: { ...one, multiple: true }, previous: one }, USAGE);
   const [dir] = positionals;
-  if (!dir || !values.out || !values.key)
-    throw new UsageError('Usage: npm run release:pack -- DIR --out DIR --key PEM [--key PEM]');
-  releasePack(resolve(dir), resolve(values.out), values.key);
-} catch (error) {
-  console.error([`Error: ${messageOf(error)}`, nextStepFor(error) ?? []].flat().join('\n'));
-  process.exitCode = error instanceof ToolkitError ? error.exitCode : 1;
-}
+  const { out, key, previous } = values;
+  if (!dir || !out || !key) throw new UsageError(USAGE);
+  await inScratch('toolkit-pack-', async (work) => {
+    const index = await releasePack(resolve(dir), work, key);
+    if (previous) requireNewVersions(readIndex(previous), index);
+    replaceRelease(work, resolve(out));
+    for (const { name, version, artifacts } of index.packs) {
+      const targets = artifacts.flatMap(({ target }) => target ?? []);
+      console.log(`Wrote ${name} ${version} for ${targets.join(', ')} to ${resolve(out)}`);
+    }
+    for (const file of key) console.log(`Users trust it with: --trust ${publicKeyText(readPrivateKey(file))}`);
+  });
+});

@@ -35,15 +35,19 @@ function judgeStamp({ index, signers }: Release, { texts }: Contents): { faults:
 
 /** Every host name, telemetry setting and telemetry package in the artifacts needs a committed reason. */
 export function buildGate(release: Release, contents: Contents, allowed: ReadonlySet<string>): Result {
-  const found = new Map<string, string>();
-  for (const [file, text] of codeIn(contents)) {
-    for (const name of hostNamesIn(text)) found.set(name, `${file} names the host ${name}`);
-    for (const name of telemetrySettingsIn(text)) found.set(name, `${file} has the telemetry setting ${name}`);
-  }
-  for (const name of contents.packages.map((id) => id.slice(0, id.lastIndexOf('@')))) {
-    if (TELEMETRY_PACKAGE.test(name)) found.set(name, `the telemetry package ${name} is bundled`);
-  }
-  const strays = [...found].flatMap(([name, fault]) => (allowed.has(name) ? [] : fault));
+  const packages = contents.packages.map((id) => id.slice(0, id.lastIndexOf('@')));
+  const findings = [
+    ...codeIn(contents).flatMap(([file, text]) => [
+      { what: `hosts in ${file}`, names: hostNamesIn(text) },
+      { what: `telemetry settings in ${file}`, names: telemetrySettingsIn(text) },
+    ]),
+    { what: 'telemetry packages', names: packages.filter((name) => TELEMETRY_PACKAGE.test(name)) },
+  ];
+  const found = new Set(findings.flatMap(({ names }) => names));
+  const strays = findings.flatMap(({ what, names }) => {
+    const unexplained = names.filter((name) => !allowed.has(name));
+    return unexplained.length > 0 ? `${what}: ${unexplained.join(', ')}` : [];
+  });
   if (strays.length > 0) strays.push(`Remove each, or give its reason in the policy's ${ALLOWED_FILE}.`);
   const stamp = judgeStamp(release, contents);
   const read = `${contents.texts.size} files read, with ${found.size} names that each have a reason`;

@@ -66,7 +66,13 @@ async function prepareQemu(qemu: string): Promise<Record<string, string>> {
 
 async function prepareWine(wine: string, world: string, home: string): Promise<Prepared> {
   const prefix = join(world, 'wine');
-  const env = { WINEPREFIX: prefix, WINEDEBUG: '-all', WINEDLLOVERRIDES: 'mscoree,mshtml,winemenubuilder.exe=' };
+  // wine finds its server through TMPDIR. Windows programs have a temp folder in their home.
+  const env = {
+    WINEPREFIX: prefix,
+    TMPDIR: world,
+    WINEDEBUG: '-all',
+    WINEDLLOVERRIDES: 'mscoree,mshtml,winemenubuilder.exe=',
+  };
   const options = { env: { ...env, HOME: home }, stdio: 'ignore' } as const;
   // Node refuses the Windows 7 that wine plays by default.
   await execa(wine, ['winecfg', '-v', 'win10'], options);
