@@ -15,12 +15,15 @@ export function writeInto(dir: string, name: string, content: string | Uint8Arra
   writeFileSync(join(dir, name), content);
 }
 
-/** Lends `use` a temporary folder, and deletes it afterwards. */
+/** Lends `use` a temporary folder, and deletes it afterwards, or when the process exits. */
 export async function inScratch<T>(prefix: string, use: (dir: string) => Promise<T>): Promise<T> {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), prefix)));
+  const remove = (): void => rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+  process.once('exit', remove);
   try {
     return await use(dir);
   } finally {
-    rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
+    process.off('exit', remove);
+    remove();
   }
 }

@@ -3,6 +3,8 @@ import { messageOf, nextStepFor, ToolkitError, UsageError } from '../core/errors
 
 /** Runs a maintainers' script, and reports a failure as the product does: the cause, the next step, no stack. */
 export async function runScript(main: () => Promise<void> | void): Promise<void> {
+  // A signal would otherwise skip the exit handlers, and leave hundreds of megabytes in the temp folder.
+  process.once('SIGINT', () => process.exit(130)).once('SIGTERM', () => process.exit(143));
   try {
     await main();
   } catch (error) {

@@ -57,7 +57,7 @@ export async function runSession(plan: Plan, work: string, network?: Network): P
   const [program, words] = network ? isolated(trace, [process.execPath, ...args]) : [process.execPath, args];
   const env = { PATH: TOOL_PATH, HOME: world, TMPDIR: world, SystemRoot: process.env.SystemRoot };
   try {
-    const result = await execa(program, words, { env, extendEnv: false, stdin: 'ignore', reject: false });
+    const result = await execa(program, words, { env, extendEnv: false, reject: false });
     if (result.failed) throw new ToolkitError(`the session broke off: ${result.stderr || result.shortMessage}`);
     const steps = JSON.parse(readFileSync(join(folder, STEPS_FILE), 'utf8')) as Step[];
     return { network, steps: attribute(steps, network ? await readTrace(trace) : [], work) };

@@ -15,6 +15,9 @@ import { World } from './world.ts';
 /** Only there to end a hang, or an example that watches for ever. */
 const TIMEOUT_MS = { surface: 60_000, other: 300_000 };
 
+// Signals do not get past strace, so the end of stdin tells that verify was stopped.
+process.stdin.on('end', () => process.exit(1)).resume();
+
 const job = JSON.parse(process.argv[2] ?? '') as Job;
 if (job.network) await furnish(job.network, job.folder, job.world);
 const runner = await prepareRunner(job.runner, job.world);
