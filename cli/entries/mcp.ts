@@ -1,9 +1,14 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { Home } from '../../core/installation/home.ts';
 import { serveStdio } from '../../core/mcp/serve.ts';
+import { WORKSPACE_VARIABLE } from '../../core/mcp/tool.ts';
 import { PackSession } from '../../core/packs/session.ts';
 import { projectRoot } from '../../core/project.ts';
 import { packLoaders } from '../../packs/registry.ts';
 
 export function runServer(): Promise<void> {
-  return serveStdio(new PackSession(Home.locate(), projectRoot(process.cwd()), packLoaders));
+  const workspace = process.env[WORKSPACE_VARIABLE]?.replace(/^~(?=[/\\])/, homedir());
+  const dir = workspace && existsSync(workspace) ? workspace : process.cwd();
+  return serveStdio(new PackSession(Home.locate(), projectRoot(dir), packLoaders));
 }

@@ -1,12 +1,17 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Edit } from '../../core/edits/edit.ts';
 import { docOf, formats } from '../../core/edits/formats.ts';
 import { readHostFile } from '../../core/edits/host-file.ts';
 import { reconcile } from '../../core/edits/reconcile.ts';
+import { scratchFolder } from '../../core/files/scratch.ts';
 import { hostNamed } from '../../core/hosts/registry.ts';
 import type { Placement, ReleasedPack } from '../../core/installation/state.ts';
-import { PROBE_VARIABLE } from '../../core/packs/session.ts';
+import { PROBE_STORE_VARIABLE, PROBE_VARIABLE } from '../../core/packs/session.ts';
 import type { Context } from '../install/context.ts';
 import { editsFor, isInPlace } from '../install/plan/wiring.ts';
+import { lastCallOf, sessionSinceWiring } from './activity.ts';
+import { blockersOf } from './blockers.ts';
 import { type Proof, prove } from './probe.ts';
 import { proveProgram } from './program.ts';
 import { inertFrom, type Verdict } from './verdict.ts';
@@ -18,10 +23,15 @@ export async function checkHost(
   placement: Placement,
   repair: string,
 ): Promise<Verdict> {
+  const { manifest } = pack;
+  const { title, capabilities } = hostNamed(placement.host);
+  const project = placement.project ?? context.project;
+  if (!existsSync(project)) return { state: 'inert', reason: `its project ${project} is gone`, fix: repair };
   try {
-    const edits = await editsFor(context.home, placement, [pack.manifest]);
+    const edits = await editsFor(context.home, placement, [manifest]);
     const missing = edits.find((edit) => !isInPlace(edit));
-    const [blocker] = (await hostNamed(placement.host).setup()).blockers(placement.paths, context.project);
+    const blockers = await blockersOf(manifest, placement, project, edits);
+    const blocker = blockers.find(({ partial }) => !partial);
     const fix = blocker?.lift ? `${repair} --unblock` : repair;
     if (missing)
       return { state: 'inert', reason: `${missing.label} is missing from ${missing.file} or was changed`, fix };
@@ -33,8 +43,16 @@ export async function checkHost(
         ...(blocker.lift ? { fix } : { step: blocker.step }),
       };
     }
-    const proof = await drive(context, pack, placement, edits, readHostFile);
-    return { state: 'working', reason: proof.summary, proof };
+    const proof = await drive({ ...context, project }, pack, placement, edits, readHostFile);
+    const used = lastCallOf(context, manifest, placement) === null && (await sessionSinceWiring(context, placement));
+    const unheard = used && {
+      reason: `${title} was used after the install, at ${new Date(used).toISOString()}, and has never called toolkit`,
+      step: 'Start a new session. If this stays, it is run with other settings, or with a flag that turns hooks off.',
+    };
+    const limit = unheard || blockers[0];
+    if (limit) return { state: 'degraded', reason: limit.reason, step: limit.step, awaitsUser: true, proof };
+    const caveat = manifest.probe.kind === 'shorten' ? capabilities.caveat : undefined;
+    return { state: 'working', reason: [proof.summary, caveat].filter(Boolean).join('. '), proof };
   } catch (error) {
     return inertFrom(error, repair);
   }
@@ -64,8 +82,10 @@ async function drive(
     const name = edits.find(({ file }) => file === path)?.format ?? 'json';
     return formats[name].parse(docOf(path, contentOf(path, name), formats[name]));
   };
+  using scratch = scratchFolder();
+  const probing = { [PROBE_VARIABLE]: '1', [PROBE_STORE_VARIABLE]: join(scratch.path, 'probe.db') };
   // A host may not pass TOOLKIT_HOME on, so the binary has to find its data dir without it.
-  const hostEnv = { ...env, TOOLKIT_HOME: undefined, [PROBE_VARIABLE]: '1' };
+  const hostEnv = { ...env, TOOLKIT_HOME: undefined, ...probing };
   await using driver = await (await hostNamed(host).setup()).drive(paths, { project, env: hostEnv, read });
   return await prove(home, pack, driver);
 }

@@ -3,6 +3,7 @@ import { type PackRecord, type ReleasedPack, readState, type State } from '../..
 import { packLoaders } from '../../packs/registry.ts';
 import type { Context } from '../install/context.ts';
 import { choosePlacements } from '../install/plan/hosts.ts';
+import { lastCallOf } from './activity.ts';
 import { findingsOf, stoppedBy, withFindings } from './findings.ts';
 import { checkHost, rehearse } from './host.ts';
 import { faultInInstallation } from './installation.ts';
@@ -10,6 +11,10 @@ import { inertFrom, type Verdict, worstOf } from './verdict.ts';
 
 export interface HostStatus extends Verdict {
   host: string;
+  scope: 'user' | 'project';
+  project?: string;
+  /** When the host last really called us, null if it has not since it was wired. Absent where we could not know. */
+  lastCall?: string | null;
 }
 
 export interface PackStatus extends Verdict {
@@ -41,22 +46,26 @@ function notInstalled(context: Context, name: string): Found {
 }
 
 async function check(context: Context, state: State, name: string, record: PackRecord): Promise<Found> {
-  // Naming the hosts keeps a repair from wiring one that the user left out.
-  const wired = [...new Set(record.placements.map(({ host }) => host))];
+  // Naming the hosts keeps a repair from wiring one that the user left out. It mends the projects' wiring too.
+  const wired = [...new Set(record.placements.flatMap(({ host, project }) => (project ? [] : host)))];
   const repair = context.command(`plugin install ${name} --host ${wired.join() || 'none'}`, true);
   const damage = await faultInInstallation(context, state, name, record, repair);
   const findings = damage ? [] : await findingsOf(context, name);
   const fault = damage ?? stoppedBy(findings);
   const pack = record.release;
+  const verdicts: Verdict[] = [];
   const perHost: HostStatus[] = [];
   for (const placement of record.placements) {
-    const verdict = fault ?? (pack && (await checkHost(context, pack, placement, repair)));
-    if (verdict) perHost.push({ host: placement.host, ...withFindings(verdict, findings) });
+    const { host, project } = placement;
+    const found = fault ?? (pack && (await checkHost(context, pack, placement, repair)));
+    if (!found) continue;
+    const verdict = withFindings(found, findings);
+    const called = pack && lastCallOf(context, pack.manifest, placement);
+    const lastCall = typeof called === 'number' ? new Date(called).toISOString() : called;
+    verdicts.push(verdict);
+    perHost.push({ host, scope: project ? 'project' : 'user', project, ...verdict, lastCall });
   }
-  const { host: _host, ...worst } = {
-    host: '',
-    ...(worstOf(perHost) ?? withFindings(fault ?? (await unwired(context, pack, repair)), findings)),
-  };
+  const worst = worstOf(verdicts) ?? withFindings(fault ?? (await unwired(context, pack, repair)), findings);
   return { ...worst, hosts: perHost };
 }
 

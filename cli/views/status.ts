@@ -23,8 +23,9 @@ export function statusLines(packs: readonly PackStatus[]): string[] {
     return [
       title,
       ...pack.hosts.flatMap((host) => [
-        `  ${hostNamed(host.host).title}: ${paint(COLOURS[host.state], host.state)}`,
+        `  ${hostNamed(host.host).title}${host.project ? ` in ${printable(host.project)}` : ''}: ${paint(COLOURS[host.state], host.state)}`,
         ...details(host, '    '),
+        ...(host.lastCall === undefined ? [] : [`    Last call from it: ${host.lastCall ?? 'none yet'}`]),
       ]),
     ];
   });

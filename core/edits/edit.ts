@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { isTable } from '../config/config.ts';
 import { ToolkitError } from '../errors.ts';
 
 export const FormatNameSchema = v.picklist(['json', 'jsonc', 'toml', 'lines', 'file']);
@@ -15,6 +16,8 @@ export const EditSchema = v.object({
   value: v.unknown(),
   /** The fields that tell our entry from others, even after the user has changed the rest of it. */
   identity: v.optional(v.unknown()),
+  /** The entry stays for as long as anything is left at this path, since the host needs it for that too. */
+  neededBy: v.optional(v.array(v.string())),
   /** For a list of groups, as hooks are laid out: the value goes under `key` of a group that has these `fields`. */
   group: v.optional(v.object({ key: v.string(), fields: v.record(v.string(), v.unknown()) })),
 });
@@ -57,6 +60,10 @@ export function problemAt(doc: Doc, offset: number, problem: string, next: strin
 export function inUse(doc: Doc, offset: number, what: string): ToolkitError {
   const next = 'Rename or remove it and run the command again.';
   return problemAt(doc, offset, `${what} is already in use for something else`, next);
+}
+
+export function valueIn(root: unknown, path: readonly string[]): unknown {
+  return path.reduce((value, key) => (isTable(value) && Object.hasOwn(value, key) ? value[key] : undefined), root);
 }
 
 /** Whether `actual` has everything that `wanted` has. Lists must be equal in length. */

@@ -1,4 +1,4 @@
-import type { Doc, Edit, Format, Scaffold } from './edit.ts';
+import { type Doc, type Edit, type Format, type Scaffold, valueIn } from './edit.ts';
 import { BOM, docOf, formats } from './formats.ts';
 import type { Applied, LedgerFile } from './ledger.ts';
 
@@ -34,12 +34,17 @@ export function reconcile(content: string | undefined, goal: FileGoal, recorded?
   const standing = before.filter(({ edit }) => goal.edits.some((e) => sameEdit(e, edit)) && format.holds(doc, edit));
 
   const removed: string[] = [];
-  for (const { edit, previous, found } of before.filter((entry) => !standing.includes(entry)).reverse()) {
-    const text = found ? doc.text : format.undo(doc, edit, previous);
+  const undo = ({ edit, previous, found }: Applied): void => {
+    const isNeeded = edit.neededBy && Object.keys(valueIn(format.parse(doc), edit.neededBy) ?? {}).length > 0;
+    const text = found || isNeeded ? doc.text : format.undo(doc, edit, previous);
     if (text !== doc.text) removed.push(edit.label);
     doc.text = text;
-  }
-  const scaffold = dismantleUnused(doc, format, recorded?.scaffold ?? []);
+  };
+  const leaving = before.filter((entry) => !standing.includes(entry)).reverse();
+  leaving.filter(({ edit }) => !edit.neededBy).forEach(undo);
+  const inUse = dismantleUnused(doc, format, recorded?.scaffold ?? []);
+  leaving.filter(({ edit }) => edit.neededBy).forEach(undo);
+  const scaffold = dismantleUnused(doc, format, inUse);
 
   const added: string[] = [];
   const applied = goal.edits.map((edit): Applied => {

@@ -1,4 +1,6 @@
+import type { Outcome } from '../kernel/dispatch.ts';
 import type { PackSession } from '../packs/session.ts';
+import { heldTo } from './capabilities.ts';
 import { hostNamed } from './registry.ts';
 
 /** One hook call, warm or cold, from payload to reply. Any fault gives the empty reply, which changes nothing. */
@@ -10,11 +12,19 @@ export async function answerHook(
   try {
     const adapter = await hostNamed(host).hook();
     let session: PackSession | undefined;
-    const exchange = adapter.receive(payload, process.env, (cwd) => {
+    const exchange = await adapter.receive(payload, process.env, (cwd) => {
       session = sessionFor(cwd);
       return session.project;
     });
-    return exchange && session ? exchange.reply(await session.dispatch(exchange.event)) : '';
+    if (!exchange || !session) return '';
+    session.noteCall(host, 'hook');
+    const { capabilities } = hostNamed(host);
+    const outcomes: Outcome[] = [];
+    for (const event of [...(exchange.before ?? []), exchange.event]) {
+      outcomes.push(await session.dispatch(heldTo(capabilities, event), host));
+    }
+    const context = outcomes.flatMap((outcome) => outcome.context ?? []).join('\n\n') || undefined;
+    return exchange.reply({ rows: [], ...outcomes.at(-1), context });
   } catch {
     return '';
   }

@@ -2,17 +2,29 @@ import type { Edit } from '../edits/edit.ts';
 import type { Env } from '../installation/home.ts';
 import type { Outcome } from '../kernel/dispatch.ts';
 import type { AgentEvent, EventType } from '../kernel/events.ts';
+import type { Capabilities } from './capabilities.ts';
+
+/** How long a host is to wait for a hook: above dispatch's own deadlines. */
+export const HOOK_SECONDS = { tool: 5, lifecycle: 15 } as const;
+
+/** The first line of a file that is ours alone. */
+export const OUR_FILE = 'Written by toolkit, which replaces and removes this file. Changes to it are lost.';
 
 /** A host is loaded in two halves, so that a hook does not pay for the installer's half. */
 export interface Host {
   title: string;
   /** The host's command, and the version of it that our tests run. */
   tested?: { program: string; version: string };
+  /** The name that it gives when it connects to an MCP server. */
+  mcpClient: RegExp;
+  capabilities: Capabilities;
   hook(): Promise<HookAdapter>;
   setup(): Promise<HostSetup>;
 }
 
 export interface Exchange {
+  /** Events that have happened with no hook of their own. They go first, and their context joins the reply. */
+  before?: readonly AgentEvent[];
   event: AgentEvent;
   /** The hook's answer in the host's own form. */
   reply(outcome: Outcome): string;
@@ -20,7 +32,11 @@ export interface Exchange {
 
 export interface HookAdapter {
   /** `undefined` for a payload that is of no concern to us. `projectOf` gives the project for the payload's folder. */
-  receive(payload: unknown, env: Env, projectOf: (cwd: string) => string): Exchange | undefined;
+  receive(
+    payload: unknown,
+    env: Env,
+    projectOf: (cwd: string) => string,
+  ): Exchange | undefined | Promise<Exchange | undefined>;
 }
 
 /** What the installed packs need from a host, together. */
@@ -35,6 +51,10 @@ export type Paths = Record<string, string>;
 /** A setting of the user's or their administrator's that keeps correct wiring from running. */
 export interface Blocker {
   reason: string;
+  /** What it stops: all hooks, our server's tools, `expand` alone, or shortening by a hook. Absent for everything. */
+  concerns?: 'hooks' | 'tools' | 'expand' | 'filtering';
+  /** The pack still does a part of its work. */
+  partial?: boolean;
   /** The edit that lifts it, which we make only when asked to. */
   lift?: Edit;
   /** What the user can do, where we cannot. */
@@ -67,13 +87,16 @@ export interface Program {
 
 export interface HostSetup {
   detect(env: Env): boolean;
-  /** The config files to edit, by role. */
-  locate(env: Env): Paths;
+  /** The config files to edit, by role: the user's, or those that wire one `project` only. */
+  locate(env: Env, project?: string): Paths;
   edits(paths: Paths, wiring: Wiring): Edit[];
   /** Registers a program as an MCP server that is named after its pack. */
   serverEdit(paths: Paths, program: Program): Edit;
   /** Registers a program as a command hook, for an event as the host names it. Absent if the host has none. */
-  hookEdit?(paths: Paths, program: Program, on: { event: string; matcher?: string }): Edit;
-  blockers(paths: Paths, project: string): Blocker[];
+  hookEdit?(paths: Paths, program: Program, on: { event: string; matcher?: string }): Edit | Edit[];
+  /** `edits` are the pack's, for a host that judges entries one by one. */
+  blockers(paths: Paths, project: string, edits: readonly Edit[]): Blocker[];
+  /** One path for each session, for a host whose transcripts we cannot read. */
+  sessionFiles?(project: string | undefined): string[];
   drive(paths: Paths, options: DriveOptions): Promise<Driver>;
 }

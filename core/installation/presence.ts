@@ -1,18 +1,26 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { codeOf } from '../errors.ts';
-import { listIfPresent } from '../files/read.ts';
+import { listIfPresent, readIfPresent } from '../files/read.ts';
 import type { Home } from './home.ts';
 
-/** Notes this long-lived process in the data dir, so that a removal can wait for it to end. */
-export function announcePresence(home: Home): void {
+function presenceFile(home: Home, pid: number): string {
+  return home.folder('run', `${pid}.pid`);
+}
+
+/** Notes this long-lived process in the data dir, so that a removal can wait for it to end. `role` says what it does. */
+export function announcePresence(home: Home, role = ''): void {
   try {
-    const file = join(home.ensure('run'), `${process.pid}.pid`);
-    writeFileSync(file, '', { mode: 0o600 });
+    home.ensure('run');
+    const file = presenceFile(home, process.pid);
     process.once('exit', () => rmSync(file, { force: true }));
+    writeFileSync(file, role, { mode: 0o600 });
   } catch {
     // A read-only data dir must not stop the process from serving.
   }
+}
+
+export function isPresent(home: Home, role: string): boolean {
+  return presentProcesses(home).some((pid) => readIfPresent(presenceFile(home, pid))?.toString() === role);
 }
 
 function isAlive(pid: number): boolean {
@@ -30,7 +38,7 @@ export function presentProcesses(home: Home): number[] {
     .map((name) => Number.parseInt(name, 10))
     .filter((pid) => {
       if (isAlive(pid)) return true;
-      rmSync(home.folder('run', `${pid}.pid`), { force: true });
+      rmSync(presenceFile(home, pid), { force: true });
       return false;
     });
 }

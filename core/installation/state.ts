@@ -27,7 +27,12 @@ const RuntimeSchema = v.object({
 });
 
 /** One place where a host reads config. Paths are resolved at install, so a later environment cannot move them. */
-const PlacementSchema = v.object({ host: v.string(), paths: v.record(v.string(), v.string()) });
+const PlacementSchema = v.object({
+  host: v.string(),
+  paths: v.record(v.string(), v.string()),
+  /** Set at project scope: the one project that it is for. */
+  project: v.optional(v.string()),
+});
 
 const ReleasedPackSchema = v.object({
   manifest: v.object({ ...ManifestSchema.entries, version: RecordedVersionSchema }),
@@ -106,4 +111,9 @@ export function livePacks(state: State): Map<string, ReleasedPack> {
     if (release && phase !== 'removing') live.set(name, release);
   }
   return live;
+}
+
+/** The placements that apply in a project. */
+export function covering(placements: readonly Placement[], project: string): Placement[] {
+  return placements.filter((placement) => (placement.project ?? project) === project);
 }

@@ -30,6 +30,16 @@ export class Delivery {
     this.obstacle = event.unreachable ?? (event.result.text.isWellFormed() ? undefined : 'not valid Unicode');
   }
 
+  /** Whether the host would deliver this change uncut. */
+  fits(change: { text: string; omitted: string }): boolean {
+    if (!this.original.room) return true;
+    const { bytes, lines = Infinity, lineLength = Infinity } = this.original.room;
+    const text = withNotice(change.text, [...this.omitted, change.omitted].join(', '), SAMPLE_ID);
+    if (byteLength(text) > bytes) return false;
+    const all = text.split('\n');
+    return all.length <= lines && all.every((line) => line.length <= lineLength);
+  }
+
   /** Returns the original's id, or `undefined` if the text would not shrink by more than its notice. */
   replace(pack: string, change: { text: string; omitted: string }): string | undefined {
     const omitted = [...this.omitted, change.omitted];

@@ -147,6 +147,7 @@ class Run {
     }
     if (!delivery) throw new Error(`${event.type} has no result to replace`);
     if (delivery.obstacle) return { action: 'unreached', reason: delivery.obstacle };
+    if (!delivery.fits(decision)) return { action: 'unreached', reason: 'the host would cut the replacement' };
     const archiveId = delivery.replace(feature.pack, decision);
     if (archiveId) return { ...verdict, archiveId };
     return { action: 'continue', reason: 'would not shrink by more than its notice' };

@@ -62,6 +62,8 @@ export interface ToolResultEvent extends Happening<'tool-result'> {
   result: ToolResult;
   /** Why this result has to reach the model whole: the host cannot replace it, or the agent cannot expand it. */
   unreachable?: string;
+  /** The most that the host would deliver of a replacement without cutting it. */
+  room?: { bytes: number; lines?: number; lineLength?: number };
 }
 
 export const SESSION_SOURCES = ['startup', 'resume', 'clear', 'compact'] as const;

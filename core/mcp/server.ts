@@ -2,6 +2,7 @@ import { type CallToolResult, type Tool as ListedTool, Server } from '@modelcont
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { messageOf, nextStepFor, ToolkitError } from '../errors.ts';
 import { answerHook } from '../hosts/answer.ts';
+import { hosts } from '../hosts/registry.ts';
 import type { PackSession } from '../packs/session.ts';
 import { validate } from '../validate.ts';
 import { HOOK_TOOL, SERVER_NAME, type Tool } from './tool.ts';
@@ -9,7 +10,12 @@ import { HOOK_TOOL, SERVER_NAME, type Tool } from './tool.ts';
 /** The one MCP server: the installed packs' tools, and the unlisted tool that hosts call as a hook. */
 export function createServer(session: PackSession, version: string): Server {
   const server = new Server({ name: SERVER_NAME, version }, { capabilities: { tools: { listChanged: true } } });
-  server.setRequestHandler('tools/list', async () => ({ tools: (await session.tools()).map(listingOf) }));
+  server.setRequestHandler('tools/list', async () => {
+    const client = server.getClientVersion()?.name ?? '';
+    const host = Object.keys(hosts).find((name) => hosts[name]?.mcpClient.test(client));
+    if (host) session.noteCall(host, 'server');
+    return { tools: (await session.tools()).map(listingOf) };
+  });
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: input = {} } }) => {
     if (name === HOOK_TOOL) return textResult(await answerHook(String(input.host), input, () => session));
     try {

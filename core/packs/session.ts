@@ -3,8 +3,10 @@ import { retentionOf } from '../archive/retention.ts';
 import { Config } from '../config/config.ts';
 import { injectBudget } from '../config/settings.ts';
 import { keepFresh } from '../files/fresh.ts';
+import { noteCall, serverRole } from '../installation/activity.ts';
 import type { Env, Home } from '../installation/home.ts';
-import { ownPacks, readState, type State } from '../installation/state.ts';
+import { announcePresence } from '../installation/presence.ts';
+import { covering, ownPacks, readState, type State } from '../installation/state.ts';
 import { dispatch, type Outcome, type Ports } from '../kernel/dispatch.ts';
 import type { AgentEvent } from '../kernel/events.ts';
 import type { Feature } from '../kernel/feature.ts';
@@ -15,6 +17,8 @@ import type { PackCode, PackContext, PackLoaders } from './pack.ts';
 
 /** Set by `status` on the processes that it drives: they do all their work, and leave no row behind. */
 export const PROBE_VARIABLE = 'TOOLKIT_PROBE';
+/** The throwaway database that they share, since a hook and the server that expands may be two processes. */
+export const PROBE_STORE_VARIABLE = 'TOOLKIT_PROBE_STORE';
 
 const HOOK_BUSY_MS = 400;
 
@@ -46,13 +50,24 @@ export class PackSession {
     return { home: this.home, project: this.project, config: this.config(), store: () => this.store() };
   }
 
-  async dispatch(event: AgentEvent): Promise<Outcome> {
+  /** `hookOf` is the host whose hook brought the event. Packs share hooks, and each acts only where it is wired. */
+  async dispatch(event: AgentEvent, hookOf?: string): Promise<Outcome> {
     if (this.home.isOff) return { rows: [] };
-    return dispatch(event, await this.features(), this.ports);
+    const features = (await this.features()).filter(({ pack }) => !hookOf || this.isWired(pack, hookOf));
+    return dispatch(event, features, this.ports);
+  }
+
+  /** For `status`, which reports when each host last really called. */
+  noteCall(host: string, moment: 'hook' | 'server'): void {
+    if (this.isProbe) return;
+    noteCall(this.home, this.state(), host, this.project, moment);
+    if (moment === 'server') announcePresence(this.home, serverRole(host, this.project));
   }
 
   async tools(): Promise<Tool[]> {
-    const offered = await Promise.all((await this.installedCode()).map((pack) => pack.tools()));
+    const offered = await Promise.all(
+      (await this.installedCode((name) => this.isWired(name))).map((pack) => pack.tools()),
+    );
     return [...new Set(offered.flat())];
   }
 
@@ -78,8 +93,15 @@ export class PackSession {
     injection: () => ({ budget: this.config().get(injectBudget), loadCounter: loadTokenCounter }),
   };
 
-  private installedCode(): Promise<PackCode[]> {
-    return Promise.all([...ownPacks(this.state()).keys()].flatMap((name) => this.loaders[name]?.() ?? []));
+  /** A pack that is in no host is one whose user has wired it by hand. */
+  private isWired(pack: string, host?: string): boolean {
+    const placements = this.state().packs[pack]?.placements ?? [];
+    return placements.length === 0 || covering(placements, this.project).some((one) => (host ?? one.host) === one.host);
+  }
+
+  private installedCode(wanted: (pack: string) => boolean = () => true): Promise<PackCode[]> {
+    const names = [...ownPacks(this.state()).keys()].filter(wanted);
+    return Promise.all(names.flatMap((name) => this.loaders[name]?.() ?? []));
   }
 
   private async features(): Promise<Feature[]> {
@@ -104,6 +126,6 @@ export class PackSession {
     if (!this.isProbe) return new Store(this.home, options);
     using real = new Store(this.home, options);
     real.assertWritable();
-    return new Store(this.home, { ...options, inMemory: true });
+    return new Store(this.home, { ...options, inMemory: true, elsewhere: this.env[PROBE_STORE_VARIABLE] });
   }
 }

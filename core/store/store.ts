@@ -13,6 +13,8 @@ export interface StoreOptions {
   busyMs?: number;
   now?: () => number;
   inMemory?: boolean;
+  /** A file to use in place of the data dir's, or of memory. */
+  elsewhere?: string;
 }
 
 export function storePath(home: Home): string {
@@ -30,9 +32,9 @@ export class Store {
   readonly measurements: Measurements;
   readonly sessionState: SessionState;
 
-  constructor(home: Home, { retention, busyMs, now = Date.now, inMemory = false }: StoreOptions) {
+  constructor(home: Home, { retention, busyMs, now = Date.now, inMemory = false, elsewhere }: StoreOptions) {
     if (!inMemory) home.ensure('data');
-    this.db = openDatabase(home, inMemory ? ':memory:' : storePath(home), { migrations, busyMs });
+    this.db = openDatabase(home, elsewhere ?? (inMemory ? ':memory:' : storePath(home)), { migrations, busyMs });
     this.archive = new Archive(this.db, retention, now);
     this.measurements = new Measurements(this.db, now);
     this.sessionState = new SessionState(this.db, now);

@@ -10,6 +10,7 @@ export class PluginInstall extends ToolkitCommand {
   static override examples = [
     '<%= config.bin %> plugin install hooks',
     '<%= config.bin %> plugin install hooks --from ./release --host claude --yes',
+    '<%= config.bin %> plugin install hooks --host codex,gemini --scope project',
     '<%= config.bin %> plugin install theirs@1.2.0 --from ./their-release --trust ./their-key.pub',
   ];
   static override enableJsonFlag = true;
@@ -31,6 +32,11 @@ export class PluginInstall extends ToolkitCommand {
       multipleNonGreedy: true,
       delimiter: ',',
     }),
+    scope: Flags.string({
+      summary: 'Wire for all your projects, or for this one only, in files that are not committed',
+      options: ['user', 'project'],
+      default: 'user',
+    }),
     unblock: Flags.boolean({ summary: 'Also change host settings that block the pack; removal puts them back' }),
     ...changeFlags,
   };
@@ -44,7 +50,11 @@ export class PluginInstall extends ToolkitCommand {
     const { install } = await import('../../install/install.ts');
     const { reportOn } = await import('./report.ts');
 
-    const placements = await choosePlacements(flags.host, context.env);
+    const placements = await choosePlacements(
+      flags.host,
+      context.env,
+      flags.scope === 'project' ? context.project : undefined,
+    );
     const titles = placements.map(({ host }) => hostNamed(host).title).join(', ');
     if (!flags.host)
       this.print([titles ? `Found ${titles}.` : 'No host was found on this machine, so none will be wired.', '']);

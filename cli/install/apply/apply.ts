@@ -3,6 +3,7 @@ import { editHostFile } from '../../../core/edits/host-file.ts';
 import { recordOf } from '../../../core/edits/ledger.ts';
 import type { FileGoal } from '../../../core/edits/reconcile.ts';
 import { messageOf } from '../../../core/errors.ts';
+import { noteWiring } from '../../../core/installation/activity.ts';
 import { ownPacks, readState, type State, writeState } from '../../../core/installation/state.ts';
 import { discard } from '../artifacts/discard.ts';
 import { activate, linksOf } from '../artifacts/links.ts';
@@ -46,6 +47,7 @@ export async function apply(context: Context, plan: Plan): Promise<void> {
     throw error;
   }
 
+  noteWiring(home, plan.before, after);
   if (ownPacks(after).size === 0) await awaitOurProcesses(context);
   if (plan.deleteHome) return emptyHome(home);
   for (const name of plan.purge) purgePack(context, name);

@@ -3,6 +3,7 @@ import { ownPacks, type State, type Stored } from '../../../core/installation/st
 import { damageToLink, type Link, linksOf } from '../artifacts/links.ts';
 import { damageToStored, storedPath } from '../artifacts/stored.ts';
 import type { Fetch, Plan } from './plan.ts';
+import { settleScopes } from './scopes.ts';
 import { planFiles } from './wiring.ts';
 
 /** A plan in the making. It starts from the state in which any work that was cut short has been finished. */
@@ -48,6 +49,7 @@ export class Draft {
 
   async finish(extra: Partial<Pick<Plan, 'purge' | 'deleteHome'>> = {}): Promise<Plan> {
     const { home, before, after, fetches } = this;
+    settleScopes(after);
     const activate: Link[] = [];
     for (const link of linksOf(home, after)) if (await this.needsActivation(link)) activate.push(link);
     return {

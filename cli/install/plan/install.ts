@@ -68,10 +68,10 @@ export function enter(draft: Draft, name: string, provenance: Provenance, added:
   draft.after.packs[name] = { phase: 'active', placements, overrides, ...provenance };
 }
 
-async function liftsFor(placements: readonly Placement[], project: string): Promise<Edit[]> {
+async function liftsFor(placements: readonly Placement[], here: string): Promise<Edit[]> {
   const lifts: Edit[] = [];
-  for (const { host, paths } of placements) {
-    lifts.push(...(await hostNamed(host).setup()).blockers(paths, project).flatMap(({ lift }) => lift ?? []));
+  for (const { host, paths, project = here } of placements) {
+    lifts.push(...(await hostNamed(host).setup()).blockers(paths, project, []).flatMap(({ lift }) => lift ?? []));
   }
   return lifts;
 }

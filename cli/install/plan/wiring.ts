@@ -8,13 +8,18 @@ import type { Home } from '../../../core/installation/home.ts';
 import type { Manifest } from '../../../core/installation/manifest.ts';
 import { livePacks, type Placement, type State } from '../../../core/installation/state.ts';
 import type { FileChange } from './plan.ts';
+import { exclusionsFor } from './project-files.ts';
 
+/** Whether they are in the same files. */
 export function samePlacement(a: Placement, b: Placement): boolean {
   return a.host === b.host && JSON.stringify(a.paths) === JSON.stringify(b.paths);
 }
 
 export function distinctPlacements(placements: readonly Placement[]): Placement[] {
-  return placements.filter((placement, at) => placements.findIndex((other) => samePlacement(placement, other)) === at);
+  // A project has one wiring for a host, whichever files that is in.
+  const same = (a: Placement, b: Placement): boolean =>
+    a.project === b.project && (a.project ? a.host === b.host : samePlacement(a, b));
+  return placements.filter((placement, at) => placements.findIndex((other) => same(placement, other)) === at);
 }
 
 /** The entries that these packs need in one host's config. Packs share the server and the hooks. */
@@ -35,7 +40,8 @@ export async function editsFor(home: Home, placement: Placement, manifests: read
       ...hooks.flatMap(({ args, ...on }) => setup.hookEdit?.(placement.paths, { pack, command, args }, on) ?? []),
     ];
   });
-  return [...(own.length > 0 ? setup.edits(placement.paths, wiring) : []), ...programs];
+  const edits = [...(own.length > 0 ? setup.edits(placement.paths, wiring) : []), ...programs];
+  return placement.project ? [...exclusionsFor(placement.project, edits), ...edits] : edits;
 }
 
 export function isInPlace(edit: Edit): boolean {
@@ -73,10 +79,13 @@ export async function goalsFor(home: Home, state: State): Promise<FileGoal[]> {
   return [...leaving.map(({ path, format }) => ({ path, format, edits: [] })), ...goals.values()];
 }
 
+export function namesPath(edit: Edit, path: string): boolean {
+  return JSON.stringify(edit.value).includes(JSON.stringify(path).slice(1, -1));
+}
+
 /** An entry that names our launcher but is in no ledger was left by an installation whose state is gone. */
 function isOrphan(home: Home, state: State, edit: Edit): boolean {
-  const namesLauncher = JSON.stringify(edit.value).includes(JSON.stringify(home.launcher).slice(1, -1));
-  return namesLauncher && !recordOf(state.ledger, edit.file) && isInPlace(edit);
+  return namesPath(edit, home.launcher) && !recordOf(state.ledger, edit.file) && isInPlace(edit);
 }
 
 export async function planFiles(home: Home, state: State): Promise<FileChange[]> {

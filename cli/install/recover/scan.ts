@@ -20,7 +20,7 @@ import { executableName, TARGETS } from '../../../core/runtime/targets.ts';
 import { storedPath } from '../artifacts/stored.ts';
 import type { Context } from '../context.ts';
 import { choosePlacements } from '../plan/hosts.ts';
-import { editsFor, goalsFor, isInPlace } from '../plan/wiring.ts';
+import { editsFor, goalsFor, isInPlace, namesPath } from '../plan/wiring.ts';
 
 const SelfCheckSchema = v.object({ version: VersionSchema, build: v.string(), target: v.picklist(TARGETS) });
 
@@ -37,7 +37,9 @@ export async function scanInstallation({ home, env }: Context): Promise<State> {
   for (const release of await findPacks(home, store, state.runtime)) {
     const placements: Placement[] = [];
     for (const placement of candidates.filter(({ host }) => release.manifest.hosts.includes(host))) {
-      if ((await editsFor(home, placement, [release.manifest])).some(isInPlace)) placements.push(placement);
+      // An entry that names no program of ours, such as a file's version, may be the user's own.
+      const edits = await editsFor(home, placement, [release.manifest]);
+      if (edits.some((edit) => namesPath(edit, home.root) && isInPlace(edit))) placements.push(placement);
     }
     state.packs[release.manifest.name] = { phase: 'active', placements, overrides: [], release };
   }

@@ -1,6 +1,6 @@
 import { isTable } from '../../config/config.ts';
 import { parseToml } from '../../config/toml.ts';
-import { covers, type Doc, type Edit, type Format, inUse, problemAt } from '../edit.ts';
+import { covers, type Doc, type Edit, type Format, inUse, problemAt, valueIn } from '../edit.ts';
 import { eolOf, splice } from '../text.ts';
 import { isAt, type Outline, outlineOf, partsOf } from './outline.ts';
 import { insert, removePart, tableLines, valueText } from './splice.ts';
@@ -8,10 +8,7 @@ import { insert, removePart, tableLines, valueText } from './splice.ts';
 const CORRECT_IT = 'Correct or remove it and run the command again.';
 
 function valueAt(doc: Doc, path: readonly string[]): unknown {
-  return path.reduce<unknown>(
-    (value, key) => (isTable(value) && Object.hasOwn(value, key) ? value[key] : undefined),
-    parseToml(doc.text, doc.path),
-  );
+  return valueIn(parseToml(doc.text, doc.path), path);
 }
 
 function offsetOf(outline: Outline, path: readonly string[]): number {

@@ -2,13 +2,12 @@ import * as v from 'valibot';
 import { decodeText, readIfPresent } from '../../files/read.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
 import type { Blocker } from '../host.ts';
-import type { ClaudePaths } from './paths.ts';
-import { denialOf, layersFor, localSettingsFile, readSettings, type Settings } from './settings.ts';
-
-const ASK_ADMINISTRATOR = 'Only the administrator of this machine can change that.';
+import { ASK_ADMINISTRATOR } from '../shared/layers.ts';
+import { type ClaudePaths, keyOf, localSettingsFile } from './paths.ts';
+import { denialOf, layersFor, readSettings, type Settings } from './settings.ts';
 
 export function blockers(paths: ClaudePaths, project: string): Blocker[] {
-  const settings = readSettings(layersFor(paths.settings, project));
+  const settings = readSettings(layersFor(paths.userSettings ?? paths.settings, project));
   return [
     hooksDisabled(settings, project),
     managedOnly(settings),
@@ -21,23 +20,29 @@ function hooksDisabled(settings: Settings[], project: string): Blocker | undefin
   const deciding = settings.find(({ disableAllHooks }) => disableAllHooks !== undefined);
   if (!deciding?.disableAllHooks) return undefined;
   const reason = `disableAllHooks is set in ${deciding.path}`;
-  if (deciding.scope === 'managed') return { reason, step: ASK_ADMINISTRATOR };
+  if (deciding.scope === 'managed') return { concerns: 'hooks', reason, step: ASK_ADMINISTRATOR };
   // A project's shared file is committed, so it is overridden and not edited.
   const file = deciding.scope === 'user' ? deciding.path : localSettingsFile(project);
   const label = 'disableAllHooks: false, which turns on your other hooks too';
-  return { reason, lift: { file, format: 'json', label, op: 'set', path: ['disableAllHooks'], value: false } };
+  return {
+    concerns: 'hooks',
+    reason,
+    lift: { file, format: 'json', label, op: 'set', path: ['disableAllHooks'], value: false },
+  };
 }
 
 function managedOnly(settings: Settings[]): Blocker | undefined {
   const policy = settings.find(({ scope, allowManagedHooksOnly }) => scope === 'managed' && allowManagedHooksOnly);
-  return policy && { reason: `allowManagedHooksOnly is set in ${policy.path}`, step: ASK_ADMINISTRATOR };
+  return (
+    policy && { concerns: 'hooks', reason: `allowManagedHooksOnly is set in ${policy.path}`, step: ASK_ADMINISTRATOR }
+  );
 }
 
 function expandDenied(settings: Settings[]): Blocker | undefined {
   const denial = denialOf('expand', settings);
   if (!denial) return undefined;
   const reason = `the deny rule ${denial.rule} in ${denial.path} hides the expand tool, so nothing is shortened`;
-  return { reason, step: 'Remove that rule.' };
+  return { concerns: 'expand', reason, step: 'Remove that rule.' };
 }
 
 const StateSchema = v.object({ projects: v.record(v.string(), v.unknown()) });
@@ -46,9 +51,10 @@ const ProjectSchema = v.object({ disabledMcpServers: v.array(v.string()) });
 function serverOff(paths: ClaudePaths, project: string): Blocker | undefined {
   try {
     const state = v.parse(StateSchema, JSON.parse(decodeText(readIfPresent(paths.state) ?? Buffer.alloc(0))));
-    const { disabledMcpServers } = v.parse(ProjectSchema, state.projects[project.replaceAll('\\', '/')]);
+    const { disabledMcpServers } = v.parse(ProjectSchema, state.projects[keyOf(project)]);
     if (!disabledMcpServers.includes(SERVER_NAME)) return undefined;
     return {
+      concerns: 'tools',
       reason: 'the MCP server is disabled in this project',
       step: `Run /mcp enable ${SERVER_NAME} in Claude Code.`,
     };

@@ -1,4 +1,5 @@
 import type { ToolCall, ToolKind } from '../../kernel/events.ts';
+import { subjectOf } from '../shared/subject.ts';
 
 const KINDS = new Map<string, ToolKind>([
   ['Bash', 'shell'],
@@ -19,8 +20,5 @@ const SUBJECTS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'qu
 /** A call in the neutral vocabulary, from a hook's payload or from a transcript. */
 export function callOf(id: string, name: string, input: Readonly<Record<string, unknown>>): ToolCall {
   const kind = name.startsWith('mcp__') ? 'mcp' : (KINDS.get(name) ?? 'other');
-  const subject = SUBJECTS.map((key) => input[key]).find(
-    (value): value is string => typeof value === 'string' && value !== '',
-  );
-  return { id, name, kind, subject: subject ?? '', input };
+  return { id, name, kind, subject: subjectOf(input, SUBJECTS), input };
 }

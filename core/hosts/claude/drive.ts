@@ -1,24 +1,14 @@
 import * as v from 'valibot';
 import { ToolkitError } from '../../errors.ts';
-import { connectToServer } from '../../mcp/client.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { validate, validateJson } from '../../validate.ts';
+import { validateJson } from '../../validate.ts';
 import { runCommandHook } from '../command-hook.ts';
 import type { DriveOptions, Driver } from '../host.ts';
-import type { ClaudePaths } from './paths.ts';
+import { hooksMatching } from '../shared/hook-groups.ts';
+import { driveServer, serverEntry } from '../shared/server-driver.ts';
+import { contextIn } from '../shared/shell-hook.ts';
+import { type ClaudePaths, serversPath } from './paths.ts';
 
-const ServersSchema = v.object({
-  mcpServers: v.object({
-    [SERVER_NAME]: v.object({
-      command: v.string(),
-      args: v.array(v.string()),
-      env: v.optional(v.record(v.string(), v.string())),
-    }),
-  }),
-});
-
-const GroupSchema = v.object({ matcher: v.optional(v.string(), ''), hooks: v.array(v.unknown()) });
-const HooksSchema = v.object({ hooks: v.record(v.string(), v.fallback(v.array(GroupSchema), [])) });
 const OurHookSchema = v.object({
   type: v.literal('mcp_tool'),
   server: v.literal(SERVER_NAME),
@@ -31,9 +21,6 @@ const OurCommandSchema = v.object({
   command: v.string(),
   args: v.strictTuple([v.literal('hook'), v.literal('claude')]),
 });
-const ContextReplySchema = v.object({
-  hookSpecificOutput: v.object({ hookEventName: v.literal('SessionStart'), additionalContext: v.string() }),
-});
 
 /** The host drops a replacement that lacks any of these. */
 const ReplySchema = v.object({
@@ -43,21 +30,19 @@ const ReplySchema = v.object({
   }),
 });
 
-export async function drive(paths: ClaudePaths, { project, env, read }: DriveOptions): Promise<Driver> {
-  const entry = validate(ServersSchema, read(paths.state), paths.state).mcpServers[SERVER_NAME];
-  const hostEnv = { ...env, CLAUDE_PROJECT_DIR: project };
-  const server = await connectToServer(entry, project, hostEnv);
-  const hooksFor = (event: string, subject: string): unknown[] =>
-    (validate(HooksSchema, read(paths.settings), paths.settings).hooks[event] ?? [])
-      .filter(({ matcher }) => matches(matcher, subject))
-      .flatMap((group) => group.hooks);
+export async function drive(paths: ClaudePaths, options: DriveOptions): Promise<Driver> {
+  const { project, read } = options;
+  const hostEnv = { ...options.env, CLAUDE_PROJECT_DIR: project };
+  const entry = serverEntry(options, paths.state, ...serversPath(paths));
+  const { server, ...driver } = await driveServer(entry, { ...options, env: hostEnv });
+  const hooksFor = (event: string, subject: string): unknown[] => hooksMatching(read(paths.settings), event, subject);
   return {
+    ...driver,
     async startSession() {
       const hook = hooksFor('SessionStart', 'startup').find((candidate) => v.is(OurCommandSchema, candidate));
       if (!hook) throw new ToolkitError(`no hook in ${paths.settings} tells toolkit that a session starts`);
       const payload = { hook_event_name: 'SessionStart', session_id: 'probe', cwd: project, source: 'startup' };
-      const reply = await runCommandHook(hook, payload, { project, env: hostEnv });
-      return reply && validateJson(ContextReplySchema, reply, "the hook's reply").hookSpecificOutput.additionalContext;
+      return contextIn(await runCommandHook(hook, payload, { project, env: hostEnv }));
     },
     async runShell(command, output) {
       const hook = hooksFor('PostToolUse', 'Bash').find((candidate) => v.is(OurHookSchema, candidate));
@@ -75,23 +60,7 @@ export async function drive(paths: ClaudePaths, { project, env, read }: DriveOpt
       if (reply === '') return output;
       return validateJson(ReplySchema, reply, "the hook's reply").hookSpecificOutput.updatedToolOutput.stdout;
     },
-    async callTool(name, input) {
-      if (!(await server.toolNames()).includes(name)) throw new ToolkitError(`the MCP server does not list ${name}`);
-      return server.call(name, input);
-    },
-    [Symbol.asyncDispose]: () => server[Symbol.asyncDispose](),
   };
-}
-
-/** A matcher is a list of names, or else a pattern. */
-function matches(matcher: string, subject: string): boolean {
-  if (['', '*'].includes(matcher)) return true;
-  if (/^[\w|]+$/.test(matcher)) return matcher.split('|').includes(subject);
-  try {
-    return new RegExp(matcher).test(subject);
-  } catch {
-    return false;
-  }
 }
 
 function interpolate(template: Record<string, string>, payload: Record<string, unknown>): Record<string, string> {

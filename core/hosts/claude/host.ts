@@ -1,8 +1,18 @@
+import { EVENT_TYPES } from '../../kernel/events.ts';
 import type { Host } from '../host.ts';
 
 export const claude: Host = {
   title: 'Claude Code',
   tested: { program: 'claude', version: '2.1.358' },
+  mcpClient: /^claude/i,
+  capabilities: {
+    testedWith: '2.1.358',
+    events: EVENT_TYPES,
+    contextAt: ['tool-call', 'tool-result', 'session-start', 'subagent-start', 'prompt'],
+    replaces: ['shell', 'read', 'search', 'web', 'mcp'],
+    replacesFailed: false,
+    replacesInSubagents: false,
+  },
   hook: async () => (await import('./hook.ts')).adapter,
   setup: async () => (await import('./setup.ts')).setup,
 };

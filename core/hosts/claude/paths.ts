@@ -8,17 +8,36 @@ export type ClaudePaths = {
   settings: string;
   /** MCP servers, among much else that the host writes by itself. */
   state: string;
+  /** At project scope: the user's own settings, and the project's key in `state`. */
+  userSettings?: string;
+  projectKey?: string;
 };
 
 export function configDir(env: Env): string {
   return env.CLAUDE_CONFIG_DIR ? resolve(env.CLAUDE_CONFIG_DIR) : join(homedir(), '.claude');
 }
 
-export function locate(env: Env): ClaudePaths {
+export function locate(env: Env, project?: string): ClaudePaths {
   const dir = configDir(env);
   const legacy = join(dir, '.config.json');
   const state = existsSync(legacy) ? legacy : join(env.CLAUDE_CONFIG_DIR ? dir : homedir(), '.claude.json');
-  return { settings: join(dir, 'settings.json'), state };
+  const settings = join(dir, 'settings.json');
+  if (!project) return { settings, state };
+  // `.mcp.json` is made to be committed. A server for one project and one user goes in that user's state.
+  return { settings: localSettingsFile(project), state, userSettings: settings, projectKey: keyOf(project) };
+}
+
+export function keyOf(project: string): string {
+  return project.replaceAll('\\', '/');
+}
+
+export function localSettingsFile(project: string): string {
+  return join(project, '.claude', 'settings.local.json');
+}
+
+/** Where in `state` the servers are listed. */
+export function serversPath({ projectKey }: ClaudePaths): string[] {
+  return projectKey ? ['projects', projectKey, 'mcpServers'] : ['mcpServers'];
 }
 
 export function managedSettingsFile(): string {

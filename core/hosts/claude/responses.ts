@@ -1,8 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import * as v from 'valibot';
-import { MAX_RESULT_BYTES } from '../../kernel/dispatch.ts';
 import type { ToolResult } from '../../kernel/events.ts';
+import { readSavedOutput } from '../shared/saved-output.ts';
 import { embedded } from './payload.ts';
 
 /** What the model gets for output that the host saved to a file: a 2 KB preview and a few lines around it. */
@@ -49,7 +48,7 @@ const shell = reader(
     const withText = (text: string): unknown => ({ ...response, stdout: text });
     if (path === undefined) return { result: { text: stdout, failed }, withText };
     // Of large output the hook gets only the start.
-    const saved = readSaved(path);
+    const saved = basename(dirname(path)) === 'tool-results' ? readSavedOutput(path) : undefined;
     const obstacle = saved === undefined ? 'the saved output is unreadable, too large or not UTF-8' : undefined;
     return { result: { text: saved ?? stdout, failed, hostBytes: PREVIEW_BYTES }, obstacle, withText };
   },
@@ -115,14 +114,4 @@ const READERS = new Map<string, Reader>([
 /** `undefined` for a response that is not text, or whose shape we do not know. */
 export function responseOf(tool: string, raw: unknown): Response | undefined {
   return (tool.startsWith('mcp__') ? mcp : READERS.get(tool))?.(raw);
-}
-
-function readSaved(path: string): string | undefined {
-  try {
-    const stat = statSync(path);
-    if (basename(dirname(path)) !== 'tool-results' || !stat.isFile() || stat.size > MAX_RESULT_BYTES) return undefined;
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(path));
-  } catch {
-    return undefined;
-  }
 }

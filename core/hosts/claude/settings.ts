@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { decodeText, readIfPresent } from '../../files/read.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { managedSettingsFile } from './paths.ts';
+import { readLayers } from '../shared/layers.ts';
+import { localSettingsFile, managedSettingsFile } from './paths.ts';
 
 const rules = v.fallback(v.array(v.unknown()), []);
 
@@ -19,10 +19,6 @@ export interface Layer {
 
 export type Settings = Layer & v.InferOutput<typeof SettingsSchema>;
 
-export function localSettingsFile(project: string): string {
-  return join(project, '.claude', 'settings.local.json');
-}
-
 /** Strongest first. */
 export function layersFor(userSettings: string, project: string): Layer[] {
   const layers: Layer[] = [
@@ -34,16 +30,10 @@ export function layersFor(userSettings: string, project: string): Layer[] {
   return [...layers.filter(({ path }) => path !== userSettings), { scope: 'user', path: userSettings }];
 }
 
-/** A file that cannot be read counts for nothing, as it does for the host. */
 export function readSettings(layers: readonly Layer[]): Settings[] {
-  return layers.flatMap((layer) => {
-    try {
-      const bytes = readIfPresent(layer.path);
-      return bytes ? { ...layer, ...v.parse(SettingsSchema, JSON.parse(decodeText(bytes))) } : [];
-    } catch {
-      return [];
-    }
-  });
+  return layers.flatMap((layer) =>
+    readLayers([layer.path], JSON.parse, SettingsSchema).map((settings) => ({ ...layer, ...settings })),
+  );
 }
 
 export function ruleFor(tool: string): string {

@@ -7,7 +7,11 @@ import { type ClaudePaths, configDir, locate } from './paths.ts';
 import { edits, hookEdit, serverEdit } from './wiring.ts';
 
 function own(paths: Paths): ClaudePaths {
-  return v.parse(v.object({ settings: v.string(), state: v.string() }), paths);
+  const optional = v.optional(v.string());
+  return v.parse(
+    v.object({ settings: v.string(), state: v.string(), userSettings: optional, projectKey: optional }),
+    paths,
+  );
 }
 
 export const setup: HostSetup = {

@@ -1,14 +1,12 @@
 import type { Edit } from '../../edits/edit.ts';
 import { EVENT_TYPES, type EventType } from '../../kernel/events.ts';
 import { HOOK_TOOL, SERVER_NAME } from '../../mcp/tool.ts';
-import type { Program, Wiring } from '../host.ts';
-import type { ClaudePaths } from './paths.ts';
+import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
+import { groupedHook, type Trigger } from '../shared/hook-groups.ts';
+import { type ClaudePaths, serversPath } from './paths.ts';
 import { fieldsOf, type HookName } from './payload.ts';
 import { ruleFor } from './settings.ts';
 
-const HOOK_TIMEOUT_SECONDS = 5;
-/** Above dispatch's own deadline. */
-const LIFECYCLE_TIMEOUT_SECONDS = 15;
 const OTHERS_TOOLS = `^(?!${ruleFor('')})`;
 
 const HOOKS: Record<EventType, HookName[]> = {
@@ -27,25 +25,16 @@ export function serverEdit(paths: ClaudePaths, { pack, command, args }: Program)
     format: 'json',
     label: `the MCP server "${pack}"`,
     op: 'set',
-    path: ['mcpServers', pack],
+    path: [...serversPath(paths), pack],
     value: { type: 'stdio', command, args },
     identity: { args },
   };
 }
 
 /** With `args` the host starts the program itself, so no shell has a say in what the path means. */
-export function hookEdit(paths: ClaudePaths, program: Program, on: { event: string; matcher?: string }): Edit {
-  const { pack, command, args } = program;
-  return {
-    file: paths.settings,
-    format: 'json',
-    label: `a ${on.event} hook that runs ${pack}`,
-    op: 'append',
-    path: ['hooks', on.event],
-    group: { key: 'hooks', fields: on.matcher === undefined ? {} : { matcher: on.matcher } },
-    value: { type: 'command', command, args, timeout: HOOK_TIMEOUT_SECONDS },
-    identity: { command, args },
-  };
+export function hookEdit(paths: ClaudePaths, { pack, command, args }: Program, on: Trigger): Edit {
+  const base = { file: paths.settings, format: 'json', label: `a ${on.event} hook that runs ${pack}` } as const;
+  return groupedHook(base, on, { type: 'command', command, args }, { timeout: HOOK_SECONDS.tool });
 }
 
 export function edits(paths: ClaudePaths, { launcher, events, tools }: Wiring): Edit[] {
@@ -65,25 +54,15 @@ export function edits(paths: ClaudePaths, { launcher, events, tools }: Wiring): 
 }
 
 function ourHook(paths: ClaudePaths, launcher: string, event: HookName): Edit {
-  const base = { file: paths.settings, format: 'json', label: `a ${event} hook`, op: 'append' } as const;
-  const entry = (fields: Record<string, string>, identity: object, rest: object): Edit => ({
-    ...base,
-    path: ['hooks', event],
-    group: { key: 'hooks', fields },
-    value: { ...identity, ...rest },
-    identity,
-  });
+  const base = { file: paths.settings, format: 'json', label: `a ${event} hook` } as const;
   const fields = fieldsOf(event);
   // The server is not connected yet when a session starts, and may be gone when it ends.
   if (!fields.includes('tool_name')) {
-    return entry(
-      {},
-      { type: 'command', command: launcher, args: ['hook', 'claude'] },
-      { timeout: LIFECYCLE_TIMEOUT_SECONDS },
-    );
+    const identity = { type: 'command', command: launcher, args: ['hook', 'claude'] };
+    return groupedHook(base, { event }, identity, { timeout: HOOK_SECONDS.lifecycle });
   }
   // This hook names no file, so a copy of the settings on a machine without toolkit starts nothing for each call.
   const input = { host: 'claude', ...Object.fromEntries(fields.map((field) => [field, `\${${field}}`])) };
   const identity = { type: 'mcp_tool', server: SERVER_NAME, tool: HOOK_TOOL };
-  return entry({ matcher: OTHERS_TOOLS }, identity, { timeout: HOOK_TIMEOUT_SECONDS, input });
+  return groupedHook(base, { event, matcher: OTHERS_TOOLS }, identity, { timeout: HOOK_SECONDS.tool, input });
 }

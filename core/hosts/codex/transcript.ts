@@ -1,9 +1,9 @@
-import { homedir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
+import { basename, join } from 'node:path';
 import type { RequestEvent, Thread, TranscriptEvent } from '../../transcripts/events.ts';
 import { count, type Fields, fields, text, time } from '../../transcripts/fields.ts';
 import type { Reading, TranscriptReader } from '../../transcripts/reader.ts';
 import { rowsOf, UNDATED, unknownType } from '../../transcripts/rows.ts';
+import { configDir } from './paths.ts';
 import { Content, isFromModel } from './transcript-content.ts';
 
 const HEAD_BYTES = 160;
@@ -21,7 +21,7 @@ interface State {
 
 export const reader: TranscriptReader = {
   locate(env) {
-    const dir = env.CODEX_HOME ? resolve(env.CODEX_HOME) : join(homedir(), '.codex');
+    const dir = configDir(env);
     return [join(dir, 'sessions'), join(dir, 'archived_sessions')];
   },
   endings: ['.jsonl'],

@@ -1,33 +1,19 @@
 import { readFileSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, dirname, join, sep } from 'node:path';
 import { decodeText, readIfPresent } from '../../files/read.ts';
-import type { ToolCall, ToolKind } from '../../kernel/events.ts';
 import type { Thread, TranscriptEvent } from '../../transcripts/events.ts';
 import { count, type Fields, fields, list, text, textOf, time } from '../../transcripts/fields.ts';
 import { MAX_LINE_BYTES } from '../../transcripts/lines.ts';
 import type { Reading, TranscriptReader } from '../../transcripts/reader.ts';
 import { rowsOf, UNDATED, unknownType } from '../../transcripts/rows.ts';
+import { callOf } from './calls.ts';
+import { configDir } from './paths.ts';
 
-const KINDS = new Map<string, ToolKind>([
-  ['run_shell_command', 'shell'],
-  ['read_file', 'read'],
-  ['read_many_files', 'read'],
-  ['replace', 'edit'],
-  ['write_file', 'edit'],
-  ['glob', 'search'],
-  ['grep_search', 'search'],
-  ['search_file_content', 'search'],
-  ['web_fetch', 'web'],
-  ['google_web_search', 'web'],
-]);
-
-const SUBJECTS = ['command', 'file_path', 'absolute_path', 'pattern', 'query', 'name'];
 const NOTICES = new Set(['info', 'warning', 'error']);
 const SHELL_FRAME = /^(?:<untrusted_context>\n)?Output: (.*?)(?:\n(?:Exit Code|Process Group PGID): .*)?$/s;
 
 export const reader: TranscriptReader = {
-  locate: (env) => [join(env.GEMINI_CLI_HOME || homedir(), '.gemini', 'tmp')],
+  locate: (env) => [join(configDir(env), 'tmp')],
   endings: ['.jsonl', '.json'],
   recognises: (head) => /^\s*\{[^{]*"projectHash"\s*:/.test(head),
   read: (path, reading = {}) => new Chat(path, reading).events(),
@@ -118,15 +104,8 @@ class Chat {
     const name = text(row.name);
     const args = fields(row.args);
     const server = /^mcp_([^_]+)_/.exec(name)?.[1];
-    const subject = SUBJECTS.map((key) => text(args[key])).find(Boolean) ?? '';
-    const call: ToolCall = {
-      id: text(row.id),
-      name,
-      kind: server ? 'mcp' : (KINDS.get(name) ?? 'other'),
-      subject,
-      input: args,
-    };
-    const skill = name === 'activate_skill' ? subject : undefined;
+    const call = { ...callOf(text(row.id), name, args), input: undefined };
+    const skill = name === 'activate_skill' ? call.subject : undefined;
     if (this.isNew(`call ${call.id}`))
       yield { type: 'call', ...stamp, call, input: JSON.stringify(args), server, skill };
     if (!row.result || !this.isNew(`result ${call.id}`)) return;

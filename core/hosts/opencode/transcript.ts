@@ -2,26 +2,12 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { listIfPresent } from '../../files/read.ts';
 import { Home } from '../../installation/home.ts';
-import type { ToolCall, ToolKind } from '../../kernel/events.ts';
 import { connect, type Database } from '../../store/database.ts';
 import type { RequestEvent, Thread, TranscriptEvent } from '../../transcripts/events.ts';
 import { count, type Fields, fields, parsed, text, time } from '../../transcripts/fields.ts';
 import type { Reading, TranscriptReader } from '../../transcripts/reader.ts';
 import { UNDATED } from '../../transcripts/rows.ts';
-
-const KINDS = new Map<string, ToolKind>([
-  ['bash', 'shell'],
-  ['read', 'read'],
-  ['edit', 'edit'],
-  ['write', 'edit'],
-  ['apply_patch', 'edit'],
-  ['grep', 'search'],
-  ['glob', 'search'],
-  ['webfetch', 'web'],
-  ['websearch', 'web'],
-]);
-
-const SUBJECTS = ['command', 'filePath', 'pattern', 'url', 'query', 'name'];
+import { callOf } from './calls.ts';
 
 type Stamp = { thread: Thread; at: number };
 
@@ -113,17 +99,9 @@ function* contentOf(part: Fields, message: Fields, stamp: Stamp): Generator<Tran
   const name = text(part.tool);
   const state = fields(part.state);
   const input = fields(state.input);
-  // An MCP tool is named `<server>_<tool>`.
-  const server = KINDS.has(name) ? undefined : /^([^_]+)_/.exec(name)?.[1];
-  const subject = SUBJECTS.map((key) => text(input[key])).find(Boolean) ?? '';
-  const call: ToolCall = {
-    id: text(part.callID),
-    name,
-    kind: server ? 'mcp' : (KINDS.get(name) ?? 'other'),
-    subject,
-    input,
-  };
-  const skill = name === 'skill' ? subject : undefined;
+  const call = { ...callOf(text(part.callID), name, input), input: undefined };
+  const server = call.kind === 'mcp' ? name.split('_')[0] : undefined;
+  const skill = name === 'skill' ? call.subject : undefined;
   yield { type: 'call', ...stamp, call, input: JSON.stringify(input), server, skill };
   if (state.status !== 'completed' && state.status !== 'error') return;
   const delivered = text(state.output) || text(state.error);

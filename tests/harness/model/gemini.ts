@@ -4,9 +4,10 @@ function answer(_body, response, step) {
   const part = step.tool
     ? { functionCall: { name: step.tool, args: step.input }, thoughtSignature: 'made-up' }
     : { text: step.text };
+  const { inputTokens = 100 } = step;
   const chunk = {
     candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP', index: 0 }],
-    usageMetadata: { promptTokenCount: 100, candidatesTokenCount: 10, totalTokenCount: 110 },
+    usageMetadata: { promptTokenCount: inputTokens, candidatesTokenCount: 10, totalTokenCount: inputTokens + 10 },
   };
   const streamed = response.req.url.includes('alt=sse');
   response.writeHead(200, { 'content-type': streamed ? 'text/event-stream' : 'application/json' });
@@ -14,11 +15,11 @@ function answer(_body, response, step) {
 }
 
 export const generateContent = {
-  /** Requests with no tools are the host's own errands. */
+  /** Requests with no tools are the host's own errands, such as the summary of a compaction. */
   isTurn: (request, body) => isGeneration(request) && body.tools?.length > 0,
   answer,
   answerAside(request, body, response) {
-    if (isGeneration(request)) return answer(body, response, { text: '{}' });
+    if (isGeneration(request)) return answer(body, response, { text: '<state_snapshot>Summary.</state_snapshot>' });
     response.writeHead(200, { 'content-type': 'application/json' }).end('{"totalTokens":1}');
   },
   resultsIn: (body) =>

@@ -6,6 +6,7 @@ import { listen } from '../loopback.ts';
  *
  * Each step of `script` answers one turn: `{ tool, input }` calls a tool and `{ text }` ends the turn. A step may be
  * an async function of the turn, which holds the request's `body` and the tool `results` in it so far.
+ * A step's `inputTokens` is the usage to report, which is what makes a host compact.
  */
 export async function startModel(wire, script) {
   const turns = [];

@@ -20,7 +20,6 @@ function itemFor(step, number) {
 
 export const responses = {
   isTurn: (request) => request.method === 'POST' && new URL(request.url, 'http://mock').pathname.endsWith('/responses'),
-  /** A step's `inputTokens` is the usage to report, which is what makes a host compact. */
   answer(_body, response, step, number) {
     const id = `resp_${number}`;
     const { inputTokens = 100 } = step;

@@ -32,7 +32,7 @@ const PERMISSIONS = {
 
 function furnished(box) {
   box.write('.claude/settings.json', { permissions: PERMISSIONS, skipWebFetchPreflight: true });
-  const other = { type: 'stdio', command: process.execPath, args: [join(import.meta.dirname, 'echo-server.js')] };
+  const other = { type: 'stdio', command: process.execPath, args: [join(import.meta.dirname, '../echo-server.js')] };
   box.write('.claude.json', { mcpServers: { other } });
   writeFileSync(join(box.project, 'a.ts'), FILE);
   writeFileSync(join(box.project, 'secret'), 'hidden');

@@ -1,0 +1,17 @@
+import { EVENT_TYPES } from '../../kernel/events.ts';
+import type { Host } from '../host.ts';
+
+export const codex: Host = {
+  title: 'Codex',
+  mcpClient: /^codex/i,
+  capabilities: {
+    testedWith: '0.177.3',
+    events: EVENT_TYPES,
+    contextAt: ['tool-call', 'tool-result', 'session-start', 'subagent-start', 'prompt'],
+    replaces: ['shell', 'mcp'],
+    replacesFailed: true,
+    replacesInSubagents: false,
+  },
+  hook: async () => (await import('./hook.ts')).adapter,
+  setup: async () => (await import('./setup.ts')).setup,
+};

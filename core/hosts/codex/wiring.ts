@@ -1,0 +1,68 @@
+import type { Edit } from '../../edits/edit.ts';
+import type { EventType } from '../../kernel/events.ts';
+import { HOOK_TOOL, SERVER_NAME } from '../../mcp/tool.ts';
+import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
+import { commandLine, ourCommandLine } from '../shared/command-line.ts';
+import { groupedHook, type Trigger } from '../shared/hook-groups.ts';
+import type { CodexPaths } from './paths.ts';
+import { type HookName, toolFieldsOf } from './payload.ts';
+
+const HOOKS: Record<EventType, HookName> = {
+  'tool-call': 'PreToolUse',
+  'tool-result': 'PostToolUse',
+  'session-start': 'SessionStart',
+  'subagent-start': 'SubagentStart',
+  prompt: 'UserPromptSubmit',
+  'pre-compact': 'PreCompact',
+  'session-end': 'SessionEnd',
+};
+
+/** The most that Codex waits for when a session ends. */
+const SESSION_END_SECONDS = 3;
+/** Codex would cut an original at 12,000 tokens. Our tools bound their own answers, well below this. */
+const OUTPUT_TOKENS = 250_000;
+
+export function serverEdit(paths: CodexPaths, { pack, command, args }: Program): Edit {
+  return {
+    file: paths.config,
+    format: 'toml',
+    label: `the MCP server "${pack}"`,
+    op: 'set',
+    path: ['mcp_servers', pack],
+    value: { command, args },
+    identity: { args },
+  };
+}
+
+export function hookEdit(paths: CodexPaths, program: Program, on: Trigger): Edit {
+  const base = { file: paths.hooks, format: 'json', label: `a ${on.event} hook that runs ${program.pack}` } as const;
+  return groupedHook(base, on, { type: 'command', command: commandLine(program) }, { timeout: HOOK_SECONDS.tool });
+}
+
+export function edits(paths: CodexPaths, { launcher, events, tools }: Wiring): Edit[] {
+  const server = serverEdit(paths, { pack: SERVER_NAME, command: launcher, args: ['mcp'] });
+  const allowRules = tools.map(
+    (tool): Edit => ({
+      ...server,
+      label: `an allow rule for the ${tool} tool`,
+      path: [...server.path, 'tools', tool],
+      value: { approval_mode: 'approve', output_token_limit: OUTPUT_TOKENS },
+      identity: undefined,
+    }),
+  );
+  return [server, ...allowRules, ...events.map((type) => ourHook(paths, launcher, HOOKS[type]))];
+}
+
+/** Codex trusts a hook by its definition, so a change to one of these asks every user to trust it again. */
+function ourHook(paths: CodexPaths, launcher: string, event: HookName): Edit {
+  const base = { file: paths.hooks, format: 'json', label: `a ${event} hook` } as const;
+  const fields = toolFieldsOf(event);
+  // Codex does not wait for the server, which may not be up when a session starts.
+  if (!fields) {
+    const timeout = event === 'SessionEnd' ? SESSION_END_SECONDS : HOOK_SECONDS.lifecycle;
+    return groupedHook(base, { event }, { type: 'command', command: ourCommandLine(launcher, 'codex') }, { timeout });
+  }
+  const input = { host: 'codex', ...Object.fromEntries(fields.map((field) => [field, `\${${field}}`])) };
+  const identity = { type: 'mcp_tool', server: SERVER_NAME, tool: HOOK_TOOL };
+  return groupedHook(base, { event }, identity, { input, timeout: HOOK_SECONDS.tool });
+}

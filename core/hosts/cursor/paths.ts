@@ -1,0 +1,25 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Env } from '../../installation/home.ts';
+
+export type CursorPaths = {
+  servers: string;
+  hooks: string;
+  /** The rules of its command-line agent, and the editor's allowlists. Both are the user's, at either scope. */
+  cliRules: string;
+  editorRules: string;
+};
+
+export function configDir(): string {
+  return join(homedir(), '.cursor');
+}
+
+export function locate(env: Env, project?: string): CursorPaths {
+  const dir = project ? join(project, '.cursor') : configDir();
+  return {
+    servers: join(dir, 'mcp.json'),
+    hooks: join(dir, 'hooks.json'),
+    cliRules: join(resolve(env.CURSOR_CONFIG_DIR || configDir()), 'cli-config.json'),
+    editorRules: join(configDir(), 'permissions.json'),
+  };
+}

@@ -1,0 +1,16 @@
+import type { Host } from '../host.ts';
+
+export const gemini: Host = {
+  title: 'Gemini CLI',
+  mcpClient: /^gemini/i,
+  capabilities: {
+    testedWith: '0.72.0',
+    events: ['tool-call', 'tool-result', 'session-start', 'prompt', 'pre-compact', 'session-end'],
+    contextAt: ['tool-result', 'session-start', 'prompt'],
+    replaces: ['shell', 'read', 'search', 'web', 'mcp'],
+    replacesFailed: true,
+    replacesInSubagents: false,
+  },
+  hook: async () => (await import('./hook.ts')).adapter,
+  setup: async () => (await import('./setup.ts')).setup,
+};

@@ -1,0 +1,21 @@
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import * as v from 'valibot';
+import { lenient, names, readLayers } from '../shared/layers.ts';
+import { settingsIn, systemDir } from './paths.ts';
+
+const SettingsSchema = v.object({
+  hooksConfig: lenient(v.object({ enabled: lenient(v.boolean()), disabled: names })),
+  tools: lenient(v.object({ core: names, exclude: names, confirmationRequired: names })),
+  mcp: lenient(v.object({ allowed: names, excluded: names })),
+  mcpServers: lenient(v.record(v.string(), lenient(v.object({ includeTools: names, excludeTools: names })))),
+  policyPaths: names,
+  security: lenient(v.object({ folderTrust: lenient(v.object({ enabled: lenient(v.boolean()) })) })),
+});
+
+export type Settings = v.InferOutput<typeof SettingsSchema> & { path: string };
+
+/** Strongest first. */
+export function readSettings(userDir: string, project: string): Settings[] {
+  return readLayers([systemDir(), join(project, '.gemini'), userDir].map(settingsIn), parse, SettingsSchema);
+}

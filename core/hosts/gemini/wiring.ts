@@ -1,0 +1,69 @@
+import { join } from 'node:path';
+import type { Edit } from '../../edits/edit.ts';
+import type { EventType } from '../../kernel/events.ts';
+import { SERVER_NAME } from '../../mcp/tool.ts';
+import { HOOK_SECONDS, OUR_FILE, type Program, type Wiring } from '../host.ts';
+import { commandLine, ourCommandLine } from '../shared/command-line.ts';
+import { groupedHook, type Trigger } from '../shared/hook-groups.ts';
+import { OUR_PREFIX } from './calls.ts';
+import type { GeminiPaths } from './paths.ts';
+import type { HookName } from './payload.ts';
+
+const OTHERS_TOOLS = `^(?!${OUR_PREFIX})`;
+
+const HOOKS: Partial<Record<EventType, Trigger & { event: HookName }>> = {
+  'tool-call': { event: 'BeforeTool', matcher: OTHERS_TOOLS },
+  'tool-result': { event: 'AfterTool', matcher: OTHERS_TOOLS },
+  'session-start': { event: 'SessionStart' },
+  prompt: { event: 'BeforeAgent' },
+  'pre-compact': { event: 'PreCompress', matcher: 'manual' },
+  'session-end': { event: 'SessionEnd' },
+};
+
+export function serverEdit(paths: GeminiPaths, { pack, command, args }: Program): Edit {
+  return {
+    file: paths.settings,
+    format: 'jsonc',
+    label: `the MCP server "${pack}"`,
+    op: 'set',
+    path: ['mcpServers', pack],
+    value: { command, args },
+    identity: { args },
+  };
+}
+
+function hook(paths: GeminiPaths, on: Trigger, name: string, command: string, label: string): Edit {
+  const timeout = 1000 * (on.event.endsWith('Tool') ? HOOK_SECONDS.tool : HOOK_SECONDS.lifecycle);
+  const base = { file: paths.settings, format: 'jsonc', label } as const;
+  return groupedHook(base, on, { type: 'command', command }, { name, timeout });
+}
+
+export function hookEdit(paths: GeminiPaths, program: Program, on: Trigger): Edit {
+  return hook(paths, on, program.pack, commandLine(program), `a hook for ${on.event} that runs ${program.pack}`);
+}
+
+/**
+ * A policy file for each tool, so that packs and scopes come and go without touching each other's.
+ * The lowest priority lets any rule of the user's win.
+ */
+function allowRule({ userDir }: GeminiPaths, tool: string): Edit {
+  const mark = `# ${OUR_FILE}`;
+  return {
+    file: join(userDir, 'policies', `${SERVER_NAME}-${tool}.toml`),
+    format: 'file',
+    label: `an allow rule for ${OUR_PREFIX}${tool}`,
+    op: 'set',
+    path: [],
+    value: `${mark}\n[[rule]]\nmcpName = "${SERVER_NAME}"\ntoolName = "${tool}"\ndecision = "allow"\npriority = 0\n`,
+    identity: mark,
+  };
+}
+
+export function edits(paths: GeminiPaths, { launcher, events, tools }: Wiring): Edit[] {
+  const command = ourCommandLine(launcher, 'gemini');
+  const hooks = events
+    .flatMap((type) => HOOKS[type] ?? [])
+    .map((on) => hook(paths, on, SERVER_NAME, command, `a hook for ${on.event}`));
+  const server = serverEdit(paths, { pack: SERVER_NAME, command: launcher, args: ['mcp'] });
+  return [server, ...tools.map((tool) => allowRule(paths, tool)), ...hooks];
+}

@@ -1,0 +1,17 @@
+import { EVENT_TYPES } from '../../kernel/events.ts';
+import type { Host } from '../host.ts';
+
+export const opencode: Host = {
+  title: 'OpenCode',
+  mcpClient: /^opencode/i,
+  capabilities: {
+    testedWith: '1.19.5',
+    events: EVENT_TYPES,
+    contextAt: ['tool-result', 'session-start', 'subagent-start', 'prompt'],
+    replaces: ['shell', 'read', 'search', 'web', 'mcp'],
+    replacesFailed: true,
+    replacesInSubagents: true,
+  },
+  hook: async () => (await import('./hook.ts')).adapter,
+  setup: async () => (await import('./setup.ts')).setup,
+};

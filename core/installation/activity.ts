@@ -1,0 +1,53 @@
+import { rmSync, statSync, writeFileSync } from 'node:fs';
+import { digestOf } from '../files/digest.ts';
+import type { Home } from './home.ts';
+import { covering, type Placement, type State } from './state.ts';
+
+/** What hosts have really done with our wiring. Each moment is the time of an empty file, so it holds nothing else. */
+
+export type Moment = 'wired' | 'hook' | 'server';
+
+function stampOf(home: Home, { host, project }: Placement, moment: Moment): string {
+  const place = project ? `${host}-${digestOf(project).sha256.slice(0, 12)}` : host;
+  return home.folder('data', 'activity', `${place}.${moment}`);
+}
+
+function stamp(home: Home, placement: Placement, moment: Moment): void {
+  try {
+    home.ensure('data', 'activity');
+    writeFileSync(stampOf(home, placement, moment), '', { mode: 0o600 });
+  } catch {
+    // A read-only data dir must not fail the host's call.
+  }
+}
+
+function placementsIn(state: State): Placement[] {
+  return Object.values(state.packs).flatMap(({ placements }) => placements);
+}
+
+export function timeOf(home: Home, placement: Placement, moment: Moment): number | undefined {
+  return statSync(stampOf(home, placement, moment), { throwIfNoEntry: false })?.mtimeMs;
+}
+
+export function noteCall(home: Home, state: State, host: string, project: string, moment: 'hook' | 'server'): void {
+  const wired = covering(placementsIn(state), project).filter((placement) => placement.host === host);
+  for (const placement of new Map(wired.map((one) => [one.project, one])).values()) stamp(home, placement, moment);
+}
+
+/** Starts the clock for each host that a change has wired, and forgets those that it has left. */
+export function noteWiring(home: Home, before: State, after: State): void {
+  const missingFrom = (state: State) => (placement: Placement) =>
+    !placementsIn(state).some(({ host, project }) => host === placement.host && project === placement.project);
+  for (const placement of placementsIn(before).filter(missingFrom(after))) {
+    for (const moment of ['wired', 'hook', 'server'] as const)
+      rmSync(stampOf(home, placement, moment), { force: true });
+  }
+  for (const placement of placementsIn(after)) {
+    if (timeOf(home, placement, 'wired') === undefined) stamp(home, placement, 'wired');
+  }
+}
+
+/** What a server of ours announces once it has listed its tools to a host. */
+export function serverRole(host: string, project: string): string {
+  return `server for ${host} in ${project}`;
+}
