@@ -98,7 +98,8 @@ for (const [name, own] of byFilter.sort((a, b) => removedFrom(b[1]) - removedFro
 const everyResult = async () => {
   for (const result of bash) await deliver(result);
 };
-await everyResult();
+// The server that answers hooks lives as long as its session, so the code is measured once it is compiled.
+for (let round = 0; round < 8; round++) await everyResult();
 report('Speed on the Bash results', sizeOf(bash) / 1e6 / (await cpuSeconds(everyResult)), 'MB/s', { atLeast: 20 });
 
 console.log('Speed at 4 MB, and the time at 4 MB over the time at 0.5 MB (8 is linear, 64 quadratic):');

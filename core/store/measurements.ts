@@ -41,6 +41,10 @@ export class Measurements {
     this.sql('INSERT INTO expands VALUES (?, ?, ?, ?)').run(this.now(), archiveId, via, bytes);
   }
 
+  hasExpands(since: number): boolean {
+    return this.sql("SELECT 1 FROM expands WHERE via = 'tool' AND at >= ? LIMIT 1").get(since) !== undefined;
+  }
+
   /** How many results a feature replaced, and how many of them the agent then expanded, by each row's first reason. */
   expandsByReason(pack: string, feature: string, since: number): ExpandCount[] {
     // Equal results share an id, so an expand counts against the last of them before it.

@@ -17,12 +17,13 @@ export interface Draft extends Section {
 }
 
 export function filtered(draft: Draft, filters: readonly Filter[], call: Call): Draft {
+  if (draft.kind === 'verbatim') return draft;
   let { lines, firings } = draft;
   for (const filter of filters) {
     const result = filter.reads.includes(draft.kind) ? filter.apply(lines, call) : undefined;
-    if (!result || !Object.values(result.omitted).some(Boolean)) continue;
+    if (!result) continue;
     const saved = sizeOf(lines) - sizeOf(result.lines);
-    if (saved < WORTH_A_MENTION) continue;
+    if (saved < WORTH_A_MENTION || !Object.values(result.omitted).some(Boolean)) continue;
     lines = result.lines;
     firings = [...firings, { filter, saved, omitted: result.omitted }];
   }

@@ -3,7 +3,7 @@ import type { Decision } from '../../../core/kernel/feature.ts';
 import type { PackContext } from '../../../core/packs/pack.ts';
 import { watchRules } from '../rules/files.ts';
 import { losslessOnly, maxBytes } from '../settings.ts';
-import { expandRates } from './back-off.ts';
+import { backOffs } from './back-off.ts';
 import { shorten } from './shorten.ts';
 
 export type Engine = (event: ToolResultEvent) => Promise<Decision>;
@@ -13,7 +13,7 @@ const MAX_RULE_CHARACTERS = 1_000_000;
 
 function backedOff({ store }: PackContext): Set<string> {
   try {
-    return new Set(expandRates(store(), Date.now()).flatMap((rate) => (rate.backedOff ? rate.filter : [])));
+    return new Set(backOffs(store(), Date.now()).map(({ filter }) => filter));
   } catch {
     // If the database is out of reach, archiving fails too, and says so.
     return new Set();

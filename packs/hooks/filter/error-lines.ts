@@ -1,6 +1,6 @@
 /** A word inside a path or a longer name, as in `errors.go`, does not count. */
 const ERROR_WORD =
-  /(?<![\w/\\])(?:err(?:or(?:s|ed)?|no)?|fail(?:s|ed|ing|ures?)?|fatal|panic(?:ked)?|exception|traceback|denied|refused|rejected|cannot|can't|could not|couldn't|unable to|not ok|not found|no such|undefined|invalid|timed out|abort(?:ed|ing)?|killed|critical|severe|conflict|segmentation fault|out of memory)(?![\w/\\]|[.-]\w)/i;
+  /\b(?<![/\\])(?:err(?:or(?:s|ed)?|no)?|fail(?:s|ed|ing|ures?)?|fatal|panic(?:ked)?|exception|traceback|denied|refused|rejected|cannot|can't|could not|couldn't|unable to|not ok|not found|no such|undefined|invalid|timed out|abort(?:ed|ing)?|killed|critical|severe|conflict|segmentation fault|out of memory)(?![\w/\\]|[.-]\w)/i;
 const ERROR_MARK = /[✗✕✘✖×❌●]|[a-z](?:Error|Exception)(?![\w.])|^E {2,}|\*\*\* /;
 /** `path:line:column: message` and its relatives, which many compilers print with no word for an error. */
 const DIAGNOSTIC = /^\s{0,16}[^\s:(]{1,300}(?::\d+(?::\d+)?|\(\d+,\d+\)): /;

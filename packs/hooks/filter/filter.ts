@@ -40,7 +40,9 @@ export function rewritingRuns(
   keyOf: (line: string, at: number) => unknown,
   rewrite: (run: string[], start: number) => { lines: string[]; count: number } | undefined,
 ): Shortened | undefined {
+  if (lines.length < fewest) return undefined;
   const keys = lines.map(keyOf);
+  if (!keys.some(Boolean)) return undefined;
   const kept: string[] = [];
   let copied = 0;
   let count = 0;
@@ -63,12 +65,4 @@ export function sizeOf(lines: readonly string[]): number {
   let size = lines.length;
   for (const line of lines) size += line.length;
   return size;
-}
-
-/** One pattern that matches where any of `patterns` does, at the start of a line. */
-export function startingWithAny(...patterns: RegExp[]): RegExp {
-  // Task runners, Compose and CI logs put a tag before each line.
-  const tag =
-    /\[[a-z][\w:.@/-]{0,40}\] |[\w@/-]{1,60}:[\w:-]{1,40}: |[\w.-]{1,40} {1,20}\| |[^\t]{1,80}\t[^\t]{1,80}\t\S{20,30}Z /;
-  return new RegExp(`^(?:${tag.source})?(?:${patterns.map(({ source }) => source).join('|')})`);
 }

@@ -3,7 +3,7 @@ import type { Decision } from '../../../core/kernel/feature.ts';
 import { byteLength } from '../../../core/kernel/text.ts';
 import { stepsOf } from './command/steps.ts';
 import { account, bytesOf, type Draft, filtered } from './draft.ts';
-import type { Call, Filter } from './filter.ts';
+import { type Call, type Filter, sizeOf } from './filter.ts';
 import { splitSections } from './sections/split.ts';
 import { headAndTail } from './shapes/head-and-tail.ts';
 import { cleaners, folds, lossless, shapes } from './shapes/registry.ts';
@@ -13,13 +13,17 @@ export interface Policy {
   losslessOnly: boolean;
   /** The user's rule for this call, which takes the place of the shapes. */
   rule?: Filter;
-  /** Names of the filters that are switched off or have backed off. */
+  /** Names of the filters that have backed off. */
   disabled?: ReadonlySet<string>;
 }
 
 /** Output whose middle is likely to matter gets this many times the limit. */
 const ROOMY = 4;
 const LEAST_LIMIT = 500;
+/** Output that is this many times too long is cut without trying whether headings alone would do. */
+const BEST_FOLD = 20;
+/** Each shape costs time for each line. More lines than this get only the lossless filters and the cut. */
+const MAX_SHAPED_LINES = 300_000;
 
 const pass = (reason: string): Decision => ({ action: 'continue', reason });
 
@@ -27,30 +31,31 @@ const pass = (reason: string): Decision => ({ action: 'continue', reason });
 export function shorten(call: Call, result: ToolResult, policy: Policy): Decision {
   const { text, failed, hostBytes } = result;
   const eol = text.includes('\r\n') && !/(?<!\r)\n/.test(text) ? '\r\n' : '\n';
-  const sections = splitSections(text.split(eol), stepsOf(call));
+  const lines = text.split(eol);
+  const sections = splitSections(lines, stepsOf(call));
   if (sections.every(({ kind }) => kind === 'verbatim')) return pass('file content');
 
-  const enabled = (filters: readonly Filter[]): Filter[] => filters.filter(({ name }) => !policy.disabled?.has(name));
-  const chosen = policy.losslessOnly ? lossless : policy.rule ? [policy.rule] : shapes;
-  const first = enabled([...cleaners, ...chosen]);
-  const last = chosen === shapes ? enabled(folds) : [];
-  const shaped = sections.map((section) => filtered({ ...section, firings: [] }, first, call));
-  let drafts = shaped.map((draft) => filtered(draft, last, call));
+  const { disabled, losslessOnly, rule } = policy;
+  const through = (draft: Draft, filters: readonly Filter[]): Draft =>
+    filtered(draft, disabled ? filters.filter(({ name }) => !disabled.has(name)) : filters, call);
+  const chosen = losslessOnly || lines.length > MAX_SHAPED_LINES ? lossless : rule ? [rule] : shapes;
+  const [first, last] = [[...cleaners, ...chosen], chosen === shapes ? folds : []];
+  const shaped = sections.map(({ kind, lines }) => through({ kind, lines, firings: [] }, first));
 
-  if (!policy.losslessOnly) {
-    const roomy = failed || call.kind !== 'shell' || policy.rule !== undefined;
-    const sizes = drafts.map((draft) => (draft.kind === 'output' || draft.kind === 'matches' ? bytesOf(draft) : 0));
-    const total = sizes.reduce((sum, size) => sum + size, 0);
-    drafts = drafts.map((draft, at) => {
-      const limit = Math.min(policy.maxBytes * (roomy || isData(draft) ? ROOMY : 1), hostBytes ?? Infinity);
-      const size = sizes[at] ?? 0;
-      const share = Math.max(LEAST_LIMIT, (limit * size) / total);
-      return size > share ? filtered(shaped[at] ?? draft, [...enabled(headAndTail(share)), ...last], call) : draft;
-    });
-  }
-
+  const roomy = failed || call.kind !== 'shell' || rule !== undefined;
+  const total = shaped.reduce((sum, draft) => sum + (canBeCut(draft) ? sizeOf(draft.lines) : 0), 0);
+  const drafts = shaped.map((draft) => {
+    if (losslessOnly || !canBeCut(draft)) return through(draft, last);
+    const limit = Math.min(policy.maxBytes * (roomy || isData(draft) ? ROOMY : 1), hostBytes ?? Infinity);
+    const size = sizeOf(draft.lines);
+    const share = Math.max(LEAST_LIMIT, (limit * size) / total);
+    const uncut = size < share * BEST_FOLD ? through(draft, last) : undefined;
+    // UTF-8 takes at most three bytes for each unit.
+    if (uncut && (3 * size <= share || bytesOf(uncut) <= share)) return uncut;
+    return through(draft, [...headAndTail(share), ...last]);
+  });
+  if (drafts.every(({ firings }) => firings.length === 0)) return pass('no filter applies');
   const { fired, omitted } = account(drafts);
-  if (fired.length === 0) return pass('no filter applies');
   const shortened = drafts.flatMap(({ lines }) => (lines.length > 0 ? lines.join(eol) : [])).join(eol);
   // What must stay can be more than the host would show. Its own cut is then the cheaper one.
   if (hostBytes !== undefined && byteLength(shortened) > Math.max(hostBytes, policy.maxBytes * 2)) {
@@ -67,4 +72,8 @@ export function shorten(call: Call, result: ToolResult, policy: Policy): Decisio
 /** Search results and JSON are answers, of which the middle is worth as much as the ends. */
 function isData({ kind, lines }: Draft): boolean {
   return kind === 'matches' || lines.some((line) => line.startsWith('{"') || line.startsWith('[{'));
+}
+
+function canBeCut({ kind }: Draft): boolean {
+  return kind === 'output' || kind === 'matches';
 }

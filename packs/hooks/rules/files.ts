@@ -1,6 +1,6 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { keepFresh } from '../../../core/files/fresh.ts';
-import { listIfPresent } from '../../../core/files/read.ts';
 import type { PackContext } from '../../../core/packs/pack.ts';
 import type { RuleBook } from './read.ts';
 
@@ -11,10 +11,10 @@ export function ruleFolders({ home, project }: Place): [project: string, user: s
   return [join(project, '.toolkit', 'rules'), home.folder('packs', 'hooks', 'rules')];
 }
 
-function ruleFiles(place: Place): string[] {
-  return ruleFolders(place).flatMap((folder) => {
+function ruleFiles(folders: readonly string[]): string[] {
+  return folders.filter(existsSync).flatMap((folder) => {
     try {
-      const names = listIfPresent(folder).filter((name) => name.endsWith('.toml'));
+      const names = readdirSync(folder).filter((name) => name.endsWith('.toml'));
       return names.sort().map((name) => join(folder, name));
     } catch {
       // Reading it as a file fails too, and names it among the problems.
@@ -25,9 +25,10 @@ function ruleFiles(place: Place): string[] {
 
 /** The rules as they stand at each call. The pattern engine is loaded only if there is a rule file. */
 export function watchRules(place: Place): () => Promise<RuleBook> {
+  const folders = ruleFolders(place);
   let watched: { key: string; read: () => RuleBook } | undefined;
   return async () => {
-    const files = ruleFiles(place);
+    const files = ruleFiles(folders);
     if (files.length === 0) return { rules: [], problems: [] };
     const key = files.join('\n');
     if (watched?.key !== key) {

@@ -13,11 +13,17 @@ export interface Pipeline {
   fallback: boolean;
 }
 
-const TOKEN =
-  /[ \t\r]+|\\\r?\n|(?<break>\|\||&&|\|&?|[;\n()]|&(?!>))|(?<redirect>(?:\d?>[>|]?|&>>?)&?|<<<|<<-?|<)|(?<word>(?:[^\s'"\\;&|()<>$]+|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\.|\$\([^()]*\)|\$)+)|[\s\S]/gy;
+const BREAK = /\|\||&&|\|&?|[;\n()]|&(?!>)/;
+const REDIRECT = /(?:\d?>[>|]?|&>>?)&?|<<<|<<-?|</;
+const WORD = /(?:[^\s'"\\;&|()<>$]+|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\.|\$\([^()]*\)|\$)+/;
+const TOKEN = new RegExp(
+  `(?:[ \\t\\r]|\\\\\\r?\\n)*(?:(${BREAK.source})|(${REDIRECT.source})|(${WORD.source})|[^]|$)`,
+  'y',
+);
 const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[\s\S])*)"|\\(.)/g;
 
 function unquote(word: string): string {
+  if (!/['"\\]/.test(word)) return word;
   return word.replace(
     QUOTED,
     (_, single, double, escaped) => single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped,
@@ -26,6 +32,7 @@ function unquote(word: string): string {
 
 /** Here-documents are data, and their quotes need not be balanced. */
 function withoutHereDocuments(command: string): string {
+  if (!command.includes('<<')) return command;
   let end: string | undefined;
   const isCode = (line: string): boolean => {
     const inside = end !== undefined;
@@ -47,7 +54,10 @@ export function parseCommand(command: string): Pipeline[] {
   const pipelines = [pipeline];
   let redirect: string | undefined;
   let inComment = false;
-  for (const { groups: token = {} } of withoutHereDocuments(command).slice(0, MAX_COMMAND_LENGTH).matchAll(TOKEN)) {
+  const code = withoutHereDocuments(command).slice(0, MAX_COMMAND_LENGTH);
+  for (TOKEN.lastIndex = 0; TOKEN.lastIndex < code.length; ) {
+    const match = TOKEN.exec(code);
+    const token = { break: match?.[1], redirect: match?.[2], word: match?.[3] };
     inComment = inComment ? token.break !== '\n' : token.word?.startsWith('#') === true;
     if (inComment) continue;
     if (token.redirect) redirect = token.redirect;
@@ -75,6 +85,7 @@ const LEADS_A_PROGRAM = /^(?:[A-Za-z_]\w*=|(?:do|then|else|elif|if|while|until|!
 /** The words from the program's name on, without keywords and assignments, and without the program's folder. */
 export function programWords(words: readonly string[]): string[] {
   const start = words.findIndex((word) => !LEADS_A_PROGRAM.test(word));
-  const [path, ...args] = start === -1 ? [] : words.slice(start);
-  return path === undefined ? [] : [path.slice(path.lastIndexOf('/') + 1).replace(/\.exe$/, ''), ...args];
+  if (start === -1) return [];
+  const path = words[start] ?? '';
+  return words.slice(start).with(0, path.slice(path.lastIndexOf('/') + 1, path.endsWith('.exe') ? -4 : undefined));
 }

@@ -10,10 +10,11 @@ const CAPTURES_FILE = /(?:\$\(|`) ?(?:<|(?:cat|head|tail|sed|awk|jq|git (?:show|
 const READING_TOOL = /read|file|content|source|blob|snippet|diff|patch/i;
 
 function stepsOfPipeline(pipeline: Pipeline, { loops, captures }: { loops: boolean; captures: boolean }): Step[] {
-  const [program, ...args] = programWords(pipeline.stages[0]?.words ?? []);
+  const words = programWords(pipeline.stages[0]?.words ?? []);
+  const program = words[0];
   const prints = printsOf(pipeline);
   if ((program !== 'echo' && program !== 'printf') || prints.length === 0) return prints;
-  const text = args.join(' ');
+  const text = words.slice(1).join(' ');
   if (/[$`]/.test(text)) return captures ? ['content'] : [];
   if (pipeline.stages.length > 1) return prints;
   return program === 'echo' && text !== '' && !loops && !pipeline.fallback ? [{ marker: text }] : [];

@@ -7,7 +7,7 @@ import { type Section, sectionsBy } from './section.ts';
 /** Each costs a pass over the output. */
 const MAX_MARKERS = 24;
 const LABELLED_LINE = /^(?:[^\s:]{1,300}:|\d+-|[^\s:]{1,300}?-\d+-|--$)/;
-const DIAGNOSTIC = /^[^\s:]+:\d+:\d+: /;
+const DIAGNOSTIC = /^[^\s:]+:\d+:(?:\d+: | (?:fatal )?(?:error|warning|note)\b)/;
 const STATUS_HEADING = /^(?:On branch |HEAD detached )/;
 
 interface Part {

@@ -1,9 +1,9 @@
 import { isError } from '../error-lines.ts';
-import { dropping, type Filter, startingWithAny } from '../filter.ts';
+import { dropping, type Filter } from '../filter.ts';
+import { startingWithAny, untagged } from './line-start.ts';
 
 const STEP = startingWithAny(
   / {1,12}(?:Compiling|Checking|Download(?:ing|ed)|Fresh|Documenting) [\w-]+ v\d/, // cargo
-  /\[[\w:.-]{1,40}\] (?:\$ |Finished in \d)/, // mise
   /> (?:@[\w.-]+\/)?[\w.-]+@\d\S* [\w:-]+$/, // npm
   /go: (?:downloading|finding|extracting) /,
   / {0,4}(?:Collecting \S|Requirement already satisfied: |Using cached \S|Downloading \S+(?:whl|gz|metadata) \()/, // pip
@@ -30,6 +30,8 @@ const STEP = startingWithAny(
   / ---> (?:[0-9a-f]{12}|Using cache|Running in )/,
 );
 
+/** mise announces and times each task. */
+const TASK = /^\[[\w:.-]{1,40}\] (?:\$ |Finished in \d)/;
 const FEWEST = 2;
 
 export const builds: Filter = {
@@ -37,7 +39,9 @@ export const builds: Filter = {
   summary: 'steps of package installs and builds that went well',
   reads: ['output', 'status'],
   apply(lines) {
-    const steps = lines.map((line) => line.length > 5 && STEP.test(line) && !isError(line));
+    const steps = lines.map(
+      (line) => line.length > 5 && (STEP.test(untagged(line)) || TASK.test(line)) && !isError(line),
+    );
     // The last step before other output says what that output is about.
     return dropping(lines, 'build step', (_, at) => steps[at] === true && steps[at + 1] === true, FEWEST);
   },

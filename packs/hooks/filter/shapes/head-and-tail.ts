@@ -4,6 +4,8 @@ import type { Filter, Shortened } from '../filter.ts';
 import { holdsHunk } from '../sections/hunks.ts';
 
 const PIECE = 240;
+/** The search's own message, as in `grep: src: Permission denied`. */
+const COMPLAINT = /^(?:[a-z]*grep|rg|ag|fatal|error|bash|zsh|sh): /;
 /** Shares of the limit. Errors come first, but never take all of it from the start and the real end. */
 const WARNINGS_SHARE = 0.2;
 const ENDS_SHARE = 0.4;
@@ -36,7 +38,7 @@ function unitsOf(lines: readonly string[], longest: number): { units: readonly s
 }
 
 function choose(units: readonly string[], limit: number, keepsErrors: boolean): boolean[] {
-  const keep = keepsErrors ? errorsWithDetail(units) : units.map(() => false);
+  const keep = keepsErrors ? errorsWithDetail(units) : units.map((unit) => COMPLAINT.test(unit));
   const cost = (at: number): number => byteLength(units[at] ?? '') + 1;
   let used = 0;
   let forWarnings = keepsErrors ? limit * WARNINGS_SHARE : 0;

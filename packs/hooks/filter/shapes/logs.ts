@@ -1,7 +1,7 @@
 import { errorsWithDetail } from '../error-lines.ts';
 import { dropping, type Filter } from '../filter.ts';
 
-const ENTRY = /^.{0,80}?(?:\d\d:\d\d:\d\d|\b(?:INFO|DEBUG|TRACE|WARN)\b|"level":|\blevel=)/;
+const ENTRY = /\d\d:\d\d:\d\d|INFO|DEBUG|TRACE|WARN|"level":|level=/;
 /** Ids and numbers vary between like entries. What looks like a failed HTTP status does not count as varying. */
 const VARYING = /(?<![\w.:,])([45]\d\d)(?![\w.:])|\b[0-9a-f]{7,}\b|\d+/g;
 const FIRST_FEW = 2;
@@ -12,7 +12,8 @@ export const logs: Filter = {
   summary: 'log entries that differ from others only in times, ids and numbers; the first two and the last stay',
   reads: ['output'],
   apply(lines) {
-    const entries = lines.map((line) => line.length > 15 && line.length < 2000 && ENTRY.test(line));
+    if (lines.length <= FEWEST) return undefined;
+    const entries = lines.map((line) => line.length > 15 && line.length < 2000 && ENTRY.test(line.slice(0, 90)));
     if (entries.filter(Boolean).length < FEWEST) return undefined;
     const errors = errorsWithDetail(lines);
     const groups = new Map<string, number[]>();

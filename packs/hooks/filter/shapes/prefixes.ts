@@ -1,15 +1,24 @@
 import { isError } from '../error-lines.ts';
 import type { Filter, Shortened } from '../filter.ts';
 
-/** A folder, a test id's file and class, or the job and step of a CI log. Never a URL, which is used whole. */
-const FOLDABLE =
-  /^(?:[^\t]{1,80}\t[^\t]{1,80}\t(?=\d{4}-)| ?(?:[A-Za-z]:\\)?(?:[\w.@~+/\\-]|::){0,300}(?:[/\\]|::)(?=[^/]))/;
+const PATH = /^ ?(?:[A-Za-z]:\\)?[\w.@~+/\\-]+(?:::\w+)*/;
+const JOB_AND_STEP = /^[^\t]+\t[^\t]+\t(?=\d{4}-)/;
+const SHORTEST = 8;
 const INDENT = '  ';
 const LEAST_SAVED = 40;
 
 const headingOf = (prefix: string): string => `[prefix ${prefix.trimStart()}]`;
 const savedBy = (prefix: string, count: number): number =>
   count * (prefix.length - INDENT.length) - headingOf(prefix).length;
+
+/** A folder, a test id's file and class, or the job and step of a CI log. Never a URL, which is used whole. */
+function foldableIn(line: string): string {
+  const job = line.includes('Z ') ? JOB_AND_STEP.exec(line) : undefined;
+  if (job) return job[0];
+  const path = PATH.exec(line)?.[0].slice(0, line.length - 1) ?? '';
+  const scope = path.lastIndexOf('::');
+  return path.slice(0, scope === -1 ? Math.max(path.lastIndexOf('/'), path.lastIndexOf('\\')) + 1 : scope + 2);
+}
 
 function shared(one: string, other: string): string {
   if (other.startsWith(one)) return one;
@@ -20,11 +29,14 @@ function shared(one: string, other: string): string {
   return one.slice(0, end);
 }
 
-function fold(lines: readonly string[], spares: (line: string) => boolean): Shortened {
-  const heads = lines.map((line) => {
-    const head = line.length > 12 ? FOLDABLE.exec(line)?.[0] : undefined;
-    return head === undefined || spares(line) ? '' : head;
+function fold(lines: readonly string[], spares: (line: string) => boolean): Shortened | undefined {
+  const heads = lines.map((line, at) => {
+    const start = line.slice(0, SHORTEST);
+    const hasLikeNeighbour = lines[at + 1]?.startsWith(start) || lines[at - 1]?.startsWith(start);
+    const head = hasLikeNeighbour ? foldableIn(line) : '';
+    return head === '' || spares(line) ? '' : head;
   });
+  if (!heads.some(Boolean)) return undefined;
   const folded: string[] = [];
   let count = 0;
   for (let start = 0; start < lines.length; ) {
@@ -34,7 +46,7 @@ function fold(lines: readonly string[], spares: (line: string) => boolean): Shor
       const shorter = shared(prefix, heads[end] ?? '');
       // A run that is still short may give up more of its prefix than one that already pays.
       const slack = end - start < 4 ? LEAST_SAVED : 0;
-      if (shorter.length < 8 || savedBy(shorter, end - start + 1) + slack < savedBy(prefix, end - start)) break;
+      if (shorter.length < SHORTEST || savedBy(shorter, end - start + 1) + slack < savedBy(prefix, end - start)) break;
       prefix = shorter;
     }
     const pays = end - start > 1 && savedBy(prefix, end - start) >= LEAST_SAVED;
@@ -44,7 +56,7 @@ function fold(lines: readonly string[], spares: (line: string) => boolean): Shor
     }
     for (; start < end; start++) folded.push(pays ? INDENT + lines[start]?.slice(prefix.length) : (lines[start] ?? ''));
   }
-  return { lines: folded, omitted: { 'shared prefix': count } };
+  return count > 0 ? { lines: folded, omitted: { 'shared prefix': count } } : undefined;
 }
 
 const summary = 'the folder that neighbouring lines start with, which becomes one heading';
@@ -68,7 +80,7 @@ export const matchPrefixes: Filter = {
       if (entries.length > 0 && UNDER_HEADING.test(line)) entries[entries.length - 1] += `\n${line}`;
       else entries.push(line);
     }
-    const { lines: folded, omitted } = fold(entries, () => false);
-    return { lines: folded.join('\n').split('\n'), omitted };
+    const folded = fold(entries, () => false);
+    return folded && { ...folded, lines: folded.lines.join('\n').split('\n') };
   },
 };

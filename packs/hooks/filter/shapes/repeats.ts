@@ -10,6 +10,7 @@ export const repeats: Filter = {
   summary: 'a line, or a block of up to four, that repeats the one before it',
   reads: ['output'],
   apply(lines) {
+    if (!lines.some((_, at) => repeatAt(lines, at))) return undefined;
     const kept: string[] = [];
     let count = 0;
     for (let at = 0; at < lines.length; ) {
@@ -30,6 +31,8 @@ export const repeats: Filter = {
 
 function repeatAt(lines: readonly string[], at: number): { block: string[]; times: number } | undefined {
   for (let length = 1; length <= MAX_BLOCK; length++) {
+    if (at + length >= lines.length) break;
+    if (lines[at + length] !== lines[at]) continue;
     let end = at + length;
     while (end < lines.length && lines[end] === lines[end - length]) end++;
     const times = Math.floor((end - at) / length) - 1;

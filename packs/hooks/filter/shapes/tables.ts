@@ -2,6 +2,7 @@ import { isError } from '../error-lines.ts';
 import { type Filter, rewritingRuns } from '../filter.ts';
 
 const PADDING = /(?<=\S) {2,}/g;
+const HAS_GAP = /\S {2,}\S/;
 const BORDERED = /^ {0,8}[|│┃]/;
 const RULE = /^ {0,8}[+|├┌└┣┏┗┡╞][-=+:|─━═┼┬┴┤┐┘╋┳┻┫┓┛╇┩╪╡ ]{8,}$/;
 /** Aligned code is not a table. */
@@ -10,7 +11,7 @@ const CODE = /^\t|[;{,\\]$| = |\/\/|^ *\d* *\| /;
 function styleOf(line: string): 'bordered' | 'aligned' | undefined {
   if (line.length < 16 || line.length > 1000) return undefined;
   if (RULE.test(line) || (BORDERED.test(line) && /[|│┃]$/.test(line))) return 'bordered';
-  return line.trim().includes('  ') && !CODE.test(line) ? 'aligned' : undefined;
+  return HAS_GAP.test(line) && !CODE.test(line) ? 'aligned' : undefined;
 }
 
 /** Without its padding, a row with an empty cell would have the later ones in the wrong columns. */

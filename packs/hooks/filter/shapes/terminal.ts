@@ -32,7 +32,7 @@ export const escapes: Filter = {
 /** What is left of a progress line without its moving parts. Two bars with other labels are two results. */
 function labelOf(line: string): string | undefined {
   if (line.length < 8 || line.length > 300) return undefined;
-  if (!COUNTER.test(line) && !(AMOUNT.test(line) && BAR.test(line))) return undefined;
+  if (!COUNTER.test(line) && !(BAR.test(line) && AMOUNT.test(line))) return undefined;
   return /^[A-Za-z:./_ -]*/.exec(line)?.[0].trim();
 }
 
@@ -41,6 +41,7 @@ export const progress: Filter = {
   summary: 'progress lines that a later one overtakes',
   reads: ['output', 'status'],
   apply(lines) {
+    if (!lines.some((line) => line.includes('\r') || labelOf(line) !== undefined)) return undefined;
     let count = 0;
     const shown: string[] = [];
     let lastLabel: string | undefined;

@@ -22,6 +22,7 @@ export const warnings: Filter = {
   summary: 'the quoted source under a kind of warning that has been shown twice; each message and place stays',
   reads: ['output'],
   apply(lines) {
+    if (!lines.some((line) => EXCERPT.test(line))) return undefined;
     const seen = new Map<string, number>();
     let familiar = false;
     return dropping(lines, 'warning excerpt line', (line) => {

@@ -1,11 +1,11 @@
-import { startingWithAny } from '../../filter.ts';
+import { startingWithAny, untagged } from '../line-start.ts';
 import { withoutEscapes } from '../terminal.ts';
 
 export const PASSED = startingWithAny(
   / {0,40}--- PASS: /, // go
   /\{"Time":"[^"]+","Action":"pass","Package":"[^"]+","Test"/,
   /[^\s:]+::\S.{0,300} PASSED(?: +\[ *\d+%\])? *$/, // pytest
-  /(?:\[gw\d+\] \[ *\d+%\] )?PASSED [^\s:]+::/,
+  /(?:\[ *\d+%\] )?PASSED [^\s:]+::/,
   /(?:test|\S+ \().{1,300} \.\.\. ok$/, // cargo, unittest
   / *PASS \[ *[\d.]+s\] /, // nextest
   / {0,40}ok \d+(?: (?!.*# (?:[Ss]kip|SKIP|TODO|todo))|$)/, // TAP: bats, node, prove
@@ -59,7 +59,7 @@ export const SUMMARY = startingWithAny(
 );
 
 export function isRunnerLine(raw: string): boolean {
-  const line = withoutEscapes(raw);
+  const line = untagged(withoutEscapes(raw));
   return [PASSED, TICKED, PASSED_FILE, PASSED_PACKAGE, EMPTY_PACKAGE, STARTED, SUMMARY].some((shape) =>
     shape.test(line),
   );

@@ -1,5 +1,6 @@
 import { counted } from '../../../../../core/kernel/text.ts';
 import type { Filter, Omitted } from '../../filter.ts';
+import { untagged } from '../line-start.ts';
 import { logsOfPassingGoTests } from './go-logs.ts';
 import * as shape from './lines.ts';
 
@@ -20,7 +21,7 @@ const NOUNS: Partial<Record<string, string>> = {
   filler: RUNNER,
 };
 
-const ROUGHLY = /PASS|ok|OK|Passed|pass|[✓✔√%]|=== |no test|Failures: 0| examples?, /;
+const RSPEC_SUMMARY = /^\d+ examples?, \d+ failures?/;
 
 function kindOf(line: string, summarised: () => boolean): Kind {
   if (line.length < 4 || line.length > 1000) return undefined;
@@ -52,7 +53,7 @@ function markPytest(lines: readonly string[], kinds: Kind[]): void {
 
 /** RSpec's documentation format marks only what did not pass, so its outline is found from the line that ends it. */
 function markRspec(lines: readonly string[], kinds: Kind[]): void {
-  if (!lines.some((line) => /^\d+ examples?, \d+ failures?/.test(line))) return;
+  if (!lines.some((line) => RSPEC_SUMMARY.test(line))) return;
   const end = lines.findIndex((line) => /^(?:Failures:|Pending:|Finished in )/.test(line));
   const depthOf = (line = ''): number => Math.max(0, line.search(/\S/));
   for (let at = end - 1; at >= 0; at--) {
@@ -69,13 +70,14 @@ export const passingTests: Filter = {
   summary: 'tests, files and packages that passed',
   reads: ['output', 'status'],
   apply(lines) {
-    if (lines.length < FEWEST || !lines.some((line) => ROUGHLY.test(line))) return undefined;
+    if (lines.length < FEWEST) return undefined;
     let hasSummary: boolean | undefined;
     const summarised = (): boolean => {
-      hasSummary ??= lines.some((line) => shape.SUMMARY.test(line));
+      hasSummary ??= lines.some((line) => shape.SUMMARY.test(untagged(line)));
       return hasSummary;
     };
-    const kinds = lines.map((line) => kindOf(line, summarised));
+    const kinds = lines.map((line) => kindOf(untagged(line), summarised));
+    if (!kinds.some(Boolean) && !lines.some((line) => RSPEC_SUMMARY.test(line))) return undefined;
     for (const mark of [markTapDetails, markPytest, markRspec]) mark(lines, kinds);
     for (const at of logsOfPassingGoTests(lines)) kinds[at] ??= LOG;
     const count = (...wanted: Kind[]): number => kinds.filter((kind) => wanted.includes(kind)).length;
