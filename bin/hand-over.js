@@ -14,7 +14,7 @@ export function requirePinnedNode() {
   if (!node) {
     fail(
       `The Node build that toolkit runs on is not installed for ${process.platform} on ${process.arch}.\n` +
-        'Install again without --omit=optional. toolkit runs on Linux and macOS (x64, arm64) and Windows (x64).',
+        'Install again, without --omit=optional: its download may have failed. toolkit runs on Linux and macOS (x64, arm64) and Windows (x64).',
     );
   }
   return node;

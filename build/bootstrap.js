@@ -14,9 +14,13 @@ const lockfile = createHash('sha256')
   .digest('hex');
 const [script, ...args] = process.argv.slice(2);
 
+// These are meant for the npm command that started us, such as a global install from git, and not for ours.
+const OUTER_SETTING = /^npm_config_(?:global|global_prefix|local_prefix|prefix|location|force|dry_run|omit|save)$/i;
+const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !OUTER_SETTING.test(name)));
+
 /** Output goes to stderr, since stdout may be a command's JSON. @param {string} program @param {string[]} words */
 function run(program, words) {
-  const { status, error } = spawnSync(program, words, { cwd: root, stdio: ['ignore', 2, 2] });
+  const { status, error } = spawnSync(program, words, { cwd: root, env, stdio: ['ignore', 2, 2] });
   if (error) failToStart(program, error);
   if (status !== 0) fail(`"${words.join(' ')}" failed. The cause is printed above.`);
 }
@@ -32,14 +36,14 @@ if (!installedByNpm && !(existsSync(receipt) && readFileSync(receipt, 'utf8') ==
     '--ignore-scripts',
     '--include=dev',
     '--include=optional',
-    '--no-global',
-    '--no-dry-run',
     '--no-audit',
     '--loglevel=error',
   ]);
 }
+// npm says nothing when an optional download fails, so the install counts as done only once Node is there.
+const node = requirePinnedNode();
 writeFileSync(receipt, lockfile);
-run(requirePinnedNode(), [join(root, 'build', 'main.ts')]);
+run(node, [join(root, 'build', 'main.ts')]);
 
 if (script && script !== '--installed') {
   // npm moved to the checkout, but paths in the arguments are meant from where the user is.
