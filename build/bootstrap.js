@@ -6,6 +6,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { fail, failToStart, handOver, requirePinnedNode } from '../bin/hand-over.js';
+import { completeNode, takeBackFolder } from './global-git-install.js';
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const receipt = join(root, 'node_modules', '.installed-lockfile');
@@ -25,6 +26,7 @@ function run(program, words) {
   if (status !== 0) fail(`"${words.join(' ')}" failed. The cause is printed above.`);
 }
 
+takeBackFolder(root);
 // npm runs `prepare` after an install of its own, and also before packing a checkout that has had none.
 const installedByNpm = script === '--installed' && existsSync(join(root, 'node_modules', 'esbuild'));
 if (!installedByNpm && !(existsSync(receipt) && readFileSync(receipt, 'utf8') === lockfile)) {
@@ -42,6 +44,7 @@ if (!installedByNpm && !(existsSync(receipt) && readFileSync(receipt, 'utf8') ==
 }
 // npm says nothing when an optional download fails, so the install counts as done only once Node is there.
 const node = requirePinnedNode();
+completeNode(node);
 writeFileSync(receipt, lockfile);
 run(node, [join(root, 'build', 'main.ts')]);
 
