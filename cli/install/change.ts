@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { readState, type State } from '../../core/installation/state.ts';
 import { apply } from './apply/apply.ts';
 import { withLock } from './apply/lock.ts';
 import { removeHomeIfEmptied } from './apply/purge.ts';
+import { sweep } from './apply/sweep.ts';
 import type { Context } from './context.ts';
 import { changesNothing, type Plan } from './plan/plan.ts';
 
@@ -27,7 +29,12 @@ export async function change(
   const { home } = context;
   // The user is asked without the lock, so that a forgotten prompt holds up nobody.
   const agreed = await makePlan(readState(home));
-  if (changesNothing(agreed)) return { plan: agreed, applied: false };
+  if (changesNothing(agreed)) {
+    // A run that was killed after its last change leaves only these.
+    const untidy = existsSync(home.lock) || existsSync(home.folder('staging'));
+    if (untidy && !consent.dryRun) await withLock(context, async () => sweep(home, readState(home)));
+    return { plan: agreed, applied: false };
+  }
   consent.show(agreed);
   if (consent.dryRun) return { plan: agreed, applied: false };
   await consent.ask(agreed);
