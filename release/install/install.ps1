@@ -32,13 +32,14 @@ param(
   if (-not $From) { throw 'This release was built without a URL. Say where it is: .\install.ps1 -From DIR|URL' }
   if (-not $Command) { $Command = @('setup') } elseif ($Command[0].StartsWith('-')) { $Command = @('setup') + $Command }
 
+  $isUrl = $From -match '^https?://'
   $work = Join-Path ([IO.Path]::GetTempPath()) "toolkit-install-$([Guid]::NewGuid().ToString('N'))"
   $archive = Join-Path $work 'archive.tar.gz'
   $sourceBefore = $env:TOOLKIT_RELEASE_URL
   [IO.Directory]::CreateDirectory($work) | Out-Null
   try {
     Write-Host "Fetching $file ..."
-    if ($From -match '^https?://') {
+    if ($isUrl) {
       Invoke-WebRequest -UseBasicParsing -Uri "$($From.TrimEnd('/'))/$file" -OutFile $archive
     } else {
       Copy-Item -LiteralPath (Join-Path $From $file) -Destination $archive
@@ -53,9 +54,14 @@ param(
     if ($LASTEXITCODE -ne 0) { throw "$file could not be unpacked. Check that the disk has 500 MB free." }
 
     $env:TOOLKIT_RELEASE_URL = $From
+    # The commands that toolkit suggests must not name this copy of it, which is about to be deleted.
+    $quoted = $From.TrimEnd('/').Replace("'", "''")
+    $env:TOOLKIT_INVOKED_AS =
+      if ($isUrl) { "& ([scriptblock]::Create((irm '$quoted/install.ps1'))) -From '$quoted'" } else { "& '$quoted\install.ps1'" }
     & (Join-Path $work 'toolkit.exe') @Command
   } finally {
     $env:TOOLKIT_RELEASE_URL = $sourceBefore
+    $env:TOOLKIT_INVOKED_AS = $null
     Remove-Item -LiteralPath $work -Recurse -Force -ErrorAction SilentlyContinue
   }
 }

@@ -86,6 +86,17 @@ digest_of() {
   fi
 }
 
+quoted() { printf "'%s'" "$(printf %s "$1" | sed "s/'/'\\\\''/g")"; }
+
+# The command that runs this script again.
+way_back() {
+  case $from in
+    "$url") echo "curl -fsSL $(quoted "$url/install.sh") | sh -s --" ;;
+    http://* | https://*) echo "curl -fsSL $(quoted "${from%/}/install.sh") | sh -s -- --from $(quoted "$from")" ;;
+    *) printf 'sh %s' "$(quoted "$from/install.sh")" ;;
+  esac
+}
+
 main() {
   from=${TOOLKIT_RELEASE_URL:-}
   # Takes --from out of the arguments, wherever it stands.
@@ -132,6 +143,9 @@ main() {
   [ -x "$work/toolkit" ] || fail "Programs cannot run from $work." 'Set TMPDIR to a folder that is not mounted noexec.'
 
   export TOOLKIT_RELEASE_URL="$from"
+  # The commands that toolkit suggests must not name this copy of it, which is about to be deleted.
+  TOOLKIT_INVOKED_AS=$(way_back)
+  export TOOLKIT_INVOKED_AS
   # When this script is piped into sh, questions still have to reach the user.
   if [ ! -t 0 ] && [ -t 2 ] && (: </dev/tty) 2>/dev/null; then
     "$work/toolkit" "$@" </dev/tty

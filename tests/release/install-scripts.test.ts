@@ -16,7 +16,9 @@ const env = { PATH: process.env.PATH, POWERSHELL_TELEMETRY_OPTOUT: '1', POWERSHE
 async function echoingRelease(sandbox, target) {
   const dir = join(sandbox.root, "a release's folder");
   mkdirSync(dir);
-  const content = Buffer.from(`#!/bin/sh\nprintf 'ran [%s]' "$TOOLKIT_RELEASE_URL" "$@"\nexit 7\n`);
+  const content = Buffer.from(
+    `#!/bin/sh\nprintf 'ran [%s]' "$TOOLKIT_RELEASE_URL" "$@"\necho "$TOOLKIT_INVOKED_AS" >&2\nexit 7\n`,
+  );
   const entry = { path: executableName('toolkit', target), content, executable: true };
   const artifact = { ...writeArchive(dir, `toolkit-1.2.3-${target}.tar.gz`, [entry]), target };
   const { url, close } = await listen((request, response) =>
@@ -60,6 +62,16 @@ describe.skipIf(onWindows).each([
     expect([exitCode, all]).toEqual([1, expect.stringContaining('SHA-256 digest')]);
     expect(all).not.toContain('ran [');
   });
+});
+
+test.skipIf(onWindows)('the command that install.sh gives toolkit to suggest works as it is printed', async () => {
+  const sandbox = Sandbox.create();
+  const { dir } = await echoingRelease(sandbox, runningTarget());
+  for (const folder of [dir, sandbox.home]) {
+    const { stderr } = await sandbox.run('sh', [join(folder, 'install.sh')], { env });
+    const again = await sandbox.run('sh', ['-c', `${stderr.trim().split('\n').at(-1)} status`], { env });
+    expect(again.stdout).toContain('ran [status]');
+  }
 });
 
 test.skipIf(process.platform !== 'linux')('install.sh refuses an old glibc before it fetches anything', async () => {

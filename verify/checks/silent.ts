@@ -35,10 +35,13 @@ export function silent(sessions: readonly Session[], differing: readonly string[
   const steps = sessions[0]?.steps ?? [];
   const surface = steps.filter(({ role }) => role === 'surface');
   const commands = new Set(surface.map(({ command }) => command));
-  const refused = [...commands].filter((id) => !surface.some(({ command, ending }) => command === id && ending === 0));
-  return judged(
-    faults,
-    `${steps.length} starts${commands.size > 0 ? `, covering all ${commands.size} commands,` : ''} stayed on loopback and went alike with and without a network`,
-    ...(refused.length > 0 ? [`no example of these exits 0 in the sample project: ${refused.join(', ')}`] : []),
-  );
+  const covering = commands.size > 0 ? `, covering all ${commands.size} commands,` : '';
+  const shallow = [...commands].flatMap((id) => {
+    const own = surface.filter(({ command }) => command === id);
+    const [first] = own;
+    if (!first || own.some(({ ending }) => ending === 0)) return [];
+    return `${id} ran only as far as: ${first.stderr.trim().split('\n')[0] || `exit with ${first.ending}`}`;
+  });
+  const summary = `${steps.length} starts${covering} stayed on loopback and went alike with and without a network`;
+  return judged(faults, summary, ...shallow);
 }
