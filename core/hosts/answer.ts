@@ -20,7 +20,7 @@ export async function answerHook(
     session.noteCall(host, 'hook');
     const { capabilities } = hostNamed(host);
     const outcomes: Outcome[] = [];
-    for (const event of [...(exchange.before ?? []), exchange.event]) {
+    for (const event of [exchange.before ?? [], exchange.event ?? []].flat()) {
       outcomes.push(await session.dispatch(heldTo(capabilities, event), host));
     }
     const context = outcomes.flatMap((outcome) => outcome.context ?? []).join('\n\n') || undefined;

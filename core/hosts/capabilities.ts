@@ -2,8 +2,6 @@ import type { AgentEvent, EventType, ToolKind } from '../kernel/events.ts';
 
 /** What a host lets a hook do. Dispatch is held to it, and the support table in docs/hosts.md is checked against it. */
 export interface Capabilities {
-  /** The version that the tests run. Absent for a host that they cannot run. */
-  testedWith?: string;
   events: readonly EventType[];
   /** The events at which text can be added to the model's context. */
   contextAt: readonly EventType[];

@@ -25,7 +25,8 @@ export interface Host {
 export interface Exchange {
   /** Events that have happened with no hook of their own. They go first, and their context joins the reply. */
   before?: readonly AgentEvent[];
-  event: AgentEvent;
+  /** Absent where the reply needs no feature. */
+  event?: AgentEvent;
   /** The hook's answer in the host's own form. */
   reply(outcome: Outcome): string;
 }

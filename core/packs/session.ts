@@ -6,7 +6,7 @@ import { keepFresh } from '../files/fresh.ts';
 import { noteCall, serverRole } from '../installation/activity.ts';
 import type { Env, Home } from '../installation/home.ts';
 import { announcePresence } from '../installation/presence.ts';
-import { covering, ownPacks, readState, type State } from '../installation/state.ts';
+import { covering, ownPacks, type Placement, readState, type State } from '../installation/state.ts';
 import { dispatch, type Outcome, type Ports } from '../kernel/dispatch.ts';
 import type { AgentEvent } from '../kernel/events.ts';
 import type { Feature } from '../kernel/feature.ts';
@@ -93,10 +93,14 @@ export class PackSession {
     injection: () => ({ budget: this.config().get(injectBudget), loadCounter: loadTokenCounter }),
   };
 
-  /** A pack that is in no host is one whose user has wired it by hand. */
   private isWired(pack: string, host?: string): boolean {
-    const placements = this.state().packs[pack]?.placements ?? [];
-    return placements.length === 0 || covering(placements, this.project).some((one) => (host ?? one.host) === one.host);
+    const { packs } = this.state();
+    const isHere = (placements: readonly Placement[]): boolean =>
+      covering(placements, this.project).some((one) => (host ?? one.host) === one.host);
+    const own = packs[pack]?.placements ?? [];
+    if (own.length > 0) return isHere(own);
+    // A pack that is in no host was wired by hand, unless the hook is there for another pack.
+    return !host || this.isProbe || !Object.values(packs).some(({ placements }) => isHere(placements));
   }
 
   private installedCode(wanted: (pack: string) => boolean = () => true): Promise<PackCode[]> {

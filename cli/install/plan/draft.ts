@@ -49,7 +49,7 @@ export class Draft {
 
   async finish(extra: Partial<Pick<Plan, 'purge' | 'deleteHome'>> = {}): Promise<Plan> {
     const { home, before, after, fetches } = this;
-    settleScopes(after);
+    await settleScopes(after);
     const activate: Link[] = [];
     for (const link of linksOf(home, after)) if (await this.needsActivation(link)) activate.push(link);
     return {

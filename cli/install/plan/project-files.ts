@@ -47,14 +47,15 @@ export async function assertUntracked(
   title: string,
   env: Env,
 ): Promise<void> {
-  const [tracked] = await trackedAmong(project, namesIn(project, files), env);
+  const [tracked] = await trackedAmong(project, files, env);
   if (!tracked) return;
   throw new ToolkitError(`${title} reads a project's wiring from ${tracked}, which is committed in ${project}.`, {
     next: 'Install for that host with --scope user, and name the others with --host.',
   });
 }
 
-async function trackedAmong(project: string, names: string[], env: Env): Promise<string[]> {
+export async function trackedAmong(project: string, files: readonly string[], env: Env): Promise<string[]> {
+  const names = namesIn(project, files);
   const gitDir = gitDirOf(project);
   if (!gitDir || names.length === 0) return [];
   const git = which('git', env);

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Manifest } from '../../../core/installation/manifest.ts';
-import { livePacks, type State } from '../../../core/installation/state.ts';
+import { livePacks, type Placement, type State } from '../../../core/installation/state.ts';
+import { trackedAmong } from './project-files.ts';
 
 /** Whether all that a pack needs is our server and our hooks, which dispatch can keep to one project. */
 function needsOnlySharedWiring({ program, wiring: { events: _events, tools: _tools, ...more } }: Manifest): boolean {
@@ -11,7 +12,7 @@ function needsOnlySharedWiring({ program, wiring: { events: _events, tools: _too
  * A host runs the user's hooks and a project's, so ours in both would see each event twice. Where a host is wired
  * for the user, a pack's wiring for a project is dropped if the user's covers that pack, and else uses the same files.
  */
-export function settleScopes(state: State): void {
+function avoidOverlap(state: State): void {
   const own = [...livePacks(state)].flatMap(([name, { manifest }]) =>
     manifest.program ? [] : (state.packs[name] ?? []),
   );
@@ -21,12 +22,25 @@ export function settleScopes(state: State): void {
     record.placements = placements.flatMap((placement) => {
       const { host, project } = placement;
       if (project === undefined) return placement;
-      // Editing the files of a project that is gone would bring its folder back.
-      if (!existsSync(project) || placements.some((other) => other.host === host && !other.project)) return [];
+      if (placements.some((other) => other.host === host && !other.project)) return [];
       const user = shared.find((other) => other.host === host);
       return user && release && needsOnlySharedWiring(release.manifest)
         ? { ...placement, paths: user.paths }
         : placement;
     });
   }
+}
+
+/** An edit would bring back a project that is gone, or change a file that has been committed since. */
+async function canStay({ project, paths }: Placement): Promise<boolean> {
+  if (project === undefined) return true;
+  return existsSync(project) && (await trackedAmong(project, Object.values(paths), process.env)).length === 0;
+}
+
+export async function settleScopes(state: State): Promise<void> {
+  for (const record of Object.values(state.packs)) {
+    const stays = await Promise.all(record.placements.map(canStay));
+    record.placements = record.placements.filter((_, at) => stays[at]);
+  }
+  avoidOverlap(state);
 }

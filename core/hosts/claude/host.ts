@@ -6,7 +6,6 @@ export const claude: Host = {
   tested: { program: 'claude', version: '2.1.358' },
   mcpClient: /^claude/i,
   capabilities: {
-    testedWith: '2.1.358',
     events: EVENT_TYPES,
     contextAt: ['tool-call', 'tool-result', 'session-start', 'subagent-start', 'prompt'],
     replaces: ['shell', 'read', 'search', 'web', 'mcp'],

@@ -3,9 +3,9 @@ import type { Host } from '../host.ts';
 
 export const codex: Host = {
   title: 'Codex',
+  tested: { program: 'codex', version: '0.177.3' },
   mcpClient: /^codex/i,
   capabilities: {
-    testedWith: '0.177.3',
     events: EVENT_TYPES,
     contextAt: ['tool-call', 'tool-result', 'session-start', 'subagent-start', 'prompt'],
     replaces: ['shell', 'mcp'],

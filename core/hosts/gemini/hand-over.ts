@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listIfPresent } from '../../files/read.ts';
 import type { Turn } from './chat-tail.ts';
@@ -32,13 +32,14 @@ export function handOver(file: string, text: string): object {
   return { name: 'read_file', args: { file_path: file } };
 }
 
-export function discardIfOurs(folder: string, file: unknown): boolean {
-  const name = listIfPresent(folder).find((entry) => entry.startsWith(PREFIX) && join(folder, entry) === file);
-  if (name) rmSync(join(folder, name), { force: true });
-  return name !== undefined;
+/** `file`, if it is one of ours. */
+export function handedOver(folder: string, file: unknown): string | undefined {
+  return listIfPresent(folder)
+    .flatMap((name) => (name.startsWith(PREFIX) ? join(folder, name) : []))
+    .find((path) => path === file);
 }
 
-/** A file of an earlier turn was never read: something that we cannot see, such as a flag, withholds `read_file`. */
+/** A file of an earlier turn was never read: something that we cannot see, such as a flag, stops `read_file`. */
 export function hasFailedBefore(folder: string, { calls }: Turn): boolean {
   return listIfPresent(folder).some(
     (name) => name.startsWith(PREFIX) && !calls.some(({ id }) => name.startsWith(`${PREFIX}${safe(id)}.`)),

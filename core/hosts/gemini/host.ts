@@ -2,9 +2,9 @@ import type { Host } from '../host.ts';
 
 export const gemini: Host = {
   title: 'Gemini CLI',
+  tested: { program: 'gemini', version: '0.72.0' },
   mcpClient: /^gemini/i,
   capabilities: {
-    testedWith: '0.72.0',
     events: ['tool-call', 'tool-result', 'session-start', 'prompt', 'pre-compact', 'session-end'],
     contextAt: ['tool-result', 'session-start', 'prompt'],
     replaces: ['shell', 'read', 'search', 'web', 'mcp'],

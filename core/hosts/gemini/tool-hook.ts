@@ -1,10 +1,11 @@
+import { readFileSync, rmSync } from 'node:fs';
 import type { Env } from '../../installation/home.ts';
 import type { AgentEvent, Origin } from '../../kernel/events.ts';
 import type { Exchange } from '../host.ts';
 import { isServed } from '../shared/served.ts';
 import { callOf, OUR_PREFIX } from './calls.ts';
 import { idIn, latestTurn, type Turn } from './chat-tail.ts';
-import { discardIfOurs, fileFor, folderFor, handOver, hasFailedBefore, ROOM } from './hand-over.ts';
+import { fileFor, folderFor, handedOver, handOver, hasFailedBefore, ROOM } from './hand-over.ts';
 import { configDir } from './paths.ts';
 import type { ToolPayload } from './payload.ts';
 import { plainReply } from './reply.ts';
@@ -17,18 +18,16 @@ const SHORT_TEXT = 100;
 export async function toolExchange(payload: ToolPayload, main: Origin, env: Env): Promise<Exchange | undefined> {
   const { tool_name: name, tool_input: input, transcript_path: chat } = payload;
   const folder = folderFor(chat, main.session);
-  if (payload.original_request_name && payload.hook_event_name === 'AfterTool') discardIfOurs(folder, input.file_path);
-  if (payload.original_request_name || name.startsWith(OUR_PREFIX)) return undefined;
+  if (payload.original_request_name) return 'tool_response' in payload ? afterHandOver(payload, folder) : undefined;
+  if (name.startsWith(OUR_PREFIX)) return undefined;
 
   const turn = latestTurn(chat);
   const id = idIn(turn, name, input);
   // The payload does not say which subagent it is, so each of their calls counts as another agent's.
   const origin = id === undefined ? { ...main, agent: crypto.randomUUID() } : { ...main, model: turn?.model };
   const call = callOf(id ?? '', name, input);
-  if (payload.hook_event_name === 'BeforeTool') {
-    // After a compaction the earlier result that a denial would rest on is gone.
-    return turn?.followsCompaction ? undefined : { event: { type: 'tool-call', origin, call }, reply: plainReply };
-  }
+  if (payload.hook_event_name === 'BeforeTool')
+    return { event: { type: 'tool-call', origin, call }, reply: plainReply };
 
   const { result, unreachable, head = '', tail = '' } = responseOf(payload.tool_response, call.kind);
   const file = fileFor(folder, call.id);
@@ -49,6 +48,17 @@ export async function toolExchange(payload: ToolPayload, main: Origin, env: Env)
       return JSON.stringify({ hookSpecificOutput: { tailToolCallRequest: handOver(file, text) } });
     },
   };
+}
+
+/** If `read_file` would not read our file, as when an ignore rule covers it, its error must not be all that the model gets. */
+function afterHandOver(payload: ToolPayload & { tool_response: unknown }, folder: string): Exchange | undefined {
+  const file = handedOver(folder, payload.tool_input.file_path);
+  if (!file) return undefined;
+  if (responseOf(payload.tool_response, 'read').result.failed) {
+    return { reply: () => plainReply({ refusal: readFileSync(file, 'utf8'), rows: [] }) };
+  }
+  rmSync(file, { force: true });
+  return undefined;
 }
 
 async function whyNotHere(

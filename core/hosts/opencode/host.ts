@@ -3,9 +3,9 @@ import type { Host } from '../host.ts';
 
 export const opencode: Host = {
   title: 'OpenCode',
+  tested: { program: 'opencode', version: '1.19.5' },
   mcpClient: /^opencode/i,
   capabilities: {
-    testedWith: '1.19.5',
     events: EVENT_TYPES,
     contextAt: ['tool-result', 'session-start', 'subagent-start', 'prompt'],
     replaces: ['shell', 'read', 'search', 'web', 'mcp'],

@@ -1,0 +1,84 @@
+// Cursor cannot be run here. These tests play its documented part against the installed files and the real binary.
+import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { expect, onTestFinished, test } from 'vitest';
+import { noticeIdIn } from '../../../core/kernel/notice.ts';
+import { Sandbox } from '../../harness/sandbox.ts';
+import { decisionsIn, hostStatus, MCP_TEXT, MODE, OUTPUT } from '../project.ts';
+
+const HOOKS = '.cursor/hooks.json';
+
+/** Cursor starts the user's servers and hooks outside the project. */
+async function connect(box) {
+  const { command, args, env } = JSON.parse(box.read('.cursor/mcp.json')).mcpServers.toolkit;
+  const filled = JSON.parse(JSON.stringify(env).replace(/\$\{workspaceFolder\}/, box.project));
+  const client = new Client({ name: 'cursor-vscode', version: '1' });
+  await client.connect(new StdioClientTransport({ command, args, cwd: box.home, env: { ...box.env, ...filled } }));
+  onTestFinished(() => client.close());
+  await client.listTools();
+  return client;
+}
+
+function payloadOf(box, event, fields) {
+  const common = { conversation_id: 'c', cursor_version: '3', workspace_roots: [box.project], cwd: '' };
+  return `\uFEFF${JSON.stringify({ hook_event_name: event, ...common, ...fields })}`;
+}
+
+async function fire(box, event, fields) {
+  const [{ command }] = JSON.parse(box.read(HOOKS)).hooks[event];
+  const options = { input: payloadOf(box, event, fields), cwd: join(box.home, '.cursor') };
+  return JSON.parse((await box.run('/bin/sh', ['-c', command], options)).stdout || '{}');
+}
+
+let calls = 0;
+const result = (tool_name, output) => ({
+  tool_name,
+  tool_use_id: `call-${++calls}`,
+  tool_input: { command: `./passing ${calls}` },
+  tool_output: JSON.stringify(output),
+});
+const mcp = (name, more) => result(`MCP:${name}`, { content: [{ type: 'text', text: MCP_TEXT }], ...more });
+
+test('MCP results are shortened while expand is at hand, shell output is not, and status says so', async () => {
+  const box = Sandbox.create();
+  box.write('.cursor/permissions.json', '{ "mcpAllowlist": ["theirs:*"] // mine\n}');
+  await box.install('hooks', '--host', 'cursor,claude');
+  await box.toolkit(['config', 'set', 'hooks.inject.modes', '["terse"]']);
+  expect(JSON.parse(box.read('.cursor/cli-config.json')).permissions.allow).toEqual(['Mcp(toolkit:expand)']);
+  expect(box.read('.cursor/permissions.json')).toContain('["theirs:*", "toolkit:expand"]');
+
+  // With imports from Claude Code on, Cursor runs that hook as well.
+  const input = payloadOf(box, 'sessionStart', { session_id: 'c' });
+  expect((await box.run(box.launcher, ['hook', 'claude'], { input })).stdout).toBe('');
+  box.write('.cursor/projects/any/agent-transcripts/c.jsonl', '');
+  expect(await hostStatus(box, 'cursor')).toMatchObject({ state: 'degraded', lastCall: null });
+
+  expect(await fire(box, 'sessionStart')).toEqual({ additional_context: MODE });
+  expect(await fire(box, 'beforeSubmitPrompt', { prompt: 'go' })).toEqual({ continue: true });
+  expect(await fire(box, 'postToolUse', mcp('test'))).toEqual({});
+
+  const client = await connect(box);
+  const [{ text }] = (await fire(box, 'postToolUse', mcp('test'))).updated_mcp_tool_output.content;
+  expect(text.length).toBeLessThan(MCP_TEXT.length / 3);
+  const expanded = await client.callTool({ name: 'expand', arguments: { id: noticeIdIn(text) } });
+  expect(expanded.content).toEqual([{ type: 'text', text: MCP_TEXT }]);
+  const untouched = [
+    mcp('expand'),
+    mcp('test', { isError: true }),
+    result('Shell', { exitCode: 0, output: OUTPUT.passing }),
+  ];
+  for (const fields of untouched) expect(await fire(box, 'postToolUse', fields)).toEqual({});
+  expect(decisionsIn(box).filter(({ tool }) => tool === 'Shell')).toMatchObject([{ action: 'unreached' }]);
+
+  const { hosts } = await box.status();
+  expect(hosts).toMatchObject([
+    { host: 'claude', lastCall: null },
+    { state: 'working', reason: expect.stringMatching(/replace shell output.*untested/), lastCall: expect.any(String) },
+  ]);
+
+  // A hook that the user adds to our file still needs the file's version.
+  box.editJson(HOOKS, ({ hooks }) => Object.assign(hooks, { stop: [{ command: 'theirs' }] }));
+  await box.toolkit(['plugin', 'remove', 'hooks', '--yes']);
+  expect(JSON.parse(box.read(HOOKS))).toEqual({ version: 1, hooks: { stop: [{ command: 'theirs' }] } });
+});

@@ -1,0 +1,72 @@
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { hosts } from '../../core/hosts/registry.ts';
+import { Sandbox } from '../harness/sandbox.ts';
+import { committed, git } from './project.ts';
+
+const remove = (box) => box.toolkit(['plugin', 'remove', 'hooks', '--yes']);
+const files = (box) => box.snapshot({ dataDir: false });
+const inWorkTree = (snapshot) => Object.keys(snapshot).filter((path) => /^project\/(?!\.git\b)/.test(path));
+
+function put(box, name, text) {
+  mkdirSync(dirname(join(box.project, name)), { recursive: true });
+  writeFileSync(join(box.project, name), text);
+}
+
+test('all five hosts at project scope: git stays clean, the user scope takes over, and removal leaves nothing', async () => {
+  const box = await committed(Sandbox.create());
+  const before = files(box);
+  await box.install('hooks', '--host', 'all', '--scope', 'project');
+  expect(await git(box, 'status', '--porcelain', '--untracked-files=all')).toBe('');
+  for (const host of Object.keys(hosts)) expect(inWorkTree(files(box))).toContain(`project/.${host}`);
+
+  // Hooks in both scopes would see each event twice.
+  const { packs } = await box.json(['plugin', 'install', 'hooks', '--host', 'all', '--yes']);
+  expect(packs[0].hosts.map(({ host, scope, state }) => [host, scope, state])).toEqual(
+    Object.keys(hosts).map((host) => [host, 'user', host === 'codex' ? 'inert' : 'working']),
+  );
+  expect(inWorkTree(files(box))).toEqual([]);
+
+  await remove(box);
+  expect(files(box)).toEqual(before);
+});
+
+test('a committed file is never edited, whether it was committed before the install or after', async () => {
+  const box = Sandbox.create();
+  put(box, '.gemini/settings.json', '{ "theirs": 1 }');
+  await committed(box);
+  const before = files(box);
+  const args = ['plugin', 'install', 'hooks', '--scope', 'project', '--yes', '--host'];
+  for (const env of [{}, { PATH: process.env.PATH }]) {
+    const { exitCode, stderr } = await box.toolkit([...args, 'codex,gemini'], { env });
+    expect([exitCode, stderr.replace(/\s+/g, ' ')]).toEqual([
+      1,
+      expect.stringMatching(/settings.json, which is committed.*--scope user/),
+    ]);
+  }
+  expect((await box.toolkit([...args, 'codex'], { cwd: box.home })).exitCode).toBe(2);
+  expect(files(box)).toEqual(before);
+
+  await box.toolkit([...args, 'codex']);
+  put(box, '.codex/config.toml', 'model = "theirs"\n');
+  await git(box, 'add', '--force', '.codex/config.toml');
+  await git(box, 'commit', '--quiet', '--message', 'Share settings');
+  await box.install('hooks', '--host', 'none');
+  expect(await git(box, 'status', '--porcelain', '--ignored')).toBe('');
+});
+
+test('a linked worktree stays clean, and does not come back once it is deleted', async () => {
+  const box = await committed(Sandbox.create());
+  const exclude = () => readFileSync(join(box.project, '.git/info/exclude'), 'utf8');
+  const before = exclude();
+  const tree = join(box.root, 'tree');
+  await git(box, 'worktree', 'add', '--quiet', tree);
+  await box.toolkit(['plugin', 'install', 'hooks', '--host', 'codex', '--scope', 'project', '--yes'], { cwd: tree });
+  expect(await git(box, '-C', tree, 'status', '--porcelain', '--ignored')).toBe('!! .codex/');
+
+  rmSync(tree, { recursive: true });
+  expect(await box.status()).toMatchObject({ state: 'inert', reason: expect.stringContaining('is gone') });
+  await box.install('hooks', '--host', 'none');
+  expect([existsSync(tree), exclude()]).toEqual([false, before]);
+});
