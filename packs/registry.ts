@@ -3,4 +3,5 @@ import type { PackLoaders } from '../core/packs/pack.ts';
 /** The packs whose code is compiled in. Each has a folder of the same name, with its `plugin.json`. */
 export const packLoaders: PackLoaders = {
   hooks: async () => (await import('./hooks/pack.ts')).pack,
+  memory: async () => (await import('./memory/pack.ts')).pack,
 };

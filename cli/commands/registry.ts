@@ -8,6 +8,9 @@ import { Filter } from './filter.ts';
 import { Mcp } from './mcp.ts';
 import { Replay } from './measure/replay.ts';
 import { Stats } from './measure/stats.ts';
+import { MemoryEdit, MemoryForget, MemoryPin, MemorySave } from './memory/change.ts';
+import { MemoryExport, MemoryImport } from './memory/exchange.ts';
+import { MemoryGet, MemoryList, MemorySearch } from './memory/read.ts';
 import { Off, On } from './off.ts';
 import { PluginClean } from './plugin/clean.ts';
 import { PluginInstall } from './plugin/install.ts';
@@ -28,6 +31,15 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   expand: Expand,
   filter: Filter,
   mcp: Mcp,
+  'memory:edit': MemoryEdit,
+  'memory:export': MemoryExport,
+  'memory:forget': MemoryForget,
+  'memory:get': MemoryGet,
+  'memory:import': MemoryImport,
+  'memory:list': MemoryList,
+  'memory:pin': MemoryPin,
+  'memory:save': MemorySave,
+  'memory:search': MemorySearch,
   off: Off,
   on: On,
   'plugin:clean': PluginClean,
@@ -48,5 +60,6 @@ export const commands: Readonly<Record<string, Command.Class>> = {
 
 export const topics = {
   config: { description: 'Read and change settings' },
+  memory: { description: 'Save, search and manage the notes of the memory pack' },
   plugin: { description: 'Install, check, update and remove packs' },
 };

@@ -22,6 +22,21 @@ type Prover<K extends Probe['kind']> = (
 
 /** The probes of other people's programs need no driver: see `program.ts`. */
 const provers: { [K in Exclude<Probe['kind'], `program-${string}`>]: Prover<K> } = {
+  async recall({ tools, note, question }, driver) {
+    await driver.callTool(tools.save, note);
+    const hit = await driver.callTool(tools.search, { query: question });
+    if (!hit.includes(note.title)) throw new ToolkitError('a search did not find the note that was just saved');
+    if (!(await driver.callTool(tools.get, { id: hit.split(' ')[0] })).includes(note.text))
+      throw new ToolkitError('the note came back without its text');
+    const summary = 'a sample note was saved, found by a question and read back';
+    if (!driver.startSession) return { summary };
+    if (!(await driver.startSession()).includes(note.title)) {
+      throw new ToolkitError('a new session was not told of the sample note', {
+        next: 'Check that inject.budget_tokens and memory.recall_titles leave room for it.',
+      });
+    }
+    return { summary: `${summary}, and a new session was told of it` };
+  },
   async shorten(probe, driver, readData) {
     const before = readData(probe.sample);
     const after = await driver.runShell(probe.command, before);

@@ -42,6 +42,14 @@ const ShortenProbeSchema = v.object({
   keeps: v.array(v.string()),
 });
 
+/** A note that must be found by `question`, be read back, and be named to a new session where the host allows. */
+const RecallProbeSchema = v.object({
+  kind: v.literal('recall'),
+  tools: v.object({ save: v.string(), search: v.string(), get: v.string() }),
+  note: v.object({ title: expectedText, text: expectedText }),
+  question: expectedText,
+});
+
 /** `input` goes to the pack's hook on stdin, as JSON. What the hook prints must contain `expect`. */
 const ProgramHookProbeSchema = v.object({ kind: v.literal('program-hook'), input: v.unknown(), expect: expectedText });
 
@@ -83,7 +91,9 @@ export const ManifestSchema = v.object({
   ),
   program: v.optional(ProgramSchema),
   disclosures: v.pipe(v.array(v.string()), v.nonEmpty('a pack must say what it can see')),
-  probe: v.variant('kind', [ProgramHookProbeSchema, ProgramToolProbeSchema, ShortenProbeSchema]),
+  /** What of the user's is in the pack's folder, such as "Your notes". A removal says where it stays. */
+  keeps: v.optional(v.string()),
+  probe: v.variant('kind', [ProgramHookProbeSchema, ProgramToolProbeSchema, RecallProbeSchema, ShortenProbeSchema]),
   killNumber: v.optional(v.object({ costShare: v.optional(v.number()), description: v.string() })),
   artifacts: v.optional(v.array(ArtifactSchema), []),
 });

@@ -10,6 +10,8 @@ export interface PackContext {
   home: Home;
   project: string;
   config: Config;
+  /** Set during a probe: a folder that is thrown away after it, for what a pack would write to its own. */
+  scratch?: string;
   /** Opens the shared database on first use. */
   store(): Store;
 }

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { retentionOf } from '../archive/retention.ts';
 import { Config } from '../config/config.ts';
 import { injectBudget } from '../config/settings.ts';
@@ -47,7 +48,9 @@ export class PackSession {
   }
 
   get context(): PackContext {
-    return { home: this.home, project: this.project, config: this.config(), store: () => this.store() };
+    const probeStore = this.isProbe ? this.env[PROBE_STORE_VARIABLE] : undefined;
+    const scratch = probeStore ? dirname(probeStore) : undefined;
+    return { home: this.home, project: this.project, config: this.config(), scratch, store: () => this.store() };
   }
 
   /** `hookOf` is the host whose hook brought the event. Packs share hooks, and each acts only where it is wired. */

@@ -44,6 +44,12 @@ export class PluginRemove extends ToolkitCommand {
     else if (!flags['dry-run']) this.print(['Not installed: nothing was changed.']);
     if (applied && !flags.purge)
       this.print([`The data stays in ${shortPath(home.root)}. To delete it: ${purgeCommand}`]);
-    return { changed: applied, plan: planJson(plan) };
+    const kept = packs.flatMap((name) => {
+      const what = plan.before.packs[name]?.release?.manifest.keeps;
+      const path = home.folder('packs', name);
+      return applied && what && listIfPresent(path).length > 0 ? { what, path } : [];
+    });
+    this.print(kept.map(({ what, path }) => `${what} are kept in ${shortPath(path)}.`));
+    return { changed: applied, plan: planJson(plan), kept };
   }
 }

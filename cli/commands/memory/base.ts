@@ -1,0 +1,33 @@
+import { Args, Flags } from '@oclif/core';
+import type { Note } from '../../../packs/memory/notes/note.ts';
+import type { Notes } from '../../../packs/memory/notes/notes.ts';
+import { printable } from '../../views/text.ts';
+import { ToolkitCommand } from '../base.ts';
+
+export const idArg = Args.string({ required: true, description: "The note's id", ignoreStdin: true });
+export const allFlag = Flags.boolean({ summary: "Include other projects' notes" });
+export const userFlag = Flags.boolean({ summary: 'For you, in every project, and not for this project alone' });
+
+export abstract class MemoryCommand extends ToolkitCommand {
+  static override pack: string | undefined = 'memory';
+  static override enableJsonFlag = true;
+
+  protected async open(options?: { create: boolean }): Promise<Notes> {
+    const { Notes } = await import('../../../packs/memory/notes/notes.ts');
+    return new Notes(this.context, options);
+  }
+
+  /** Notes may come from anywhere, so they cannot be let loose on a terminal. */
+  protected override print(lines: readonly string[]): void {
+    super.print(lines.map((line) => printable(line.replaceAll('\r\n', '\n'))));
+  }
+
+  protected async asJson(notes: Notes): Promise<(note: Note) => object> {
+    const { missingFiles } = await import('../../../packs/memory/notes/describe.ts');
+    const { rowOf } = await import('../../../packs/memory/exchange/rows.ts');
+    return (note) => {
+      const missing = missingFiles(notes, note);
+      return { ...rowOf(note, { withProject: true }), stale: missing.length > 0, missingFiles: missing };
+    };
+  }
+}

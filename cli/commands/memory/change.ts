@@ -1,0 +1,126 @@
+import { buffer } from 'node:stream/consumers';
+import { Args, Flags } from '@oclif/core';
+import { ToolkitError, UsageError } from '../../../core/errors.ts';
+import { counted } from '../../../core/kernel/text.ts';
+import { changeFlags } from '../base.ts';
+import { idArg, MemoryCommand, userFlag } from './base.ts';
+
+const fieldFlags = {
+  title: Flags.string({ summary: 'Its title, which is otherwise its first line' }),
+  kind: Flags.string({ summary: 'Any word, such as decision, convention or gotcha' }),
+  tag: Flags.string({
+    summary: 'Its tags, repeated or with commas',
+    multiple: true,
+    multipleNonGreedy: true,
+    delimiter: ',',
+    aliases: ['tags'],
+  }),
+  source: Flags.string({ summary: 'Where it is from' }),
+};
+
+const changes = () => import('../../../packs/memory/notes/changes.ts');
+const describe = () => import('../../../packs/memory/notes/describe.ts');
+
+async function typedOrPiped(text: string | undefined): Promise<string | undefined> {
+  if (text !== '-') return text;
+  const { textOf } = await import('../../../packs/memory/exchange/read.ts');
+  return textOf(await buffer(process.stdin));
+}
+
+export class MemorySave extends MemoryCommand {
+  static override summary = 'Save a note. Likely secrets are redacted, and the same note is kept once';
+  static override examples = [
+    '<%= config.bin %> memory save "Deploys to staging need the VPN" --pin',
+    '<%= config.bin %> memory save "Staging is on port 8443 now" --supersedes 3fa9c1d2',
+    '<%= config.bin %> memory save - --title "Release steps" < steps.md',
+  ];
+  static override args = {
+    text: Args.string({ required: true, description: 'The text, or - to read it from stdin', ignoreStdin: true }),
+  };
+  static override flags = {
+    ...fieldFlags,
+    user: userFlag,
+    pin: Flags.boolean({ summary: 'Give it to every new session' }),
+    supersedes: Flags.string({ summary: 'The note that this one replaces', helpValue: 'ID' }),
+  };
+
+  async run(): Promise<object> {
+    const { args, flags } = await this.parse(MemorySave);
+    const { title, kind, tag: tags, source = 'user', user: forUser, pin, supersedes } = flags;
+    const draft = { text: await typedOrPiped(args.text), title, kind, tags, source };
+    using notes = await this.open({ create: true });
+    const { note, existed, redacted } = (await changes()).save(notes, draft, { forUser, pin, supersedes });
+    this.print([
+      `${existed ? 'Already saved' : 'Saved'} as ${note.id}.`,
+      ...(await describe()).redactionNotice(redacted),
+    ]);
+    return { ...(await this.asJson(notes))(note), existed, redacted };
+  }
+}
+
+export class MemoryEdit extends MemoryCommand {
+  static override summary = 'Change the given fields of a note';
+  static override examples = ['<%= config.bin %> memory edit 3fa9c1d2 --text "Staging is on port 8443" --tag ops'];
+  static override args = { id: idArg };
+  static override flags = { text: Flags.string({ summary: 'Its text, or - to read it from stdin' }), ...fieldFlags };
+
+  async run(): Promise<object> {
+    const { args, flags } = await this.parse(MemoryEdit);
+    const { title, kind, tag: tags, source } = flags;
+    const fields = { text: await typedOrPiped(flags.text), title, kind, tags, source };
+    if (Object.values(fields).every((value) => value === undefined)) {
+      throw new UsageError('Nothing was given to change.', { next: 'Add --text, --title, --kind, --tag or --source.' });
+    }
+    using notes = await this.open();
+    const { note, redacted } = (await changes()).edit(notes, args.id, fields);
+    this.print([`Changed ${note.id}.`, ...(await describe()).redactionNotice(redacted)]);
+    return { ...(await this.asJson(notes))(note), redacted };
+  }
+}
+
+export class MemoryPin extends MemoryCommand {
+  static override summary = 'Give a note to every new session';
+  static override examples = ['<%= config.bin %> memory pin 3fa9c1d2', '<%= config.bin %> memory pin 3fa9c1d2 --off'];
+  static override args = { id: idArg };
+  static override flags = { off: Flags.boolean({ summary: 'Unpin it' }) };
+
+  async run(): Promise<object> {
+    const { args, flags } = await this.parse(MemoryPin);
+    using notes = await this.open();
+    const note = (await changes()).setPinned(notes, args.id, !flags.off);
+    this.print([`${flags.off ? 'Unpinned' : 'Pinned'} ${note.id}.`]);
+    return (await this.asJson(notes))(note);
+  }
+}
+
+export class MemoryForget extends MemoryCommand {
+  static override summary = 'Delete notes for good, from the index and the database file too';
+  static override examples = ['<%= config.bin %> memory forget 3fa9c1d2 --yes'];
+  static override strict = false;
+  static override args = { id: Args.string({ required: true, description: 'One or more ids', ignoreStdin: true }) };
+  static override flags = changeFlags;
+
+  async run(): Promise<object> {
+    const { argv, flags } = await this.parse(MemoryForget);
+    const { headline } = await describe();
+    using notes = await this.open();
+    const doomed = [...new Set(argv.map(String))].map((id) => notes.get(id, { everywhere: true }));
+    const ids = doomed.map(({ id }) => id);
+    this.print(['This will delete:', ...doomed.map((note) => `  ${headline(notes, note)}`)]);
+    if (flags['dry-run']) {
+      this.print(['Dry run: nothing was changed.']);
+      return { changed: false, ids };
+    }
+    await this.confirm(flags.yes);
+    if (!(await changes()).forget(notes, doomed)) {
+      throw new ToolkitError(
+        'The notes are deleted, but another process is reading the database, so its log still holds their text.',
+        {
+          next: 'The log is emptied when that process closes the database.',
+        },
+      );
+    }
+    this.print([`Forgot ${counted(doomed.length, 'note')}.`]);
+    return { changed: true, ids };
+  }
+}

@@ -1,0 +1,27 @@
+import type { PackContext } from '../../core/packs/pack.ts';
+import { latestCheckpointText } from './checkpoint/render.ts';
+import { CHECKPOINT_ID } from './checkpoint/stored.ts';
+import { save } from './notes/changes.ts';
+import { hitText, noteText, redactionNotice } from './notes/describe.ts';
+import { Notes } from './notes/notes.ts';
+import { search } from './search/search.ts';
+import type { SaveInput } from './tools.ts';
+
+const HITS = 10;
+
+export function saveAnswer({ global, supersedes, ...draft }: SaveInput, context: PackContext): string {
+  using notes = new Notes(context, { create: true });
+  const { note, existed, redacted } = save(notes, { ...draft, source: 'agent' }, { forUser: global, supersedes });
+  return [`${existed ? 'Already saved' : 'Saved'} as ${note.id}.`, ...redactionNotice(redacted)].join(' ');
+}
+
+export function searchAnswer(query: string, context: PackContext): string {
+  using notes = new Notes(context);
+  const hits = search(notes, query, { limit: HITS });
+  return hits.map((hit) => hitText(notes, hit)).join('\n') || 'No notes match.';
+}
+
+export function getAnswer(id: string, context: PackContext): string {
+  using notes = new Notes(context);
+  return id.trim() === CHECKPOINT_ID ? latestCheckpointText(notes, context.config) : noteText(notes, notes.get(id));
+}

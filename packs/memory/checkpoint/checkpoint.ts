@@ -1,0 +1,113 @@
+import { isAbsolute, relative } from 'node:path';
+import { headOf } from '../../../core/kernel/text.ts';
+import type { CallEvent, ResultEvent, TranscriptEvent } from '../../../core/transcripts/events.ts';
+import { parsed } from '../../../core/transcripts/fields.ts';
+import { redact } from '../notes/secrets.ts';
+import { Todos } from './todos.ts';
+
+/** Where a session stands. Every list has the latest first. */
+export interface Checkpoint {
+  requests: string[];
+  /** The request that opened the session, if it is no longer among the latest. */
+  opening?: string;
+  corrections: string[];
+  changed: string[];
+  read: string[];
+  failure?: { command: string; error: string };
+  todos: string[];
+}
+
+const KEPT = { requests: 5, corrections: 5, changed: 40, read: 30, todos: 15 };
+const LENGTH = { latest: 500, request: 220, command: 200, error: 240, todo: 140 };
+const CORRECTION =
+  /^(?:no|nope|wrong|stop|wait|actually)\b|\b(?:don['’]?t|do not|never|always|instead|rather than|i (?:said|meant|asked|told)|that['’]?s not|shouldn['’]?t|revert|undo)\b/i;
+const ASSENT = /^(?:y|yes|yep|yeah|ok|okay|sure|thanks|thank you|go on|go ahead|continue|proceed|do it|lgtm)\W*$/i;
+/** A long message is a brief or a pasted log, in which such words mean little. */
+const MAX_CORRECTION_LENGTH = 600;
+const PATCHED = /\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)(?:\\n|$)/gm;
+const ERROR_LINE = /^.*\b(?:error|fail(?:ed|ure)?|panic|fatal|exception|cannot|not found)\b.*$/im;
+
+/** Follows one conversation. Nothing in it calls a model. */
+export class Progress {
+  private readonly requests: string[] = [];
+  /** Sets keep the order of adding, so the latest is last. */
+  private readonly changed = new Set<string>();
+  private readonly read = new Set<string>();
+  private readonly failing = new Map<string, string>();
+  private readonly todos = new Todos();
+  private readonly pending = new Map<string, CallEvent>();
+
+  add(event: TranscriptEvent): void {
+    if (event.type === 'call') this.pending.set(event.call.id, event);
+    else if (event.type === 'result') this.settle(event);
+    else if (event.type === 'text' && event.role === 'user') {
+      const text = event.text.trim();
+      if (text !== '' && !ASSENT.test(text) && text !== this.requests.at(-1)) this.requests.push(text);
+    }
+  }
+
+  /** Paths are given from `root`. Text is redacted before it is cut, so that half a secret cannot slip through. */
+  checkpoint(root: string): Checkpoint {
+    const latest = this.requests.slice(-KEPT.requests).reverse();
+    const [opening, ...earlier] = this.requests.slice(0, -KEPT.requests);
+    const corrections = earlier.filter((text) => text.length <= MAX_CORRECTION_LENGTH && CORRECTION.test(text));
+    const paths = (files: Set<string>, most: number): string[] =>
+      [...files]
+        .slice(-most)
+        .reverse()
+        .map((file) => shortPath(file, root));
+    const [command, output = ''] = [...this.failing].at(-1) ?? [];
+    const error = output.slice(Math.max(0, output.search(ERROR_LINE)));
+    return {
+      requests: latest.map((text, at) => excerpt(text, at === 0 ? LENGTH.latest : LENGTH.request)),
+      opening: opening && excerpt(opening, LENGTH.request),
+      corrections: corrections
+        .slice(-KEPT.corrections)
+        .reverse()
+        .map((text) => excerpt(text, LENGTH.request)),
+      changed: paths(this.changed, KEPT.changed),
+      read: paths(this.read.difference(this.changed), KEPT.read),
+      failure: command ? { command: excerpt(command, LENGTH.command), error: excerpt(error, LENGTH.error) } : undefined,
+      todos: this.todos.open.slice(0, KEPT.todos).map((text) => excerpt(text, LENGTH.todo)),
+    };
+  }
+
+  private settle({ call, result }: ResultEvent): void {
+    const input = this.pending.get(call.id)?.input ?? '';
+    this.pending.delete(call.id);
+    if (call.kind === 'shell') {
+      // A command that has passed since is no longer failing.
+      this.failing.delete(call.subject);
+      if (result.failed) this.failing.set(call.subject, result.text);
+    }
+    if (result.failed) return;
+    if (call.kind === 'edit') {
+      const patched = input.includes('*** Begin Patch')
+        ? [...input.matchAll(PATCHED)].flatMap(([, file]) => file ?? [])
+        : [];
+      // A file that is written may itself hold the text of a patch.
+      const isPatch = call.subject === '' || patched.includes(call.subject);
+      for (const file of isPatch ? patched : [call.subject]) touch(this.changed, file);
+    } else if (call.kind === 'read' && call.subject !== '') {
+      touch(this.changed.has(call.subject) ? this.changed : this.read, call.subject);
+    } else if (call.kind === 'other') this.todos.note(parsed(input), result.text);
+  }
+}
+
+function touch(files: Set<string>, file: string): void {
+  files.delete(file);
+  files.add(file);
+}
+
+function shortPath(file: string, root: string): string {
+  const inside = isAbsolute(file) ? relative(root, file) : file;
+  return inside.startsWith('..') ? file : inside;
+}
+
+function excerpt(text: string, length: number): string {
+  const line = redact(headOf(text, 20 * length))
+    .replace(/\s+/g, ' ')
+    .trim()
+    .toWellFormed();
+  return line.length > length ? `${headOf(line, length)}…` : line;
+}

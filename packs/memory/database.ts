@@ -1,0 +1,68 @@
+import { existsSync } from 'node:fs';
+import { type Database, openDatabase } from '../../core/store/database.ts';
+import { databasePath, type Place } from './location.ts';
+
+/** Long enough for another process's import. */
+const BUSY_MS = 30_000;
+
+/** Append a script for each change. Times are Unix milliseconds, and lists are JSON. */
+const migrations: readonly string[] = [
+  `
+  -- project is '' for a note of the user's.
+  CREATE TABLE notes (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    project TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    pinned INTEGER NOT NULL,
+    superseded_by TEXT,
+    created INTEGER NOT NULL,
+    updated INTEGER NOT NULL,
+    kind TEXT NOT NULL,
+    tags TEXT NOT NULL,
+    source TEXT NOT NULL,
+    files TEXT NOT NULL,
+    title TEXT NOT NULL,
+    text TEXT NOT NULL
+  );
+  CREATE INDEX notes_by_digest ON notes (digest);
+  CREATE INDEX notes_by_project ON notes (project, pinned, updated);
+  -- A search looks up every match here, which is far smaller than the table.
+  CREATE INDEX current_notes ON notes (seq, project, updated, superseded_by) WHERE superseded_by IS NULL;
+
+  CREATE VIRTUAL TABLE note_terms USING fts5 (head, body, tokenize = 'ascii');
+  CREATE TABLE term_counts (term TEXT PRIMARY KEY, notes INTEGER NOT NULL) WITHOUT ROWID;
+
+  CREATE TABLE project_keys (key TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (key, project)) WITHOUT ROWID;
+
+  CREATE TABLE checkpoints (
+    host TEXT NOT NULL,
+    session TEXT NOT NULL,
+    folder TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    content TEXT NOT NULL,
+    PRIMARY KEY (host, session)
+  );
+  `,
+];
+
+/** Only `create` makes the file. Without it, a missing one reads as empty. */
+export function openMemory(place: Place, { create = false, busyMs = BUSY_MS } = {}): Database {
+  const path = databasePath(place);
+  if (place.scratch) assertSound({ ...place, scratch: undefined });
+  else if (create) place.home.ensure('packs', 'memory');
+  const db = openDatabase(place.home, create || existsSync(path) ? path : ':memory:', { migrations, busyMs });
+  // Notes cannot be made again, so a save reaches the disk before it is acknowledged. What is deleted is overwritten.
+  db.exec('PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA mmap_size = 268435456');
+  return db;
+}
+
+/** A probe works on a scratch database, and must still fail if the real one is unusable. */
+function assertSound(place: Place): void {
+  const db = openMemory(place);
+  try {
+    db.exec('BEGIN IMMEDIATE; UPDATE checkpoints SET at = at; ROLLBACK');
+  } finally {
+    db.close();
+  }
+}

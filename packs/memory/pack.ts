@@ -1,0 +1,34 @@
+import { existsSync } from 'node:fs';
+import type { Feature } from '../../core/kernel/feature.ts';
+import type { PackCode, PackContext } from '../../core/packs/pack.ts';
+import { databasePath } from './location.ts';
+import { checkpointDays, settings } from './settings.ts';
+
+/** Each feature loads its work only when there is some, so a hook with nothing to say starts as fast as it can. */
+function features(context: PackContext): Feature[] {
+  const checkpoint: Feature<'pre-compact' | 'session-end' | 'session-start'> = {
+    pack: 'memory',
+    name: 'checkpoint',
+    order: 40,
+    events: ['pre-compact', 'session-end', 'session-start'],
+    async decide(event) {
+      // A subagent's hooks name its parent's transcript.
+      if (event.origin.agent || context.config.get(checkpointDays) === 0) return undefined;
+      if (event.type === 'session-start' && event.source !== 'compact') return undefined;
+      return (await import('./checkpoint/decide.ts')).decideCheckpoint(event, context);
+    },
+  };
+  const recall: Feature<'session-start'> = {
+    pack: 'memory',
+    name: 'recall',
+    order: 41,
+    events: ['session-start'],
+    async decide({ source }) {
+      if (source === 'resume' || !existsSync(databasePath(context))) return undefined;
+      return (await import('./notes/recall.ts')).recallNotes(context, source);
+    },
+  };
+  return [checkpoint, recall];
+}
+
+export const pack: PackCode = { settings, features, tools: async () => (await import('./tools.ts')).tools };

@@ -1,0 +1,35 @@
+import { termsOf, termsOfWord, wordsOf } from './terms.ts';
+import { RELATED_WORDS, STOP_WORDS } from './vocabulary.ts';
+
+/** Far above a question. Of a pasted page, the rest is not searched. */
+const MAX_TERMS = 200;
+
+/** One thing that is asked about. A term with a space in it is a phrase. */
+export interface Concept {
+  /** Absent for a phrase, whose words are concepts of their own. */
+  own?: string;
+  related: string[];
+}
+
+const stopWords = new Set(STOP_WORDS.split(/\s+/));
+export const stopTerms = new Set(termsOf(STOP_WORDS));
+
+const relatives = new Map<string, string[]>();
+for (const line of RELATED_WORDS.trim().split('\n')) {
+  const group = line.split(', ').map((phrase) => termsOf(phrase).join(' '));
+  for (const term of group) relatives.set(term, [...new Set([...(relatives.get(term) ?? []), ...group])]);
+}
+
+export function conceptsOf(query: string): Concept[] {
+  const words = wordsOf(query).slice(0, MAX_TERMS);
+  const telling = words.filter((word) => !stopWords.has(word.toLowerCase()));
+  const own = new Set((telling.length > 0 ? telling : words).flatMap(termsOfWord).slice(0, MAX_TERMS));
+  const sequence = words.flatMap(termsOfWord);
+  const phrases = new Set(sequence.slice(1).map((term, at) => `${sequence[at]} ${term}`));
+  const relatedTo = (term: string): string[] =>
+    relatives.get(term)?.filter((other) => other !== term && !own.has(other)) ?? [];
+  return [
+    ...[...own].map((term) => ({ own: term, related: relatedTo(term) })),
+    ...[...phrases].filter((phrase) => relatives.has(phrase)).map((phrase) => ({ related: relatedTo(phrase) })),
+  ];
+}

@@ -1,0 +1,78 @@
+import type { Note } from '../notes/note.ts';
+import type { Notes } from '../notes/notes.ts';
+import { conceptsOf } from './query.ts';
+import { rank } from './rank.ts';
+import { snippetOf } from './snippet.ts';
+
+/** How many matches FTS5 may score for one question. It bounds the time, however many notes there are. */
+const MATCH_BUDGET = 2500;
+const POOL = 60;
+const COMPLETIONS = 4;
+const MIN_PREFIX = 3;
+
+export interface Hit {
+  note: Note;
+  snippet: string;
+}
+
+/** Any word may match. Any text is a valid query, and one with no words finds nothing. */
+export function search(
+  notes: Notes,
+  query: string,
+  { limit, everywhere = false }: { limit: number; everywhere?: boolean },
+): Hit[] {
+  return notes.reading(() => {
+    const { index } = notes;
+    const notesWith = counter((term) => index.notesWith(term));
+    const concepts = conceptsOf(query).map(({ own, related }) => {
+      // A word that no note has may be the start of one, as `kube` is.
+      const isUnknown = own !== undefined && own.length >= MIN_PREFIX && notesWith(own) === 0;
+      const all = isUnknown ? [...related, ...index.completionsOf(own, COMPLETIONS)] : related;
+      return { own, related: all.filter((term) => notesWith(term) > 0) };
+    });
+    const own = concepts.flatMap((concept) => (concept.own && notesWith(concept.own) > 0 ? concept.own : []));
+    const related = [...new Set(concepts.flatMap((concept) => concept.related))];
+
+    const pool = new Set<number>();
+    const draw = (...groups: string[][]): void => {
+      if (groups.some((terms) => terms.length === 0)) return;
+      for (const seq of index.best(groups, everywhere ? undefined : notes.projects, POOL + limit)) pool.add(seq);
+    };
+    // Rare words say the most and cost the least. Common ones only have to tell those matches apart.
+    const [rare, common] = byRarity(own, notesWith, 1);
+    draw(rare);
+    draw(rare, common);
+    const [rareOfAll, commonOfAll] = byRarity([...own, ...related], notesWith, 0);
+    if (rareOfAll.some((term) => !rare.includes(term))) draw(rareOfAll);
+    if (pool.size < limit) draw(commonOfAll);
+
+    const { notes: total, length } = index.size;
+    const ranked = rank(index.read(pool), concepts, { notes: total, meanLength: length / total, notesWith });
+    return ranked.slice(0, limit).map((seq) => {
+      const note = notes.at(seq);
+      return { note, snippet: snippetOf(note.text, own.length > 0 ? own : related) };
+    });
+  });
+}
+
+/** Remembers its answers. A phrase is taken to be as frequent as its rarest word. */
+function counter(count: (term: string) => number): (term: string) => number {
+  const known = new Map<string, number>();
+  return (term) => {
+    const holders = known.get(term) ?? Math.min(...term.split(' ').map(count));
+    known.set(term, holders);
+    return holders;
+  };
+}
+
+/** The rarest terms whose matches fit the budget, `least` of them in any case, and the rest. */
+function byRarity(terms: string[], notesWith: (term: string) => number, least: number): [string[], string[]] {
+  const sorted = terms.toSorted((a, b) => notesWith(a) - notesWith(b));
+  let matches = 0;
+  const fitting = sorted.filter((term) => {
+    matches += notesWith(term);
+    return matches <= MATCH_BUDGET;
+  });
+  const cut = Math.max(fitting.length, least);
+  return [sorted.slice(0, cut), sorted.slice(cut)];
+}
