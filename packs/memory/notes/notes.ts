@@ -25,8 +25,6 @@ export interface Selection {
   limit?: number;
 }
 
-const IN_SCOPE = 'project IN (SELECT value FROM json_each(@scope))';
-
 /** The stored notes, as one project sees them: its own and the user's. */
 export class Notes implements Disposable {
   readonly db: Database;
@@ -97,17 +95,15 @@ export class Notes implements Disposable {
 
   /** The notes of the same owner that have the same text, white space aside. */
   twinsOf({ project, text }: Note): Note[] {
-    const scope = JSON.stringify(this.projects.includes(project) ? this.projects : [project]);
-    const query = `SELECT * FROM notes INDEXED BY notes_by_digest WHERE digest = @digest AND ${IN_SCOPE} ORDER BY seq`;
-    return this.sql<Row>(query)
-      .all({ digest: digestOf(text), scope })
-      .map(noteOf);
+    const owners = this.projects.includes(project) ? this.projects : [project];
+    const rows = this.sql<Row>('SELECT * FROM notes WHERE digest = ? ORDER BY seq').all(digestOf(text));
+    return rows.filter((row) => owners.includes(row.project)).map(noteOf);
   }
 
   /** Pinned first, then the latest. */
   list({ everywhere, superseded, pinned, kind, tag, limit = -1 }: Selection = {}): Note[] {
     const conditions = [
-      !everywhere && IN_SCOPE,
+      !everywhere && 'project IN (SELECT value FROM json_each(@scope))',
       !superseded && 'superseded_by IS NULL',
       pinned !== undefined && `pinned = ${Number(pinned)}`,
       kind !== undefined && 'kind = @kind',
@@ -123,10 +119,8 @@ export class Notes implements Disposable {
   /** Adds the note, or replaces the one with its id. Call it within `writing`. */
   put(note: Note): void {
     const earlier = this.seqOf(note.id);
-    if (earlier !== undefined) this.index.remove(earlier);
-    const { lastInsertRowid } = this.sql(
-      'INSERT OR REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
-    ).run(
+    if (earlier !== undefined) this.delete(earlier);
+    const { lastInsertRowid } = this.sql('INSERT INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)').run(
       [earlier ?? null, note.id, note.project, digestOf(note.text), Number(note.pinned), note.supersededBy ?? null],
       [note.created, note.updated, note.kind, JSON.stringify(note.tags), note.source, JSON.stringify(note.files)],
       [note.title, note.text],
@@ -138,15 +132,19 @@ export class Notes implements Disposable {
   remove({ id }: Note): void {
     const seq = this.seqOf(id);
     if (seq === undefined) return;
-    this.index.remove(seq);
     this.sql(
       'UPDATE notes SET superseded_by = (SELECT superseded_by FROM notes WHERE seq = ?) WHERE superseded_by = ?',
     ).run(seq, id);
-    this.sql('DELETE FROM notes WHERE seq = ?').run(seq);
+    this.delete(seq);
   }
 
   [Symbol.dispose](): void {
     this.db.close();
+  }
+
+  private delete(seq: number): void {
+    this.index.remove(seq);
+    this.sql('DELETE FROM notes WHERE seq = ?').run(seq);
   }
 
   private seqOf(id: string): number | undefined {

@@ -24,7 +24,7 @@ export function rank(pool: readonly Indexed[], concepts: readonly Concept[], sta
   const { notes, meanLength, notesWith } = statistics;
   const rarity = (holders: number): number => Math.log(1 + (Math.max(notes - holders, 0) + 0.5) / (holders + 0.5));
   const scored = pool.map((note): Scored => {
-    const length = (note.head + note.body).split(/ +/).length / meanLength;
+    const length = (occurrences(note.head, ' ') + occurrences(note.body, ' ') - 2) / meanLength;
     return { ...note, score: 0, damping: SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length) };
   });
 

@@ -19,6 +19,8 @@ export interface Indexed {
 export class SearchIndex {
   private readonly sql: Prepare;
   private readonly changes = new Map<string, number>();
+  /** Held back until `flush`, because any other write between two of FTS5's makes it start a new segment. */
+  private readonly added = new Map<number, string[]>();
 
   constructor(db: Database) {
     this.sql = statementCache(db);
@@ -28,20 +30,23 @@ export class SearchIndex {
     // A title that only repeats the start of the text would count those words twice over.
     const ownTitle = text.trimStart().startsWith(title.replace(/…$/, '')) ? '' : title;
     const [head, body] = [termsOf(ownTitle), termsOf([text, ...tags, kind === 'note' ? '' : kind].join(' '))];
-    const fields = [head, body].map((terms) => ` ${terms.join(' ')} `);
-    this.sql('INSERT INTO note_terms (rowid, head, body) VALUES (?, ?, ?)').run(seq, fields);
+    const fields = [head, body].map((terms) => ['', ...terms, ''].join(' '));
+    this.added.set(seq, fields);
     this.count(head.concat(body), 1);
   }
 
   remove(seq: number): void {
-    const row = this.sql<{ terms: string }>('SELECT head || body AS terms FROM note_terms WHERE rowid = ?').get(seq);
-    if (!row) return;
-    this.sql('DELETE FROM note_terms WHERE rowid = ?').run(seq);
-    this.count(row.terms.split(' ').filter(Boolean), -1);
+    const stored = this.sql<{ terms: string }>('SELECT head || body AS terms FROM note_terms WHERE rowid = ?');
+    const terms = this.added.get(seq)?.join('') ?? stored.get(seq)?.terms;
+    if (terms === undefined) return;
+    if (!this.added.delete(seq)) this.sql('DELETE FROM note_terms WHERE rowid = ?').run(seq);
+    this.count(terms.split(' ').filter(Boolean), -1);
   }
 
   /** Ends a transaction's changes: one write for each term, however many notes had it. */
   flush(): void {
+    const insert = this.sql('INSERT INTO note_terms (rowid, head, body) VALUES (?, ?, ?)');
+    for (const [seq, fields] of this.added) insert.run(seq, fields);
     const add = this.sql(
       'INSERT INTO term_counts VALUES (?, ?) ON CONFLICT DO UPDATE SET notes = notes + excluded.notes',
     );
@@ -53,6 +58,7 @@ export class SearchIndex {
 
   discardChanges(): void {
     this.changes.clear();
+    this.added.clear();
   }
 
   /** FTS5 only marks a deleted row's terms, until its segments are merged. */

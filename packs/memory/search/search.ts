@@ -4,9 +4,9 @@ import { conceptsOf } from './query.ts';
 import { rank } from './rank.ts';
 import { snippetOf } from './snippet.ts';
 
-/** How many matches FTS5 may score for one question. It bounds the time, however many notes there are. */
-const MATCH_BUDGET = 2500;
-const POOL = 60;
+/** How many matches FTS5 may score at once: a share of the notes, within bounds that keep a search quick. */
+const MATCHES = { share: 0.05, least: 800, most: 3000 };
+const POOL = 40;
 const COMPLETIONS = 4;
 const MIN_PREFIX = 3;
 
@@ -38,15 +38,23 @@ export function search(
       if (groups.some((terms) => terms.length === 0)) return;
       for (const seq of index.best(groups, everywhere ? undefined : notes.projects, POOL + limit)) pool.add(seq);
     };
-    // Rare words say the most and cost the least. Common ones only have to tell those matches apart.
-    const [rare, common] = byRarity(own, notesWith, 1);
-    draw(rare);
-    draw(rare, common);
-    const [rareOfAll, commonOfAll] = byRarity([...own, ...related], notesWith, 0);
-    if (rareOfAll.some((term) => !rare.includes(term))) draw(rareOfAll);
-    if (pool.size < limit) draw(commonOfAll);
-
     const { notes: total, length } = index.size;
+    const budget = Math.min(Math.max(total * MATCHES.share, MATCHES.least), MATCHES.most);
+    const byRarity = (terms: string[]): string[] => terms.toSorted((a, b) => notesWith(a) - notesWith(b));
+    const affordable = (terms: string[]): string[] => {
+      let matches = 0;
+      return byRarity(terms).filter((term) => {
+        matches += notesWith(term);
+        return matches <= budget;
+      });
+    };
+    // Rare words say the most and cost the least. Common ones only have to tell those matches apart.
+    const rare = byRarity(own).slice(0, Math.max(affordable(own).length, 1));
+    draw(rare, ...(rare.length < own.length ? [own] : []));
+    const widened = affordable([...own, ...related]);
+    if (widened.some((term) => !rare.includes(term))) draw(widened);
+    if (pool.size < limit) draw([...own, ...related]);
+
     const ranked = rank(index.read(pool), concepts, { notes: total, meanLength: length / total, notesWith });
     return ranked.slice(0, limit).map((seq) => {
       const note = notes.at(seq);
@@ -63,16 +71,4 @@ function counter(count: (term: string) => number): (term: string) => number {
     known.set(term, holders);
     return holders;
   };
-}
-
-/** The rarest terms whose matches fit the budget, `least` of them in any case, and the rest. */
-function byRarity(terms: string[], notesWith: (term: string) => number, least: number): [string[], string[]] {
-  const sorted = terms.toSorted((a, b) => notesWith(a) - notesWith(b));
-  let matches = 0;
-  const fitting = sorted.filter((term) => {
-    matches += notesWith(term);
-    return matches <= MATCH_BUDGET;
-  });
-  const cut = Math.max(fitting.length, least);
-  return [sorted.slice(0, cut), sorted.slice(cut)];
 }
