@@ -16,6 +16,8 @@ export interface Reading {
   skip?(reason: string): void;
   /** Called with the bytes read so far. */
   reach?(offset: number): void;
+  /** A reader of databases then reads this session alone. */
+  session?: string;
   /** A reader of databases loads SQLite from here. */
   home?: Home;
 }

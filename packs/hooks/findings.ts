@@ -1,4 +1,5 @@
 import type { Finding, PackContext } from '../../core/packs/pack.ts';
+import { modeFindings } from './inject/findings.ts';
 import { tryExamples } from './rules/examples.ts';
 import { watchRules } from './rules/files.ts';
 import { filterEnabled } from './settings.ts';
@@ -11,6 +12,7 @@ export async function findings(context: PackContext): Promise<Finding[]> {
   const found = [...problems, ...failures].map(
     (reason): Finding => ({ reason, step: 'Correct or remove the rule, then check it with filter --test.' }),
   );
+  found.push(...(await modeFindings(context)));
   const enabled = context.config.explain(filterEnabled);
   if (enabled.value) return found;
   const step = `To filter again, remove ${filterEnabled.key} there.`;

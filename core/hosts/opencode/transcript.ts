@@ -43,6 +43,7 @@ function* eventsIn(db: Database, reading: Reading): Generator<TranscriptEvent> {
   );
   for (const session of sessions.all()) {
     const id = text(session.id);
+    if (reading.session !== undefined && reading.session !== id) continue;
     const parent = text(session.parent_id);
     const thread = {
       host: 'opencode',

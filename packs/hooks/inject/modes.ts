@@ -1,18 +1,31 @@
-import { join } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
 import { decodeText, readIfPresent } from '../../../core/files/read.ts';
 import type { Home } from '../../../core/installation/home.ts';
+import type { ContextItem } from '../../../core/kernel/inject.ts';
 import { installedFile } from '../../../core/packs/data.ts';
+import type { PackContext } from '../../../core/packs/pack.ts';
+import { injectModes } from '../settings.ts';
 
+const PRIORITY = 80;
 const FRONT_MATTER = /^---\n[\s\S]*?\n---\n/;
 
-export function modesFolder(home: Home): string {
-  return home.folder('packs', 'hooks', 'modes');
+/** The modes that are switched on, in their order. One that cannot be read does not stop the others. */
+export function chosenModes({ home, config }: PackContext): { items: ContextItem[]; faults: unknown[] } {
+  const faults: unknown[] = [];
+  const items = [...new Set(config.get(injectModes))].flatMap((id, at, all) => {
+    try {
+      return { id, priority: PRIORITY - at / all.length, text: readMode(home, id) };
+    } catch (error) {
+      faults.push(error);
+      return [];
+    }
+  });
+  return { items, faults };
 }
 
 /** The user's own file wins over ours of the same name. Line ends are made equal, so the bytes are the same anywhere. */
-export function readMode(home: Home, name: string): string {
-  const own = join(modesFolder(home), `${name}.md`);
+function readMode(home: Home, name: string): string {
+  const own = home.folder('packs', 'hooks', 'modes', `${name}.md`);
   const bytes = readIfPresent(own) ?? readIfPresent(installedFile(home, 'hooks', `data/modes/${name}.md`) ?? own);
   const text = bytes && decodeText(bytes).replaceAll('\r\n', '\n').replace(FRONT_MATTER, '').trim();
   if (text) return text;

@@ -34,20 +34,20 @@ export async function decideCheckpoint(
   }
 }
 
-async function fromTranscript(
-  { host, session, transcript, project }: Origin,
-  { home }: PackContext,
-): Promise<Checkpoint | undefined> {
-  const stat = transcript ? statSync(transcript, { throwIfNoEntry: false }) : undefined;
-  const reader = stat?.isFile() ? await transcriptReaders[host]?.() : undefined;
-  if (!transcript || !stat || !reader) return undefined;
+async function fromTranscript(origin: Origin, { home }: PackContext): Promise<Checkpoint | undefined> {
+  const reader = await transcriptReaders[origin.host]?.();
+  if (!reader) return undefined;
   const progress = new Progress();
-  const bookmark = { offset: reader.isDatabase ? 0 : Math.max(0, stat.size - TAIL_BYTES) };
-  for (const event of reader.read(transcript, { home, bookmark })) {
-    // A file holds one conversation, though a resumed one may have had several ids. A database holds them all.
-    if (event.thread.agent || (reader.isDatabase && event.thread.session !== session)) continue;
-    progress.add(event);
+  // A host that keeps all sessions in a database names no transcript.
+  const databases = reader.isDatabase ? reader.locate(process.env) : [];
+  for (const path of origin.transcript ? [origin.transcript] : databases) {
+    const stat = statSync(path, { throwIfNoEntry: false });
+    if (!stat?.isFile()) continue;
+    const bookmark = { offset: reader.isDatabase ? 0 : Math.max(0, stat.size - TAIL_BYTES) };
+    for (const event of reader.read(path, { home, bookmark, session: origin.session })) {
+      if (!event.thread.agent) progress.add(event);
+    }
   }
-  const checkpoint = progress.checkpoint(project);
+  const checkpoint = progress.checkpoint(origin.project);
   return itemsOf(checkpoint).length > 0 ? checkpoint : undefined;
 }

@@ -209,6 +209,11 @@ claude.test('modes reach a session and its subagents once, and come back after c
     reason: expect.stringMatching(/no mode named "missing".*left out long \(too-large\)/),
   });
 
+  expect(await box.status()).toMatchObject({
+    state: 'degraded',
+    reason: expect.stringContaining('no mode named "missing"'),
+  });
+
   const resumed = await claude.run(box, [], { args: ['--continue'] });
   expect(modesIn(resumed.turns[0])).toEqual([1, 1, 0]);
   await claude.run(box, [{ text: '<summary>Summary.</summary>' }], { args: ['--continue'], prompt: '/compact' });
