@@ -49,8 +49,11 @@ export function search(
       });
     };
     // Rare words say the most and cost the least. Common ones only have to tell those matches apart.
-    const rare = byRarity(own).slice(0, Math.max(affordable(own).length, 1));
-    draw(rare, ...(rare.length < own.length ? [own] : []));
+    const rare = affordable(own);
+    const sorted = byRarity(own);
+    if (rare.length === own.length || own.length === 1) draw(own);
+    else if (rare.length > 0) draw(rare, own);
+    else draw(sorted.slice(0, 1), sorted.slice(1));
     const widened = affordable([...own, ...related]);
     if (widened.some((term) => !rare.includes(term))) draw(widened);
     if (pool.size < limit) draw([...own, ...related]);
