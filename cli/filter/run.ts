@@ -34,8 +34,13 @@ function typed(argv: readonly string[]): string {
 
 /** After `2>&1` the two share a batch, so that their order holds. */
 function sharesOutput(): boolean {
-  const [out, error] = [fstatSync(1), fstatSync(2)];
-  return out.ino !== 0 && out.ino === error.ino && out.dev === error.dev;
+  try {
+    const [out, error] = [fstatSync(1), fstatSync(2)];
+    return out.ino !== 0 && out.ino === error.ino && out.dev === error.dev;
+  } catch {
+    // Not every Windows handle can be examined.
+    return false;
+  }
 }
 
 /** Runs a program with its output filtered, and ends this process as the program ended. */
