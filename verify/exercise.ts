@@ -7,7 +7,7 @@ import { strayFiles } from './checks/stray-files.ts';
 import type { Release } from './release.ts';
 import { faultInIsolator, ISOLATOR } from './session/isolator.ts';
 import { type Plan, runSession, type Session } from './session/launch.ts';
-import { chooseRunner, type Runner } from './session/runner.ts';
+import { chooseRunner, isEmulated, type Runner } from './session/runner.ts';
 import { type Check, inconclusive, judged, type Result } from './verdict.ts';
 
 export type Exercised = Record<'runs' | 'silent' | 'stray-files', Check>;
@@ -25,8 +25,8 @@ function planFor({ dir, index, signers }: Release, target: Target, runner: Runne
   const packs = index.packs.filter(
     ({ artifacts }) => artifacts.some((one) => one.target === target) || artifacts.every((one) => !one.target),
   );
-  // Each probe starts the binary again, which under qemu takes seconds. The wiring is the same on any processor.
-  const hosts = runner.kind === 'qemu' ? [...new Set(packs.map((pack) => pack.hosts[0]))].join() : 'all';
+  // Each probe starts the binary again, which takes an emulator seconds, and wine lacks the PowerShell that some use.
+  const hosts = isEmulated(runner) ? [...new Set(packs.map((pack) => pack.hosts[0]))].join() : 'all';
   const ours = index.runtime !== undefined;
   const names = packs.map(({ name }) => name);
   return { runner, binary, release: dir, packs: names, hosts, trust: ours ? undefined : signers[0], surface: ours };
@@ -44,6 +44,7 @@ async function runIsolated(plan: Plan, work: string): Promise<{ sessions: Sessio
   const first = differences(...pair);
   if (first.size === 0 || contactsIn(pair).length > 0) return { sessions: pair, differing: [...first.values()] };
   // Output may vary by chance. A difference that the network makes shows again.
+  console.error(`Running it again, since ${[...first.values()].join('; ')} ...`);
   const again = await runPair(plan, work);
   const second = differences(...again);
   const differing = [...first].flatMap(([position, text]) => (second.get(position) === text ? text : []));

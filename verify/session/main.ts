@@ -7,7 +7,7 @@ import { messageOf } from '../../core/errors.ts';
 import { validateJson } from '../../core/validate.ts';
 import { furnish } from './isolator.ts';
 import { type Job, STEPS_FILE, type Step } from './job.ts';
-import { prepareRunner } from './runner.ts';
+import { isEmulated, prepareRunner } from './runner.ts';
 import { INPUT } from './samples.ts';
 import { CommandListSchema, surfaceOf } from './surface.ts';
 import { World } from './world.ts';
@@ -38,7 +38,7 @@ async function run(role: Step['role'], args: string[], command?: string): Promis
     extendEnv: false,
     // execa's types know only the first nine descriptors.
     stdio: files.map(({ fd }) => fd) as [0, 1, 2],
-    timeout: TIMEOUT_MS[role === 'surface' ? role : 'other'] * (job.runner.kind === 'qemu' ? 3 : 1),
+    timeout: TIMEOUT_MS[role === 'surface' ? role : 'other'] * (isEmulated(job.runner) ? 3 : 1),
     reject: false,
   });
   await Promise.all(files.map((handle) => handle.close()));
@@ -54,7 +54,7 @@ async function runSurface(): Promise<void> {
   const { stdout } = await run('list-commands', ['--list-commands']);
   const { commands } = validateJson(CommandListSchema, stdout, 'The list of commands');
   const program = [job.binary, '--self-check'];
-  const setting = { release: job.release, home: runner.home, program, oneEach: job.runner.kind === 'qemu' };
+  const setting = { release: job.release, home: runner.home, program, oneEach: isEmulated(job.runner) };
   const installed = world.packCount;
   for (const { command, args, changes } of surfaceOf(commands, setting)) {
     const restore = changes ? world.checkpoint() : undefined;

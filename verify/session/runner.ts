@@ -30,6 +30,10 @@ export interface Prepared {
   localPath(path: string): string;
 }
 
+export function isEmulated({ kind }: Runner): boolean {
+  return kind === 'qemu' || kind === 'wine';
+}
+
 async function succeeds(program: string, ...args: string[]): Promise<boolean> {
   return !(await execa(program, args, { reject: false })).failed;
 }

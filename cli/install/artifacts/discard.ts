@@ -1,7 +1,20 @@
 import { renameSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { listIfPresent } from '../../../core/files/read.ts';
+
+const MOVED = 'toolkit-discarded-';
+
+/** Without this, each update would leave another binary in the temp folder. */
+function deleteMovedEarlier(): void {
+  for (const name of listIfPresent(tmpdir()).filter((file) => file.startsWith(MOVED))) {
+    try {
+      rmSync(join(tmpdir(), name));
+    } catch {
+      // It still runs.
+    }
+  }
+}
 
 /** Deletes a file or folder. Windows cannot delete a running program, but lets it be moved to the temp folder. */
 export function discard(path: string): void {
@@ -10,7 +23,8 @@ export function discard(path: string): void {
   } catch (error) {
     if (process.platform !== 'win32') throw error;
     if (statSync(path).isFile()) {
-      renameSync(path, join(tmpdir(), `${basename(path)}.${process.pid}.${process.hrtime.bigint()}.old`));
+      deleteMovedEarlier();
+      renameSync(path, join(tmpdir(), `${MOVED}${process.pid}-${process.hrtime.bigint()}`));
       return;
     }
     for (const name of listIfPresent(path)) discard(join(path, name));
