@@ -1,0 +1,12 @@
+// Runs a program under GNU time, since wall time on a shared machine says little.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** The program's JSON output, with the CPU seconds, wall seconds and peak megabytes that it took. */
+export async function measured(box, file, args, env) {
+  const log = join(box.root, 'time.txt');
+  const run = await box.run('/usr/bin/time', ['-o', log, '-f', '%U %S %e %M', file, ...args], { env, all: false });
+  if (run.failed) throw new Error(`${file} failed:\n${run.stderr || run.message}`);
+  const [user, system, wall, kilobytes] = readFileSync(log, 'utf8').trim().split(' ').map(Number);
+  return { output: JSON.parse(run.stdout), cpu: user + system, wall, megabytes: (kilobytes * 1024) / 1e6 };
+}

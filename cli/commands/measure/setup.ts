@@ -1,0 +1,61 @@
+import { Flags } from '@oclif/core';
+import { ToolkitError } from '../../../core/errors.ts';
+import type { Offer } from '../../measure/setup/offers.ts';
+import { changeFlags, fromFlag, isInteractive, ToolkitCommand } from '../base.ts';
+import { PluginInstall } from '../plugin/install.ts';
+import { scopeFlags } from './flags.ts';
+
+export class Setup extends ToolkitCommand {
+  static override summary = 'Start here: see what each pack would have saved you, and install the ones you pick';
+  static override description =
+    'Without a terminal it only reports, unless --yes is given: then it installs the packs named by --pack, or else the suggested ones.';
+  static override examples = ['<%= config.bin %> setup', '<%= config.bin %> setup --pack hooks --yes'];
+  static override enableJsonFlag = true;
+  static override flags = {
+    pack: Flags.string({ summary: 'Packs to install, in place of picking', multiple: true, multipleNonGreedy: true, delimiter: ',' }),
+    host: PluginInstall.flags.host,
+    from: fromFlag,
+    ...scopeFlags,
+    ...changeFlags,
+  };
+
+  async run(): Promise<object> {
+    const { flags } = await this.parse(Setup);
+    const { openScope } = await import('../../measure/sources/scope.ts');
+    const { survey } = await import('../../measure/setup/survey.ts');
+    const { hosts, offers } = await survey(await openScope(this.context, flags), (lines) => this.print(lines));
+
+    const suggested = offers.filter((offer) => offer.suggested).map(({ name }) => name);
+    const canAsk = isInteractive() && !this.jsonEnabled();
+    const unasked = flags.yes || flags['dry-run'] ? suggested : undefined;
+    const picked = flags.pack ?? unasked ?? (canAsk ? await pick(offers) : []);
+    const result = { hosts, packs: offers, picked };
+    if (picked.length === 0) {
+      const command = this.context.command(`plugin install ${suggested.join(' ') || 'PACK'}`, true);
+      this.print([offers.every(({ installed }) => installed) ? 'Every pack is installed.' : `Nothing was changed. To install: ${command}`]);
+      return result;
+    }
+
+    const passed = [
+      ...(flags.host ?? []).map((host) => `--host=${host}`),
+      ...(flags.from === undefined ? [] : [`--from=${flags.from}`]),
+      ...(['yes', 'dry-run', 'json'] as const).filter((flag) => flags[flag]).map((flag) => `--${flag}`),
+    ];
+    return { ...result, install: await new PluginInstall([...picked, ...passed], this.config).run() };
+  }
+}
+
+async function pick(offers: readonly Offer[]): Promise<string[]> {
+  const open = offers.filter(({ installed }) => !installed);
+  if (open.length === 0) return [];
+  const { multiselect } = await import('@clack/prompts');
+  const answer = await multiselect({
+    message: 'Which packs do you want? Space picks, Enter goes on. You will see the plan first.',
+    options: open.map(({ name }) => ({ value: name })),
+    initialValues: open.filter(({ suggested }) => suggested).map(({ name }) => name),
+    required: false,
+    output: process.stderr,
+  });
+  if (typeof answer === 'symbol') throw new ToolkitError('Nothing was changed.');
+  return answer;
+}

@@ -1,0 +1,29 @@
+import { hostNamed } from '../../../core/hosts/registry.ts';
+import { livePacks, readState } from '../../../core/installation/state.ts';
+import { choosePlacements } from '../../install/plan/hosts.ts';
+import { paint, wrap } from '../../views/text.ts';
+import { shippedPacks } from '../replay/contenders.ts';
+import { replay } from '../replay/replay.ts';
+import type { Scope } from '../sources/scope.ts';
+import { billLine } from '../views/replay.ts';
+import { nothingFoundLines, skippedLines } from '../views/sources.ts';
+import { type Offer, offersOf } from './offers.ts';
+
+/** Finds the hosts, replays their history, and prints each step as it ends. It changes nothing. */
+export async function survey(scope: Scope, print: (lines: string[]) => void): Promise<{ hosts: string[]; offers: Offer[] }> {
+  const { context } = scope;
+  const hosts = (await choosePlacements(undefined, context.env)).map(({ host }) => host);
+  const titles = hosts.map((host) => hostNamed(host).title).join(', ');
+  print(wrap(titles ? `Found ${titles}.` : 'No host was found on this machine.'));
+
+  const packs = await shippedPacks(context);
+  const report = await replay(scope, packs);
+  const offers = offersOf(packs, report, new Set(livePacks(readState(context.home)).keys()));
+  const history = report.billed.requests > 0 ? wrap(`Replayed ${billLine(report)}. The savings are simulated; "replay" has the details.`) : nothingFoundLines(scope);
+  print([...history, ...skippedLines(scope), '']);
+  for (const { name, description, finding, installed, suggested } of offers) {
+    const note = installed ? ' (installed)' : suggested ? ' (suggested)' : '';
+    print([`${paint('bold', name)}${note}`, ...wrap(description, '  '), ...wrap(`It ${finding.replace(/^unmeasured/, 'is $&')}.`, '  '), '']);
+  }
+  return { hosts, offers };
+}
