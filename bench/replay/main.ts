@@ -9,7 +9,11 @@ const paths = process.argv.slice(2).flatMap((path) => ['--path', resolve(path)])
 if (paths.length === 0) throw new Error('Usage: npm run bench -- replay CORPUS');
 const box = Sandbox.create({ keep: true });
 try {
-  const { output, cpu, wall, megabytes } = await measured(box, (await builtRelease()).binary, ['replay', ...paths, '--json']);
+  const { output, cpu, wall, megabytes } = await measured(box, (await builtRelease()).binary, [
+    'replay',
+    ...paths,
+    '--json',
+  ]);
   report('requests', output.billed.requests, '', { atLeast: 1 });
   report('wall time', wall, 's', { atMost: 30 });
   report('CPU', cpu, 's');

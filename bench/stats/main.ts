@@ -59,11 +59,29 @@ async function besidePeer() {
   const middle = (of) => median(rounds.map(of));
   report('transcripts', megabytes, 'MB');
   for (const [run, name] of Object.entries({ peer: 'ccusage', cold: 'first stats', repeat: 'repeat' })) {
-    report(`${name}: CPU`, middle((round) => round[run].cpu), 's');
-    report(`${name}: memory`, middle((round) => round[run].megabytes), 'MB');
+    report(
+      `${name}: CPU`,
+      middle((round) => round[run].cpu),
+      's',
+    );
+    report(
+      `${name}: memory`,
+      middle((round) => round[run].megabytes),
+      'MB',
+    );
   }
-  report('first stats / ccusage', middle(({ cold, peer }) => cold.cpu / peer.cpu), 'x', { atMost: 0.8 });
-  report('repeat / ccusage', middle(({ repeat, peer }) => repeat.cpu / peer.cpu), 'x', { atMost: 0.3 });
+  report(
+    'first stats / ccusage',
+    middle(({ cold, peer }) => cold.cpu / peer.cpu),
+    'x',
+    { atMost: 0.8 },
+  );
+  report(
+    'repeat / ccusage',
+    middle(({ repeat, peer }) => repeat.cpu / peer.cpu),
+    'x',
+    { atMost: 0.3 },
+  );
   compareTotals('Claude Code', rounds[0].cold.output, rounds[0].peer.output);
   const codex = { CODEX_HOME: resolve(corpus, 'codex') };
   compareTotals('Codex', (await first(codex)).output, (await ccusage('codex', codex)).output);

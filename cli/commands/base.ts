@@ -29,7 +29,7 @@ export const trustFlag = Flags.string({
   dependsOn: ['from'],
 });
 
-function isInteractive(): boolean {
+export function isInteractive(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
 

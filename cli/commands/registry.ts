@@ -7,6 +7,7 @@ import { Expand } from './expand.ts';
 import { Filter } from './filter.ts';
 import { Mcp } from './mcp.ts';
 import { Replay } from './measure/replay.ts';
+import { Setup } from './measure/setup.ts';
 import { Stats } from './measure/stats.ts';
 import { MemoryEdit, MemoryForget, MemoryPin, MemorySave } from './memory/change.ts';
 import { MemoryExport, MemoryImport } from './memory/exchange.ts';
@@ -51,6 +52,7 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'plugin:update': PluginUpdate,
   rollback: Rollback,
   replay: Replay,
+  setup: Setup,
   stats: Stats,
   run: Run,
   status: Status,

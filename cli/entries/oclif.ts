@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import { Config, Errors, type Interfaces, Plugin, run } from '@oclif/core';
 import { codeOf, messageOf, nextStepFor, ToolkitError } from '../../core/errors.ts';
 import { readStamp } from '../../core/runtime/stamp.ts';
-import { SHELL_STAND_IN } from '../commands/base.ts';
+import { isInteractive, SHELL_STAND_IN } from '../commands/base.ts';
 import { commands, topics } from '../commands/registry.ts';
 import { errorLines } from '../views/text.ts';
 
@@ -32,10 +32,15 @@ export async function runCommand(argv: string[]): Promise<void> {
   // A reader such as `head` may stop early.
   process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? undefined : 1));
   try {
-    await run(argv[0] === 'help' ? [...argv.slice(1), '--help'] : argv, await loadConfig());
+    await run(spelledOut(argv), await loadConfig());
   } catch (error) {
     report(error, argv.includes('--json'));
   }
+}
+
+function spelledOut(argv: string[]): string[] {
+  if (argv[0] === 'help') return [...argv.slice(1), '--help'];
+  return argv.length === 0 && isInteractive() && process.stdout.isTTY ? ['setup'] : argv;
 }
 
 function report(error: unknown, asJson: boolean): void {

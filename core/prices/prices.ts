@@ -22,6 +22,7 @@ type Tiers = { above: number; rates: Rates }[];
 export class Prices {
   private readonly overrides: PriceOverrides;
   private readonly found = new Map<string, Tiers>();
+  private latest: { day: number; model: string; api?: string; tiers: Tiers } | undefined;
 
   constructor(overrides: PriceOverrides = {}) {
     this.overrides = overrides;
@@ -30,12 +31,15 @@ export class Prices {
   /** `undefined` for a model with no known price. */
   ratesFor({ model, api, at, usage }: Priceable): Rates | undefined {
     const day = Math.floor(at / DAY_MS);
-    const key = `${day} ${api} ${model}`;
-    let tiers = this.found.get(key);
-    if (!tiers) {
-      tiers = tiersOf(this.overridden(model) ?? listed(model, api, new Date(day * DAY_MS)));
+    // Requests come in runs on one model, and naming each would cost more than pricing it.
+    if (this.latest?.day !== day || this.latest.model !== model || this.latest.api !== api) {
+      const key = `${day} ${api} ${model}`;
+      const tiers =
+        this.found.get(key) ?? tiersOf(this.overridden(model) ?? listed(model, api, new Date(day * DAY_MS)));
       this.found.set(key, tiers);
+      this.latest = { day, model, api, tiers };
     }
+    const { tiers } = this.latest;
     const context = contextOf(usage);
     return tiers.find(({ above }) => context > above)?.rates;
   }

@@ -8,7 +8,7 @@ export class RequestSet {
   add(request: RequestEvent): void {
     const known = this.byId.get(request.id);
     if (!known) this.byId.set(request.id, request);
-    else if (request.usage.output > known.usage.output) this.byId.set(request.id, { ...known, usage: request.usage });
+    else if (request.usage.output > known.usage.output) known.usage = request.usage;
   }
 
   has({ id, copyOf }: RequestEvent): boolean {

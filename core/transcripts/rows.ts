@@ -7,19 +7,25 @@ export const UNDATED = 'a request with no valid time';
 
 const OPEN = 0x7b;
 const CLOSE = 0x7d;
+const RETURN = 0x0d;
 
 export function unknownType(type: unknown): string {
   return typeof type === 'string' ? `a row of unknown type "${type.slice(0, 40)}"` : 'a row with no type';
 }
 
-/** The rows of a JSON Lines file. With `requestsOnly`, a whole line that `isIdle` is passed over unparsed. */
-export function* rowsOf(path: string, reading: Reading, isIdle?: (line: Buffer) => boolean): Generator<Fields> {
-  const { bookmark, skip, reach } = reading;
-  const passesOver = reading.requestsOnly ? isIdle : undefined;
+export const IDLE = Symbol('idle');
+
+/** Spares the parsing of a line: `IDLE` if it holds no request, or shorter JSON that holds the same one. */
+export type Skim = (line: Buffer) => typeof IDLE | string | undefined;
+
+/** The rows of a JSON Lines file. With `requestsOnly`, each line that looks whole goes to `skim` first. */
+export function* rowsOf(path: string, reading: Reading, skim?: Skim): Generator<Fields> {
+  const { bookmark, skip, reach, requestsOnly } = reading;
   for (const { bytes, end } of linesOf(path, bookmark?.offset)) {
+    const skimmed = requestsOnly && bytes && end !== undefined && looksWhole(bytes) ? skim?.(bytes) : undefined;
     if (!bytes) skip?.(end === undefined ? TORN : `a line over ${MAX_LINE_BYTES / 2 ** 20} MiB`);
-    else if (!(passesOver && end !== undefined && looksWhole(bytes) && passesOver(bytes))) {
-      const row = parse(bytes);
+    else if (skimmed !== IDLE) {
+      const row = (skimmed && parse(skimmed)) || parse(bytes.toString());
       if (row) yield row;
       else if (bytes.toString('utf8', 0, 64).trim() !== '')
         skip?.(end === undefined ? TORN : 'a line that is not JSON');
@@ -31,13 +37,14 @@ export function* rowsOf(path: string, reading: Reading, isIdle?: (line: Buffer) 
 }
 
 function looksWhole(line: Buffer): boolean {
-  return line[0] === OPEN && (line.at(-1) === CLOSE || line.at(-2) === CLOSE);
+  const last = line.length - 1;
+  return line[0] === OPEN && line[line[last] === RETURN ? last - 1 : last] === CLOSE;
 }
 
-function parse(line: Buffer): Fields | undefined {
+function parse(line: string): Fields | undefined {
   try {
     // `trimStart` also takes a byte order mark.
-    const row: unknown = JSON.parse(line[0] === OPEN ? line.toString() : line.toString().trimStart());
+    const row: unknown = JSON.parse(line.trimStart());
     return typeof row === 'object' && row !== null ? (row as Fields) : undefined;
   } catch {
     return undefined;

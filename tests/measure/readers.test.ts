@@ -71,6 +71,43 @@ describe('Claude Code', () => {
   });
 });
 
+test('skimming a Claude Code row finds what parsing it does, in any order of fields', async () => {
+  const { write } = scratchFolder();
+  const shuffled = (object) =>
+    fc.shuffledSubarray(Object.entries(object), { minLength: Object.keys(object).length }).map(Object.fromEntries);
+  const decoy = { usage: { output_tokens: 999 }, id: 'decoy', content: ['é'], type: 'user' };
+  const row = fc.tuple(fc.constantFrom('m1', 'm2', 'm3'), fc.nat(3)).chain(([id, output]) => {
+    const { parentUuid, message, ...rest } = claude.reply(id, {
+      output,
+      cwd: '/wörk',
+      content: [claude.use('t', 'X', decoy)],
+    });
+    const reply = fc
+      .oneof(fc.constant(message), shuffled(message))
+      .chain((inner) => shuffled({ ...rest, message: inner }));
+    const progress = {
+      ...rest,
+      type: 'progress',
+      data: {
+        message: { type: 'assistant', message },
+        normalizedMessages: [decoy],
+        type: 'agent_progress',
+        agentId: 'a',
+      },
+    };
+    return fc.oneof(reply, fc.constant(progress)).map((fields) => ({ parentUuid, ...fields }));
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.array(row, { minLength: 1, maxLength: 6 }), async (rows) => {
+      const path = write('a.jsonl', rows);
+      const parsed = new RequestSet();
+      for (const event of await eventsOf('claude', path)) if (event.type === 'request') parsed.add(event);
+      expect(await billed('claude', path)).toEqual(parsed.billed());
+    }),
+    { numRuns: 300 },
+  );
+});
+
 describe('Codex', () => {
   test('totals of 500, 500 and 800 that a fork replays count as 800', async () => {
     const { write } = scratchFolder();

@@ -12,7 +12,12 @@ export class Setup extends ToolkitCommand {
   static override examples = ['<%= config.bin %> setup', '<%= config.bin %> setup --pack hooks --yes'];
   static override enableJsonFlag = true;
   static override flags = {
-    pack: Flags.string({ summary: 'Packs to install, in place of picking', multiple: true, multipleNonGreedy: true, delimiter: ',' }),
+    pack: Flags.string({
+      summary: 'Packs to install, in place of picking',
+      multiple: true,
+      multipleNonGreedy: true,
+      delimiter: ',',
+    }),
     host: PluginInstall.flags.host,
     from: fromFlag,
     ...scopeFlags,
@@ -32,7 +37,11 @@ export class Setup extends ToolkitCommand {
     const result = { hosts, packs: offers, picked };
     if (picked.length === 0) {
       const command = this.context.command(`plugin install ${suggested.join(' ') || 'PACK'}`, true);
-      this.print([offers.every(({ installed }) => installed) ? 'Every pack is installed.' : `Nothing was changed. To install: ${command}`]);
+      this.print([
+        offers.every(({ installed }) => installed)
+          ? 'Every pack is installed.'
+          : `Nothing was changed. To install: ${command}`,
+      ]);
       return result;
     }
 

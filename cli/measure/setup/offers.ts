@@ -23,7 +23,9 @@ export function offersOf(packs: readonly Pack[], report: Replay, installed: Read
     const offer = { name, description, installed: installed.has(name) };
     const saving = report.packs.find((pack) => pack.name === name);
     if (!saving || !hasHistory) {
-      const finding = saving ? 'unmeasured: there is no history to replay' : 'unmeasured: no transcript shows what it saves';
+      const finding = saving
+        ? 'unmeasured: there is no history to replay'
+        : 'unmeasured: no transcript shows what it saves';
       return { ...offer, costShare: null, finding, suggested: !hasHistory && at === 0 && !offer.installed };
     }
     const { costShare, costUsd, likelyFetchBack, verdict } = saving;
@@ -32,6 +34,11 @@ export function offersOf(packs: readonly Pack[], report: Replay, installed: Read
       costShare > 0
         ? `would have saved ${percent(costShare)}${amount}, or ${percent(likelyFetchBack.costShare)} with likely fetch-backs`
         : `would have cost ${percent(-costShare)} more${amount}`;
-    return { ...offer, costShare, finding, suggested: likelyFetchBack.costShare > 0 && verdict !== 'fail' && !offer.installed };
+    return {
+      ...offer,
+      costShare,
+      finding,
+      suggested: likelyFetchBack.costShare > 0 && verdict !== 'fail' && !offer.installed,
+    };
   });
 }

@@ -10,7 +10,10 @@ import { nothingFoundLines, skippedLines } from '../views/sources.ts';
 import { type Offer, offersOf } from './offers.ts';
 
 /** Finds the hosts, replays their history, and prints each step as it ends. It changes nothing. */
-export async function survey(scope: Scope, print: (lines: string[]) => void): Promise<{ hosts: string[]; offers: Offer[] }> {
+export async function survey(
+  scope: Scope,
+  print: (lines: string[]) => void,
+): Promise<{ hosts: string[]; offers: Offer[] }> {
   const { context } = scope;
   const hosts = (await choosePlacements(undefined, context.env)).map(({ host }) => host);
   const titles = hosts.map((host) => hostNamed(host).title).join(', ');
@@ -19,11 +22,19 @@ export async function survey(scope: Scope, print: (lines: string[]) => void): Pr
   const packs = await shippedPacks(context);
   const report = await replay(scope, packs);
   const offers = offersOf(packs, report, new Set(livePacks(readState(context.home)).keys()));
-  const history = report.billed.requests > 0 ? wrap(`Replayed ${billLine(report)}. The savings are simulated; "replay" has the details.`) : nothingFoundLines(scope);
+  const history =
+    report.billed.requests > 0
+      ? wrap(`Replayed ${billLine(report)}. The savings are simulated; "replay" has the details.`)
+      : nothingFoundLines(scope);
   print([...history, ...skippedLines(scope), '']);
   for (const { name, description, finding, installed, suggested } of offers) {
     const note = installed ? ' (installed)' : suggested ? ' (suggested)' : '';
-    print([`${paint('bold', name)}${note}`, ...wrap(description, '  '), ...wrap(`It ${finding.replace(/^unmeasured/, 'is $&')}.`, '  '), '']);
+    print([
+      `${paint('bold', name)}${note}`,
+      ...wrap(description, '  '),
+      ...wrap(`It ${finding.replace(/^unmeasured/, 'is $&')}.`, '  '),
+      '',
+    ]);
   }
   return { hosts, offers };
 }

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import { messageOf } from '../../../core/errors.ts';
 import { type Database, openDatabase } from '../../../core/store/database.ts';
+import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import type { Bookmark, TranscriptReader } from '../../../core/transcripts/reader.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import { TORN } from '../../../core/transcripts/rows.ts';
@@ -37,6 +38,8 @@ interface Entry extends SourceFile {
   requests: string;
   /** 1 for a file in a host's own folder, whose requests still count after the host has deleted it. */
   lasting: number;
+  /** `requests` as they were just read. */
+  fresh?: RequestEvent[];
 }
 
 /** The requests of every transcript that has been read, with no text. A later run reads only what was appended. */
@@ -68,7 +71,7 @@ export class Ledger implements Disposable {
       const file = present.get(path);
       const stored = select.get(path);
       const entry = file ? this.refreshed(file, stored, sources, done) : stored;
-      for (const request of unpack(JSON.parse(entry?.requests ?? '[]'))) requests.add(request);
+      for (const request of entry?.fresh ?? unpack(JSON.parse(entry?.requests ?? '[]'))) requests.add(request);
       const skips: Record<string, number> = JSON.parse((file && entry?.skips) ?? '{}');
       for (const [reason, count] of Object.entries(skips)) sources.skips.add(path, reason, count);
       done += file?.size ?? 0;
@@ -116,7 +119,7 @@ export class Ledger implements Disposable {
     done: number,
     resumed?: Entry,
     earlier?: Entry,
-  ): Pick<Entry, 'bookmark' | 'seal' | 'skips' | 'requests'> {
+  ): Pick<Entry, 'bookmark' | 'seal' | 'skips' | 'requests' | 'fresh'> {
     const { home, progress } = this.context;
     const bookmark: Bookmark = resumed ? JSON.parse(resumed.bookmark) : { offset: 0 };
     const skips = new Map<string, number>(Object.entries(JSON.parse(resumed?.skips ?? '{}')));
@@ -132,11 +135,13 @@ export class Ledger implements Disposable {
       reach: (offset) => progress.reach(done + offset),
     });
     for (const event of events) if (event.type === 'request') requests.add(event);
+    const fresh = requests.all();
     return {
       bookmark: JSON.stringify(bookmark),
       seal: sealOf(path, bookmark.offset),
       skips: JSON.stringify(Object.fromEntries(skips)),
-      requests: JSON.stringify(pack(requests.all())),
+      requests: JSON.stringify(pack(fresh)),
+      fresh,
     };
   }
 

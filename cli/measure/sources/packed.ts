@@ -13,10 +13,19 @@ export const PACKED_COLUMNS = ['id', 'at', 'input', 'cacheWrite', 'cacheWrite1h'
 
 export function pack(requests: Iterable<RequestEvent>): PackedGroup[] {
   const groups = new Map<string, PackedGroup>();
+  let open: { thread: Thread; group: PackedGroup } | undefined;
   for (const { thread, model, api, subscription = false, id, at, usage, copyOf } of requests) {
-    const key = [thread.host, thread.session, thread.agent, thread.project, model, api, subscription].join('\n');
-    const group = groups.get(key) ?? { ...thread, model, api, subscription, rows: [] };
-    groups.set(key, group);
+    if (
+      open?.thread !== thread ||
+      open.group.model !== model ||
+      open.group.api !== api ||
+      open.group.subscription !== subscription
+    ) {
+      const key = [thread.host, thread.session, thread.agent, thread.project, model, api, subscription].join('\n');
+      open = { thread, group: groups.get(key) ?? { ...thread, model, api, subscription, rows: [] } };
+      groups.set(key, open.group);
+    }
+    const { group } = open;
     const { input, cacheWrite, cacheWrite1h, cacheRead, output } = usage;
     group.rows.push([id, at, input, cacheWrite, cacheWrite1h, cacheRead, output, ...(copyOf ? [copyOf] : [])]);
   }

@@ -43,8 +43,11 @@ export class Period {
 
   dayOf(at: number): string {
     const quarter = Math.floor(at / QUARTER_HOUR_MS);
-    const day = this.days.get(quarter) ?? this.minuteOf(at).slice(0, 10);
-    this.days.set(quarter, day);
+    let day = this.days.get(quarter);
+    if (day === undefined) {
+      day = this.minuteOf(at).slice(0, 10);
+      this.days.set(quarter, day);
+    }
     return day;
   }
 

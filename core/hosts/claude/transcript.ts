@@ -6,15 +6,11 @@ import type { Reading, TranscriptReader } from '../../transcripts/reader.ts';
 import { rowsOf, UNDATED, unknownType } from '../../transcripts/rows.ts';
 import { configDir, locate } from './paths.ts';
 import { Content } from './transcript-content.ts';
+import { skimmer } from './transcript-skim.ts';
 
 /** Rows that the host writes for itself. They hold neither usage nor anything that the model reads. */
 const BOOKKEEPING =
   /^(?:summary|file-history-.*|queue-operation|.*mode|last-prompt|.*-title|agent-.*|bridge-session|pr-link|tag|api-request.*|tools-used|cost-state|atis-latch|worktree-state)$/;
-
-const CONVERSATION_ROW = Buffer.from('{"parentUuid"');
-const MARKS_OF_A_REQUEST = ['_tokens"', 'compact_boundary'].map((mark) => Buffer.from(mark));
-/** A compaction's row is short, so long rows are searched only for usage. */
-const SHORT_ROW = 4096;
 
 /** What a resumed reading has to know. */
 interface State {
@@ -43,11 +39,6 @@ export const reader: TranscriptReader = {
   read: (path, reading = {}) => new Transcript(path, reading).events(),
 };
 
-function isIdle(line: Buffer): boolean {
-  if (CONVERSATION_ROW.compare(line, 0, Math.min(line.length, CONVERSATION_ROW.length)) !== 0) return false;
-  return !MARKS_OF_A_REQUEST.some((mark, at) => (at === 0 || line.length < SHORT_ROW) && line.includes(mark));
-}
-
 class Transcript {
   private readonly path: string;
   private readonly reading: Reading;
@@ -64,7 +55,7 @@ class Transcript {
   }
 
   *events(): Generator<TranscriptEvent> {
-    for (const row of rowsOf(this.path, this.reading, isIdle)) yield* this.eventsOf(row);
+    for (const row of rowsOf(this.path, this.reading, skimmer())) for (const event of this.eventsOf(row)) yield event;
   }
 
   private eventsOf(row: Fields): TranscriptEvent[] {
@@ -147,8 +138,19 @@ class Transcript {
     };
     const { subscription } = this.state;
     const name = id || `${thread.session} ${at}`;
+    // Every request has the same fields in the same order, which keeps the code that adds them up fast.
     return [
-      { type: 'request', thread, at, id: name, model: model || 'unknown', api: 'anthropic', usage, subscription },
+      {
+        type: 'request',
+        thread,
+        at,
+        id: name,
+        copyOf: undefined,
+        model: model || 'unknown',
+        api: 'anthropic',
+        usage,
+        subscription,
+      },
     ];
   }
 

@@ -2,12 +2,14 @@ import { basename, join } from 'node:path';
 import type { RequestEvent, Thread, TranscriptEvent } from '../../transcripts/events.ts';
 import { count, type Fields, fields, text, time } from '../../transcripts/fields.ts';
 import type { Reading, TranscriptReader } from '../../transcripts/reader.ts';
-import { rowsOf, UNDATED, unknownType } from '../../transcripts/rows.ts';
 import { configDir } from './paths.ts';
+import { IDLE, rowsOf, type Skim, UNDATED, unknownType } from '../../transcripts/rows.ts';
 import { Content, isFromModel } from './transcript-content.ts';
 
 const HEAD_BYTES = 160;
 const IDLE_HEAD = /"type":"response_item"|"type":"event_msg","payload":\{"type":"(?!token_count)\w+"/;
+
+const skim: Skim = (line) => (IDLE_HEAD.test(line.toString('latin1', 0, HEAD_BYTES)) ? IDLE : undefined);
 
 /** What a resumed reading has to know. */
 interface State {
@@ -45,8 +47,7 @@ class Rollout {
   }
 
   *events(): Generator<TranscriptEvent> {
-    const isIdle = (line: Buffer): boolean => IDLE_HEAD.test(line.toString('latin1', 0, HEAD_BYTES));
-    for (const row of rowsOf(this.path, this.reading, isIdle)) yield* this.eventsOf(row, fields(row.payload));
+    for (const row of rowsOf(this.path, this.reading, skim)) yield* this.eventsOf(row, fields(row.payload));
     yield* this.release();
   }
 
