@@ -1,16 +1,23 @@
 import { Flags } from '@oclif/core';
+import { messageOf, UsageError } from '../../core/errors.ts';
 import type { Finding } from '../doctor/finding.ts';
 import { findingLines } from '../views/findings.ts';
 import { paint, wrap } from '../views/text.ts';
 import { changeFlags, ToolkitCommand } from './base.ts';
+import { scopeFlags } from './measure/flags.ts';
 
 export class Doctor extends ToolkitCommand {
-  static override summary = 'Check the installation, and say how to mend each finding';
+  static override summary = 'Check the installation, and audit what your starting prompt costs';
   static override description =
     'Exits 1 if a check fails. A check that could not run is inconclusive, and shown as "?".';
   static override examples = ['<%= config.bin %> doctor', '<%= config.bin %> doctor --fix --yes'];
   static override enableJsonFlag = true;
-  static override flags = { fix: Flags.boolean({ summary: 'Mend the findings that are ours' }), ...changeFlags };
+  static override flags = {
+    fix: Flags.boolean({ summary: 'Mend the findings that are ours' }),
+    ...changeFlags,
+    path: scopeFlags.path,
+    since: scopeFlags.since,
+  };
 
   async run(): Promise<object> {
     const { flags } = await this.parse(Doctor);
@@ -19,7 +26,29 @@ export class Doctor extends ToolkitCommand {
     if (flags.fix && (await this.mend(findings, flags))) findings = await checkHealth(this.context);
     if (findings.some(({ verdict }) => verdict === 'fail')) process.exitCode = 1;
     this.print([paint('bold', 'Installation'), ...findingLines(findings)]);
-    return { findings: findings.map(({ remedy, ...finding }) => ({ ...finding, fixable: remedy !== undefined })) };
+    const audit = await this.audit(flags);
+    return {
+      findings: findings.map(({ remedy, ...finding }) => ({ ...finding, fixable: remedy !== undefined })),
+      audit,
+    };
+  }
+
+  /** Advice, which never changes the exit code. A broken config is a finding above, and must not end the report. */
+  private async audit(flags: { path?: string[]; since?: string }): Promise<object> {
+    const { openScope } = await import('../measure/sources/scope.ts');
+    const { auditPrompt } = await import('../measure/audit/audit.ts');
+    const { auditLines } = await import('../measure/views/audit.ts');
+    const { scopeJson, skippedLines } = await import('../measure/views/sources.ts');
+    try {
+      const scope = await openScope(this.context, flags);
+      const audit = await auditPrompt(scope);
+      this.print(['', ...auditLines(audit), ...skippedLines(scope)]);
+      return { ...audit, ...scopeJson(scope) };
+    } catch (error) {
+      if (error instanceof UsageError) throw error;
+      this.print(['', ...wrap(`The audit of the starting prompt is inconclusive: ${messageOf(error)}`)]);
+      return { inconclusive: messageOf(error) };
+    }
   }
 
   private async mend(findings: readonly Finding[], flags: { 'dry-run': boolean; yes: boolean }): Promise<boolean> {

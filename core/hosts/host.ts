@@ -2,7 +2,9 @@ import type { Edit } from '../edits/edit.ts';
 import type { Env } from '../installation/home.ts';
 import type { Outcome } from '../kernel/dispatch.ts';
 import type { AgentEvent, EventType } from '../kernel/events.ts';
+import type { TranscriptReader } from '../transcripts/reader.ts';
 import type { Capabilities } from './capabilities.ts';
+import type { PromptSources } from './prompt.ts';
 
 /** How long a host is to wait for a hook: above dispatch's own deadlines. */
 export const HOOK_SECONDS = { tool: 5, lifecycle: 15 } as const;
@@ -20,6 +22,9 @@ export interface Host {
   capabilities: Capabilities;
   hook(): Promise<HookAdapter>;
   setup(): Promise<HostSetup>;
+  /** Absent for a host that keeps no usage on this machine. */
+  transcripts?(): Promise<TranscriptReader>;
+  prompt?(): Promise<PromptSources>;
 }
 
 export interface Exchange {

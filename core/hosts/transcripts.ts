@@ -1,9 +1,7 @@
 import type { TranscriptReader } from '../transcripts/reader.ts';
+import { hosts } from './registry.ts';
 
-/** The hosts that keep their usage on this machine. A file goes to the first reader that recognises it. */
-export const transcriptReaders: Readonly<Record<string, () => Promise<TranscriptReader>>> = {
-  opencode: async () => (await import('./opencode/transcript.ts')).reader,
-  gemini: async () => (await import('./gemini/transcript.ts')).reader,
-  codex: async () => (await import('./codex/transcript.ts')).reader,
-  claude: async () => (await import('./claude/transcript.ts')).reader,
-};
+/** The hosts that keep their usage on this machine. */
+export const transcriptReaders: Readonly<Record<string, () => Promise<TranscriptReader>>> = Object.fromEntries(
+  Object.entries(hosts).flatMap(([name, { transcripts }]) => (transcripts ? [[name, transcripts]] : [])),
+);

@@ -54,7 +54,7 @@ export interface ResultEvent extends Stamped {
   result: ToolResult;
   /** The result as the model got it, with the host's framing and cuts. */
   delivered: string;
-  /** Why this host would not let a hook replace it. */
+  /** Why no hook could have replaced it, beyond what the host's capabilities say. */
   unreachable?: string;
 }
 

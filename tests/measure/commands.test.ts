@@ -9,7 +9,8 @@ const noisy = { input: { command: 'npm run build' }, output: 'warning: the same 
 const SCRIPT = '/usr/bin/script';
 
 const box = Sandbox.create({ keep: true });
-for (const session of ['a', 'b']) box.write(`.claude/projects/app/${session}.jsonl`, jsonl(billedSession(session, [noisy, {}, {}])));
+for (const session of ['a', 'b'])
+  box.write(`.claude/projects/app/${session}.jsonl`, jsonl(billedSession(session, [noisy, {}, {}])));
 
 afterAll(() => box.dispose());
 

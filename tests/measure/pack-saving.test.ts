@@ -25,7 +25,7 @@ function recordedSession() {
   const decide = (seconds, session, id, row) =>
     record(seconds, (measurements) =>
       measurements.recordDecisions(
-        { type: 'tool-result', origin: { host: 'claude', session, project: '/work/app' }, call: { id, name: 'Bash' } },
+        { type: 'tool-result', origin: { host: 'claude', session, project: '/code/app' }, call: { id, name: 'Bash' } },
         [{ pack: 'hooks', action: 'replace', reason: '', bytesAfter: 400, micros: 1, archiveId: id, ...row }],
       ),
     );

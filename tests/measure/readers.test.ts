@@ -65,7 +65,7 @@ describe('Claude Code', () => {
       { type: 'call', call: { kind: 'shell', subject: 'make' } },
       { type: 'call', server: 'db' },
       { type: 'result', delivered: preview, result: { text: 'start and the rest', hostBytes: preview.length } },
-      { type: 'result', result: { text: 'denied', failed: true }, unreachable: expect.stringContaining('failed') },
+      { type: 'result', result: { text: 'denied', failed: true } },
       { type: 'compaction' },
     ]);
   });
@@ -139,7 +139,7 @@ describe('Codex', () => {
         call_id: 'c2',
         input: 'text(await tools.exec_command({cmd:"pwd"}))',
       }),
-      codex.item('custom_tool_call_output', { call_id: 'c2', output: [{ text: '/work' }] }),
+      codex.item('custom_tool_call_output', { call_id: 'c2', output: [{ text: '/code' }] }),
       codex.count(30, 20),
     ]);
     expect(await eventsOf('codex', path)).toMatchObject([
@@ -159,12 +159,12 @@ test('Gemini CLI: a message that is written three times counts once, in either f
   const call = { id: 'c1', name: 'run_shell_command', args: { command: 'echo hi' } };
   const result = [{ functionResponse: { response: { output: 'Output: hi\nProcess Group PGID: 1' } } }];
   const messages = [[], [call], [{ ...call, result }]].map((toolCalls) => gemini.reply('g1', tokens, { toolCalls }));
-  write('app/.project_root', '/work/app\n');
+  write('app/.project_root', '/code/app\n');
   const lines = write('app/chats/s.jsonl', [gemini.start('s'), { $set: {} }, ...messages]);
   const document = write('app/chats/s.json', JSON.stringify({ ...gemini.start('s'), messages }, null, 2));
   for (const path of [lines, document]) {
     const usage = { input: 41, cacheRead: 60, output: 7 };
-    expect(await billed('gemini', path)).toMatchObject([{ thread: { project: '/work/app' }, usage }]);
+    expect(await billed('gemini', path)).toMatchObject([{ thread: { project: '/code/app' }, usage }]);
     const content = (await eventsOf('gemini', path)).filter(({ type }) => type !== 'request');
     expect(content).toMatchObject([{ type: 'call' }, { type: 'result', result: { text: 'hi' } }]);
   }

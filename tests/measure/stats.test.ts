@@ -158,7 +158,7 @@ test('exports hold no text, and overlapping ones merge without double counting',
   team.write('in/monday.json', await exported(mine));
   appendFileSync(path, jsonl([claude.reply('late', { input: 5 })]));
   const text = await exported(mine);
-  expect(text).not.toMatch(/secret|\/work|Bash/);
+  expect(text).not.toMatch(/secret|\/code|Bash/);
   team.write('in/friday.json', text);
   team.write('in/raw.jsonl', readFileSync(path));
   theirs.write(`${OWN}/b.jsonl`, [claude.reply('other', { output: 9, session: 't' })]);

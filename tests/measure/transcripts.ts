@@ -26,7 +26,7 @@ export function scratchFolder() {
 }
 
 export const claude = {
-  row: (type, { session = 's1', at = 0, cwd = '/work/app', ...rest }) => ({
+  row: (type, { session = 's1', at = 0, cwd = '/code/app', ...rest }) => ({
     parentUuid: null,
     type,
     sessionId: session,
@@ -53,7 +53,7 @@ export const claude = {
 export const codex = {
   row: (type, payload, at = 0) => ({ timestamp: iso(at), type, payload }),
   start: (id, meta = {}) => [
-    codex.row('session_meta', { id, cwd: '/work/api', ...meta }),
+    codex.row('session_meta', { id, cwd: '/code/api', ...meta }),
     codex.row('turn_context', { model: 'gpt-5.4' }),
   ],
   count(total, last, { cached = 0, output = 0, plan = null, at = 0 } = {}) {
@@ -86,7 +86,7 @@ export function writeOpenCode(home, path, sessions) {
     CREATE TABLE IF NOT EXISTS message (id, session_id, time_created, data);
     CREATE TABLE IF NOT EXISTS part (id, message_id, data)`);
   for (const session of sessions) {
-    db.prepare("INSERT INTO session VALUES (?, NULL, '/work/web', ?)").run(session.id, START + (session.at ?? 0));
+    db.prepare("INSERT INTO session VALUES (?, NULL, '/code/web', ?)").run(session.id, START + (session.at ?? 0));
     for (const { id, at = 0, tokens, parts = [] } of session.messages) {
       const data = {
         role: 'assistant',

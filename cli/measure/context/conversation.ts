@@ -48,3 +48,7 @@ export function billedRequests(conversations: readonly Conversation[]): RequestE
     [...turns, ...asides].filter(({ billed }) => billed).map(({ request }) => request),
   );
 }
+
+export function isBilled({ turns, asides }: Conversation): boolean {
+  return [...turns, ...asides].some(({ billed }) => billed);
+}

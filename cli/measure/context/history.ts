@@ -4,7 +4,7 @@ import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import type { SourceFile } from '../sources/find.ts';
 import type { Scope } from '../sources/scope.ts';
 import { Calibration } from './calibration.ts';
-import { type Conversation, type Part, sessionKey } from './conversation.ts';
+import { type Conversation, isBilled, type Part, sessionKey } from './conversation.ts';
 import { layOut } from './layout.ts';
 import { Recorder } from './recorder.ts';
 
@@ -80,7 +80,7 @@ export async function readHistory(scope: Scope, options: HistoryOptions = {}): P
     turn.request = unclaimed.get(turn.request.id) ?? turn.request;
     turn.billed = unclaimed.delete(turn.request.id) && period.has(turn.request.at);
   }
-  const billed = conversations.filter(({ turns, asides }) => [...turns, ...asides].some((turn) => turn.billed));
+  const billed = conversations.filter(isBilled);
   const calibration = new Calibration(billed);
   for (const conversation of billed) layOut(conversation, calibration);
   return { conversations: billed, calibration };

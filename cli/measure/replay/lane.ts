@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
 import { injectBudget } from '../../../core/config/settings.ts';
+import { heldTo } from '../../../core/hosts/capabilities.ts';
+import { hostNamed } from '../../../core/hosts/registry.ts';
 import { dispatch, type Outcome, type Ports } from '../../../core/kernel/dispatch.ts';
 import type { AgentEvent, Origin } from '../../../core/kernel/events.ts';
 import type { Feature } from '../../../core/kernel/feature.ts';
@@ -33,7 +35,13 @@ export class Lane {
 
   /** Context that the features add is charged to `part`. */
   async tell(event: AgentEvent, part: Part): Promise<Outcome> {
-    const outcome = await dispatch(event, this.features, this.ports);
+    const { capabilities } = hostNamed(event.origin.host);
+    if (this.features.length === 0 || !capabilities.events.includes(event.type)) return { rows: [] };
+    const held = heldTo(capabilities, event);
+    // A filter may pass over a failed command without a word, and its size is still worth knowing.
+    if (held.type === 'tool-result' && held.unreachable && held.call.kind === 'shell')
+      this.unreached.set(part, held.unreachable);
+    const outcome = await dispatch(held, this.features, this.ports);
     if (outcome.context) this.change(part, byteLength(outcome.context));
     for (const { action, feature, reason } of outcome.rows) {
       if (action === 'unreached' && event.type === 'tool-result') this.unreached.set(part, reason);

@@ -15,8 +15,6 @@ export interface Need {
 /** Plays conversations to the lanes as a host would, and notes what later calls needed. */
 export class Playback {
   readonly needs = new Map<Conversation, Need[]>();
-  /** Shell results that no hook could have replaced. */
-  readonly unreachable = new Map<Part, string>();
   private readonly lanes: readonly Lane[];
   private played = 0;
 
@@ -73,8 +71,6 @@ export class Playback {
   /** Returns the words that are left of a result, for each lane that replaced it. */
   private async play(event: TranscriptEvent, origin: Origin, part: Part): Promise<Map<Lane, Set<string>> | undefined> {
     let kept: Map<Lane, Set<string>> | undefined;
-    if (event.type === 'result' && event.unreachable && event.call.kind === 'shell')
-      this.unreachable.set(part, event.unreachable);
     for (const lane of this.lanes) {
       if (event.type === 'result') {
         const text = await lane.deliver(event, origin, part);

@@ -77,7 +77,7 @@ export async function replay(scope: Scope, packs: readonly Pack[]): Promise<Repl
     saved: { ...price(together), assumes: 'Nothing is fetched back, and the agent acts as it did.' },
     packs: [],
     features: [],
-    unmeasured: outOfReach(conversations, new Map([...playback.unreachable, ...together.lane.unreached]), weigh, input),
+    unmeasured: outOfReach(conversations, together.lane.unreached, weigh, input),
     modelCheck: {
       billedUsd: costUsd,
       modelledUsd: sum(asItWas, ({ before }) => before.costUsd),

@@ -32,10 +32,11 @@ export function billLine({ billed }: Replay): string {
 
 export function replayLines(report: Replay): string[] {
   const { saved, packs, features, modelCheck } = report;
+  const idle = features.filter(({ omissions, costShare }) => omissions === 0 && costShare === 0);
   const rows = packs.flatMap((pack) => [
     savingRow(pack.name, pack),
     ...features
-      .filter((own) => own.pack === pack.name)
+      .filter((own) => own.pack === pack.name && !idle.includes(own))
       .map((own) => savingRow(`  ${own.name}${own.whatIf ? '*' : ''}`, own)),
   ]);
   const amount = report.billed.costUsd > 0 ? ` (${dollars(saved.costUsd)})` : '';
@@ -54,6 +55,7 @@ export function replayLines(report: Replay): string[] {
     ...wrap(
       'Input and Bill are the shares saved, net of cache rewrites, stubs, our tool schemas and injected text. The next columns are the bill saved if 5% or 10% of what is left out is fetched back, the rate at which nothing is saved, the likely rate (later calls quote what was left out) and the bill saved at that rate.',
     ),
+    ...(idle.length > 0 ? wrap(`These changed nothing: ${idle.map(({ name }) => name).join(', ')}.`) : []),
     ...(features.some(({ whatIf }) => whatIf) ? ['* For comparison: no part of its pack’s figure.'] : []),
     '',
     ...packs.flatMap(({ name, verdict, interval, killNumber }) => {

@@ -14,4 +14,6 @@ export const claude: Host = {
   },
   hook: async () => (await import('./hook.ts')).adapter,
   setup: async () => (await import('./setup.ts')).setup,
+  transcripts: async () => (await import('./transcript.ts')).reader,
+  prompt: async () => (await import('./prompt.ts')).prompt,
 };

@@ -72,8 +72,6 @@ export class Content {
     const delivered = textOf(block.content);
     const failed = block.is_error === true;
     const event: ResultEvent = { type: 'result', ...stamp, call, result: { text: delivered, failed }, delivered };
-    if (failed) event.unreachable = 'the host lets no hook replace a failed call';
-    else if (stamp.thread.agent) event.unreachable = 'a subagent may lack the expand tool';
     if (delivered.startsWith('<persisted-output>') && text(details.stdout)) {
       event.result = { text: text(details.stdout), failed, hostBytes: byteLength(delivered) };
     }

@@ -35,7 +35,7 @@ export const reader: TranscriptReader = {
     /"(?:parentUuid|leafUuid|isSidechain)"\s*:|"type"\s*:\s*"(?:assistant|file-history-snapshot|queue-operation|api-request-route)"/.test(
       head,
     ) ||
-    (/"type"\s*:\s*"user"/.test(head) && /"message"\s*:\s*\{/.test(head)),
+    (/"type"\s*:\s*"user"/.test(head) && /"role"\s*:\s*"user"/.test(head)),
   read: (path, reading = {}) => new Transcript(path, reading).events(),
 };
 

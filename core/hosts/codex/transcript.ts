@@ -2,8 +2,8 @@ import { basename, join } from 'node:path';
 import type { RequestEvent, Thread, TranscriptEvent } from '../../transcripts/events.ts';
 import { count, type Fields, fields, text, time } from '../../transcripts/fields.ts';
 import type { Reading, TranscriptReader } from '../../transcripts/reader.ts';
-import { configDir } from './paths.ts';
 import { IDLE, rowsOf, type Skim, UNDATED, unknownType } from '../../transcripts/rows.ts';
+import { configDir } from './paths.ts';
 import { Content, isFromModel } from './transcript-content.ts';
 
 const HEAD_BYTES = 160;

@@ -13,4 +13,6 @@ export const gemini: Host = {
   },
   hook: async () => (await import('./hook.ts')).adapter,
   setup: async () => (await import('./setup.ts')).setup,
+  transcripts: async () => (await import('./transcript.ts')).reader,
+  prompt: async () => (await import('./prompt.ts')).prompt,
 };

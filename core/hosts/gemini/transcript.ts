@@ -104,7 +104,7 @@ class Chat {
     const name = text(row.name);
     const args = fields(row.args);
     const server = /^mcp_([^_]+)_/.exec(name)?.[1];
-    const call = { ...callOf(text(row.id), name, args), input: undefined };
+    const call = callOf(text(row.id), name, args);
     const skill = name === 'activate_skill' ? call.subject : undefined;
     if (this.isNew(`call ${call.id}`))
       yield { type: 'call', ...stamp, call, input: JSON.stringify(args), server, skill };

@@ -100,7 +100,7 @@ function* contentOf(part: Fields, message: Fields, stamp: Stamp): Generator<Tran
   const name = text(part.tool);
   const state = fields(part.state);
   const input = fields(state.input);
-  const call = { ...callOf(text(part.callID), name, input), input: undefined };
+  const call = callOf(text(part.callID), name, input);
   const server = call.kind === 'mcp' ? name.split('_')[0] : undefined;
   const skill = name === 'skill' ? call.subject : undefined;
   yield { type: 'call', ...stamp, call, input: JSON.stringify(input), server, skill };
