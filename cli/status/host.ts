@@ -47,7 +47,7 @@ export async function checkHost(
     const used = lastCallOf(context, manifest, placement) === null && (await sessionSinceWiring(context, placement));
     const unheard = used && {
       reason: `${title} was used after the install, at ${new Date(used).toISOString()}, and has never called toolkit`,
-      step: 'Start a new session. If this stays, it is run with other settings, or with a flag that turns hooks off.',
+      step: 'Start a new session. If this stays, look for a flag or a profile that turns its hooks or servers off.',
     };
     const limit = unheard || blockers[0];
     if (limit) return { state: 'degraded', reason: limit.reason, step: limit.step, awaitsUser: true, proof };

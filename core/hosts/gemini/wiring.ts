@@ -61,7 +61,9 @@ function allowRule({ userDir }: GeminiPaths, tool: string): Edit {
 
 export function edits(paths: GeminiPaths, { launcher, events, tools }: Wiring): Edit[] {
   const command = ourCommandLine(launcher, 'gemini');
-  const hooks = events
+  // An automatic compaction is noticed with the next result.
+  const needed = events.includes('pre-compact') ? new Set([...events, 'tool-result' as const]) : events;
+  const hooks = [...needed]
     .flatMap((type) => HOOKS[type] ?? [])
     .map((on) => hook(paths, on, SERVER_NAME, command, `a hook for ${on.event}`));
   const server = serverEdit(paths, { pack: SERVER_NAME, command: launcher, args: ['mcp'] });

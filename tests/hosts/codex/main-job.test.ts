@@ -94,6 +94,22 @@ codex.test('with plain tools the model gets the short form and the exit status, 
   expect([MODE, HINT].map((text) => timesIn(run.turns.at(-1), text))).toEqual([1, 1]);
   expect(await hostStatus(box, 'codex')).toMatchObject({ state: 'working', lastCall: expect.stringMatching(/^20/) });
 
+  // The subagent's requests and its parent's come in no fixed order.
+  const agents = (tool, input) => ({ tool, namespace: 'multi_agent_v1', input });
+  const isSubagent = ({ headers }) => headers['thread-id'] !== headers['session-id'];
+  const either = (turn) => {
+    const [first] = turn.results;
+    if (isSubagent(turn)) return first ? { text: 'Ran.' } : shell('./passing');
+    if (!first) return agents('spawn_agent', { message: 'Run.' });
+    return turn.results[1] ? { text: 'Done.' } : agents('wait_agent', { targets: [JSON.parse(first.text).agent_id] });
+  };
+  const delegated = (await codex.run(box, Array(5).fill(either))).turns.findLast(isSubagent);
+  expect(delegated.results[0].text).toContain(OUTPUT.passing);
+  expect(timesIn(delegated, MODE)).toBe(1);
+  // Without a rollout there is no exit status to show.
+  const unsaved = await codex.run(box, [shell('./failing')], { args: ['--ephemeral'] });
+  expect(unsaved.results[0].text).toContain(OUTPUT.failing);
+
   // Only Codex's own records of trust are left.
   await box.toolkit(['plugin', 'remove', 'hooks', '--yes']);
   expect(box.read(HOOKS)).toBe(THEIR_HOOKS);

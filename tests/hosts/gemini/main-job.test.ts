@@ -55,11 +55,14 @@ gemini.test('the model gets the short form as a result, verdicts stay, and remov
   await box.install('hooks');
   await box.toolkit(['config', 'set', 'hooks.inject.modes', '["terse"]']);
   const echo = { tool: 'mcp_other_echo', input: { content: [{ type: 'text', text: MCP_TEXT }] } };
+  const read = { tool: 'read_file', input: { file_path: 'failing.txt' } };
+  const search = { tool: 'grep_search', input: { pattern: 'step 1' } };
   const delegate = { tool: 'invoke_agent', input: { agent_name: 'runner', prompt: 'run' } };
   const { results, turns } = await gemini.run(box, [
     ...VERDICT_COMMANDS.map(shell),
     ...[shell('./passing'), expandLast, shell('./huge'), echo, expandLast, shell('./passing')],
     ...[shell('./failing'), shell('./failing'), shell('./failing')],
+    ...[read, read, search, search],
     ...[delegate, shell('./passing'), { tool: 'complete_task', input: { result: 'Ran.' } }],
   ]);
 
@@ -77,6 +80,9 @@ gemini.test('the model gets the short form as a result, verdicts stay, and remov
   expect(repeat.text).toContain('identical');
   expect(failed.text).toMatch(/is stale.*expand \w+\]\nExit Code: 3\n/s);
   expect([MODE, HINT].map((text) => timesIn(turns.at(-1), text))).toEqual([1, 1]);
+  const [firstRead, secondRead, , secondSearch] = ours.slice(-5);
+  expect(firstRead.text).toBe(OUTPUT.failing);
+  for (const { text } of [secondRead, secondSearch]) expect(text).toContain('identical');
   // This subagent has neither read_file nor expand.
   expect(turns.at(-2).results).toMatchObject([{ text: expect.stringContaining(PASSING), isError: false }]);
   expect(await hostStatus(box, 'gemini')).toMatchObject({ state: 'working', lastCall: expect.stringMatching(/^20/) });
@@ -120,4 +126,13 @@ gemini.test('at project scope: a denial, a compaction, a rule on read_file and a
     [true, false],
   ]);
   expect(await git(box, 'status', '--porcelain')).toBe('');
+});
+
+gemini.test('a rule that we cannot see costs one result, and the rest pass whole', async () => {
+  const box = furnished();
+  await box.install('hooks');
+  const policy = box.write('flag.toml', `${POLICY}[[rule]]\ntoolName = "read_file"\ndecision = "deny"\npriority = 5\n`);
+  const { results } = await gemini.run(box, [shell('./passing'), shell('./failing')], { args: ['--policy', policy] });
+  expect(results.map(({ isError }) => isError)).toEqual([true, false]);
+  expect(results[1].text).toContain(OUTPUT.failing.trim());
 });

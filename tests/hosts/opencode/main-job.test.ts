@@ -26,7 +26,7 @@ const CONFIG = '.config/opencode/opencode.jsonc';
 const THEIR_CONFIG = `{
 \t// Mine.
 \t"$schema": "https://opencode.ai/config.json",
-\t"permission": { "*": "ask", "bash": { "*": "allow", "mkdir *": "deny" }, "task": "allow", "other_*": "allow" },
+\t"permission": { "*": "ask", "bash": { "*": "allow", "mkdir *": "deny" }, "task": "allow", "read": "allow", "other_*": "allow" },
 \t"agent": { "narrow": { "mode": "subagent", "description": "Runs", "permission": { "toolkit_*": "deny" } } },
 \t"mcp": { "other": { "type": "local", "command": ${JSON.stringify([OTHER_SERVER.command, ...OTHER_SERVER.args])} }, },
 }`;
@@ -58,11 +58,13 @@ opencode.test('the model gets the short form, verdicts stay, and removal restore
     processes.push(processesUnder(box.dataDir).join());
     return step;
   };
+  const read = { tool: 'read', input: { filePath: join(box.project, 'failing.txt') } };
   const echo = { tool: 'other_echo', input: { content: [{ type: 'text', text: MCP_TEXT }] } };
   const { results, turns } = await opencode.run(box, [
     ...VERDICT_COMMANDS.map((command) => counting(bash(command))),
     ...[bash('./passing'), expandLast, bash('./huge'), echo, expandLast, bash('./passing')],
     ...[bash('./failing'), bash('./failing '), bash('./failing'), bash('./failing')],
+    ...[read, read],
     ...[
       delegate('narrow'),
       bash('./passing'),
@@ -86,6 +88,10 @@ opencode.test('the model gets the short form, verdicts stay, and removal restore
   expect(repeat.text).toContain('identical');
   expect(failed.text).toMatch(/^Exit code 3\n.*is stale/s);
   expect([MODE, HINT].map((text) => timesIn(turns.at(-1), text))).toEqual([1, 1]);
+
+  const [firstRead, secondRead] = results.slice(-4);
+  expect(firstRead.text.match(/is handled/g)).toHaveLength(150);
+  expect(secondRead.text).toContain('identical');
 
   const [narrow, general] = [turns.at(-5), turns.at(-2)];
   expect(narrow.results).toEqual([{ text: OUTPUT.passing, isError: false }]);
