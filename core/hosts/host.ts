@@ -5,6 +5,7 @@ import type { AgentEvent, EventType } from '../kernel/events.ts';
 import type { TranscriptReader } from '../transcripts/reader.ts';
 import type { Capabilities } from './capabilities.ts';
 import type { PromptSources } from './prompt.ts';
+import type { ReadRules } from './read-rules.ts';
 
 /** How long a host is to wait for a hook: above dispatch's own deadlines. */
 export const HOOK_SECONDS = { tool: 5, lifecycle: 15 } as const;
@@ -25,6 +26,8 @@ export interface Host {
   /** Absent for a host that keeps no usage on this machine. */
   transcripts?(): Promise<TranscriptReader>;
   prompt?(): Promise<PromptSources>;
+  /** Absent if the host has no rules about which files may be read. */
+  readRules?(): Promise<ReadRules>;
 }
 
 export interface Exchange {

@@ -9,7 +9,7 @@ const rules = v.fallback(v.array(v.unknown()), []);
 const SettingsSchema = v.object({
   disableAllHooks: v.fallback(v.optional(v.boolean()), undefined),
   allowManagedHooksOnly: v.fallback(v.optional(v.boolean()), undefined),
-  permissions: v.fallback(v.object({ deny: rules }), { deny: [] }),
+  permissions: v.fallback(v.object({ deny: rules, ask: rules }), { deny: [], ask: [] }),
 });
 
 export interface Layer {

@@ -15,4 +15,5 @@ export const cursor: Host = {
   },
   hook: async () => (await import('./hook.ts')).adapter,
   setup: async () => (await import('./setup.ts')).setup,
+  readRules: async () => (await import('./read-rules.ts')).readRules,
 };

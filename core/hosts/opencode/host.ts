@@ -16,4 +16,5 @@ export const opencode: Host = {
   setup: async () => (await import('./setup.ts')).setup,
   transcripts: async () => (await import('./transcript.ts')).reader,
   prompt: async () => (await import('./prompt.ts')).prompt,
+  readRules: async () => (await import('./read-rules.ts')).readRules,
 };
