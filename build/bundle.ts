@@ -9,6 +9,8 @@ const shared = {
   target: `node${NODE_VERSION}`,
   // Some packages' CommonJS builds hide their imports from the bundler.
   mainFields: ['module', 'main'],
+  // Its ES module declares a `require` of its own, which would hide the loader's.
+  alias: { 'web-tree-sitter': './node_modules/web-tree-sitter/web-tree-sitter.cjs' },
   minify: true,
   legalComments: 'none',
   // Package paths stay as they are written, so the output does not depend on where node_modules really is.

@@ -4,4 +4,5 @@ import type { PackLoaders } from '../core/packs/pack.ts';
 export const packLoaders: PackLoaders = {
   hooks: async () => (await import('./hooks/pack.ts')).pack,
   memory: async () => (await import('./memory/pack.ts')).pack,
+  graph: async () => (await import('./graph/pack.ts')).pack,
 };

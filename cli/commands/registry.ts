@@ -5,6 +5,14 @@ import { ConfigSet } from './config/set.ts';
 import { Doctor } from './doctor.ts';
 import { Expand } from './expand.ts';
 import { Filter } from './filter.ts';
+import { GraphCallers } from './graph/callers.ts';
+import { GraphContext } from './graph/context.ts';
+import { GraphIndex } from './graph/index.ts';
+import { GraphOutline } from './graph/outline.ts';
+import { GraphRead } from './graph/read.ts';
+import { GraphSearch } from './graph/search.ts';
+import { GraphSymbol } from './graph/symbol.ts';
+import { GraphTree } from './graph/tree.ts';
 import { Mcp } from './mcp.ts';
 import { Replay } from './measure/replay.ts';
 import { Setup } from './measure/setup.ts';
@@ -31,6 +39,14 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   doctor: Doctor,
   expand: Expand,
   filter: Filter,
+  'graph:callers': GraphCallers,
+  'graph:context': GraphContext,
+  'graph:index': GraphIndex,
+  'graph:outline': GraphOutline,
+  'graph:read': GraphRead,
+  'graph:search': GraphSearch,
+  'graph:symbol': GraphSymbol,
+  'graph:tree': GraphTree,
   mcp: Mcp,
   'memory:edit': MemoryEdit,
   'memory:export': MemoryExport,
@@ -63,5 +79,6 @@ export const commands: Readonly<Record<string, Command.Class>> = {
 export const topics = {
   config: { description: 'Read and change settings' },
   memory: { description: 'Save, search and manage the notes of the memory pack' },
+  graph: { description: 'Find and read the right lines of a repository' },
   plugin: { description: 'Install, check, update and remove packs' },
 };

@@ -37,6 +37,13 @@ const provers: { [K in Exclude<Probe['kind'], `program-${string}`>]: Prover<K> }
     }
     return { summary: `${summary}, and a new session was told of it` };
   },
+  async calls(probe, driver) {
+    for (const { tool, input, expect } of probe.calls) {
+      if (!(await driver.callTool(tool, input)).includes(expect))
+        throw new ToolkitError(`the answer of ${tool} lacks "${expect}"`);
+    }
+    return { summary: probe.proves };
+  },
   async shorten(probe, driver, readData) {
     const before = readData(probe.sample);
     const after = await driver.runShell(probe.command, before);

@@ -50,6 +50,16 @@ const RecallProbeSchema = v.object({
   question: expectedText,
 });
 
+/** Each call of one of the pack's tools must answer with `expect` in it. `proves` says what that shows. */
+const CallsProbeSchema = v.object({
+  kind: v.literal('calls'),
+  calls: v.pipe(
+    v.array(v.object({ tool: v.string(), input: v.record(v.string(), v.unknown()), expect: expectedText })),
+    v.nonEmpty(),
+  ),
+  proves: v.string(),
+});
+
 /** `input` goes to the pack's hook on stdin, as JSON. What the hook prints must contain `expect`. */
 const ProgramHookProbeSchema = v.object({ kind: v.literal('program-hook'), input: v.unknown(), expect: expectedText });
 
@@ -93,7 +103,13 @@ export const ManifestSchema = v.object({
   disclosures: v.pipe(v.array(v.string()), v.nonEmpty('a pack must say what it can see')),
   /** What of the user's is in the pack's folder, such as "Your notes". A removal says where it stays. */
   keeps: v.optional(v.string()),
-  probe: v.variant('kind', [ProgramHookProbeSchema, ProgramToolProbeSchema, RecallProbeSchema, ShortenProbeSchema]),
+  probe: v.variant('kind', [
+    CallsProbeSchema,
+    ProgramHookProbeSchema,
+    ProgramToolProbeSchema,
+    RecallProbeSchema,
+    ShortenProbeSchema,
+  ]),
   killNumber: v.optional(v.object({ costShare: v.optional(v.number()), description: v.string() })),
   artifacts: v.optional(v.array(ArtifactSchema), []),
 });

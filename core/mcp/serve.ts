@@ -10,6 +10,7 @@ import { createServer } from './server.ts';
 /** Above what dispatch will look at, so that an oversized result is passed on rather than ending the server. */
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 const STATE_POLL_MS = 500;
+const PREPARE_AFTER_MS = 300;
 /** Calls that arrived just before the end of input still get their answers. */
 const DRAIN_MS = 2000;
 
@@ -40,6 +41,8 @@ export async function serveStdio(session: PackSession): Promise<void> {
   await server.connect(new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }));
 
   if (packs && !session.isProbe) announcePresence(session.home);
+  // The host's first requests come first.
+  setTimeout(() => session.prepare().catch(() => {}), PREPARE_AFTER_MS).unref();
   watchFile(session.home.stateFile, { interval: STATE_POLL_MS, persistent: false }, () => {
     const before = packs;
     packs = installedPacks(session) ?? before;

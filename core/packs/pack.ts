@@ -14,6 +14,8 @@ export interface PackContext {
   scratch?: string;
   /** Opens the shared database on first use. */
   store(): Store;
+  /** The host that started this MCP server, if it is one that we know. */
+  host?: string;
 }
 
 /** A fault in what the user has given a pack, such as a bad rule. `status` shows the pack as degraded. */
@@ -30,6 +32,8 @@ export interface PackCode {
   features(context: PackContext): Feature[];
   /** Kept apart from the features, so that a command hook does not load them. */
   tools(): Promise<Tool[]>;
+  /** Work ahead of the first call, begun when the MCP server has started. A failure is left for that call to meet. */
+  prepare?(context: PackContext): Promise<void>;
   /** For what `replay` cannot learn from the features and tools. */
   replay?(context: PackContext): Promise<PackReplay>;
   /** Sentences for `stats --pack`, such as which filters have backed off. */

@@ -31,6 +31,7 @@ export class PackSession {
   readonly state: () => State;
   private readonly config: () => Config;
   private readonly loaders: PackLoaders;
+  private host: string | undefined;
   private opened: Store | undefined;
   private built: { state: State; config: Config; features: Feature[] } | undefined;
 
@@ -50,7 +51,8 @@ export class PackSession {
   get context(): PackContext {
     const probeStore = this.isProbe ? this.env[PROBE_STORE_VARIABLE] : undefined;
     const scratch = probeStore ? dirname(probeStore) : undefined;
-    return { home: this.home, project: this.project, config: this.config(), scratch, store: () => this.store() };
+    const { home, project, host } = this;
+    return { home, project, host, scratch, config: this.config(), store: () => this.store() };
   }
 
   /** `hookOf` is the host whose hook brought the event. Packs share hooks, and each acts only where it is wired. */
@@ -62,6 +64,7 @@ export class PackSession {
 
   /** For `status`, which reports when each host last really called. */
   noteCall(host: string, moment: 'hook' | 'server'): void {
+    if (moment === 'server') this.host = host;
     if (this.isProbe) return;
     noteCall(this.home, this.state(), host, this.project, moment);
     if (moment === 'server') announcePresence(this.home, serverRole(host, this.project));
@@ -81,6 +84,11 @@ export class PackSession {
     } catch {
       // The first call that needs the store meets the same fault, and deals with it.
     }
+  }
+
+  async prepare(): Promise<void> {
+    if (this.home.isOff || this.isProbe) return;
+    await Promise.allSettled((await this.installedCode()).map((pack) => pack.prepare?.(this.context)));
   }
 
   close(): void {

@@ -9,6 +9,12 @@ interface ExpandCount {
   expanded: number;
 }
 
+export interface ToolUse {
+  servers: number;
+  serversCalled: number;
+  calls: { tool: string; calls: number; bytes: number }[];
+}
+
 /** What was decided and what was fetched back: sizes and reasons, never the text. */
 export class Measurements {
   private readonly db: Database;
@@ -58,7 +64,24 @@ export class Measurements {
       GROUP BY 1 ORDER BY 1`).all({ pack, feature, since });
   }
 
+  /** With no `tool`, it records that this process offers the pack's tools. `bytes` is the size of the answer. */
+  recordToolCall(pack: string, project: string, tool: string | null = null, bytes = 0): void {
+    const server = `${process.pid}-${Math.round(performance.timeOrigin)}`;
+    this.sql('INSERT INTO tool_calls VALUES (?, ?, ?, ?, ?, ?)').run(this.now(), server, project, pack, tool, bytes);
+  }
+
+  toolUse(pack: string): ToolUse {
+    const sessions = this.sql<Omit<ToolUse, 'calls'>>(`
+      SELECT count(DISTINCT server) AS servers, count(DISTINCT server) FILTER (WHERE tool IS NOT NULL) AS serversCalled
+      FROM tool_calls WHERE pack = ?`).get(pack);
+    const calls = this.sql<ToolUse['calls'][number]>(`
+      SELECT tool, count(*) AS calls, sum(bytes) AS bytes
+      FROM tool_calls WHERE pack = ? AND tool IS NOT NULL GROUP BY tool ORDER BY calls DESC`).all(pack);
+    return { servers: 0, serversCalled: 0, ...sessions, calls };
+  }
+
   forgetPack(pack: string): void {
+    this.sql('DELETE FROM tool_calls WHERE pack = ?').run(pack);
     this.sql('DELETE FROM expands WHERE archive_id IN (SELECT archive_id FROM decisions WHERE pack = ?)').run(pack);
     this.sql('DELETE FROM decisions WHERE pack = ?').run(pack);
   }

@@ -74,4 +74,15 @@ export const migrations: readonly string[] = [
   CREATE INDEX decisions_by_original ON decisions (archive_id) WHERE archive_id IS NOT NULL;
   CREATE INDEX replacements ON decisions (pack, feature, at, reason) WHERE action = 'replace';
   `,
+  `
+  -- A row with no tool says that a server offered the pack's tools. One server is one session of a host.
+  CREATE TABLE tool_calls (
+    at INTEGER NOT NULL,
+    server TEXT NOT NULL,
+    project TEXT NOT NULL,
+    pack TEXT NOT NULL,
+    tool TEXT,
+    bytes INTEGER NOT NULL
+  );
+  `,
 ];

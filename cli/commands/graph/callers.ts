@@ -1,0 +1,25 @@
+import { Args, Flags } from '@oclif/core';
+import { SymbolRequest } from '../../../packs/graph/requests.ts';
+import { GraphCommand, offsetFlag, rootFlag } from './base.ts';
+
+export class GraphCallers extends GraphCommand {
+  static override summary = 'List the calls of a function, or the uses of a type';
+  static override examples = [
+    '<%= config.bin %> graph callers parseCookie',
+    '<%= config.bin %> graph callers Router.add',
+  ];
+  static override args = {
+    name: Args.string({ required: true, description: 'A name, or Class.name', ignoreStdin: true }),
+  };
+  static override flags = {
+    path: Flags.string({ summary: 'Only the definitions in this file or folder', helpValue: 'GLOB' }),
+    ...offsetFlag,
+    ...rootFlag,
+  };
+
+  async run(): Promise<object> {
+    const { args, flags } = await this.parse(GraphCallers);
+    const request = this.checked(SymbolRequest, { ...args, ...flags });
+    return this.answer(flags.root, (graph) => graph.callers(request));
+  }
+}

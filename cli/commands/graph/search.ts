@@ -1,0 +1,27 @@
+import { Args, Flags } from '@oclif/core';
+import { SEARCH_MODES, SearchRequest } from '../../../packs/graph/requests.ts';
+import { GraphCommand, rootFlag, scopeFlags } from './base.ts';
+
+export class GraphSearch extends GraphCommand {
+  static override summary = 'Find text, a pattern, an identifier or a path';
+  static override examples = [
+    '<%= config.bin %> graph search "content-length"',
+    '<%= config.bin %> graph search "func .*Handler" --mode regex --exclude "*_test.go"',
+  ];
+  static override args = {
+    query: Args.string({ required: true, description: 'Text in lower case matches in any case', ignoreStdin: true }),
+  };
+  static override flags = {
+    mode: Flags.string({ summary: 'How to read the query', options: SEARCH_MODES, default: 'text' }),
+    limit: Flags.integer({ summary: 'Matches on a page (default: 50)', helpValue: 'N' }),
+    cursor: Flags.string({ summary: 'Where the last page ended', helpValue: 'PLACE' }),
+    ...scopeFlags,
+    ...rootFlag,
+  };
+
+  async run(): Promise<object> {
+    const { args, flags } = await this.parse(GraphSearch);
+    const request = this.checked(SearchRequest, { ...args, ...flags });
+    return this.answer(flags.root, (graph) => graph.search(request));
+  }
+}

@@ -1,0 +1,20 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { readIfPresent } from '../../../core/files/read.ts';
+
+/** The folder that holds a checkout's HEAD. A linked worktree's `.git` is a file that names it. */
+export function gitDirOf(root: string): string | undefined {
+  const dotGit = join(root, '.git');
+  const stat = statSync(dotGit, { throwIfNoEntry: false });
+  if (!stat?.isFile()) return stat && dotGit;
+  const named = /^gitdir: (.+)$/m.exec(readIfPresent(dotGit)?.toString() ?? '')?.[1];
+  return named && resolve(root, named.trim());
+}
+
+/** The folder that all worktrees of one repository share. */
+export function commonDirOf(root: string): string | undefined {
+  const gitDir = gitDirOf(root);
+  if (!gitDir) return undefined;
+  const common = resolve(gitDir, readIfPresent(join(gitDir, 'commondir'))?.toString().trim() ?? '');
+  return existsSync(common) ? realpathSync(common) : undefined;
+}

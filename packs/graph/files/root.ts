@@ -1,0 +1,45 @@
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { ToolkitError } from '../../../core/errors.ts';
+import { projectRoot } from '../../../core/project.ts';
+import { commonDirOf } from './git.ts';
+
+/** The path from `root` with forward slashes, or `undefined` for one outside it. */
+export function pathWithin(root: string, path: string): string | undefined {
+  const from = relative(root, path);
+  return from === '..' || from.startsWith(`..${sep}`) || isAbsolute(from) ? undefined : from.replaceAll(sep, '/');
+}
+
+/** Resolves the links in as much of the path as exists. */
+export function realPathOf(path: string): string {
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(realPathOf(dirname(path)), relative(dirname(path), path));
+}
+
+/** The real path of a folder that may be indexed. */
+export function checkedRoot(folder: string): string {
+  if (!existsSync(folder) || !statSync(folder).isDirectory())
+    throw new ToolkitError(`${folder} is not a folder.`, { next: "Give the path of a project's folder." });
+  const root = realPathOf(resolve(folder));
+  if (pathWithin(root, realPathOf(homedir())) !== undefined || dirname(root) === root) {
+    throw new ToolkitError(`${root} is or holds your home directory, which is never indexed.`, {
+      next: "Work from a project's folder, or name one as the root.",
+    });
+  }
+  return root;
+}
+
+/** The root for a path that an agent names: the project, a checkout inside it, or another worktree of it. */
+export function rootFor(project: string, named: string): string {
+  const path = realPathOf(resolve(project, named));
+  const checkout = projectRoot(path);
+  const isCheckout = existsSync(join(checkout, '.git'));
+  if (pathWithin(project, path) !== undefined)
+    return isCheckout && pathWithin(project, checkout) !== undefined ? checkout : project;
+  if (isCheckout && commonDirOf(checkout) !== undefined && commonDirOf(checkout) === commonDirOf(project))
+    return checkout;
+  throw new ToolkitError(`${named} is outside ${project} and its worktrees.`, {
+    next: "Use the host's own tools for it.",
+  });
+}

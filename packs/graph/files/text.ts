@@ -1,0 +1,71 @@
+import { isUtf8 } from 'node:buffer';
+import { closeSync, constants, fstatSync, openSync, readFileSync, type Stats } from 'node:fs';
+import { decodeText } from '../../../core/files/read.ts';
+import { grouped, headOf } from '../../../core/kernel/text.ts';
+import type { Range } from '../syntax/structure.ts';
+import type { SkipReason } from './skip.ts';
+
+export const MAX_INDEXED_BYTES = 4 * 1024 * 1024;
+
+/** Changes whenever the file does, short of two writes within one tick of the file system's clock. */
+export function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
+  return `${size}:${mtimeMs}:${ctimeMs}:${ino}`;
+}
+
+export type Loaded = { text: string; skip?: undefined } | { text?: undefined; skip: SkipReason };
+
+/** A file's text with `\n` line ends, from UTF-8, UTF-16 or Latin-1. */
+export function loadText(path: string, maxBytes = MAX_INDEXED_BYTES): Loaded {
+  let fd: number | undefined;
+  try {
+    // The file may have become a link or a pipe since it was looked at.
+    fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const stat = fstatSync(fd);
+    if (!stat.isFile()) return { skip: 'unreadable' };
+    if (stat.size > maxBytes) return { skip: 'too large' };
+    const text = decode(readFileSync(fd));
+    return text.includes('\0') ? { skip: 'binary' } : { text: text.replaceAll('\r\n', '\n') };
+  } catch {
+    return { skip: 'unreadable' };
+  } finally {
+    if (fd !== undefined) closeSync(fd);
+  }
+}
+
+function decode(bytes: Buffer): string {
+  const mark = bytes.length >= 2 ? bytes.readUInt16BE() : 0;
+  if (mark === 0xfffe || mark === 0xfeff) return decodeText(bytes);
+  // With no byte order mark, UTF-16 shows in the zero that goes with each ASCII character.
+  const head = bytes.subarray(0, 16);
+  for (const [encoding, zeros] of [
+    ['utf-16le', 1],
+    ['utf-16be', 0],
+  ] as const) {
+    if (head.length === 16 && head.every((byte, at) => (at % 2 === zeros ? byte === 0 : byte >= 9)))
+      return new TextDecoder(encoding).decode(bytes);
+  }
+  return isUtf8(bytes) ? decodeText(bytes) : bytes.toString('latin1');
+}
+
+/** A final line end starts no further line. */
+export function linesOf(text: string): string[] {
+  const lines = text.split('\n');
+  if (lines.at(-1) === '') lines.pop();
+  return lines;
+}
+
+export const MAX_SHOWN_LINE = 1000;
+
+/** A longer line is cut, with the way to read on. `column` counts from 1. */
+export function shownLine(text: string, line: number, column = 1, length = MAX_SHOWN_LINE): string {
+  const head = headOf(text.slice(column - 1), length).toWellFormed();
+  const next = column + head.length;
+  return next > text.length ? head : `${head}[… ${grouped(text.length - next + 1)} more: lines ${line}:${next}]`;
+}
+
+export function excerpt(lines: readonly string[], { startLine, endLine }: Range): string {
+  return lines
+    .slice(startLine - 1, endLine)
+    .map((text, at) => shownLine(text, startLine + at))
+    .join('\n');
+}

@@ -1,0 +1,118 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { codeOf } from '../../../core/errors.ts';
+import type { Home } from '../../../core/installation/home.ts';
+import type { Database } from '../../../core/store/database.ts';
+import { statOf } from '../files/walk.ts';
+import { DamagedIndex, indexPath, openIndex } from './database.ts';
+import { apply, compare, isCurrent, type Parse, type Survey } from './reconcile.ts';
+import { Snapshot } from './snapshot.ts';
+import { IndexWriter } from './writer.ts';
+
+const LOCK_POLL_MS = 20;
+/** Beyond this many files, parsing would leave a serving process much larger. */
+const BULK_FILES = 40;
+
+export interface IndexerOptions {
+  parse: Parse;
+  /** Brings the index up to date from another process. What that leaves undone is then done here. */
+  buildElsewhere?(root: string): Promise<unknown>;
+}
+
+/**
+ * One open index. Whoever holds SQLite's write lock is the indexer for all processes: the others wait, and then find
+ * the work done. The system frees the lock of one that dies, and its uncommitted rows were never seen.
+ */
+export class Indexer {
+  readonly snapshot: Snapshot;
+  /** True while another process is the indexer. */
+  isWaiting = false;
+  private readonly root: string;
+  private readonly path: string;
+  private readonly inode: number | undefined;
+  private readonly reading: Database;
+  private readonly writer: IndexWriter;
+  private readonly options: IndexerOptions;
+
+  constructor(home: Home, root: string, options: IndexerOptions) {
+    this.root = root;
+    this.options = options;
+    this.path = indexPath(home, root);
+    // Two connections, so that this process too reads the last whole generation while it writes the next.
+    this.reading = openIndex(home, root);
+    this.inode = statSync(this.path).ino;
+    this.snapshot = new Snapshot(this.reading);
+    this.writer = new IndexWriter(openIndex(home, root));
+    this.writer.db.pragma('busy_timeout = 0');
+  }
+
+  /** Whether the file has been deleted, or rebuilt by another process. */
+  get isReplaced(): boolean {
+    return statOf(this.path)?.ino !== this.inode;
+  }
+
+  /** Finds damage in pages that no query has come to yet. */
+  check(): void {
+    const verdict = this.reading.pragma('quick_check(1)', { simple: true });
+    if (verdict !== 'ok') throw new DamagedIndex(String(verdict));
+  }
+
+  /** The paths among these that differ from the disk. */
+  outdated(paths: readonly string[]): string[] {
+    return paths.filter((path) => {
+      const [recorded] = this.writer.recordedUnder(path);
+      const stat = statOf(join(this.root, path));
+      return !recorded || !stat || !isCurrent(this.root, recorded, stat);
+    });
+  }
+
+  /** Makes the index agree with what `survey` finds, in one commit. Returns how many files changed. */
+  async update(survey: () => Promise<Survey[]>, mayDelegate = true): Promise<number> {
+    const { root, writer, options } = this;
+    let surveys = await survey();
+    const before = writer.generation;
+    const { gone, suspect } = compare(root, writer, surveys);
+    if (before > 0 && gone.length + suspect.length === 0) return 0;
+
+    const waited = await this.lock();
+    try {
+      // Another indexer may have seen a later disk than our survey did.
+      if (waited || writer.generation !== before) surveys = await survey();
+      const differences = compare(root, writer, surveys, true);
+      const isBulk = differences.suspect.filter(({ entry }) => !entry.skip).length > BULK_FILES;
+      if (isBulk && mayDelegate && options.buildElsewhere) {
+        writer.db.exec('ROLLBACK');
+        await options.buildElsewhere(root);
+        return await this.update(survey, false);
+      }
+      const changed = await apply(root, writer, differences, options.parse);
+      if (changed > 0 || writer.generation === 0) writer.advance();
+      writer.db.exec('COMMIT');
+      if (isBulk) writer.db.pragma('wal_checkpoint(TRUNCATE)');
+      return changed;
+    } finally {
+      if (writer.db.open && writer.db.inTransaction) writer.db.exec('ROLLBACK');
+    }
+  }
+
+  close(): void {
+    this.reading.close();
+    this.writer.db.close();
+  }
+
+  /** Polls, since SQLite's own wait would stop this process from answering. Returns whether it had to. */
+  private async lock(): Promise<boolean> {
+    for (let waited = false; ; waited = true) {
+      try {
+        this.writer.db.exec('BEGIN IMMEDIATE');
+        this.isWaiting = false;
+        return waited;
+      } catch (error) {
+        this.isWaiting = codeOf(error)?.startsWith('SQLITE_BUSY') === true;
+        if (!this.isWaiting) throw error;
+        await setTimeout(LOCK_POLL_MS);
+      }
+    }
+  }
+}

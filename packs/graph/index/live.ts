@@ -1,0 +1,189 @@
+import { posix } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { keepFresh } from '../../../core/files/fresh.ts';
+import type { Home } from '../../../core/installation/home.ts';
+import { outerIgnoreFiles } from '../files/ignores.ts';
+import { walk } from '../files/walk.ts';
+import { deleteIndex, isDamage } from './database.ts';
+import { Indexer, type IndexerOptions } from './indexer.ts';
+import type { Survey } from './reconcile.ts';
+import type { Snapshot } from './snapshot.ts';
+import { Watcher } from './watcher.ts';
+
+export interface LiveOptions extends IndexerOptions {
+  /** A server watches, and never keeps a query long. A command walks once, and so is not for keeping; it finishes the work that is its own. */
+  serving: boolean;
+  /** How long a query waits for indexing. */
+  waitMs?: number;
+}
+
+/** `value` is absent until the first index is whole. */
+export interface Asked<T> {
+  value?: T;
+  stale: boolean;
+}
+
+const WAIT_MS = 1500;
+const QUIET_MS = 200;
+/** A watcher can miss events without a word, as on a network drive, so it is trusted only this long after a walk. */
+const TRUST_MS = 30_000;
+const MAX_SEPARATE_PATHS = 200;
+
+/** The index of one root, kept in step with the disk. */
+export class LiveIndex {
+  readonly root: string;
+  private readonly home: Home;
+  private readonly options: LiveOptions;
+  private readonly watcher: Watcher | undefined;
+  private readonly noticeOuterIgnores: () => void;
+  private readonly dirty = new Set<string>();
+  private indexer: Indexer | undefined;
+  private running: Promise<number> | undefined;
+  private trustedUntil = 0;
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(home: Home, root: string, options: LiveOptions) {
+    this.home = home;
+    this.root = root;
+    this.options = options;
+    this.watcher = options.serving ? new Watcher(root, (path) => this.changed(path)) : undefined;
+    this.noticeOuterIgnores = keepFresh(outerIgnoreFiles(root), () => void this.dirty.add(''));
+  }
+
+  /** Brings the index up to date, however long that takes. Returns how many files changed. */
+  update({ check = false } = {}): Promise<number> {
+    return this.repairing(async () => {
+      if (check) this.open().check();
+      await this.notice();
+      return this.drain();
+    });
+  }
+
+  /** Answers from one generation, which is the disk's unless the answer says `stale`. */
+  ask<T>(question: (snapshot: Snapshot) => T): Promise<Asked<T>> {
+    return this.repairing(async () => {
+      const deadline = performance.now() + (this.options.waitMs ?? WAIT_MS);
+      await this.notice();
+      for (let attempt = 1; ; attempt++) {
+        const isFresh = await this.drainUntil(deadline);
+        const indexer = this.open();
+        const { snapshot } = indexer;
+        const value = snapshot.read(() => (snapshot.generation > 0 ? question(snapshot) : undefined));
+        if (!isFresh) return { value, stale: true };
+        // A watcher's event may still be on its way, so the files that are quoted are checked themselves.
+        const outdated = indexer.outdated([...snapshot.cited].map((id) => snapshot.fileWithId(id).path));
+        for (const path of outdated) this.dirty.add(path);
+        if (outdated.length === 0 || attempt === 3) return { value, stale: outdated.length > 0 };
+      }
+    });
+  }
+
+  discard(): void {
+    this.forget();
+    deleteIndex(this.home, this.root);
+  }
+
+  [Symbol.dispose](): void {
+    clearTimeout(this.timer);
+    this.watcher?.close();
+    this.forget();
+  }
+
+  private forget(): void {
+    this.indexer?.close();
+    this.indexer = undefined;
+    this.running = undefined;
+    this.dirty.add('');
+  }
+
+  private open(): Indexer {
+    this.indexer ??= new Indexer(this.home, this.root, this.options);
+    return this.indexer;
+  }
+
+  private async repairing<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isDamage(error)) throw error;
+      if (this.indexer?.isReplaced) this.forget();
+      else this.discard();
+      return work();
+    }
+  }
+
+  private changed(path: string): void {
+    this.dirty.add(path);
+    clearTimeout(this.timer);
+    // A failure shows again at the next query. An index that was deleted, as by a purge, is not brought back.
+    const update = (): unknown => this.indexer?.isReplaced === false && this.drain().catch(() => {});
+    this.timer = setTimeout(update, QUIET_MS).unref();
+  }
+
+  private async notice(): Promise<void> {
+    // Two turns of the event loop include a whole poll, which delivers the events that are already queued.
+    await setImmediate();
+    await setImmediate();
+    if (this.indexer?.isReplaced) this.forget();
+    this.noticeOuterIgnores();
+    if (this.watcher?.isComplete === false || performance.now() > this.trustedUntil) this.dirty.add('');
+  }
+
+  private async drainUntil(deadline: number): Promise<boolean> {
+    if (!this.running && this.dirty.size === 0) return true;
+    let timer: NodeJS.Timeout | undefined;
+    const late = new Promise<boolean>((resolve) => {
+      const check = (): void => {
+        if (this.options.serving || this.indexer?.isWaiting) resolve(false);
+        else timer = setTimeout(check, QUIET_MS);
+      };
+      timer = setTimeout(check, Math.max(0, deadline - performance.now()));
+    });
+    return Promise.race([this.drain().then(() => true), late]).finally(() => clearTimeout(timer));
+  }
+
+  private drain(): Promise<number> {
+    if (this.running) return this.running;
+    const running = this.work(this.open()).finally(() => {
+      if (this.running === running) this.running = undefined;
+    });
+    this.running = running;
+    return running;
+  }
+
+  private async work(indexer: Indexer): Promise<number> {
+    let changed = 0;
+    while (this.dirty.size > 0 && indexer === this.indexer) {
+      const paths = outermost(this.dirty);
+      this.dirty.clear();
+      try {
+        changed += await indexer.update(() => this.survey(paths));
+      } catch (error) {
+        this.dirty.add('');
+        throw error;
+      }
+    }
+    return changed;
+  }
+
+  private async survey(paths: readonly string[]): Promise<Survey[]> {
+    const surveys: Survey[] = [];
+    for (const under of paths) {
+      const started = performance.now();
+      const list = (onFolder?: (folder: string) => void) => walk(this.root, { under, onFolder });
+      surveys.push({ under, entries: await (this.watcher?.follow(under, list) ?? list()) });
+      // In a very large repository, walks are kept to a hundredth of the time.
+      if (under === '') this.trustedUntil = started + Math.max(TRUST_MS, 100 * (performance.now() - started));
+    }
+    return surveys;
+  }
+}
+
+function outermost(paths: ReadonlySet<string>): string[] {
+  if (paths.has('') || paths.size > MAX_SEPARATE_PATHS) return [''];
+  const isBelowAnother = (path: string): boolean => {
+    const { dir } = posix.parse(path);
+    return dir !== '' && (paths.has(dir) || isBelowAnother(dir));
+  };
+  return [...paths].filter((path) => !isBelowAnother(path));
+}

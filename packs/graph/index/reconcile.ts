@@ -1,0 +1,85 @@
+import type { Stats } from 'node:fs';
+import { basename, join } from 'node:path';
+import { digestOf } from '../../../core/files/digest.ts';
+import { pacer } from '../files/pace.ts';
+import { skipByText } from '../files/skip.ts';
+import { loadText, stampOf } from '../files/text.ts';
+import type { Entry } from '../files/walk.ts';
+import type { Structure } from '../syntax/structure.ts';
+import type { IndexWriter, Recorded } from './writer.ts';
+
+export type Parse = (path: string, text: string) => Promise<Structure>;
+
+/** What a walk found at or below one path. */
+export interface Survey {
+  under: string;
+  entries: Entry[];
+}
+
+export interface Differences {
+  gone: Recorded[];
+  suspect: { entry: Entry; before: Recorded | undefined }[];
+}
+
+/** The coarsest clock of a file system. A file this new can change again and keep its stamp. */
+const TICK_MS = 2000;
+const UNSETTLED = '~';
+
+function recordedStamp(stat: Stats): string {
+  return (Math.abs(Date.now() - stat.ctimeMs) < TICK_MS ? UNSETTLED : '') + stampOf(stat);
+}
+
+function hashOf(text: string): string {
+  return digestOf(text).sha256.slice(0, 32);
+}
+
+export function isCurrent(root: string, before: Omit<Recorded, 'id'>, stat: Stats): boolean {
+  if (before.stamp === stampOf(stat)) return true;
+  if (before.stamp !== UNSETTLED + stampOf(stat)) return false;
+  const { text, skip } = loadText(join(root, before.path));
+  return text === undefined ? skip === before.skip : hashOf(text) === before.hash;
+}
+
+/** Needs no lock. `settle` also names the files whose stamp can now be trusted, which spares reading them again. */
+export function compare(root: string, writer: IndexWriter, surveys: readonly Survey[], settle = false): Differences {
+  const recorded = new Map(surveys.flatMap(({ under }) => writer.recordedUnder(under)).map((row) => [row.path, row]));
+  const suspect: Differences['suspect'] = [];
+  for (const entry of surveys.flatMap(({ entries }) => entries)) {
+    const before = recorded.get(entry.path);
+    recorded.delete(entry.path);
+    const isSame = entry.skip
+      ? before?.skip === entry.skip && before.stamp === ''
+      : before && (!settle || before.stamp === recordedStamp(entry.stat)) && isCurrent(root, before, entry.stat);
+    if (!isSame) suspect.push({ entry, before });
+  }
+  return { gone: [...recorded.values()], suspect };
+}
+
+/** Writes the differences, and returns how many files an answer could tell apart from before. */
+export async function apply(
+  root: string,
+  writer: IndexWriter,
+  { gone, suspect }: Differences,
+  parse: Parse,
+): Promise<number> {
+  const pause = pacer();
+  let changed = gone.length;
+  for (const row of gone) writer.remove(row);
+  for (const { entry, before } of suspect) {
+    await pause();
+    const { path } = entry;
+    const stamp = entry.skip ? '' : recordedStamp(entry.stat);
+    const { text, skip: unloaded } = entry.skip ? { text: undefined, skip: entry.skip } : loadText(join(root, path));
+    const hash = text === undefined ? null : hashOf(text);
+    const skip = unloaded ?? skipByText(basename(path), text ?? '');
+    if (before && before.hash === hash && before.skip === (skip ?? null)) {
+      writer.restamp(before, stamp);
+      continue;
+    }
+    if (before) writer.remove(before);
+    if (skip || text === undefined || hash === null) writer.addSkipped(path, stamp, skip ?? 'unreadable', hash);
+    else writer.add({ id: before?.id, path, stamp, hash, text }, await parse(path, text));
+    changed++;
+  }
+  return changed;
+}

@@ -1,0 +1,14 @@
+import type { PackCode } from '../../core/packs/pack.ts';
+import { hintFeature } from './hint.ts';
+import { settings } from './settings.ts';
+
+export const pack: PackCode = {
+  settings,
+  features: (context) => [hintFeature(context)],
+  tools: async () => (await import('./tools.ts')).tools,
+  async prepare(context) {
+    (await import('./tools.ts')).record(context);
+    await (await import('./serving.ts')).indexAhead(context);
+  },
+  notes: async (context) => (await import('./usage.ts')).usageNotes(context),
+};

@@ -1,0 +1,77 @@
+import { existsSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { Config } from '../../core/config/config.ts';
+import { keepFresh } from '../../core/files/fresh.ts';
+import { type Env, Home } from '../../core/installation/home.ts';
+import { installedFile } from '../../core/installation/pack-files.ts';
+import type { PackContext } from '../../core/packs/pack.ts';
+import { distDir, isSingleFile } from '../../core/runtime/assets.ts';
+import { rootFor } from './files/root.ts';
+import { Graph, type GraphOptions } from './graph.ts';
+import { indexAtStart } from './settings.ts';
+
+/** Each has watches and an open database. */
+const MAX_OPEN_ROOTS = 4;
+
+const open = new Map<string, Graph>();
+/** Indexing may begin before the host has said who it is. */
+let caller: string | undefined;
+
+type Place = Pick<PackContext, 'home' | 'project'>;
+
+/** For a command, as the pack is installed. */
+export function installedOptions({ home, project }: Place, env: Env = process.env): GraphOptions {
+  return {
+    home,
+    project,
+    env,
+    config: keepFresh(Config.files(home, project), () => Config.load(home, project, env)),
+    vendored: (file) => installedFile(home, 'graph', `vendor/${file}`),
+    serving: false,
+  };
+}
+
+/** The server's graph for a path that the agent named, or else for its project. */
+export function servedGraph(context: PackContext, named = ''): Graph {
+  caller = context.host;
+  const root = context.scratch ? sampleRoot(context) : rootFor(context.project, named);
+  const graph =
+    open.get(root) ??
+    (context.scratch ? sampleGraph(root, context.scratch, context) : new Graph(root, servingOptions(context)));
+  open.delete(root);
+  open.set(root, graph);
+  for (const [oldest, idle] of [...open].slice(0, -MAX_OPEN_ROOTS)) {
+    idle[Symbol.dispose]();
+    open.delete(oldest);
+  }
+  return graph;
+}
+
+/** An absolute path says by itself which worktree it is in. */
+export function namedRoot({ root, path }: { root?: string; path?: string }): string | undefined {
+  return root || (path && isAbsolute(path) ? path : undefined);
+}
+
+/** An agent that is told "still building" at its first call seldom calls again. */
+export async function indexAhead(context: PackContext): Promise<void> {
+  if (context.config.get(indexAtStart) && existsSync(join(context.project, '.git')))
+    await servedGraph(context).index.update();
+}
+
+function servingOptions(context: Place): GraphOptions {
+  const buildElsewhere = async (root: string): Promise<void> => {
+    const { execa } = await import('execa');
+    const args = [...(isSingleFile ? [] : [join(distDir(), 'entry.cjs')]), 'graph', 'index', '--root', root];
+    await execa(process.execPath, args, { env: { TOOLKIT_HOME: context.home.root }, stdio: 'ignore', reject: false });
+  };
+  return { ...installedOptions(context), serving: true, host: () => caller, buildElsewhere };
+}
+
+function sampleRoot({ home }: Place): string {
+  return dirname(installedFile(home, 'graph', 'data/sample/basket.py'));
+}
+
+/** `status` may run anywhere, and must leave nothing: it is given the pack's sample, and an index that is thrown away. */
+function sampleGraph(root: string, scratch: string, context: Place): Graph {
+  return new Graph(root, { ...installedOptions(context), home: new Home(join(scratch, 'graph')), obeysHosts: false });
+}

@@ -1,0 +1,39 @@
+import type { Language } from '../language.ts';
+
+const CALLEE = '(identifier) @call (generic_name (identifier) @call)';
+const TYPE = '[(identifier) @type (generic_name (identifier) @type)]';
+const TYPED = ['variable_declaration', 'parameter', 'property_declaration', 'nullable_type', 'array_type'];
+
+export const csharp: Language = {
+  name: 'C#',
+  extensions: ['cs'],
+  grammar: 'tree-sitter-c-sharp/tree-sitter-c_sharp.wasm',
+  tags: `
+(class_declaration name: (_) @name) @definition.class
+(record_declaration name: (_) @name) @definition.class
+(struct_declaration name: (_) @name) @definition.struct
+(interface_declaration name: (_) @name) @definition.interface
+(enum_declaration name: (_) @name) @definition.enum
+(delegate_declaration name: (_) @name) @definition.type
+(namespace_declaration name: (_) @name) @definition.module
+(method_declaration name: (_) @name) @definition.method
+(local_function_statement name: (_) @name) @definition.function
+(constructor_declaration name: (_) @name) @definition.constructor
+(property_declaration name: (_) @name) @definition.field
+(field_declaration (variable_declaration (variable_declarator name: (_) @name))) @definition.field
+
+(invocation_expression function: [${CALLEE} (member_access_expression name: [${CALLEE}])])
+(invocation_expression function: (conditional_access_expression (member_binding_expression name: [${CALLEE}])))
+(object_creation_expression type: [${CALLEE}])
+${TYPED.map((node) => `(${node} type: ${TYPE})`).join('\n')}
+(method_declaration returns: ${TYPE})
+(base_list ${TYPE})
+(type_argument_list ${TYPE})
+(type_parameter_constraint type: ${TYPE})
+
+(using_directive !name [(identifier) (qualified_name)] @module)
+(using_directive name: (_) @alias (qualified_name qualifier: (_) @module name: (_) @imported))
+`,
+  reach: 'repository',
+  implicitReceiver: true,
+};

@@ -1,0 +1,25 @@
+import type { Language } from '../language.ts';
+
+export const go: Language = {
+  name: 'Go',
+  extensions: ['go'],
+  grammar: 'tree-sitter-go/tree-sitter-go.wasm',
+  tags: `
+(function_declaration name: (_) @name) @definition.function
+(method_declaration
+  receiver: (parameter_list (parameter_declaration type: (_) @owner)) name: (_) @name) @definition.method
+(method_elem name: (_) @name) @definition.method
+(type_spec name: (_) @name type: (interface_type)) @definition.interface
+(type_spec name: (_) @name type: (struct_type)) @definition.struct
+(type_spec name: (_) @name) @definition.type
+(type_alias name: (_) @name) @definition.type
+(const_spec name: (identifier) @name) @definition.variable
+(var_spec name: (identifier) @name) @definition.variable
+
+(call_expression function: [(identifier) @call (selector_expression field: (_) @call)])
+(type_identifier) @type
+
+(import_spec name: (_)? @alias path: (_) @module)
+`,
+  reach: 'folder',
+};

@@ -1,0 +1,57 @@
+import type { Language } from '../language.ts';
+
+const FUNCTION = '[(arrow_function) (function_expression) (generator_function)]';
+
+/** What TypeScript's grammar has in common with JavaScript's. */
+export const SCRIPT_TAGS = `
+(function_declaration name: (_) @name) @definition.function
+(generator_function_declaration name: (_) @name) @definition.function
+(class_declaration name: (_) @name) @definition.class
+(method_definition name: (_) @name) @definition.method
+(variable_declarator name: (identifier) @name value: ${FUNCTION}) @definition.function
+(variable_declarator name: (identifier) @name value: (class)) @definition.class
+(assignment_expression
+  left: [(identifier) @name (member_expression property: (_) @name)] right: ${FUNCTION}) @definition.function
+(pair key: (property_identifier) @name value: ${FUNCTION}) @definition.function
+(function_expression name: (_) @name) @definition.function
+(class name: (_) @name) @definition.class
+(variable_declarator name: (identifier) @name) @definition.variable
+(call_expression
+  function: (identifier) @runner arguments: (arguments . [(string) (template_string)] @name)
+  (#any-of? @runner "describe" "it" "test" "suite")) @definition.test
+
+(call_expression function: [(identifier) @call (member_expression property: (_) @call)])
+(new_expression constructor: [(identifier) @call (member_expression property: (_) @call)])
+
+(import_statement source: (_) @module)
+(import_statement (import_clause [(identifier) @alias (namespace_import (identifier) @alias)]) source: (_) @module)
+(import_statement
+  (import_clause (named_imports (import_specifier name: (_) @imported alias: (_)? @alias))) source: (_) @module)
+(export_statement source: (_) @module)
+(export_statement (export_clause (export_specifier name: (_) @imported alias: (_)? @alias)) source: (_) @module)
+(export_statement (export_clause (export_specifier name: (_) @imported alias: (_) @alias)) !source)
+(variable_declarator
+  name: [
+    (identifier) @alias
+    (object_pattern [(shorthand_property_identifier_pattern) @imported (pair_pattern key: (_) @imported value: (_) @alias)])
+  ]
+  value: (call_expression function: (identifier) @loader arguments: (arguments (string) @module))
+  (#eq? @loader "require"))
+`;
+
+/** A lower-case element is HTML, and no call. */
+export const JSX_TAGS = `
+(jsx_opening_element name: (identifier) @call (#match? @call "^[A-Z]"))
+(jsx_self_closing_element name: (identifier) @call (#match? @call "^[A-Z]"))
+`;
+
+export const javascript: Language = {
+  name: 'JavaScript',
+  extensions: ['js', 'jsx', 'mjs', 'cjs'],
+  grammar: 'tree-sitter-javascript/tree-sitter-javascript.wasm',
+  tags: `${SCRIPT_TAGS}${JSX_TAGS}
+(field_definition property: (_) @name value: ${FUNCTION}) @definition.method
+(class_heritage (identifier) @type)
+`,
+  reach: 'file',
+};

@@ -1,0 +1,24 @@
+import type { Language } from '../language.ts';
+
+export const python: Language = {
+  name: 'Python',
+  extensions: ['py', 'pyi'],
+  grammar: 'tree-sitter-python/tree-sitter-python.wasm',
+  tags: `
+(class_definition name: (_) @name) @definition.class
+(function_definition name: (_) @name) @definition.function
+(assignment left: (identifier) @name) @definition.variable
+
+(call function: [(identifier) @call (attribute attribute: (_) @call)])
+(decorator [(identifier) @call (attribute attribute: (_) @call)])
+(class_definition superclasses: (argument_list [(identifier) @type (attribute attribute: (_) @type)]))
+(type [(identifier) @type (attribute attribute: (_) @type) (binary_operator (identifier) @type)])
+(generic_type (identifier) @type)
+
+(import_statement name: [(dotted_name) @module (aliased_import name: (_) @module alias: (_) @alias)])
+(import_from_statement
+  module_name: (_) @module name: [(dotted_name) @imported (aliased_import name: (_) @imported alias: (_) @alias)])
+(import_from_statement module_name: (_) @module (wildcard_import))
+`,
+  reach: 'file',
+};

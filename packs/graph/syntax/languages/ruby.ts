@@ -1,0 +1,34 @@
+import type { Language } from '../language.ts';
+
+const CONSTANT = '[(constant) @name (scope_resolution name: (_) @name)]';
+
+export const ruby: Language = {
+  name: 'Ruby',
+  extensions: ['rb', 'rake', 'gemspec'],
+  grammar: 'tree-sitter-ruby/tree-sitter-ruby.wasm',
+  tags: `
+(method name: (_) @name) @definition.function
+(singleton_method name: (_) @name) @definition.method
+(alias name: (_) @name) @definition.method
+(class name: ${CONSTANT}) @definition.class
+(module name: ${CONSTANT}) @definition.module
+(assignment left: (constant) @name) @definition.variable
+(call
+  method: (identifier) @runner arguments: (argument_list . (string) @name) block: (_)
+  (#any-of? @runner "describe" "context" "it" "test" "specify")) @definition.test
+
+(call method: (identifier) @call)
+; A call needs no parentheses, so a name that stands alone, or is assigned or called on, may be one.
+(body_statement (identifier) @call)
+(then (identifier) @call)
+(assignment right: (identifier) @call)
+(call receiver: (identifier) @call)
+(constant) @type
+
+(call
+  method: (identifier) @loader arguments: (argument_list (string) @module)
+  (#any-of? @loader "require" "require_relative"))
+`,
+  reach: 'repository',
+  implicitReceiver: true,
+};

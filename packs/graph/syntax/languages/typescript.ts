@@ -1,0 +1,34 @@
+import type { Language } from '../language.ts';
+import { JSX_TAGS, SCRIPT_TAGS } from './javascript.ts';
+
+const TAGS = `${SCRIPT_TAGS}
+(function_signature name: (_) @name) @definition.function
+(method_signature name: (_) @name) @definition.method
+(abstract_method_signature name: (_) @name) @definition.method
+(public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @definition.method
+(public_field_definition name: (_) @name) @definition.field
+(abstract_class_declaration name: (_) @name) @definition.class
+(interface_declaration name: (_) @name) @definition.interface
+(type_alias_declaration name: (_) @name) @definition.type
+(enum_declaration name: (_) @name) @definition.enum
+(internal_module name: (_) @name) @definition.module
+(module name: (_) @name) @definition.module
+(type_identifier) @type
+(extends_clause value: (identifier) @type)
+`;
+
+export const typescript: Language = {
+  name: 'TypeScript',
+  extensions: ['ts', 'mts', 'cts'],
+  grammar: 'tree-sitter-typescript/tree-sitter-typescript.wasm',
+  tags: TAGS,
+  reach: 'file',
+};
+
+export const tsx: Language = {
+  name: 'TSX',
+  extensions: ['tsx'],
+  grammar: 'tree-sitter-typescript/tree-sitter-tsx.wasm',
+  tags: TAGS + JSX_TAGS,
+  reach: 'file',
+};

@@ -1,0 +1,72 @@
+import * as v from 'valibot';
+import { byteLength } from '../../core/kernel/text.ts';
+import { defineTool, type Tool } from '../../core/mcp/tool.ts';
+import type { PackContext } from '../../core/packs/pack.ts';
+import type { Graph, Reply } from './graph.ts';
+import { ContextRequest, ReadRequest, SearchRequest, SymbolRequest } from './requests.ts';
+
+// Every word here is paid for on every request, so `outline` and `tree` are views of `read`, and `callers` of `symbol`.
+const root = v.optional(v.string());
+
+/** An answer is worth more than its record, so a busy or damaged store does not fail the call. */
+export function record({ store, project }: PackContext, tool?: string, answer = ''): void {
+  try {
+    store().measurements.recordToolCall('graph', project, tool, byteLength(answer));
+  } catch {}
+}
+
+function graphTool<Input extends { root?: string; path?: string }>(
+  tool: Omit<Tool<Input>, 'call' | 'readOnly'>,
+  ask: (graph: Graph, input: Input) => Promise<Reply>,
+): Tool {
+  return defineTool({
+    ...tool,
+    readOnly: true,
+    async call(input, context) {
+      const { servedGraph, namedRoot } = await import('./serving.ts');
+      const { text } = await ask(servedGraph(context, namedRoot(input)), input);
+      record(context, tool.name, text);
+      return text;
+    },
+  });
+}
+
+export const tools: Tool[] = [
+  graphTool(
+    {
+      name: 'context',
+      description:
+        'Start here, before reading files: the code relevant to a task in plain words, within a token budget. ' +
+        'include, exclude: globs. plan: places only. known: hashes or receipts of text you still have. ' +
+        'root: another worktree. Go on with the toolkit tools read, symbol, search.',
+      alwaysLoad: true,
+      input: v.object({ ...ContextRequest.entries, root }),
+    },
+    (graph, input) => graph.context(input),
+  ),
+  graphTool(
+    {
+      name: 'read',
+      description:
+        "Part of a file: lines (10-40), a symbol, a view, or a JSON query (Pointer, JMESPath). A folder's tree.",
+      input: v.object({ ...ReadRequest.entries, root }),
+    },
+    (graph, input) => graph.read(input),
+  ),
+  graphTool(
+    {
+      name: 'symbol',
+      description: 'The definition or the callers of name or Class.name.',
+      input: v.object({ ...SymbolRequest.entries, callers: v.optional(v.boolean()), root }),
+    },
+    (graph, input) => graph[input.callers ? 'callers' : 'symbol'](input),
+  ),
+  graphTool(
+    {
+      name: 'search',
+      description: 'Search the repository.',
+      input: v.object({ ...v.omit(SearchRequest, ['limit']).entries, root }),
+    },
+    (graph, input) => graph.search(input),
+  ),
+];
