@@ -1,0 +1,125 @@
+// The retrieval scorecard and its gate. docs/benchmarks.md has the method.
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+import { filesBelow } from '../../build/files.ts';
+import { ROOT } from '../../build/project.ts';
+import { Config } from '../../core/config/config.ts';
+import { digestOf } from '../../core/files/digest.ts';
+import { Home } from '../../core/installation/home.ts';
+import { loadTokenCounter } from '../../core/tokens/count.ts';
+import { Graph } from '../../packs/graph/graph.ts';
+import { report } from '../figures.ts';
+import { gate } from './gate.ts';
+import { ripgrepAnswer } from './ripgrep.ts';
+import { pooled, scoreOf } from './score.ts';
+import { loadTasks } from './tasks.ts';
+
+const flag = { type: 'boolean', default: false };
+const receipt = { type: 'string', default: join(ROOT, 'out', 'retrieval-receipt.json') };
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { 'held-out': flag, accept: flag, receipt },
+});
+if (positionals.length !== 2) {
+  console.error('Usage: npm run bench -- retrieval CLONES LABELS [--held-out] [--accept] [--receipt FILE]');
+  process.exit(2);
+}
+const [repos, corpus] = positionals.map((path) => resolve(path));
+
+/** Indexes are kept between runs, for as long as the code that makes them is the same. */
+function indexHome() {
+  const sources = ['files', 'index', 'syntax'].flatMap((name) => {
+    const dir = join(ROOT, 'packs', 'graph', name);
+    return filesBelow(dir).map((file) => readFileSync(join(dir, file)));
+  });
+  return new Home(join(repos, '.scorecard', `indexes-${digestOf(Buffer.concat(sources)).sha256.slice(0, 8)}`));
+}
+
+async function measure() {
+  // The public sets state their budgets in this vocabulary.
+  const count = await loadTokenCounter('cl100k_base');
+  const config = new Config([], { TOOLKIT_GRAPH_ENCODING: 'cl100k_base' });
+  const options = {
+    home: indexHome(),
+    env: {},
+    config: () => config,
+    vendored: (file) => join(ROOT, 'node_modules', file),
+    serving: false,
+  };
+  const scored = async (task, answer) => {
+    const start = performance.now();
+    const { fragments, text } = await answer();
+    const ms = performance.now() - start;
+    const used = fragments.reduce((sum, fragment) => sum + count(fragment.text), 0);
+    if (used > task.budget) throw new Error(`${task.id} got ${used} tokens for a budget of ${task.budget}.`);
+    return { ...scoreOf(task, fragments), responseTokens: count(text), ms };
+  };
+
+  const tasks = [];
+  for (const [root, here] of Map.groupBy(
+    loadTasks(repos, corpus, { heldOut: values['held-out'] }),
+    (task) => task.root,
+  )) {
+    using graph = new Graph(root, { ...options, project: root });
+    await graph.context({ task: 'warm up' });
+    for (const task of here) {
+      const ours = await scored(task, async () => {
+        const { text, data } = await graph.context({ task: task.prompt, budget: task.budget });
+        return { text: text.replace(root, ''), fragments: data.fragments };
+      });
+      tasks.push({
+        family: task.family,
+        id: task.id,
+        ours,
+        ripgrep: await scored(task, () => ripgrepAnswer(task, count)),
+      });
+    }
+  }
+  const groups = [...Map.groupBy(tasks, ({ family }) => family)];
+  if (values['held-out']) groups.push(['held-out', tasks.filter(({ family }) => family.startsWith('held-out'))]);
+  const byFamily = (who) =>
+    Object.fromEntries(groups.map(([family, members]) => [family, pooled(members.map((task) => task[who]))]));
+  return { families: byFamily('ours'), ripgrep: byFamily('ripgrep'), tasks };
+}
+
+const {
+  families = {},
+  ripgrep,
+  failures,
+} = await gate(measure, {
+  acceptedFile: join(import.meta.dirname, 'accepted.json'),
+  receiptFile: values.receipt,
+  accept: values.accept,
+});
+
+const share = (found, all) => (all === 0 ? '-' : `${Math.round((100 * found) / all)}% ${found}/${all}`);
+const cells = (each) => [
+  share(each.filesFound, each.files),
+  share(each.linesFound, each.lines),
+  each.responseTokens,
+  each.medianMs,
+];
+const row = (name, tasks, rest) =>
+  console.log(
+    name.padEnd(24) +
+      String(tasks).padStart(6) +
+      rest.map((cell, at) => String(cell).padStart(at % 4 < 2 ? 13 : 7)).join(''),
+  );
+row('family', 'tasks', ['files', 'lines', 'tokens', 'ms', 'rg files', 'rg lines', 'tokens', 'ms']);
+for (const [family, ours] of Object.entries(families))
+  row(family, ours.tasks, [...cells(ours), ...cells(ripgrep[family])]);
+
+const TARGETS = {
+  representative: { files: 93, lines: 30 },
+  validation: { files: 90 },
+  'held-out': { files: 75, lines: 30 },
+};
+for (const [family, targets] of Object.entries(TARGETS)) {
+  for (const [kind, atLeast] of Object.entries(families[family] ? targets : {}))
+    report(`${family}: ${kind}`, (100 * families[family][`${kind}Found`]) / families[family][kind], '%', { atLeast });
+}
+console.log(
+  `The gate ${failures.length === 0 ? 'passed' : `FAILED:\n  ${failures.join('\n  ')}`}\nReceipt: ${values.receipt}`,
+);
+if (failures.length > 0) process.exitCode = 1;
