@@ -1,9 +1,13 @@
 import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
+import { finished } from 'node:stream/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { holdsHunk } from '../../packs/hooks/filter/sections/hunks.ts';
 import type { OutputFilter } from './output.ts';
 
 const MAX_BATCH_BYTES = 4 * 1024 * 1024;
+/** A process that the program left in the background may hold its output open for good. */
+const GRACE_MS = 300;
 const NEWLINE = 0x0a;
 
 /** Passes output on in filtered batches. No byte waits longer than `holdMs`, so a process that stays alive streams. */
@@ -27,6 +31,7 @@ export class Batches {
   }
 
   take(source: Readable): void {
+    if (this.sources.includes(source)) return;
     this.sources.push(source);
     source.on('data', (chunk: Buffer) => {
       this.held.push(chunk);
@@ -38,10 +43,13 @@ export class Batches {
   }
 
   /** The command has exited. What it wrote is read at once, whatever the reader's pace, and kept for the last batch. */
-  drain(): void {
+  async drain(): Promise<void> {
     this.isEnding = true;
     clearTimeout(this.timer);
     for (const source of this.sources) source.resume();
+    const ended = Promise.allSettled(this.sources.map((source) => finished(source, { writable: false })));
+    await Promise.race([ended, sleep(GRACE_MS, undefined, { ref: false }).then(() => setImmediate())]);
+    for (const source of this.sources) source.destroy();
   }
 
   /** With `end`, the command is over. Until then an unfinished line, such as a prompt, goes out as it is. */

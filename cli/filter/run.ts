@@ -1,18 +1,15 @@
 import { once } from 'node:events';
 import { fstatSync } from 'node:fs';
 import { constants } from 'node:os';
-import { setImmediate, setTimeout } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { execa } from 'execa';
 import { codeOf, ToolkitError } from '../../core/errors.ts';
 import type { Context } from '../install/context.ts';
 import { Batches } from './batches.ts';
 import { OutputFilter } from './output.ts';
+import { closeWriter, openPipe } from './pipe.ts';
 
 const SIGNALS = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'] as const;
-
-/** A process that the program left in the background may hold its output open for good. */
-const GRACE_MS = 300;
 
 /** The exit codes are those of a shell. */
 class StartError extends ToolkitError {
@@ -52,9 +49,21 @@ export async function runFiltered(
   using filter = new OutputFilter(context, typed([program, ...args]));
   const out = new Batches(process.stdout, filter, holdMs);
   const error = sharesOutput() ? out : new Batches(process.stderr, filter, holdMs);
-  const child = execa(program, args, { stdin: 'inherit', buffer: false, reject: false, forceKillAfterDelay: false });
-  out.take(child.stdout);
-  error.take(child.stderr);
+  const pipes = new Map([...new Set([out, error])].map((batches) => [batches, openPipe(context.home)]));
+  // execa's types know only the first few descriptors.
+  const [stdout, stderr] = [out, error].map((batches) => (pipes.get(batches)?.writer ?? 'pipe') as 'pipe');
+  const options = {
+    stdin: 'inherit',
+    stdout,
+    stderr,
+    buffer: false,
+    reject: false,
+    forceKillAfterDelay: false,
+  } as const;
+  const child = execa(program, args, options);
+  for (const pipe of pipes.values()) closeWriter(pipe);
+  out.take(pipes.get(out)?.reader ?? child.stdout);
+  error.take(pipes.get(error)?.reader ?? child.stderr);
   for (const signal of SIGNALS.filter((name) => name in constants.signals)) {
     // A terminal sends these two to the whole process group, and a second Ctrl-C means "stop at once" to many programs.
     const arrivesAnyway = (signal === 'SIGINT' || signal === 'SIGQUIT') && isatty(0);
@@ -64,11 +73,8 @@ export async function runFiltered(
   const [exitCode, signal] = (await once(child.nodeChildProcess, 'exit').catch((cause) => {
     throw new StartError(program, codeOf(cause));
   })) as [number | null, NodeJS.Signals | null];
-  const streams = new Set([out, error]);
-  for (const batches of streams) batches.drain();
-  await Promise.race([child, setTimeout(GRACE_MS, undefined, { ref: false }).then(() => setImmediate())]);
-  for (const source of [child.stdout, child.stderr]) source.destroy();
-  for (const batches of streams) await batches.flush({ failed: exitCode !== 0 });
+  await Promise.all([...pipes.keys()].map((batches) => batches.drain()));
+  for (const batches of pipes.keys()) await batches.flush({ failed: exitCode !== 0 });
   process.exitCode = exitCode ?? 128 + (signal ? constants.signals[signal] : 0);
   if (!signal) return;
   process.removeAllListeners(signal);

@@ -4,6 +4,8 @@ import type { Section } from './sections/section.ts';
 
 /** Each filter that fires lengthens the notice by about this much. */
 const WORTH_A_MENTION = 25;
+/** A command hook compiles each pattern that it uses, which costs more than a section this short could save. */
+const WORTH_A_LOOK = 120;
 
 interface Firing {
   filter: Filter;
@@ -19,12 +21,15 @@ export interface Draft extends Section {
 export function filtered(draft: Draft, filters: readonly Filter[], call: Call): Draft {
   if (draft.kind === 'verbatim') return draft;
   let { lines, firings } = draft;
+  let size = sizeOf(lines);
   for (const filter of filters) {
+    if (size < WORTH_A_LOOK) break;
     const result = filter.reads.includes(draft.kind) ? filter.apply(lines, call) : undefined;
     if (!result) continue;
-    const saved = sizeOf(lines) - sizeOf(result.lines);
+    const saved = size - sizeOf(result.lines);
     if (saved < WORTH_A_MENTION || !Object.values(result.omitted).some(Boolean)) continue;
     lines = result.lines;
+    size -= saved;
     firings = [...firings, { filter, saved, omitted: result.omitted }];
   }
   return { kind: draft.kind, lines, firings };

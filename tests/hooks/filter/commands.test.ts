@@ -100,6 +100,18 @@ describe('run', () => {
     expect(result).toMatchObject({ signal: 'SIGHUP', stdout: 'last\n' });
   });
 
+  test.skipIf(process.platform === 'win32')(
+    'keeps the order after 2>&1, and a background job does not hold it',
+    async () => {
+      // The job waits on stdin, which closes only when the command has ended.
+      const script = 'exec 3<&0; for n in 1 2 3; do echo out$n; echo err$n > /dev/stderr; done; (read line <&3) &';
+      const running = box.run('/bin/sh', ['-c', '"$0" run -- /bin/sh -c "$1" 2>&1', box.launcher, script], {
+        stdin: 'pipe',
+      });
+      expect(await running).toMatchObject({ exitCode: 0, stdout: 'out1\nerr1\nout2\nerr2\nout3\nerr3\n' });
+    },
+  );
+
   test('passes megabytes of binary output byte for byte', async () => {
     const script = 'process.stdout.write(Buffer.alloc(9e6, Buffer.from([0xff, 0, 10])))';
     const { stdout } = await toolkit(['run', ...node(script)], { encoding: 'buffer' });
