@@ -9,6 +9,8 @@ import { dispatch } from '../../core/kernel/dispatch.ts';
 import { byteLength, grouped } from '../../core/kernel/text.ts';
 import { openStore } from '../../core/store/store.ts';
 import { filterFeature } from '../../packs/hooks/filter/feature.ts';
+import { shorten } from '../../packs/hooks/filter/shorten.ts';
+import { maxBytes } from '../../packs/hooks/settings.ts';
 import { median, report } from '../figures.ts';
 import { resultsIn, wordsOf } from './corpus.ts';
 import { shapes } from './shapes.ts';
@@ -57,7 +59,7 @@ function reportShare(name, results, targets = {}) {
 
 async function cpuSeconds(work) {
   const samples = [];
-  for (let round = 0; round < 3; round++) {
+  for (let round = 0; round < 5; round++) {
     const start = process.cpuUsage();
     await work();
     const { user, system } = process.cpuUsage(start);
@@ -66,47 +68,63 @@ async function cpuSeconds(work) {
   return median(samples);
 }
 
-const results = [];
-for (const result of await resultsIn(dir)) results.push({ ...result, ...(await deliver(result)) });
-const bash = results.filter(({ call }) => call.name === 'Bash');
-reportShare('Bash', bash, { removed: { atLeast: 25 }, retention: { atLeast: 98 } });
-reportShare(
-  'Bash, tuning half',
-  bash.filter(({ heldOut }) => !heldOut),
-);
-reportShare(
-  'Bash, held-out half',
-  bash.filter(({ heldOut }) => heldOut),
-);
-for (const kind of ['search', 'web', 'mcp'])
+/** Returns the Bash results alone, so that the rest is not there for the collector to walk while speed is measured. */
+async function reportSavings() {
+  const results = [];
+  for (const result of await resultsIn(dir)) results.push({ ...result, ...(await deliver(result)) });
+  const bash = results.filter(({ call }) => call.name === 'Bash');
+  reportShare('Bash', bash, { removed: { atLeast: 25 }, retention: { atLeast: 98 } });
   reportShare(
-    kind,
-    results.filter(({ call }) => call.kind === kind),
+    'Bash, tuning half',
+    bash.filter(({ heldOut }) => !heldOut),
   );
+  reportShare(
+    'Bash, held-out half',
+    bash.filter(({ heldOut }) => heldOut),
+  );
+  for (const kind of ['search', 'web', 'mcp'])
+    reportShare(
+      kind,
+      results.filter(({ call }) => call.kind === kind),
+    );
 
-console.log('Share of Bash bytes, by the filter that removed most of a result:');
-const byFilter = [
-  ...Map.groupBy(
-    bash.filter(({ filter }) => filter),
-    ({ filter }) => filter,
-  ),
-];
-for (const [name, own] of byFilter.sort((a, b) => removedFrom(b[1]) - removedFrom(a[1]))) {
-  report(`  ${name} (${own.length})`, (100 * removedFrom(own)) / sizeOf(bash), '%');
+  console.log('Share of Bash bytes, by the filter that removed most of a result:');
+  const byFilter = [
+    ...Map.groupBy(
+      bash.filter(({ filter }) => filter),
+      ({ filter }) => filter,
+    ),
+  ];
+  for (const [name, own] of byFilter.sort((a, b) => removedFrom(b[1]) - removedFrom(a[1]))) {
+    report(`  ${name} (${own.length})`, (100 * removedFrom(own)) / sizeOf(bash), '%');
+  }
+  return bash.map(({ call, delivered, unreachable }) => ({ call, delivered, unreachable }));
 }
 
-const everyResult = async () => {
-  for (const result of bash) await deliver(result);
-};
-// The server that answers hooks lives as long as its session, so the code is measured once it is compiled.
-for (let round = 0; round < 8; round++) await everyResult();
-report('Speed on the Bash results', sizeOf(bash) / 1e6 / (await cpuSeconds(everyResult)), 'MB/s', { atLeast: 20 });
+const bash = await reportSavings();
+async function speedOf(work) {
+  const everyResult = async () => {
+    for (const result of bash) await work(result);
+  };
+  // The server that answers hooks lives as long as its session, so the code is measured once it is compiled.
+  for (let round = 0; round < 10; round++) await everyResult();
+  return sizeOf(bash) / 1e6 / (await cpuSeconds(everyResult));
+}
+const policy = { maxBytes: config.get(maxBytes), losslessOnly: false };
+const alone = ({ call, delivered }) => shorten(call, { text: delivered, failed: false }, policy);
+report('Speed on the Bash results, through dispatch', await speedOf(deliver), 'MB/s', { atLeast: 20 });
+report('Speed on the Bash results, filters alone', await speedOf(alone), 'MB/s', { atLeast: 20 });
 
-console.log('Speed at 4 MB, and the time at 4 MB over the time at 0.5 MB (8 is linear, 64 quadratic):');
+console.log('Speed at 4 MB, and the time for 512 KB at once over that for 16 times 32 KB (1 is linear, 16 quadratic):');
 for (const [name, make] of Object.entries(shapes)) {
   const call = { id: '', name: 'Bash', kind: 'shell', subject: name.startsWith('grep') ? 'grep -rn x .' : 'make' };
-  const [small, large] = [make(5e5), make(4e6)].map((delivered) => () => deliver({ call, delivered }));
-  const seconds = await cpuSeconds(large);
-  report(`  ${name}`, 4 / seconds, 'MB/s');
-  report('    growth', seconds / (await cpuSeconds(small)), 'x', { atMost: 24 });
+  const secondsFor = (bytes, times = 1) => {
+    const delivered = make(bytes);
+    return cpuSeconds(async () => {
+      for (let n = 0; n < times; n++) await deliver({ call, delivered });
+    });
+  };
+  report(`  ${name}`, 4 / (await secondsFor(4e6)), 'MB/s');
+  // Both are under the number of lines at which the shapes are passed over.
+  report('    growth', (await secondsFor(512_000)) / (await secondsFor(32_000, 16)), 'x', { atMost: 4 });
 }

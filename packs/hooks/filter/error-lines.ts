@@ -1,9 +1,10 @@
 /** A word inside a path or a longer name, as in `errors.go`, does not count. */
 const ERROR_WORD =
   /\b(?<![/\\])(?:err(?:or(?:s|ed)?|no)?|fail(?:s|ed|ing|ures?)?|fatal|panic(?:ked)?|exception|traceback|denied|refused|rejected|cannot|can't|could not|couldn't|unable to|not ok|not found|no such|undefined|invalid|timed out|abort(?:ed|ing)?|killed|critical|severe|conflict|segmentation fault|out of memory)(?![\w/\\]|[.-]\w)/i;
-const ERROR_MARK = /[✗✕✘✖×❌●]|[a-z](?:Error|Exception)(?![\w.])|^E {2,}|\*\*\* /;
+const ERROR_MARK = /[✗✕✘✖×❌●]|E(?<=[a-z]E)(?:rror|xception)(?![\w.])|\*\*\* /;
 /** `path:line:column: message` and its relatives, which many compilers print with no word for an error. */
 const DIAGNOSTIC = /^\s{0,16}[^\s:(]{1,300}(?::\d+(?::\d+)?|\(\d+,\d+\)): /;
+const END_OF_PLACE = /[\d)]: /;
 const WARNING = /\bwarn(?:ing)?\b/i;
 
 export function isWarning(line: string): boolean {
@@ -12,9 +13,10 @@ export function isWarning(line: string): boolean {
 
 /** No filter or rule drops or rewrites such a line, unless it is known to be noise: a passing test, say. */
 export function isError(line: string): boolean {
-  return (
-    line.length > 2 && (ERROR_WORD.test(line) || ERROR_MARK.test(line) || (DIAGNOSTIC.test(line) && !isWarning(line)))
-  );
+  if (line.length < 3) return false;
+  // pytest starts each line of a failure with an E.
+  if (ERROR_WORD.test(line) || ERROR_MARK.test(line) || line.startsWith('E  ')) return true;
+  return END_OF_PLACE.test(line) && DIAGNOSTIC.test(line) && !isWarning(line);
 }
 
 const LINES_AFTER_ERROR = 3;

@@ -1,7 +1,7 @@
 import { isError } from '../error-lines.ts';
 import { type Filter, rewritingRuns } from '../filter.ts';
 
-const PADDING = /(?<=\S) {2,}/g;
+const PADDING = / (?<=\S ) +/g;
 const HAS_GAP = /\S {2,}\S/;
 const BORDERED = /^ {0,8}[|│┃]/;
 const RULE = /^ {0,8}[+|├┌└┣┏┗┡╞][-=+:|─━═┼┬┴┤┐┘╋┳┻┫┓┛╇┩╪╡ ]{8,}$/;
@@ -16,7 +16,7 @@ function styleOf(line: string): 'bordered' | 'aligned' | undefined {
 
 /** Without its padding, a row with an empty cell would have the later ones in the wrong columns. */
 function squeezeAligned(run: readonly string[]): string[] {
-  const cells = run.map((row) => row.trim().split(PADDING).length);
+  const cells = run.map((row) => (row.trimEnd().match(PADDING)?.length ?? 0) + 1);
   const most = cells.reduce((a, b) => Math.max(a, b));
   if (cells.indexOf(most) === cells.lastIndexOf(most)) return [...run];
   const lastColumn = run[cells.indexOf(most)]?.trimEnd().lastIndexOf('  ') ?? 0;

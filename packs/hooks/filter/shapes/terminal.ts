@@ -5,7 +5,7 @@ const ESCAPE = /\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1
 /** Moving to the first column starts a new frame, as a carriage return does. */
 const LINE_START = /\x1b\[[01]?G/g;
 const BAR = /\[[=#>. -]{8,100}\]|[█░▏▎▍▌▋▊▉━#]{4}/;
-const AMOUNT = /\d ?%|\d\/\d/;
+const FRACTION = /\d\/\d/;
 const COUNTER =
   /^(?:remote: )?[A-Z][a-z]+(?: [a-z]+){0,3}(?::|\.\.\.) {1,3}\d{1,3}%|^Progress(?: \(\d\))?: |^[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏] /;
 
@@ -32,7 +32,7 @@ export const escapes: Filter = {
 /** What is left of a progress line without its moving parts. Two bars with other labels are two results. */
 function labelOf(line: string): string | undefined {
   if (line.length < 8 || line.length > 300) return undefined;
-  if (!COUNTER.test(line) && !(BAR.test(line) && AMOUNT.test(line))) return undefined;
+  if (!COUNTER.test(line) && !((line.includes('%') || FRACTION.test(line)) && BAR.test(line))) return undefined;
   return /^[A-Za-z:./_ -]*/.exec(line)?.[0].trim();
 }
 

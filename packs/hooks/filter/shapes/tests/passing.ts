@@ -26,9 +26,9 @@ const RSPEC_SUMMARY = /^\d+ examples?, \d+ failures?/;
 function kindOf(line: string, summarised: () => boolean): Kind {
   if (line.length < 4 || line.length > 1000) return undefined;
   if (shape.STARTED.test(line)) return 'started';
-  if (shape.PASSED.test(line)) return TEST;
   if (shape.PASSED_PACKAGE.test(line)) return 'package';
   if (shape.EMPTY_PACKAGE.test(line)) return 'untested';
+  if (shape.PASSED.test(line)) return TEST;
   if (shape.TICKED.test(line)) return shape.TEST_TRAIT.test(line) || summarised() ? TEST : undefined;
   if (shape.PASSED_FILE.test(line)) return FILE;
   return undefined;
