@@ -4,6 +4,9 @@ async function main(argv: string[]): Promise<void> {
   const wantsHelp = argv.includes('--help') || argv.includes('-h');
   if (first === 'hook' && second && !wantsHelp) return (await import('./entries/hook.ts')).runHook(second);
   if (first === 'mcp' && argv.length === 1) return (await import('./entries/mcp.ts')).runServer();
+  if (first === 'daemon' && second === 'run' && !wantsHelp) {
+    return (await import('./entries/daemon.ts')).serveProxy(argv.includes('--supervised'));
+  }
   if (first === '--self-check') return (await import('./entries/self-check.ts')).runSelfCheck();
   if (first === '--list-commands') return (await import('./entries/list-commands.ts')).listCommands();
   return (await import('./entries/oclif.ts')).runCommand(argv);

@@ -5,4 +5,5 @@ export const packLoaders: PackLoaders = {
   hooks: async () => (await import('./hooks/pack.ts')).pack,
   memory: async () => (await import('./memory/pack.ts')).pack,
   graph: async () => (await import('./graph/pack.ts')).pack,
+  proxy: async () => (await import('./proxy/pack.ts')).pack,
 };

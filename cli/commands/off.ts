@@ -1,8 +1,20 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { changeFlags, ToolkitCommand } from './base.ts';
 
+abstract class SwitchCommand extends ToolkitCommand {
+  /** Base URLs follow the switch. Returns what the user has left to do. */
+  protected async reroute(): Promise<string[]> {
+    const { followSwitch } = await import('../install/relay/switch.ts');
+    const { complete, restart } = await followSwitch(this.context);
+    if (!complete) process.exitCode = 1;
+    return restart.length > 0
+      ? [`Open sessions of ${restart.join(' and ')} keep their base URL until they restart.`]
+      : [];
+  }
+}
+
 /** The switch is a file that every hook call looks for, so it works even with a broken config or database. */
-export class Off extends ToolkitCommand {
+export class Off extends SwitchCommand {
   static override summary = 'Let everything pass through untouched, at once, in running sessions too';
   static override examples = ['<%= config.bin %> off'];
   static override readsState = false;
@@ -16,8 +28,10 @@ export class Off extends ToolkitCommand {
     else {
       home.ensure();
       writeFileSync(home.offSwitch, '', { mode: 0o600 });
+      const restart = await this.reroute();
       this.print([
         'toolkit is off: everything passes through, and expand still works.',
+        ...restart,
         `To switch it on: ${command('on')}`,
       ]);
     }
@@ -25,7 +39,7 @@ export class Off extends ToolkitCommand {
   }
 }
 
-export class On extends ToolkitCommand {
+export class On extends SwitchCommand {
   static override summary = 'Switch toolkit back on';
   static override examples = ['<%= config.bin %> on'];
   static override readsState = false;
@@ -35,8 +49,11 @@ export class On extends ToolkitCommand {
   async run(): Promise<object> {
     const { flags } = await this.parse(On);
     const { home } = this.context;
-    if (!flags['dry-run']) rmSync(home.offSwitch, { force: true });
-    this.print([flags['dry-run'] ? 'Dry run: toolkit would be switched on.' : 'toolkit is on.']);
+    if (flags['dry-run']) this.print(['Dry run: toolkit would be switched on.']);
+    else {
+      rmSync(home.offSwitch, { force: true });
+      this.print(['toolkit is on.', ...(await this.reroute())]);
+    }
     return { off: home.isOff };
   }
 }

@@ -2,6 +2,9 @@ import type { Command } from '@oclif/core';
 import { ConfigGet } from './config/get.ts';
 import { ConfigList } from './config/list.ts';
 import { ConfigSet } from './config/set.ts';
+import { DaemonStart } from './daemon/start.ts';
+import { DaemonStatus } from './daemon/status.ts';
+import { DaemonStop } from './daemon/stop.ts';
 import { Doctor } from './doctor.ts';
 import { Expand } from './expand.ts';
 import { Filter } from './filter.ts';
@@ -37,6 +40,9 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'config:list': ConfigList,
   'config:set': ConfigSet,
   doctor: Doctor,
+  'daemon:start': DaemonStart,
+  'daemon:status': DaemonStatus,
+  'daemon:stop': DaemonStop,
   expand: Expand,
   filter: Filter,
   'graph:callers': GraphCallers,
@@ -78,6 +84,7 @@ export const commands: Readonly<Record<string, Command.Class>> = {
 
 export const topics = {
   config: { description: 'Read and change settings' },
+  daemon: { description: "Start, stop and look at the proxy's process" },
   memory: { description: 'Save, search and manage the notes of the memory pack' },
   graph: { description: 'Find and read the right lines of a repository' },
   plugin: { description: 'Install, check, update and remove packs' },

@@ -14,6 +14,7 @@ import { lastCallOf, sessionSinceWiring } from './activity.ts';
 import { blockersOf } from './blockers.ts';
 import { type Proof, prove } from './probe.ts';
 import { proveProgram } from './program.ts';
+import { checkRoutes } from './routes.ts';
 import { inertFrom, type Verdict } from './verdict.ts';
 
 /** Looks at a host's files, then drives what is in them as the host would. */
@@ -44,6 +45,8 @@ export async function checkHost(
       };
     }
     const proof = await drive({ ...context, project }, pack, placement, edits, readHostFile);
+    const routed = manifest.wiring.baseUrl ? await checkRoutes(context, manifest.name, placement, repair) : undefined;
+    if (routed && routed.state !== 'working') return routed;
     const used = lastCallOf(context, manifest, placement) === null && (await sessionSinceWiring(context, placement));
     const unheard = used && {
       reason: `${title} was used after the install, at ${new Date(used).toISOString()}, and has never called toolkit`,
@@ -51,6 +54,7 @@ export async function checkHost(
     };
     const limit = unheard || blockers[0];
     if (limit) return { state: 'degraded', reason: limit.reason, step: limit.step, awaitsUser: true, proof };
+    if (routed) return routed;
     const caveat = manifest.probe.kind === 'shorten' ? capabilities.caveat : undefined;
     return { state: 'working', reason: [proof.summary, caveat].filter(Boolean).join('. '), proof };
   } catch (error) {

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { ToolkitError } from '../../core/errors.ts';
+import { messageOf, ToolkitError } from '../../core/errors.ts';
 import type { Driver } from '../../core/hosts/host.ts';
 import type { Home } from '../../core/installation/home.ts';
 import type { Probe } from '../../core/installation/manifest.ts';
@@ -43,6 +43,12 @@ const provers: { [K in Exclude<Probe['kind'], `program-${string}`>]: Prover<K> }
         throw new ToolkitError(`the answer of ${tool} lacks "${expect}"`);
     }
     return { summary: probe.proves };
+  },
+  /** The routes are checked in `routes.ts`. */
+  async relay(_probe, driver) {
+    const answer = await driver.callTool('expand', { id: '0'.repeat(10) }).catch(messageOf);
+    if (!answer.includes('Nothing is archived')) throw new ToolkitError(`expand did not search the archive: ${answer}`);
+    return { summary: 'the expand tool answers' };
   },
   async shorten(probe, driver, readData) {
     const before = readData(probe.sample);

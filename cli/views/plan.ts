@@ -49,6 +49,8 @@ export function planLines(plan: Plan, home: Home): string[] {
       paint('bold', `What ${pack.name} can see and do:`),
       ...disclosures.flatMap((line) => wrap(line, '  * ')),
     ]),
+    ...(plan.caveats.length > 0 ? ['', paint('bold', 'What changes for your agents:')] : []),
+    ...plan.caveats.flatMap((line) => wrap(line, '  * ')),
     '',
   ];
 }
@@ -65,6 +67,7 @@ export function planJson(plan: Plan): object {
       .filter(({ effect }) => effect !== 'none')
       .map(({ goal, effect, added, removed }) => ({ path: goal.path, effect, added, removed })),
     disclosures: Object.fromEntries(newDisclosures(plan).map(({ pack, disclosures }) => [pack.name, disclosures])),
+    caveats: plan.caveats,
     purge: plan.purge,
     deleteHome: plan.deleteHome,
   };

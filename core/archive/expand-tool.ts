@@ -2,13 +2,15 @@ import * as v from 'valibot';
 import { counted, headOf } from '../kernel/text.ts';
 import { defineTool } from '../mcp/tool.ts';
 import { expand, noteExpand } from './expand.ts';
+import { originalsOf } from './subjects.ts';
 
 /** Hosts cut or divert much longer tool results, so a longer original comes in parts. */
 export const PAGE_CHARACTERS = 200_000;
 
 export const expandTool = defineTool({
   name: 'expand',
-  description: 'Get the original of a result that ends in a [toolkit: ... expand <id>] notice.',
+  description:
+    'Get the original of a result that ends in a [toolkit: ... expand <id>] notice. For a cleared result, id is its command or path.',
   readOnly: true,
   alwaysLoad: true,
   // Room for the line that says where the next part starts.
@@ -20,13 +22,21 @@ export const expandTool = defineTool({
     offset: v.optional(v.number()),
   }),
   async call({ offset = 0, ...request }, { store, project }) {
-    const id = request.id.trim();
+    const [likeliest, ...others] = originalsOf(store(), request.id.trim(), project);
+    const id = likeliest?.id ?? request.id.trim();
     const whole = (await expand(store(), { ...request, id, project })).toString();
     const start = headOf(whole, Math.max(0, Math.floor(offset))).length;
     const page = headOf(whole.slice(start), PAGE_CHARACTERS);
     noteExpand(store(), id, 'tool', Buffer.byteLength(page));
     const end = start + page.length;
-    if (end === whole.length) return page === '' ? 'No lines match.' : page;
-    return `${page}\n[toolkit: ${counted(whole.length - end, 'character')} more. Call again with offset ${end}]`;
+    const more = `${counted(whole.length - end, 'character')} more. Call again with offset ${end}`;
+    const listed = others.map(
+      (other) => `${other.id} (${other.tool}, ${other.reason}, ${counted(other.bytes, 'byte')})`,
+    );
+    const notes = [
+      ...(end < whole.length ? [more] : []),
+      ...(others.length > 0 ? [`also archived: ${listed.join(', ')}`] : []),
+    ];
+    return [whole === '' ? 'No lines match.' : page, ...notes.map((note) => `[toolkit: ${note}]`)].join('\n');
   },
 });

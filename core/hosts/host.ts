@@ -6,6 +6,7 @@ import type { TranscriptReader } from '../transcripts/reader.ts';
 import type { Capabilities } from './capabilities.ts';
 import type { PromptSources } from './prompt.ts';
 import type { ReadRules } from './read-rules.ts';
+import type { Routing } from './routing.ts';
 
 /** How long a host is to wait for a hook: above dispatch's own deadlines. */
 export const HOOK_SECONDS = { tool: 5, lifecycle: 15 } as const;
@@ -28,6 +29,8 @@ export interface Host {
   prompt?(): Promise<PromptSources>;
   /** Absent if the host has no rules about which files may be read. */
   readRules?(): Promise<ReadRules>;
+  /** Absent if its requests cannot be sent through a base URL of ours. */
+  routing?(): Promise<Routing>;
 }
 
 export interface Exchange {

@@ -60,6 +60,9 @@ const CallsProbeSchema = v.object({
   proves: v.string(),
 });
 
+/** A request along each base URL must come through the pack shorter, and the expand tool must answer. */
+const RelayProbeSchema = v.object({ kind: v.literal('relay') });
+
 /** `input` goes to the pack's hook on stdin, as JSON. What the hook prints must contain `expect`. */
 const ProgramHookProbeSchema = v.object({ kind: v.literal('program-hook'), input: v.unknown(), expect: expectedText });
 
@@ -96,6 +99,8 @@ export const ManifestSchema = v.object({
     v.object({
       events: v.optional(v.array(v.picklist(EVENT_TYPES)), []),
       tools: v.optional(v.array(v.pipe(v.string(), v.regex(/^[a-z][a-z0-9_]*$/))), []),
+      /** Hosts send their models' requests to the pack. Only a pack that is compiled in can serve them. */
+      baseUrl: v.optional(v.boolean()),
     }),
     {},
   ),
@@ -108,6 +113,7 @@ export const ManifestSchema = v.object({
     ProgramHookProbeSchema,
     ProgramToolProbeSchema,
     RecallProbeSchema,
+    RelayProbeSchema,
     ShortenProbeSchema,
   ]),
   killNumber: v.optional(v.object({ costShare: v.optional(v.number()), description: v.string() })),

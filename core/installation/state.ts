@@ -8,6 +8,7 @@ import { TARGETS } from '../runtime/targets.ts';
 import { validateJson } from '../validate.ts';
 import type { Home } from './home.ts';
 import { EntriesSchema, ManifestSchema, PackNameSchema, Sha256Schema, VersionSchema } from './manifest.ts';
+import { RelaySchema } from './relay.ts';
 
 const SCHEMA_VERSION = 1;
 
@@ -52,6 +53,8 @@ const PackRecordSchema = v.object({
   /** For another person's pack: the keys that the user trusts, for this pack alone. */
   keys: v.optional(v.array(v.string())),
   pin: v.optional(VersionSchema),
+  /** For a pack whose wiring has a base URL. */
+  relay: v.optional(RelaySchema),
 });
 
 const StateSchema = v.looseObject({

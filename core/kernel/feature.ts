@@ -28,6 +28,8 @@ export interface Feature<T extends EventType = EventType> {
   order: number;
   /** The only events that it is asked about. */
   events: readonly T[];
+  /** It only shortens results, so it may be asked again about one that a hook saw and could not replace. */
+  replaces?: boolean;
   /** `undefined` means that it has nothing to say, and leaves no row. */
   decide(event: EventOf<T>, scope: Scope): Decision | undefined | Promise<Decision | undefined>;
 }

@@ -4,6 +4,8 @@ import type { Home } from '../installation/home.ts';
 import type { Feature } from '../kernel/feature.ts';
 import type { Tool } from '../mcp/tool.ts';
 import type { Store } from '../store/store.ts';
+import type { RequestEvent } from '../transcripts/events.ts';
+import type { Lifecycle } from './lifecycle.ts';
 import type { PackReplay } from './replay.ts';
 
 export interface PackContext {
@@ -39,6 +41,9 @@ export interface PackCode {
   /** Sentences for `stats --pack`, such as which filters have backed off. */
   notes?(context: PackContext): Promise<string[]>;
   findings?(context: PackContext): Promise<Finding[]>;
+  /** The billed requests that it has seen on the wire, for `stats`. */
+  requests?(home: Home): Promise<RequestEvent[]>;
+  lifecycle?(): Promise<Lifecycle>;
 }
 
 export type PackLoaders = Readonly<Record<string, () => Promise<PackCode>>>;

@@ -65,4 +65,6 @@ export interface HistoryEdit {
    * marks what to cache, it takes a mark at that place, and without one only the starting prompt is kept.
    */
   keepsPrefix?: boolean;
+  /** Where that mark is, if it stands before the first change. */
+  markedAt?: HistoryPart;
 }

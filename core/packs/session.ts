@@ -56,10 +56,10 @@ export class PackSession {
   }
 
   /** `hookOf` is the host whose hook brought the event. Packs share hooks, and each acts only where it is wired. */
-  async dispatch(event: AgentEvent, hookOf?: string): Promise<Outcome> {
+  async dispatch(event: AgentEvent, hookOf?: string, chosen?: (feature: Feature) => boolean): Promise<Outcome> {
     if (this.home.isOff) return { rows: [] };
     const features = (await this.features()).filter(({ pack }) => !hookOf || this.isWired(pack, hookOf));
-    return dispatch(event, features, this.ports);
+    return dispatch(event, chosen ? features.filter(chosen) : features, this.ports);
   }
 
   /** For `status`, which reports when each host last really called. */

@@ -15,9 +15,9 @@ export function realHost({ name, wire, launch }) {
     unmet,
     test: testNeeding(unmet),
 
-    /** `results` are the tool results in the last request that reached the model. */
+    /** `results` are the tool results in the last request that reached the model. `script` may be a started model. */
     async run(sandbox, script, { args = [], env = {}, prompt = 'go', ...options } = {}) {
-      const model = await startModel(wire, script);
+      const model = Array.isArray(script) ? await startModel(wire, script) : script;
       try {
         const host = launch(join(dir, 'node_modules'), model.url, sandbox, prompt);
         const hostEnv = { PATH: '/usr/bin:/bin', SHELL: '/bin/bash', ...host.env, ...env };

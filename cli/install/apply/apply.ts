@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from 'node:util';
-import { editHostFile } from '../../../core/edits/host-file.ts';
 import { recordOf } from '../../../core/edits/ledger.ts';
 import type { FileGoal } from '../../../core/edits/reconcile.ts';
 import { messageOf } from '../../../core/errors.ts';
@@ -11,6 +10,8 @@ import { obtain } from '../artifacts/obtain.ts';
 import type { Context } from '../context.ts';
 import type { Plan } from '../plan/plan.ts';
 import { goalsFor } from '../plan/wiring.ts';
+import { editFiles } from './edit-files.ts';
+import { startPacks, stopPacks } from './lifecycle.ts';
 import { awaitOurProcesses, emptyHome, purgePack } from './purge.ts';
 import { sweep } from './sweep.ts';
 import { tryOutPrograms } from './try-out.ts';
@@ -35,8 +36,11 @@ export async function apply(context: Context, plan: Plan): Promise<void> {
   }
 
   try {
+    await stopPacks(context, plan.before, after);
+    after.ledger = readState(home).ledger;
     writeState(home, underWay(plan, after));
     for (const link of plan.activate) activate(home, link);
+    await startPacks(context, plan.before, after);
     after.ledger = editFiles(
       context,
       plan.files.map(({ goal }) => goal),
@@ -67,23 +71,12 @@ function underWay({ before, files, activate }: Plan, after: State): State {
   return state;
 }
 
-function editFiles({ home }: Context, goals: readonly FileGoal[]): State['ledger'] {
-  const state = readState(home);
-  for (const goal of goals) {
-    editHostFile(goal, recordOf(state.ledger, goal.path), (record) => {
-      const at = state.ledger.findIndex(({ path }) => path === goal.path);
-      state.ledger.splice(at === -1 ? state.ledger.length : at, 1, ...(record ? [record] : []));
-      writeState(home, state);
-    });
-  }
-  return state.ledger;
-}
-
 /** Goes back to how things stood. If that fails too, the state still says what is unfinished. */
 async function undo(context: Context, plan: Plan): Promise<void> {
   const { home, warn } = context;
   const { before } = plan;
   try {
+    await stopPacks(context, plan.after, before);
     const { ledger } = readState(home);
     const touched = ({ path }: FileGoal): boolean =>
       !isDeepStrictEqual(recordOf(ledger, path), recordOf(before.ledger, path));
@@ -94,6 +87,7 @@ async function undo(context: Context, plan: Plan): Promise<void> {
     else for (const file of [home.stateCopy, home.stateFile]) discard(file);
     if (!before.runtime) discard(home.folder('bin'));
     sweep(home, before);
+    await startPacks(context, before, before);
   } catch (error) {
     warn(`The change could not be undone (${messageOf(error)}). Running the command again finishes it.`);
   }

@@ -2,6 +2,8 @@ import type { Home } from '../../../core/installation/home.ts';
 import { ownPacks, type State, type Stored } from '../../../core/installation/state.ts';
 import { damageToLink, type Link, linksOf } from '../artifacts/links.ts';
 import { damageToStored, storedPath } from '../artifacts/stored.ts';
+import { caveatsOf } from '../relay/caveats.ts';
+import { planRelay } from '../relay/plan.ts';
 import type { Fetch, Plan } from './plan.ts';
 import { settleScopes } from './scopes.ts';
 import { planFiles } from './wiring.ts';
@@ -14,6 +16,8 @@ export class Draft {
   readonly fetches: Fetch[] = [];
   /** Fetch again what is on disk. */
   readonly force: boolean;
+  /** The packs that the user has asked for by name. */
+  readonly asked = new Set<string>();
   private readonly whole = new Map<string, boolean>();
 
   constructor(home: Home, before: State, force = false) {
@@ -50,6 +54,11 @@ export class Draft {
   async finish(extra: Partial<Pick<Plan, 'purge' | 'deleteHome'>> = {}): Promise<Plan> {
     const { home, before, after, fetches } = this;
     await settleScopes(after);
+    for (const [name, record] of Object.entries(after.packs)) {
+      if (!ownPacks(after).get(name)?.manifest.wiring.baseUrl) continue;
+      const request = { placements: record.placements, bypassed: home.isOff, afresh: this.asked.has(name) };
+      record.relay = await planRelay({ ...request, known: before.packs[name]?.relay, env: process.env });
+    }
     const activate: Link[] = [];
     for (const link of linksOf(home, after)) if (await this.needsActivation(link)) activate.push(link);
     return {
@@ -58,6 +67,7 @@ export class Draft {
       fetches,
       activate,
       files: await planFiles(home, after),
+      caveats: await caveatsOf(before, after),
       purge: [],
       deleteHome: false,
       ...extra,

@@ -53,6 +53,7 @@ export async function draftInstall(context: Context, draft: Draft, request: Inst
       ? { release: release ? await takePack(draft, release, pack.name, target) : draft.after.packs[pack.name]?.release }
       : await takeForeign(context, draft, pack, target);
     enter(draft, pack.name, provenance, pack.placements);
+    draft.asked.add(pack.name);
     const record = draft.after.packs[pack.name];
     if (request.unblock) record?.overrides.push(...(await liftsFor(record.placements, context.project)));
   }

@@ -29,6 +29,8 @@ export interface Plan {
   /** The stable paths that have to be pointed at a stored binary. */
   activate: Link[];
   files: FileChange[];
+  /** What new base URLs will cost the hosts, and what cannot be served. */
+  caveats: string[];
   /** Packs whose data is deleted. */
   purge: string[];
   deleteHome: boolean;

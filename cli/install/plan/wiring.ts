@@ -7,6 +7,7 @@ import { hostNamed } from '../../../core/hosts/registry.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import type { Manifest } from '../../../core/installation/manifest.ts';
 import { livePacks, type Placement, type State } from '../../../core/installation/state.ts';
+import { routeEdits } from '../relay/plan.ts';
 import type { FileChange } from './plan.ts';
 import { exclusionsFor } from './project-files.ts';
 
@@ -71,6 +72,9 @@ export async function goalsFor(home: Home, state: State): Promise<FileGoal[]> {
     );
     const adopt = edits.some((edit) => isOrphan(home, state, edit));
     for (const edit of edits) want(edit, adopt);
+  }
+  for (const relay of packs.flatMap(({ record }) => record.relay ?? [])) {
+    for (const route of relay.routes) for (const edit of await routeEdits(relay, route)) want(edit, false);
   }
   for (const edit of packs.flatMap(({ record }) => record.overrides)) want(edit, false);
 

@@ -74,11 +74,12 @@ export class Window {
   }
 
   /** Returns the place in the real context of the first part that changed. */
-  clear({ clear }: HistoryEdit, bytesPerToken: number): number {
+  clear({ clear, markedAt }: HistoryEdit, bytesPerToken: number): number {
     const stubs = new Map(clear.map(({ part, stubBytes }) => [part, stubBytes / bytesPerToken]));
     let first = Number.POSITIVE_INFINITY;
     for (const entry of this.entries) {
       const { view, part } = entry;
+      if (view && view === markedAt) first = Math.min(first, part.position);
       const stub = view && !view.cleared ? stubs.get(view) : undefined;
       if (!view || stub === undefined) continue;
       if (entry.omitted === 0) this.omit(entry, entry.tokens);

@@ -2,6 +2,7 @@ import { billingPlan } from '../../../core/prices/setting.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import { Ledger } from './ledger.ts';
+import { withRelayed } from './relayed.ts';
 import type { Scope } from './scope.ts';
 
 export interface Counted {
@@ -11,11 +12,11 @@ export interface Counted {
   deletedFiles: number;
 }
 
-export function countRequests({ context, sources, period }: Scope): Counted {
+export function countRequests({ context, sources, period, relayed }: Scope): Counted {
   using ledger = new Ledger(context);
   const set = new RequestSet();
   const deletedFiles = ledger.readInto(set, sources);
-  const requests = set.billed().filter(({ at }) => period.has(at));
+  const requests = withRelayed(set.billed(), relayed).filter(({ at }) => period.has(at));
   return { requests: requests.sort((a, b) => a.at - b.at), deletedFiles };
 }
 

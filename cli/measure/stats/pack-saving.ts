@@ -2,6 +2,7 @@ import { UsageError } from '../../../core/errors.ts';
 import { contextOf, costOf } from '../../../core/prices/usage.ts';
 import { openStore, type Store, storeExists } from '../../../core/store/store.ts';
 import { packLoaders } from '../../../packs/registry.ts';
+import { cacheStates } from '../context/cache.ts';
 import { type Carried, carrier, noneCarried, plus } from '../context/carried.ts';
 import { billedRequests, type Conversation, sessionKey } from '../context/conversation.ts';
 import { type History, readHistory } from '../context/history.ts';
@@ -78,6 +79,7 @@ export async function packSaving(scope: Scope, name: string): Promise<PackSaving
     ({ feature, action }) => feature === 'guard' && (action === 'replace' || action === 'refuse'),
   );
   const replay = (packContext && (await code.replay?.(packContext))) ?? {};
+  const late = new Set(replay.history?.map(({ feature }) => feature));
   const standingBytes = standingBytesOf([{ tools: await code.tools(), replay }]);
   return {
     name,
@@ -96,7 +98,7 @@ export async function packSaving(scope: Scope, name: string): Promise<PackSaving
     guardRate: calls.size === 0 ? null : guarded.length / calls.size,
     estimated:
       history && conversations.length > 0
-        ? estimate(scope, { ...history, conversations }, decisions.filter(hasActed), standingBytes)
+        ? estimate(scope, { ...history, conversations }, decisions.filter(hasActed), standingBytes, late)
         : null,
     unmeasured: { decisions: lost.length, bytesRemoved: sum(lost, removedBy) },
     notes: (packContext && (await code.notes?.(packContext))) ?? [],
@@ -108,6 +110,8 @@ function estimate(
   { conversations, calibration }: History,
   decisions: readonly Decided[],
   standingBytes: number,
+  /** The features that take text out of the history long after it came. */
+  late: ReadonlySet<string>,
 ): PackSaving['estimated'] {
   const requests = billedRequests(conversations);
   const weigh = weigher(prices, requests);
@@ -128,8 +132,14 @@ function estimate(
       );
     const results = new Map(parts.filter(({ kind }) => kind === 'result').map((part) => [part.call?.id, part]));
     toolSchemas = plus(toolSchemas, sized(standingBytes, { from: 0, until: turns.length, position: 0 }));
-    for (const decision of waiting.get(threadKey(thread)) ?? []) {
-      const place = results.get(decision.callId) ?? placeAt(conversation, decision.at);
+    const own = waiting.get(threadKey(thread)) ?? [];
+    const edits = own.filter(({ feature }) => late.has(feature));
+    added = plus(added, rewritesAt(conversation, carry, edits));
+    for (const decision of own) {
+      const moment = placeAt(conversation, decision.at);
+      // What left the history late was paid for until then, and would have been read from the cache afterwards.
+      const afterwards = { ...moment, from: moment.from + 1, position: 0 };
+      const place = late.has(decision.feature) ? afterwards : (results.get(decision.callId) ?? moment);
       removed = plus(removed, sized(removedBy(decision), place));
       added = plus(added, sized(addedBy(decision), place));
       for (const { at, bytes } of decision.expands) {
@@ -149,6 +159,18 @@ function estimate(
   const inputShare = ratio(net.tokenTurns, net.tokenTurns + sum(requests, ({ usage }) => contextOf(usage)));
   const sessions = new Set(conversations.map(({ thread }) => sessionKey(thread))).size;
   return { sessions, removed, fetchedBack, added, toolSchemas, net: { ...net, costShare, inputShare } };
+}
+
+/** What the requests that first carried these edits paid to write a cache that had not expired. */
+function rewritesAt(conversation: Conversation, carry: ReturnType<typeof carrier>, edits: readonly Decided[]): Carried {
+  const states = cacheStates(conversation.turns);
+  return [...new Set(edits.map(({ at }) => placeAt(conversation, at).from))].reduce((total, from) => {
+    const { miss, cached = 0 } = states[from] ?? {};
+    if (miss?.cause !== 'changed prefix') return total;
+    const written = carry({ from, until: from + 1, position: cached, tokens: miss.tokens });
+    const read = carry({ from: from - 1, until: from, position: 0, tokens: 1 });
+    return plus(total, plus(written, read, -miss.tokens));
+  }, noneCarried);
 }
 
 type Place = { from: number; until: number; position: number };

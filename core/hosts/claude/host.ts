@@ -17,4 +17,5 @@ export const claude: Host = {
   transcripts: async () => (await import('./transcript.ts')).reader,
   prompt: async () => (await import('./prompt.ts')).prompt,
   readRules: async () => (await import('./read-rules.ts')).readRules,
+  routing: async () => (await import('./routing.ts')).routing,
 };

@@ -16,4 +16,5 @@ export const codex: Host = {
   setup: async () => (await import('./setup.ts')).setup,
   transcripts: async () => (await import('./transcript.ts')).reader,
   prompt: async () => (await import('./prompt.ts')).prompt,
+  routing: async () => (await import('./routing.ts')).routing,
 };

@@ -24,6 +24,7 @@ export function filterFeature(context: PackContext): Feature<'tool-result'> {
     name: 'filter',
     order: 20,
     events: ['tool-result'],
+    replaces: true,
     async decide(event) {
       if (!FILTERED_KINDS.has(event.call.kind)) return undefined;
       const reason = reasonToPass(event);

@@ -1,0 +1,23 @@
+import { wrap } from '../../views/text.ts';
+import { ToolkitCommand } from '../base.ts';
+
+export class DaemonStatus extends ToolkitCommand {
+  static override summary = "Say whether the proxy's daemon runs, where it forwards to, and what it has saved";
+  static override examples = ['<%= config.bin %> daemon status', '<%= config.bin %> daemon status --json'];
+  static override pack = 'proxy';
+  static override enableJsonFlag = true;
+
+  async run(): Promise<object> {
+    await this.parse(DaemonStatus);
+    const { home } = this.context;
+    const { daemonLine, daemonState } = await import('../../../packs/proxy/daemon/state.ts');
+    const { reportLines, reportOf } = await import('../../../packs/proxy/report.ts');
+    const [daemon, report] = [await daemonState(home), reportOf(home)];
+    const routes = daemon.routes.map(
+      ({ host, provider, upstream }) => `${host}, for ${provider}, goes to ${upstream}.`,
+    );
+    this.print([daemonLine(daemon), ...[...routes, ...reportLines(report)].flatMap((line) => wrap(line, '  '))]);
+    if (daemon.state !== 'running') process.exitCode = 1;
+    return { ...daemon, ...report };
+  }
+}

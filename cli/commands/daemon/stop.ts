@@ -1,0 +1,30 @@
+import { ToolkitCommand } from '../base.ts';
+
+const DRAIN_MS = 30_000;
+
+export class DaemonStop extends ToolkitCommand {
+  static override summary =
+    "Stop the proxy's daemon once its streams have ended. An agent's next prompt starts it again";
+  static override examples = ['<%= config.bin %> daemon stop'];
+  static override pack = 'proxy';
+  static override enableJsonFlag = true;
+
+  async run(): Promise<object> {
+    await this.parse(DaemonStop);
+    const { home, command } = this.context;
+    const { stopDaemon } = await import('../../../packs/proxy/daemon/control.ts');
+    const { requireInstalled } = await import('../../../packs/proxy/installed.ts');
+    const { relay } = requireInstalled(home);
+    const outcome = await stopDaemon(home, relay, DRAIN_MS);
+    const said = {
+      absent: 'The daemon was not running.',
+      stopped: 'The daemon has stopped.',
+      draining: 'The daemon has closed its port, and ends with its last stream.',
+    };
+    this.print([
+      said[outcome],
+      ...(relay.bypassed ? [] : [`Your agents still point at it. To go direct: ${command('off')}`]),
+    ]);
+    return { outcome };
+  }
+}

@@ -1,0 +1,7 @@
+import { Home } from '../../core/installation/home.ts';
+import { runDaemon } from '../../packs/proxy/daemon/run.ts';
+import { packLoaders } from '../../packs/registry.ts';
+
+export async function serveProxy(supervised: boolean): Promise<void> {
+  process.exit(await runDaemon(Home.locate(), packLoaders, supervised));
+}

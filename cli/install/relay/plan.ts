@@ -1,0 +1,107 @@
+import { randomBytes, randomInt } from 'node:crypto';
+import { createServer } from 'node:net';
+import type { Edit } from '../../../core/edits/edit.ts';
+import { hostNamed } from '../../../core/hosts/registry.ts';
+import type { Routing, Way } from '../../../core/hosts/routing.ts';
+import type { Env } from '../../../core/installation/home.ts';
+import { baseUrlOf, ownUrl, type Relay, type Route } from '../../../core/installation/relay.ts';
+import type { Placement } from '../../../core/installation/state.ts';
+
+/** Below the ports that systems hand out to clients. */
+const PORTS = [20_000, 32_000] as const;
+
+export async function freshAddress(): Promise<Pick<Relay, 'port' | 'token'>> {
+  for (let attempt = 0; ; attempt++) {
+    const port = randomInt(...PORTS);
+    const isFree = await new Promise((resolve) => {
+      const server = createServer().once('error', () => resolve(false));
+      server.listen(port, '127.0.0.1', () => server.close(() => resolve(true)));
+    });
+    if (isFree || attempt === 20) return { port, token: randomBytes(16).toString('hex') };
+  }
+}
+
+export interface RelayRequest {
+  known: Relay | undefined;
+  placements: readonly Placement[];
+  bypassed: boolean;
+  env: Env;
+  /** The user is installing it now, so their shell speaks for their hosts. An update's or a hook's does not. */
+  afresh: boolean;
+}
+
+/** The routes for these hosts. A base URL that the user has put in a host's config always becomes the upstream. */
+export async function planRelay({ known, placements, bypassed, env, afresh }: RelayRequest): Promise<Relay> {
+  const routes: Route[] = [];
+  const declined: Relay['declined'] = [];
+  let leftBehind: Pick<Relay, 'port' | 'token'> | undefined;
+  for (const { host, paths, project } of placements) {
+    const routing = await hostNamed(host).routing?.();
+    if (!routing) continue;
+    if (project) {
+      declined.push({
+        host,
+        reason: 'it is wired for one project only: install without --scope project',
+      });
+      continue;
+    }
+    const found = routing.discover(paths, env);
+    const had = known?.routes.filter((route) => route.host === host && samePaths(route, paths)) ?? [];
+    if (known && !afresh) {
+      for (const route of had) {
+        const configured = found.ways.find(({ provider }) => provider === route.provider)?.configured;
+        routes.push({ ...route, ...upstreamOf(routing, { provider: route.provider, configured }, route) });
+      }
+      declined.push(...known.declined.filter((entry) => entry.host === host));
+      continue;
+    }
+    declined.push(...found.declined.map((reason) => ({ host, reason })));
+    for (const way of found.ways) {
+      const { configured, exported: _exported, ...rest } = way;
+      const before = had.find(({ provider }) => provider === way.provider);
+      const { upstream, fromShell } = upstreamOf(routing, way, before);
+      leftBehind ??= ownUrl(configured);
+      const id = before?.id ?? unusedId(`${host}-${way.provider}`, [...routes, ...(known?.routes ?? [])]);
+      if (upstream === undefined || isHttp(upstream)) routes.push({ id, host, paths, upstream, fromShell, ...rest });
+      else declined.push({ host, reason: `its base URL for ${way.provider} is not an HTTP or HTTPS address` });
+    }
+  }
+  const address = known ?? { ...(leftBehind ?? (await freshAddress())), secret: randomBytes(32).toString('hex') };
+  return { port: address.port, token: address.token, secret: address.secret, bypassed, routes, declined };
+}
+
+function upstreamOf(
+  routing: Routing,
+  { provider, configured, exported }: Pick<Way, 'provider' | 'configured' | 'exported'>,
+  before: Route | undefined,
+): Pick<Route, 'upstream' | 'fromShell'> {
+  const theirs = (url: string | undefined): string | undefined => (url && !ownUrl(url) ? url : undefined);
+  const isDefault = (url: string): boolean => routing.endpoints(provider)[0]?.url === url.replace(/\/$/, '');
+  const inConfig = theirs(configured);
+  // While we are bypassed, the config may hold what we wrote there for the upstream.
+  const isNew = inConfig !== undefined && !isDefault(inConfig) && inConfig !== before?.upstream;
+  const kept = before?.fromShell ? undefined : before?.upstream;
+  const own = isNew || (inConfig && (!before || kept)) ? inConfig : kept;
+  const chosen = own ?? theirs(exported) ?? before?.upstream;
+  const upstream = chosen === undefined || isDefault(chosen) ? undefined : chosen;
+  return { upstream, fromShell: upstream !== undefined && own === undefined };
+}
+
+function samePaths(route: Route, paths: Route['paths']): boolean {
+  return JSON.stringify(route.paths) === JSON.stringify(paths);
+}
+
+function isHttp(url: string): boolean {
+  return /^https?:\/\//i.test(url) && URL.canParse(url);
+}
+
+function unusedId(name: string, taken: readonly Route[]): string {
+  const id = name.replaceAll(/[^\w.-]/g, '_');
+  return taken.some((route) => route.id === id) ? unusedId(`${id}_`, taken) : id;
+}
+
+/** What points a route's host at us, or while we are bypassed at its upstream. */
+export async function routeEdits(relay: Relay, route: Route): Promise<Edit[]> {
+  const routing = await hostNamed(route.host).routing?.();
+  return routing?.edits(route, relay.bypassed ? undefined : baseUrlOf(relay, route)) ?? [];
+}

@@ -1,0 +1,41 @@
+import { messageOf } from '../../../core/errors.ts';
+import type { Relay } from '../../../core/installation/relay.ts';
+import { readState, writeState } from '../../../core/installation/state.ts';
+import { editFiles } from '../apply/edit-files.ts';
+import type { Context } from '../context.ts';
+import { goalsFor } from '../plan/wiring.ts';
+import { planRelay } from './plan.ts';
+
+/**
+ * Changes where a pack's hosts are pointed, and touches no other file. The caller holds the lock. `meanwhile` runs
+ * when the state has the change and no host has. Returns whether every host's file could be edited.
+ */
+export async function reroute(
+  context: Context,
+  pack: string,
+  change: Partial<Pick<Relay, 'bypassed' | 'port' | 'token'>>,
+  meanwhile?: () => Promise<void>,
+): Promise<boolean> {
+  const { home, env, warn } = context;
+  const state = readState(home);
+  const record = state.packs[pack];
+  if (!record?.relay) return true;
+  const { relay: known, placements } = record;
+  record.relay = {
+    ...(await planRelay({ known, placements, bypassed: known.bypassed, env, afresh: false })),
+    ...change,
+  };
+  writeState(home, state);
+  await meanwhile?.();
+  const files = record.relay.routes.flatMap(({ paths }) => Object.values(paths));
+  let complete = true;
+  for (const goal of await goalsFor(home, state)) {
+    try {
+      if (files.includes(goal.path)) editFiles(context, [goal]);
+    } catch (error) {
+      complete = false;
+      warn(`${messageOf(error)} Its base URL was left as it is.`);
+    }
+  }
+  return complete;
+}

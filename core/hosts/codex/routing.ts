@@ -1,0 +1,56 @@
+import { parse } from 'smol-toml';
+import * as v from 'valibot';
+import type { Edit } from '../../edits/edit.ts';
+import type { Env } from '../../installation/home.ts';
+import type { Route } from '../../installation/relay.ts';
+import { ENDPOINTS } from '../../wires/providers.ts';
+import { headerOf, type Routing, type Ways } from '../routing.ts';
+import { lenient, readLayers } from '../shared/layers.ts';
+import { networkOf, obstacleIn } from '../shared/network.ts';
+
+const BUILT_IN = 'openai';
+const text = lenient(v.string());
+
+const ProvidersSchema = v.object({
+  model_provider: text,
+  openai_base_url: text,
+  model_providers: lenient(v.record(v.string(), lenient(v.object({ base_url: text, aws: v.optional(v.unknown()) })))),
+});
+
+function discover(config: string, env: Env): Ways {
+  const [settings] = readLayers([config], parse, ProvidersSchema);
+  const provider = settings?.model_provider ?? BUILT_IN;
+  const custom = settings?.model_providers?.[provider];
+  const configured = provider === BUILT_IN ? settings?.openai_base_url : custom?.base_url;
+  const network = networkOf(env, ['CODEX_CA_CERTIFICATE', 'SSL_CERT_FILE']);
+  const obstacle =
+    (custom?.aws === undefined ? undefined : `its provider "${provider}" signs each request for its own address`) ??
+    (provider === BUILT_IN || configured ? undefined : `its provider "${provider}" has no base_url in ${config}`) ??
+    obstacleIn(network, false);
+  if (obstacle) return { ways: [], declined: [obstacle] };
+  return { ways: [{ provider, configured, ...network, companions: {} }], declined: [] };
+}
+
+/** The provider keeps its id, since Codex lists only the threads of the provider that is in use. */
+function edits({ paths, provider }: Route, url: string | undefined): Edit[] {
+  const path = provider === BUILT_IN ? ['openai_base_url'] : ['model_providers', provider, 'base_url'];
+  const label = `${path.join('.')}, to the proxy`;
+  return url ? [{ file: paths.config ?? '', format: 'toml', label, op: 'set', path, value: url }] : [];
+}
+
+export const routing: Routing = {
+  costs: [
+    'It uses HTTP where it would use a WebSocket, so each request uploads the whole history.',
+    'A session keeps the base URL that it started with: restart it after "off" or a removal.',
+  ],
+  followsChanges: false,
+  discover: (paths, env) => discover(paths.config ?? '', env),
+  edits,
+  endpoints: (provider) => (provider === BUILT_IN ? ENDPOINTS.openai : []),
+  identify(headers) {
+    const [session, thread] = [headerOf(headers, 'session-id'), headerOf(headers, 'thread-id')];
+    return { session, agent: thread === session ? undefined : thread };
+  },
+  sessionHeader: 'session-id',
+  escapesHooks: ({ call }) => call.name === 'exec',
+};

@@ -1,0 +1,52 @@
+import * as v from 'valibot';
+
+/** The way from one host to one provider, as the host had it before we stepped in. */
+export const RouteSchema = v.object({
+  /** Its part of our URL. */
+  id: v.string(),
+  host: v.string(),
+  /** The host's config files, by role. */
+  paths: v.record(v.string(), v.string()),
+  /** The host's own name for the provider. */
+  provider: v.string(),
+  /** The user's base URL. Absent where the host used the provider's own. */
+  upstream: v.optional(v.string()),
+  /** It came from the shell, so at the next install the shell may name another. */
+  fromShell: v.optional(v.boolean(), false),
+  /** The corporate proxy for each scheme, and the hosts that are reached without it. */
+  httpProxy: v.optional(v.string()),
+  httpsProxy: v.optional(v.string()),
+  noProxy: v.optional(v.string()),
+  /** PEM files of the certificate authorities to trust besides the usual ones. */
+  caFiles: v.optional(v.array(v.string()), []),
+  /** Other settings that the host needs beside a base URL. */
+  companions: v.optional(v.record(v.string(), v.string()), {}),
+});
+
+/** Where a pack that stands between hosts and providers listens, and what it stands in for. */
+export const RelaySchema = v.object({
+  port: v.number(),
+  /** Part of the base URL, so that only what can read the host's config can call it. */
+  token: v.string(),
+  /** Never leaves the data dir. With it the listener proves that it is ours. */
+  secret: v.string(),
+  /** Hosts are pointed straight at their upstreams: toolkit is off, or the pack is on its way out. */
+  bypassed: v.optional(v.boolean(), false),
+  routes: v.array(RouteSchema),
+  declined: v.array(v.object({ host: v.string(), reason: v.string() })),
+});
+
+export type Route = v.InferOutput<typeof RouteSchema>;
+export type Relay = v.InferOutput<typeof RelaySchema>;
+
+const OUR_URL = /^http:\/\/127\.0\.0\.1:(\d+)\/toolkit\/([0-9a-f]{32})\/[\w.-]+$/;
+
+export function baseUrlOf({ port, token }: Pick<Relay, 'port' | 'token'>, route: Pick<Route, 'id'>): string {
+  return `http://127.0.0.1:${port}/toolkit/${token}/${route.id}`;
+}
+
+/** Recognises a base URL of this or an earlier installation, which must never become an upstream. */
+export function ownUrl(url: string | undefined): Pick<Relay, 'port' | 'token'> | undefined {
+  const [, port, token] = OUR_URL.exec(url ?? '') ?? [];
+  return token ? { port: Number(port), token } : undefined;
+}

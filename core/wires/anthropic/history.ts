@@ -1,0 +1,68 @@
+import { asksToExpand, callOf } from '../calls.ts';
+import { hasType, holdingsOf, weightOf } from '../content.ts';
+import type { History, ToolUse } from '../history.ts';
+import type { Span } from '../json/span.ts';
+
+export interface Blocks {
+  call: Span;
+  result: Span;
+}
+
+export interface Messages {
+  history: History;
+  blocks: Map<ToolUse, Blocks>;
+}
+
+/** `undefined` unless each call has an id of its own and one result, since decisions hang on those ids. */
+export function readMessages(messages: Span, headBytes: number): Messages | undefined {
+  const calls = new Map<string, { block: Span; at: number; turn: number; result?: { block: Span; at: number } }>();
+  let at = headBytes;
+  let turns = 0;
+  let answering = false;
+  for (const message of messages.items) {
+    const isAnswer = message.get('role')?.is('assistant') ?? false;
+    if (isAnswer && !answering) turns++;
+    answering = isAnswer;
+    const content = message.get('content');
+    for (const block of content?.isList ? content.items : content ? [content] : []) {
+      if (hasType(block, 'tool_use')) {
+        const id = block.get('id')?.text;
+        if (!id || calls.has(id)) return undefined;
+        calls.set(id, { block, at, turn: turns });
+        at += FRAME_BYTES + weightOfInput(block);
+      } else if (hasType(block, 'tool_result')) {
+        const call = calls.get(block.get('tool_use_id')?.text ?? '');
+        if (!call || call.result) return undefined;
+        call.result = { block, at };
+        at += FRAME_BYTES + weightOf(block.get('content'));
+      } else at += weightOf(block);
+    }
+  }
+
+  const blocks = new Map<ToolUse, Blocks>();
+  for (const [id, { block, at: callAt, turn, result }] of calls) {
+    if (!result) return undefined;
+    const call = callOf(id, block.get('name')?.text ?? '', block.get('input'));
+    const content = result.block.get('content');
+    const use: ToolUse = {
+      call,
+      turn,
+      callAt,
+      inputBytes: weightOfInput(block),
+      resultAt: result.at,
+      resultBytes: weightOf(content),
+      failed: result.block.get('is_error')?.raw === 'true',
+      holds: holdingsOf(content),
+      expands: asksToExpand(call),
+    };
+    blocks.set(use, { call: block, result: result.block });
+  }
+  return { history: { uses: [...blocks.keys()], turns, bytes: at }, blocks };
+}
+
+/** About what the provider's own framing of a call or a result costs. */
+const FRAME_BYTES = 60;
+
+function weightOfInput(block: Span): number {
+  return block.get('input')?.bytes ?? 0;
+}

@@ -1,0 +1,107 @@
+import { asksToExpand, callOf } from '../calls.ts';
+import { holdingsOf, stubbedValues, textOf, weightOf } from '../content.ts';
+import type { ToolUse } from '../history.ts';
+import { type Span, scan } from '../json/span.ts';
+import { replaced, type Splice, spliced } from '../json/splice.ts';
+import { bindsHistory } from '../models.ts';
+import type { Caching, Part, Prompt } from '../wire.ts';
+
+const HOUR_MS = 3_600_000;
+const FRAME_BYTES = 30;
+/** From GPT-5.6 on, the cache is kept at breakpoints. Before, it is kept for every prefix. */
+const CACHES_EVERY_PREFIX = /(?:^|\/)(?:o\d|codex-|gpt-(?:[34]|5(?!\.(?:[6-9]|\d\d))))/;
+const FAILED_COMMAND = /^(?:Process exited with code|Exit code:) [1-9]/m;
+
+/** What both of OpenAI's APIs come down to. A call's `input` is a string: JSON arguments, or with `freeText` any text. */
+export type Item =
+  | { is: 'call'; id?: string; name: string; input?: Span; freeText: boolean }
+  | { is: 'result'; id?: string; content?: Span }
+  | { is: 'other'; byModel: boolean; bytes: number };
+
+type Call = Extract<Item, { is: 'call' }>;
+
+interface Pair {
+  call: Call;
+  content?: Span;
+}
+
+export function promptOf(request: Span, items: readonly Item[], offered: Prompt['offered']): Prompt | undefined {
+  const model = request.get('model')?.text;
+  const headBytes = (request.get('tools')?.bytes ?? 0) + (request.get('instructions')?.bytes ?? 0);
+  const open = new Map<string, { call: Call; turn: number; at: number }>();
+  const pairs = new Map<ToolUse, Pair>();
+  const seen = new Set<string>();
+  let at = headBytes;
+  let turns = 0;
+  let answering = false;
+  for (const item of items) {
+    const byModel = item.is === 'call' || (item.is === 'other' && item.byModel);
+    if (byModel && !answering) turns++;
+    answering = byModel;
+    if (item.is === 'other') at += item.bytes;
+    else if (item.is === 'call') {
+      if (!item.id || seen.has(item.id)) return undefined;
+      seen.add(item.id);
+      open.set(item.id, { call: item, turn: turns, at });
+      at += FRAME_BYTES + (item.input?.bytes ?? 0);
+    } else {
+      const made = open.get(item.id ?? '');
+      open.delete(item.id ?? '');
+      if (made) pairs.set(toolUse(made, item.content, at), { call: made.call, content: item.content });
+      at += FRAME_BYTES + weightOf(item.content);
+    }
+  }
+  if (!model) return undefined;
+  const pairOf = (use: ToolUse): Pair => pairs.get(use) as Pair;
+  const limit = request.get('max_output_tokens') ?? request.get('max_completion_tokens') ?? request.get('max_tokens');
+
+  return {
+    model,
+    history: { uses: [...pairs.keys()].sort((a, b) => a.callAt - b.callAt), turns, bytes: at },
+    caching: cachingOf(model),
+    bound: bindsHistory(model),
+    clearable: false,
+    headBytes,
+    maxOutputTokens: Number(limit?.raw) || undefined,
+    offered,
+    original: (use, part) => (part === 'input' ? (pairOf(use).call.input?.text ?? '') : textOf(pairOf(use).content)),
+    rewrite({ replace = [] }) {
+      const splices = replace.flatMap(({ use, part, text }) => replacing(pairOf(use), part, text));
+      return { body: spliced(request.source, splices), headers: {} };
+    },
+  };
+}
+
+/** OpenAI promises no end to its cache's life. After an hour, a hit is the exception. */
+export function cachingOf(model: string): Caching {
+  return { lifetimeMs: HOUR_MS, keepsPrefix: CACHES_EVERY_PREFIX.test(model) };
+}
+
+function toolUse(made: { call: Call; turn: number; at: number }, content: Span | undefined, at: number): ToolUse {
+  const { id = '', name, input, freeText } = made.call;
+  const text = input?.text ?? '';
+  const call = callOf(id, name, freeText ? text : scan(Buffer.from(text)));
+  const opening = content?.source.toString('latin1', content.start, Math.min(content.end, content.start + 200)) ?? '';
+  return {
+    call,
+    turn: made.turn,
+    callAt: made.at,
+    inputBytes: input?.bytes ?? 0,
+    resultAt: at,
+    resultBytes: weightOf(content),
+    failed: FAILED_COMMAND.test(opening.slice(1).replaceAll('\\n', '\n')),
+    holds: holdingsOf(content),
+    expands: asksToExpand(call, text),
+  };
+}
+
+function replacing({ call, content }: Pair, part: Part, text: string): Splice[] {
+  if (part === 'result') {
+    const type = content?.items[0]?.get('type')?.text;
+    return content ? [replaced(content, type ? [{ type, text }] : text)] : [];
+  }
+  if (!call.input) return [];
+  if (call.freeText) return [replaced(call.input, text)];
+  const values = scan(Buffer.from(call.input.text ?? ''));
+  return values ? [replaced(call.input, spliced(values.source, stubbedValues(values, text)).toString())] : [];
+}

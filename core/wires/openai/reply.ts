@@ -1,0 +1,53 @@
+import * as v from 'valibot';
+import { count, label, maybe } from '../fields.ts';
+import type { Failure, Reply } from '../wire.ts';
+
+const details = maybe(v.object({ cached_tokens: count, cache_write_tokens: count }));
+const response = {
+  id: label,
+  model: label,
+  usage: maybe(
+    v.object({
+      input_tokens: count,
+      input_tokens_details: details,
+      output_tokens: count,
+      prompt_tokens: count,
+      prompt_tokens_details: details,
+      completion_tokens: count,
+    }),
+  ),
+};
+const EventSchema = v.object({ ...response, response: maybe(v.object(response)) });
+
+/** Both APIs count cached tokens among the input, under different names. */
+export function gather(reply: Reply, event: unknown): void {
+  const parsed = v.safeParse(EventSchema, event);
+  if (!parsed.success) return;
+  const { id, model, usage } = parsed.output.response ?? parsed.output;
+  reply.id ??= id;
+  reply.model ??= model;
+  const total = usage?.input_tokens ?? usage?.prompt_tokens;
+  if (!usage || total === undefined) return;
+  const cache = usage.input_tokens_details ?? usage.prompt_tokens_details;
+  const [cacheRead, cacheWrite] = [cache?.cached_tokens ?? 0, cache?.cache_write_tokens ?? 0];
+  const output = usage.output_tokens ?? usage.completion_tokens ?? 0;
+  reply.usage = {
+    input: Math.max(0, total - cacheRead - cacheWrite),
+    cacheRead,
+    cacheWrite,
+    cacheWrite1h: 0,
+    output,
+  };
+}
+
+const ERROR_TYPES: Record<Failure, string> = {
+  forbidden: 'invalid_request_error',
+  credentials: 'invalid_request_error',
+  'too-large': 'invalid_request_error',
+  budget: 'insufficient_quota',
+  unreachable: 'server_error',
+};
+
+export function error(failure: Failure, _status: number, message: string): unknown {
+  return { error: { message, type: ERROR_TYPES[failure], param: null, code: `toolkit_${failure.replace('-', '_')}` } };
+}

@@ -1,0 +1,72 @@
+import type { Usage } from '../prices/usage.ts';
+import type { History, ToolUse } from './history.ts';
+
+/** What a response said about itself. */
+export interface Reply {
+  id?: string;
+  model?: string;
+  usage?: Usage;
+  /** How many tool uses the provider cleared. */
+  cleared?: number;
+}
+
+export type Part = 'result' | 'input';
+
+/** How the provider caches this request. */
+export interface Caching {
+  /** After this long without a request the cache is surely gone. Zero where nothing is cached. */
+  lifetimeMs: number;
+  /** Whether what precedes an edit can still be read from the cache. */
+  keepsPrefix: boolean;
+}
+
+export interface Edits {
+  /** What the model reads in place of a result, or of the long values of an input. */
+  replace?: readonly { use: ToolUse; part: Part; text: string }[];
+  /** Asks the provider to clear all but the last `keep` tool uses. */
+  clear?: { keep: number; excludeTools: readonly string[]; inputsOf: readonly string[] };
+  /** The cache is to be readable up to each of these calls. */
+  anchors?: readonly ToolUse[];
+}
+
+export interface Rewritten {
+  body: Buffer;
+  /** Values to add to list headers. */
+  headers: Record<string, string>;
+}
+
+/** A request that a wire has understood. */
+export interface Prompt {
+  model: string;
+  history: History;
+  caching: Caching;
+  /** Whether an edit of the history would void signed thinking. */
+  bound: boolean;
+  /** Whether the provider can be asked to clear tool uses. Not if the client has asked for that itself. */
+  clearable: boolean;
+  /** The size of the system prompt and the tools. When it changes, the client has broken its own cache. */
+  headBytes: number;
+  maxOutputTokens?: number;
+  /** The name by which the model can call this tool of our MCP server, if it can. */
+  offered(tool: string): string | undefined;
+  original(use: ToolUse, part: Part): string;
+  rewrite(edits: Edits): Rewritten;
+}
+
+export type Failure = 'forbidden' | 'credentials' | 'too-large' | 'budget' | 'unreachable';
+
+/** Everything known about one API. */
+export interface Wire {
+  /** Whose API it is, as the price list names it. */
+  api: string;
+  /** Whether a POST to this path asks a model for an answer. */
+  serves(path: string): boolean;
+  /** `undefined` for a body that it does not understand, which is then forwarded as it came. */
+  read(body: Buffer): Prompt | undefined;
+  /** Whether a client that is refused a WebSocket on this path sends the same over HTTP. */
+  fallsBackToHttp?: boolean;
+  /** Adds to `reply` what one event of a stream, or a whole response, says. */
+  gather(reply: Reply, event: unknown): void;
+  /** An error as this API's clients expect it. */
+  error(failure: Failure, status: number, message: string): unknown;
+}

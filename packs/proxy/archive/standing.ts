@@ -1,0 +1,64 @@
+import type { History, ToolUse } from '../../../core/wires/history.ts';
+import type { Edits } from '../../../core/wires/wire.ts';
+import { type Cut, keyOf } from './cuts.ts';
+import type { Standing } from './policy.ts';
+
+export interface StoredCut extends Cut {
+  /** What the model reads instead. Absent where the provider clears. */
+  text?: string;
+}
+
+export interface StoredBatch {
+  /**
+   * The newest tool use when it was decided. It holds for every history that has this use, and for no other. So a
+   * fork or a rewind gets the very prefix that was sent at that point.
+   */
+  since: string;
+  settled: number;
+  cuts: StoredCut[];
+  /** For the provider's clearing: the tools that it spares, and those whose inputs it clears too. */
+  clear?: { excludeTools: string[]; inputsOf: string[] };
+}
+
+export interface InForce extends Standing {
+  cuts: Map<string, StoredCut>;
+  clear?: StoredBatch['clear'];
+  /** How many uses were settled before the latest batch. */
+  settledBefore: number;
+}
+
+export function inForce({ uses }: History, batches: readonly StoredBatch[]): InForce {
+  const byId = new Map(uses.map((use) => [use.call.id, use]));
+  const standing: InForce = { settled: 0, settledBefore: 0, cuts: new Map() };
+  for (const { since, settled, cuts, clear } of batches) {
+    if (!byId.has(since)) continue;
+    if (settled > standing.settled && settled <= uses.length) {
+      Object.assign(standing, { settledBefore: standing.settled, settled, clear });
+    }
+    for (const cut of cuts) {
+      const use = byId.get(cut.id);
+      // A host may trim its own history. What it sends now is then not what we archived.
+      if (use && cut.bytes === (cut.part === 'input' ? use.inputBytes : use.resultBytes)) {
+        standing.cuts.set(keyOf(cut), cut);
+      }
+    }
+  }
+  return standing;
+}
+
+/** `moving` keeps the former anchor as well, for the request that reads the cache there and writes it at the new one. */
+export function editsOf({ uses }: History, standing: InForce, moving: boolean): Edits {
+  const { settled, settledBefore, clear } = standing;
+  const byId = new Map(uses.map((use) => [use.call.id, use]));
+  const replace = [...standing.cuts.values()].flatMap(({ id, part, text }) =>
+    text === undefined ? [] : { use: byId.get(id) as ToolUse, part, text },
+  );
+  const anchors = (moving ? [settledBefore, settled] : [settled]).flatMap((count) => uses[count - 1] ?? []);
+  // `keep` rises with every new use, so that the cleared set stays as it is and the cache holds.
+  return { replace, anchors, clear: clear && { ...clear, keep: uses.length - settled } };
+}
+
+/** How many uses the provider should say that it cleared. */
+export function clearedCount({ uses }: History, { settled, clear }: InForce): number | undefined {
+  return clear && uses.slice(0, settled).filter(({ call }) => !clear.excludeTools.includes(call.name)).length;
+}

@@ -1,0 +1,60 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Env, Home } from '../../../core/installation/home.ts';
+import { presentProcesses } from '../../../core/installation/presence.ts';
+import type { Relay } from '../../../core/installation/relay.ts';
+import type { Installed } from '../installed.ts';
+import { challenge, give, type Listener } from './client.ts';
+
+const POLL_MS = 25;
+/** What a program needs to start, and our settings. The agent's keys are not among it. */
+const PASSED_ON = /^(?:HOME|USERPROFILE|SystemRoot|TEMP|TMPDIR|TZ|TOOLKIT_(?:PROXY|ARCHIVE|HOOKS)_\w+)$/i;
+
+export function isCurrent(listener: Listener, { version, build }: Omit<Installed, 'relay'>): boolean {
+  return listener.is === 'ours' && listener.version === version && listener.build === build;
+}
+
+/** Starts the daemon unless it runs, and returns who has the port then. Of several that start at once, one stays. */
+export async function ensureDaemon(home: Home, wanted: Installed, env: Env, waitMs: number): Promise<Listener> {
+  const found = await challenge(wanted.relay);
+  if (found.is === 'stranger' || isCurrent(found, wanted)) return found;
+  const { execa } = await import('execa');
+  let ended = false;
+  const daemon = execa(home.launcher, ['daemon', 'run'], {
+    cwd: home.root,
+    env: Object.fromEntries(Object.entries(env).filter(([name]) => PASSED_ON.test(name))),
+    extendEnv: false,
+    detached: true,
+    cleanup: false,
+    stdio: 'ignore',
+    windowsHide: true,
+    reject: false,
+  });
+  daemon.nodeChildProcess.unref();
+  void daemon.then(() => {
+    ended = true;
+  });
+  return awaitListener(wanted, waitMs, () => ended);
+}
+
+async function awaitListener(wanted: Installed, waitMs: number, giveUp: () => boolean): Promise<Listener> {
+  const deadline = Date.now() + waitMs;
+  for (;;) {
+    const isLast = giveUp() || Date.now() > deadline;
+    const found = await challenge(wanted.relay);
+    if (isLast || found.is === 'stranger' || isCurrent(found, wanted)) return found;
+    await sleep(POLL_MS);
+  }
+}
+
+/** Asks, and never signals: an id may be another process's by now. A daemon that is `draining` ends by itself. */
+export async function stopDaemon(home: Home, relay: Relay, waitMs: number): Promise<'absent' | 'stopped' | 'draining'> {
+  const found = await challenge(relay);
+  if (found.is !== 'ours') return 'absent';
+  await give(relay, found, 'stop');
+  const deadline = Date.now() + waitMs;
+  while (presentProcesses(home).includes(found.pid)) {
+    if (Date.now() > deadline) return 'draining';
+    await sleep(POLL_MS);
+  }
+  return 'stopped';
+}

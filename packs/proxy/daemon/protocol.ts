@@ -1,0 +1,31 @@
+import { createHmac } from 'node:crypto';
+import * as v from 'valibot';
+import type { Relay } from '../../../core/installation/relay.ts';
+
+export const CHALLENGE_PATH = '/toolkit-challenge/';
+export const CONTROL_PATH = '/toolkit-control/';
+export const PROOF_HEADER = 'x-toolkit-proof';
+/** A request with this header goes through all of the proxy, and is answered in place of the upstream. */
+export const PROBE_HEADER = 'x-toolkit-probe';
+
+/** Both close the port at once and finish what is under way. After `yield` a service manager starts us again. */
+export const ORDERS = ['stop', 'yield'] as const;
+
+export const IdentitySchema = v.object({
+  proof: v.string(),
+  pid: v.number(),
+  version: v.string(),
+  build: v.string(),
+  /** Whether a service manager started it. */
+  supervised: v.boolean(),
+  /** Requests under way. */
+  active: v.number(),
+});
+
+export type Order = (typeof ORDERS)[number];
+export type Identity = Omit<v.InferOutput<typeof IdentitySchema>, 'proof'>;
+
+/** The port is part of it, so a stranger cannot pass our question on to a daemon of ours on another. */
+export function proofOf({ secret, port }: Relay, purpose: 'challenge' | Order, subject: string | number): string {
+  return createHmac('sha256', secret).update(`${purpose} ${port} ${subject}`).digest('hex');
+}

@@ -1,0 +1,79 @@
+import { codeOf, messageOf } from '../../../core/errors.ts';
+import { keepFresh } from '../../../core/files/fresh.ts';
+import type { Home } from '../../../core/installation/home.ts';
+import { announcePresence } from '../../../core/installation/presence.ts';
+import type { Relay } from '../../../core/installation/relay.ts';
+import { readState } from '../../../core/installation/state.ts';
+import type { PackLoaders } from '../../../core/packs/pack.ts';
+import { readStamp } from '../../../core/runtime/stamp.ts';
+import { PACK } from '../name.ts';
+import { challenge, give } from './client.ts';
+import { isCurrent } from './control.ts';
+import { log } from './log.ts';
+import { ProxyServer, type ServerOptions } from './server.ts';
+
+const STATE_POLL_MS = 1000;
+const PRUNE_MS = 86_400_000;
+/** Longer than clients wait for an answer. */
+const MAX_DRAIN_MS = 30 * 60_000;
+/** Service managers restart what fails, and leave alone what ends with 0. */
+const START_ME_AGAIN = 75;
+
+/** The daemon's process. Returns its exit code. */
+export async function runDaemon(home: Home, loaders: PackLoaders, supervised: boolean): Promise<number> {
+  const recorded = keepFresh([home.stateFile], () => readState(home).packs[PACK]?.relay);
+  const first = recorded();
+  if (!first) return 0;
+  home.ensure('packs', PACK);
+  const note = (line: string): void => log(home, line);
+  // It goes on with the routes that it knows while the state cannot be read, and until it has left.
+  let relay: Relay = first;
+  const refresh = (): Relay => {
+    try {
+      const now = recorded();
+      if (now?.port === first.port) relay = now;
+      else server.leave(now ? 'yield' : 'stop');
+    } catch {}
+    return relay;
+  };
+  const { version, build } = readStamp();
+  const identity = { version, build, supervised };
+  const { env } = process;
+  const server = new ProxyServer({ home, loaders, env, now: Date.now, log: note, relay: refresh, identity });
+  if (!(await takePort(server, first, identity, note))) return 0;
+
+  note(`listening on ${first.port}, version ${version}`);
+  announcePresence(home);
+  process.on('uncaughtException', (error) => note(`unexpected: ${messageOf(error)}`));
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => server.leave('stop'));
+  const { workshop } = server;
+  const prune = (): void => workshop.attempt('pruning', () => workshop.records.prune(Date.now()));
+  prune();
+  setInterval(prune, PRUNE_MS).unref();
+  setInterval(refresh, STATE_POLL_MS).unref();
+  const order = await server.left;
+  await Promise.race([server.ended, new Promise((resolve) => setTimeout(resolve, MAX_DRAIN_MS).unref())]);
+  note(order === 'yield' ? 'handed over' : 'stopped');
+  return order === 'yield' ? START_ME_AGAIN : 0;
+}
+
+/** Everything is loaded by now, so between the old daemon's closing the port and our taking it lies one round trip. */
+async function takePort(
+  server: ProxyServer,
+  relay: Relay,
+  identity: ServerOptions['identity'],
+  note: (line: string) => void,
+): Promise<boolean> {
+  const holder = await challenge(relay);
+  if (holder.is === 'ours') {
+    if (isCurrent(holder, identity) && (holder.supervised || !identity.supervised)) return false;
+    await give(relay, holder, 'yield');
+  }
+  try {
+    await server.listen();
+    return true;
+  } catch (error) {
+    note(codeOf(error) === 'EADDRINUSE' ? `port ${relay.port} is taken` : `cannot listen: ${messageOf(error)}`);
+    return false;
+  }
+}

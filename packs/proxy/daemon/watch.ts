@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hostNamed } from '../../../core/hosts/registry.ts';
+import type { Home } from '../../../core/installation/home.ts';
+import type { EventOf } from '../../../core/kernel/events.ts';
+import type { Decision } from '../../../core/kernel/feature.ts';
+import { PROBE_VARIABLE } from '../../../core/packs/session.ts';
+import { installedIn } from '../installed.ts';
+import { Records } from '../records/records.ts';
+import { ensureDaemon } from './control.ts';
+
+/** Together with two challenges these stay inside dispatch's deadline, after which a prompt would go out unheld. */
+const START_MS = 4000;
+const MOVE_MS = 4000;
+
+type Event = EventOf<'session-start' | 'prompt'>;
+
+/** At each start and each prompt: is the daemon up, is it ours, and is it where this session sends its requests? */
+export async function watch(home: Home, event: Event): Promise<Decision | undefined> {
+  const installed = installedIn(home);
+  const { host } = event.origin;
+  if (!installed?.relay.routes.some((route) => route.host === host) || installed.relay.bypassed) return undefined;
+  if (process.env[PROBE_VARIABLE] === '1') return undefined;
+  const { port } = installed.relay;
+  const { title, routing } = hostNamed(host);
+  const follows = (await routing?.())?.followsChanges ?? false;
+  const { startedOn, warning } = remember(home, event, port, follows);
+  const listener = await ensureDaemon(home, installed, process.env, START_MS);
+  const moved = listener.is === 'stranger' && (await move(home, port));
+  const hold = (reason: string, message: string): Decision =>
+    event.type === 'prompt'
+      ? { action: 'refuse', reason, message: `toolkit: ${message}` }
+      : { action: 'continue', reason };
+
+  if (listener.is === 'stranger' && !moved) {
+    const advice = 'Run "toolkit daemon start" to move the proxy, or "toolkit off" to go direct.';
+    return hold('port taken', `another program has the proxy's port (${port}), so this prompt was not sent. ${advice}`);
+  }
+  if (moved || startedOn !== port) {
+    if (moved && event.type === 'prompt') remember(home, event, installedIn(home)?.relay.port ?? port, follows);
+    const next = follows ? 'Send it again.' : `Restart ${title}, which keeps the address that it started with.`;
+    return hold(
+      'moved',
+      `another program had the proxy's port (${startedOn}), so the proxy moved and this prompt was not sent. ${next}`,
+    );
+  }
+  if (listener.is === 'nobody') {
+    const advice = 'Send it again, or run "toolkit off" to go direct.';
+    return hold('did not start', `the proxy has not started, so this prompt was not sent. ${advice}`);
+  }
+  return warning === undefined ? undefined : hold('spend warning', `${warning}\nSend this prompt again to go on.`);
+}
+
+/** Tells the daemon the session's project, and returns the port that the session was last known to use. */
+function remember(home: Home, event: Event, port: number, follows: boolean): { startedOn: number; warning?: string } {
+  try {
+    using records = new Records(home);
+    const { origin } = event;
+    const isNewProcess = event.type === 'session-start' && (event.source === 'startup' || event.source === 'resume');
+    const startedOn = (isNewProcess ? undefined : records.sessions.find(origin)?.port) ?? port;
+    // A host that follows its settings has done so by the time that a held prompt is sent again.
+    records.sessions.note(origin, origin.project, follows && event.type === 'prompt' ? port : startedOn, Date.now());
+    return { startedOn, warning: event.type === 'prompt' ? records.sessions.takeWarning(origin) : undefined };
+  } catch {
+    // Without its project a session is only relayed. The port has to be checked all the same.
+    return { startedOn: port };
+  }
+}
+
+/** The move edits hosts' files, which is the installer's work. If it takes long, it finishes without us. */
+async function move(home: Home, from: number): Promise<boolean> {
+  const { execa } = await import('execa');
+  const options = {
+    cwd: home.root,
+    detached: true,
+    cleanup: false,
+    stdio: 'ignore',
+    windowsHide: true,
+    reject: false,
+  } as const;
+  const mover = execa(home.launcher, ['daemon', 'start'], options);
+  const ended = await Promise.race([mover, sleep(MOVE_MS, undefined, { ref: false })]);
+  return !ended?.failed && installedIn(home)?.relay.port !== from;
+}

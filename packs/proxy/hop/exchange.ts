@@ -1,0 +1,102 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { finished } from 'node:stream/promises';
+import { codeOf, messageOf } from '../../../core/errors.ts';
+import { headOf } from '../../../core/kernel/text.ts';
+import type { Wire } from '../../../core/wires/wire.ts';
+import { codingOf, MAX_BODY_BYTES, readAll } from './body.ts';
+import type { Admitted } from './gate.ts';
+import { endToEnd, type Header, withListed } from './headers.ts';
+import { Refusal } from './refusal.ts';
+import { tap } from './tap.ts';
+import { Treatment } from './treatment.ts';
+import type { Outgoing, Upstreams } from './upstream.ts';
+import type { Workshop } from './workshop.ts';
+
+/** How an upstream says that it does not like what is in a request. */
+const REJECTIONS = [400, 422];
+const MAX_ERROR_BYTES = 1024 * 1024;
+
+export interface Hop {
+  workshop: Workshop;
+  upstreams: Pick<Upstreams, 'send'>;
+}
+
+/** One request, from the client to the upstream and back. */
+export async function exchange(
+  { workshop, upstreams }: Hop,
+  admitted: Admitted,
+  wire: Wire | undefined,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const left = new AbortController();
+  response.once('close', () => response.writableFinished || left.abort());
+  const { route, url } = admitted;
+  const outgoing: Outgoing = {
+    route,
+    url,
+    method: request.method ?? 'GET',
+    headers: endToEnd(request),
+    signal: left.signal,
+  };
+  const send = (body: Buffer | IncomingMessage, headers = outgoing.headers): Promise<IncomingMessage> =>
+    upstreams.send({ ...outgoing, headers }, body).catch((error: unknown) => {
+      const why = messageOf(error) || codeOf(error);
+      throw new Refusal('unreachable', `${url.host} could not be reached (${why}). To go direct, run "toolkit off".`);
+    });
+  if (!wire || request.method !== 'POST') {
+    const chunked: Header[] = request.headers['transfer-encoding'] ? [['Transfer-Encoding', 'chunked']] : [];
+    return relay(await send(request, [...outgoing.headers, ...chunked]), response);
+  }
+
+  using treatment = new Treatment(workshop, admitted, wire, request.headers);
+  const answer = await ask(request, treatment, (body, listed = {}) => send(body, withListed(outgoing.headers, listed)));
+  const warning = treatment.warning?.replaceAll(/[^ -~]/g, '?');
+  const relayed = relay(answer, response, warning ? [['X-Toolkit-Warning', warning]] : []);
+  // Settled before the client sees the end, since its next request depends on this bill.
+  treatment.settle(await tap(answer, wire), answer.complete);
+  await relayed;
+}
+
+/** Apart from `exchange`, so that the bodies are let go while the answer streams. */
+async function ask(
+  request: IncomingMessage,
+  treatment: Treatment,
+  send: (body: Buffer, listed?: Record<string, string>) => Promise<IncomingMessage>,
+): Promise<IncomingMessage> {
+  const body = await readAll(request, MAX_BODY_BYTES);
+  if (!body) throw new Refusal('too-large', `the request is over its limit of ${MAX_BODY_BYTES / 2 ** 20} MB.`);
+  const edited = await treatment.prepare(body);
+  if (!edited) return send(body);
+  const first = await send(edited.body, edited.headers);
+  if (!REJECTIONS.includes(first.statusCode ?? 0)) return first;
+  const detail = await complaintIn(first);
+  const second = await send(body);
+  // If the original fails too, the fault was not in our edit.
+  if ((second.statusCode ?? 0) < 400) treatment.refused(detail);
+  return second;
+}
+
+async function complaintIn(response: IncomingMessage): Promise<string> {
+  try {
+    const raw = (await readAll(response, MAX_ERROR_BYTES)) ?? Buffer.alloc(0);
+    const decoded = await codingOf(response.headers['content-encoding'])?.decode(raw, {
+      maxOutputLength: MAX_ERROR_BYTES,
+    });
+    const { error } = JSON.parse((decoded ?? raw).toString()) as { error: { message: string } };
+    // Some gateways quote the request's key in their errors.
+    return `${response.statusCode} ${headOf(error.message.replaceAll(/[\w-]{32,}/g, '...'), 200)}`;
+  } catch {
+    return `status ${response.statusCode}`;
+  }
+}
+
+/** Byte for byte and as it arrives. `pipe` holds the upstream back while the client is slow. */
+async function relay(answer: IncomingMessage, response: ServerResponse, extra: Header[] = []): Promise<void> {
+  response.sendDate = false;
+  response.writeHead(answer.statusCode ?? 502, [...endToEnd(answer), ...extra].flat()).flushHeaders();
+  // Ending the socket delivers what came, and leaves out the last chunk: the client sees a cut.
+  answer.on('error', () => response.socket?.destroySoon());
+  answer.pipe(response);
+  await finished(response).catch(() => answer.destroy());
+}

@@ -1,0 +1,95 @@
+import { readFileSync } from 'node:fs';
+import * as http from 'node:http';
+import * as https from 'node:https';
+import type { Readable } from 'node:stream';
+import { createSecureContext, getCACertificates } from 'node:tls';
+import { urlToHttpOptions } from 'node:url';
+import { codeOf } from '../../../core/errors.ts';
+import type { Route } from '../../../core/installation/relay.ts';
+import { type Header, without } from './headers.ts';
+
+const CONNECT_MS = 30_000;
+const IDLE_MS = 60_000;
+
+export interface Outgoing {
+  route: Route;
+  url: URL;
+  method: string;
+  headers: readonly Header[];
+  signal: AbortSignal;
+}
+
+/** The upstream's own path and query, followed by the client's. The client has no say in the origin. */
+export function targetOf(upstream: string, path: string, query: string): URL {
+  const url = new URL(upstream);
+  url.pathname = url.pathname.replace(/\/$/, '') + path;
+  url.search = [url.search.slice(1), query].filter(Boolean).join('&');
+  return url;
+}
+
+/** Connections to the upstreams, each by its route's own corporate proxy and certificate authorities. */
+export class Upstreams {
+  private readonly agents = new Map<string, http.Agent>();
+
+  open({ route, url, method, headers, signal }: Outgoing): http.ClientRequest {
+    const { auth, ...address } = urlToHttpOptions(url);
+    const all: Header[] = [['Host', url.host], ...without(headers, 'host')];
+    if (auth && !all.some(([name]) => name.toLowerCase() === 'authorization')) {
+      all.push(['Authorization', `Basic ${Buffer.from(auth).toString('base64')}`]);
+    }
+    const client = url.protocol === 'https:' ? https : http;
+    const named = Object.entries(Object.groupBy(all, ([name]) => name));
+    const fields = named.map(([name, same = []]) => [
+      name,
+      same.length > 1 ? same.map(([, value]) => value) : same[0]?.[1],
+    ]);
+    const agent = this.agentFor(route, client);
+    const request = client.request({ ...address, method, signal, agent, headers: Object.fromEntries(fields) });
+    // Only connecting is timed. A model may think in silence for as long as its client will wait.
+    const late = setTimeout(
+      () => request.destroy(new Error(`no connection within ${CONNECT_MS / 1000} s`)),
+      CONNECT_MS,
+    );
+    const connected = (): void => clearTimeout(late);
+    request.once('socket', (socket) => (socket.connecting ? socket.once('connect', connected) : connected()));
+    return request.once('close', connected);
+  }
+
+  async send(outgoing: Outgoing, body: Buffer | Readable): Promise<http.IncomingMessage> {
+    const held = Buffer.isBuffer(body);
+    const length: Header[] = held ? [['Content-Length', String(body.length)]] : [];
+    const headers = held ? [...without(outgoing.headers, 'content-length'), ...length] : outgoing.headers;
+    const request = this.open({ ...outgoing, headers });
+    try {
+      return await new Promise((resolve, reject) => {
+        request.once('response', resolve).on('error', reject);
+        if (held) request.end(body);
+        else body.pipe(request);
+      });
+    } catch (error) {
+      // The upstream closed an idle connection just as we took it, so it has seen nothing of this request.
+      if (held && request.reusedSocket && codeOf(error) === 'ECONNRESET') return this.send(outgoing, body);
+      throw error;
+    }
+  }
+
+  close(): void {
+    for (const agent of this.agents.values()) agent.destroy();
+  }
+
+  private agentFor({ httpProxy, httpsProxy, noProxy, caFiles }: Route, client: typeof http | typeof https): http.Agent {
+    const key = JSON.stringify([client === https, httpProxy, httpsProxy, noProxy, caFiles]);
+    let agent = this.agents.get(key);
+    if (!agent) {
+      const extra = caFiles.map((file) => readFileSync(file, 'utf8'));
+      // Hosts trust the system's store, where a company puts its own authority.
+      const ca =
+        client === https ? [...getCACertificates('default'), ...getCACertificates('system'), ...extra] : undefined;
+      const proxyEnv = { HTTP_PROXY: httpProxy, HTTPS_PROXY: httpsProxy, NO_PROXY: noProxy };
+      const secureContext = ca && createSecureContext({ ca });
+      agent = new client.Agent({ keepAlive: true, timeout: IDLE_MS, secureContext, proxyEnv } as https.AgentOptions);
+      this.agents.set(key, agent);
+    }
+    return agent;
+  }
+}

@@ -1,0 +1,80 @@
+import { Config } from '../../../core/config/config.ts';
+import { messageOf } from '../../../core/errors.ts';
+import { keepFresh } from '../../../core/files/fresh.ts';
+import type { Env, Home } from '../../../core/installation/home.ts';
+import type { PackLoaders } from '../../../core/packs/pack.ts';
+import { PackSession, PROBE_VARIABLE } from '../../../core/packs/session.ts';
+import { Prices } from '../../../core/prices/prices.ts';
+import { priceOverrides } from '../../../core/prices/setting.ts';
+import { Records } from '../records/records.ts';
+import { Budgets } from '../spend/budgets.ts';
+
+/** Each holds a connection to the store. */
+const OPEN_PROJECTS = 8;
+
+export interface WorkshopOptions {
+  home: Home;
+  loaders: PackLoaders;
+  env: Env;
+  now(): number;
+  log(line: string): void;
+}
+
+/** What requests share: the databases, the prices and the budgets. A probe gets one of its own, in memory. */
+export class Workshop implements Disposable {
+  readonly home: Home;
+  readonly now: () => number;
+  readonly budgets = new Budgets();
+  readonly prices: () => Prices;
+  readonly options: WorkshopOptions;
+  private readonly sessions = new Map<string, PackSession>();
+  private opened: Records | undefined;
+
+  constructor(options: WorkshopOptions) {
+    const { home, env } = options;
+    this.options = options;
+    this.home = home;
+    this.now = options.now;
+    this.prices = keepFresh([home.configFile], () => new Prices(Config.load(home, home.root, env).get(priceOverrides)));
+  }
+
+  get records(): Records {
+    this.opened ??= new Records(this.home, this.options.env[PROBE_VARIABLE] === '1');
+    return this.opened;
+  }
+
+  /** A request of no known project gets the user's settings alone. */
+  sessionIn(project: string): PackSession {
+    const { loaders, env } = this.options;
+    const session = this.sessions.get(project) ?? new PackSession(this.home, project || this.home.root, loaders, env);
+    this.sessions.delete(project);
+    this.sessions.set(project, session);
+    for (const [oldest, idle] of this.sessions) {
+      if (this.sessions.size <= OPEN_PROJECTS) break;
+      idle.close();
+      this.sessions.delete(oldest);
+    }
+    return session;
+  }
+
+  /** Runs what must not fail a request. */
+  attempt<T>(what: string, work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      return this.fault(what, error);
+    }
+  }
+
+  /** A parser's message may quote the request, so it is not logged. */
+  fault(what: string, error: unknown): undefined {
+    this.options.log(`${what} failed: ${error instanceof SyntaxError ? 'not valid JSON' : messageOf(error)}`);
+  }
+
+  [Symbol.dispose](): void {
+    for (const session of this.sessions.values()) session.close();
+    this.sessions.clear();
+    this.opened?.[Symbol.dispose]();
+    this.opened = undefined;
+  }
+}

@@ -1,0 +1,33 @@
+import type { Feature } from '../../core/kernel/feature.ts';
+import type { PackCode, PackContext } from '../../core/packs/pack.ts';
+import { toonFeature } from './first-sight/toon-feature.ts';
+import { PACK } from './name.ts';
+import { rulesOf, settings, toon } from './settings.ts';
+
+function daemonFeature({ home }: PackContext): Feature<'session-start' | 'prompt'> {
+  return {
+    pack: PACK,
+    name: 'daemon',
+    // First, so that nothing is spent on a prompt that is then held.
+    order: 1,
+    events: ['session-start', 'prompt'],
+    decide: async (event) => (await import('./daemon/watch.ts')).watch(home, event),
+  };
+}
+
+export const pack: PackCode = {
+  settings,
+  features: (context) => [daemonFeature(context), ...(context.config.get(toon) ? [toonFeature] : [])],
+  tools: async () => [(await import('../../core/archive/expand-tool.ts')).expandTool],
+  async replay({ config }) {
+    const { archivePolicy } = await import('./archive/replay.ts');
+    const rules = rulesOf(config);
+    return { history: [archivePolicy('archive', rules), archivePolicy('archive, if bound', rules, true)] };
+  },
+  requests: async (home) => (await import('./report.ts')).billedRequests(home),
+  async notes({ home }) {
+    const { reportLines, reportOf } = await import('./report.ts');
+    return reportLines(reportOf(home));
+  },
+  lifecycle: async () => (await import('./lifecycle.ts')).lifecycle,
+};

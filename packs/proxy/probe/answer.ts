@@ -1,0 +1,46 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { PROBE_VARIABLE } from '../../../core/packs/session.ts';
+import type { Wire } from '../../../core/wires/wire.ts';
+import { MAX_BODY_BYTES, readAll } from '../hop/body.ts';
+import type { Admitted } from '../hop/gate.ts';
+import { Refusal, sendJson } from '../hop/refusal.ts';
+import { Treatment } from '../hop/treatment.ts';
+import { Workshop } from '../hop/workshop.ts';
+import type { ProbeAnswer } from './check.ts';
+
+/** The sample is made for these rules, and no budget of the user's is to refuse it. */
+const PROBE_SETTINGS = {
+  TOOLKIT_PROXY_MODE: 'compress',
+  TOOLKIT_PROXY_ARCHIVE_AGE: '1',
+  TOOLKIT_PROXY_ARCHIVE_MIN_BYTES: '400',
+  TOOLKIT_PROXY_SPEND_ACTION: 'warn',
+};
+
+/** Treats the request as any other, on records of its own, and says what would have gone to the upstream. */
+export async function answerProbe(
+  real: Workshop,
+  admitted: Admitted,
+  wire: Wire | undefined,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
+  const body = await readAll(request, MAX_BODY_BYTES);
+  if (!wire || !body) throw new Refusal('forbidden', 'a probe has to be a request for an answer.');
+  real.records.assertWritable();
+  const faults: string[] = [];
+  const env = { ...PROBE_SETTINGS, [PROBE_VARIABLE]: '1' };
+  using workshop = new Workshop({ ...real.options, env, log: (line) => faults.push(line) });
+  const session = { host: admitted.route.host, session: admitted.routing.identify(request.headers).session ?? '' };
+  workshop.records.sessions.note(session, real.home.root, 0, real.now());
+  using treatment = new Treatment(workshop, admitted, wire, request.headers);
+  const sent = (await treatment.prepare(body))?.body ?? body;
+  const { handling } = treatment;
+  const answer: ProbeAnswer = {
+    upstream: admitted.url.host,
+    handling,
+    faults,
+    bytesBefore: body.length,
+    bytesAfter: sent.length,
+  };
+  sendJson(response, 200, answer);
+}

@@ -1,0 +1,86 @@
+import { existsSync } from 'node:fs';
+import type { Home } from '../../../core/installation/home.ts';
+import { type Database, openDatabase } from '../../../core/store/database.ts';
+import { statementCache } from '../../../core/store/statements.ts';
+import { PACK } from '../name.ts';
+import { Conversations } from './conversations.ts';
+import { Requests } from './requests.ts';
+import { Sessions } from './sessions.ts';
+import { Trials } from './trials.ts';
+
+/** Every stream waits while the daemon waits for a lock. */
+const BUSY_MS = 400;
+const KEEP_MS = 45 * 86_400_000;
+
+const migrations = [
+  `
+  CREATE TABLE sessions (
+    host TEXT NOT NULL, session TEXT NOT NULL, project TEXT NOT NULL, port INTEGER NOT NULL, at INTEGER NOT NULL,
+    warning TEXT, warned INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (host, session)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE accounts (
+    root TEXT NOT NULL, thread TEXT NOT NULL, at INTEGER NOT NULL, account TEXT NOT NULL,
+    PRIMARY KEY (root, thread)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE batches (root TEXT NOT NULL, observed INTEGER NOT NULL, trial TEXT NOT NULL, batch TEXT NOT NULL);
+  CREATE INDEX batches_by_root ON batches (root, observed);
+
+  CREATE TABLE trials (key TEXT PRIMARY KEY, trial TEXT NOT NULL) WITHOUT ROWID;
+
+  CREATE TABLE requests (
+    id TEXT NOT NULL, at INTEGER NOT NULL, host TEXT NOT NULL, session TEXT NOT NULL, agent TEXT, project TEXT NOT NULL,
+    api TEXT NOT NULL, model TEXT NOT NULL,
+    input INTEGER NOT NULL, cache_write INTEGER NOT NULL, cache_write_1h INTEGER NOT NULL, cache_read INTEGER NOT NULL,
+    output INTEGER NOT NULL, cost_usd REAL, weight REAL NOT NULL, saved REAL NOT NULL, would_save REAL NOT NULL,
+    handling TEXT NOT NULL
+  );
+  CREATE INDEX requests_by_time ON requests (at, cost_usd);
+  CREATE INDEX requests_by_session ON requests (session, cost_usd);
+  CREATE INDEX requests_by_project ON requests (project, at, cost_usd);
+  `,
+];
+
+export function recordsPath(home: Home): string {
+  return home.folder('packs', PACK, 'proxy.db');
+}
+
+export function recordsExist(home: Home): boolean {
+  return existsSync(recordsPath(home));
+}
+
+/** The pack's own database. It holds sizes, ids and replacements, and never a key or a header. */
+export class Records {
+  readonly db: Database;
+  readonly sessions: Sessions;
+  readonly conversations: Conversations;
+  readonly trials: Trials;
+  readonly requests: Requests;
+
+  constructor(home: Home, inMemory = false) {
+    if (!inMemory) home.ensure('packs', PACK);
+    this.db = openDatabase(home, inMemory ? ':memory:' : recordsPath(home), { migrations, busyMs: BUSY_MS });
+    const sql = statementCache(this.db);
+    this.sessions = new Sessions(sql);
+    this.conversations = new Conversations(sql);
+    this.trials = new Trials(sql);
+    this.requests = new Requests(sql);
+  }
+
+  /** Takes the write lock and gives it back. */
+  assertWritable(): void {
+    this.db.exec('BEGIN IMMEDIATE; DELETE FROM trials WHERE 0; ROLLBACK');
+  }
+
+  /** Forgets conversations whose cache is long gone. Billed usage stays. */
+  prune(now: number): void {
+    this.sessions.forgetBefore(now - KEEP_MS);
+    this.conversations.forgetBefore(now - KEEP_MS);
+  }
+
+  [Symbol.dispose](): void {
+    this.db.close();
+  }
+}

@@ -1,0 +1,98 @@
+import type { Usage } from '../../../core/prices/usage.ts';
+import type { Prepare } from '../../../core/store/statements.ts';
+import type { RequestEvent } from '../../../core/transcripts/events.ts';
+
+export interface Billed {
+  /** The provider's id for its response, by which a transcript's copy is recognised. */
+  id: string;
+  at: number;
+  host: string;
+  session: string;
+  agent?: string;
+  project: string;
+  api: string;
+  model: string;
+  usage: Usage;
+  /** Absent for a model with no known price. */
+  costUsd?: number;
+  /** The bill in tokens at the price of uncached input, which needs no price. So are the two estimates. */
+  weight: number;
+  saved: number;
+  wouldSave: number;
+  /** What was done with the request, or why nothing was. */
+  handling: string;
+}
+
+export interface Totals {
+  requests: number;
+  costUsd: number;
+  savedUsd: number;
+  wouldSaveUsd: number;
+  /** Of what the bill would have been, on all models. The dollars are for those with a price. */
+  savedShare: number;
+  wouldSaveShare: number;
+  unpriced: number;
+  handling: Record<string, number>;
+}
+
+/** What the upstreams billed, request by request. */
+export class Requests {
+  private readonly sql: Prepare;
+
+  constructor(sql: Prepare) {
+    this.sql = sql;
+  }
+
+  add({ usage, agent, costUsd, ...rest }: Billed): void {
+    this.sql(`
+      INSERT INTO requests (id, at, host, session, agent, project, api, model, input, cache_write, cache_write_1h,
+                            cache_read, output, cost_usd, weight, saved, would_save, handling)
+      VALUES (@id, @at, @host, @session, @agent, @project, @api, @model, @input, @cacheWrite, @cacheWrite1h,
+              @cacheRead, @output, @costUsd, @weight, @saved, @wouldSave, @handling)`).run({
+      ...rest,
+      ...usage,
+      agent: agent ?? null,
+      costUsd: costUsd ?? null,
+    });
+  }
+
+  all(): RequestEvent[] {
+    type Row = Usage &
+      Pick<Billed, 'id' | 'at' | 'api' | 'model' | 'host' | 'session' | 'project'> & { agent: string | null };
+    return this.sql<Row>(`
+      SELECT id, at, api, model, host, session, agent, project, input, cache_write AS cacheWrite,
+             cache_write_1h AS cacheWrite1h, cache_read AS cacheRead, output FROM requests ORDER BY at`)
+      .all()
+      .map(({ id, at, api, model, host, session, agent, project, ...usage }) => {
+        const thread = { host, session, agent: agent ?? undefined, project };
+        return { type: 'request', id, at, api, model, thread, usage };
+      });
+  }
+
+  spentInSession(session: string): number {
+    return this.spent('session = ?', session);
+  }
+
+  spentSince(at: number, project?: string): number {
+    return project === undefined ? this.spent('at >= ?', at) : this.spent('project = ? AND at >= ?', project, at);
+  }
+
+  totalsSince(at: number): Totals {
+    const totals = this.sql<Omit<Totals, 'handling'>>(`
+      SELECT count(*) AS requests, total(cost_usd) AS costUsd, count(*) - count(cost_usd) AS unpriced,
+             total(saved * cost_usd / weight) AS savedUsd, total(would_save * cost_usd / weight) AS wouldSaveUsd,
+             coalesce(total(saved) / total(weight + saved), 0) AS savedShare,
+             coalesce(total(would_save) / total(weight + saved), 0) AS wouldSaveShare
+      FROM requests WHERE at >= ?`).get(at) as Omit<Totals, 'handling'>;
+    const kinds = this.sql<{ handling: string; count: number }>(
+      'SELECT handling, count(*) AS count FROM requests WHERE at >= ? GROUP BY handling ORDER BY count DESC',
+    ).all(at);
+    return { ...totals, handling: Object.fromEntries(kinds.map(({ handling, count }) => [handling, count])) };
+  }
+
+  private spent(where: string, ...values: unknown[]): number {
+    return (
+      this.sql<{ usd: number }>(`SELECT total(cost_usd) AS usd FROM requests WHERE ${where}`).get(...values)?.usd ?? 0
+    );
+  }
+}

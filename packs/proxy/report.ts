@@ -1,0 +1,78 @@
+import type { Home } from '../../core/installation/home.ts';
+import { counted } from '../../core/kernel/text.ts';
+import type { RequestEvent } from '../../core/transcripts/events.ts';
+import { isStopped, RETRY_DAYS, type Trial } from './archive/trial.ts';
+import { Records, recordsExist } from './records/records.ts';
+import type { Totals } from './records/requests.ts';
+
+const DAYS = 30;
+const DAY_MS = 86_400_000;
+
+export interface Report {
+  days: number;
+  totals: Totals | undefined;
+  trials: Omit<Trial, 'root'>[];
+  /** Spend warnings of the last day. */
+  warnings: string[];
+}
+
+export function reportOf(home: Home, now = Date.now()): Report {
+  if (!recordsExist(home)) return { days: DAYS, totals: undefined, trials: [], warnings: [] };
+  using records = new Records(home);
+  const current = records.trials.all().filter((trial) => trial.phase !== 'stopped' || isStopped(trial, now));
+  return {
+    days: DAYS,
+    totals: records.requests.totalsSince(now - DAYS * DAY_MS),
+    trials: current.map(({ root: _root, ...trial }) => trial),
+    warnings: records.sessions.warningsSince(now - DAY_MS),
+  };
+}
+
+function dollars(usd: number): string {
+  return `$${Math.abs(usd).toFixed(2)}`;
+}
+
+function net(amount: number, size: string): string {
+  return `${amount < 0 ? 'cost' : 'saved'} about ${size}`;
+}
+
+function shareOfBill(share: number, usd: number): string {
+  return net(share, `${Math.abs(share * 100).toFixed(1)}% of the bill${usd === 0 ? '' : ` (${dollars(usd)})`}`);
+}
+
+function trialLine({ model, upstream, phase, reason, net: tokens, tokenUsd }: Report['trials'][number]): string {
+  const outcome = net(
+    tokens,
+    tokenUsd ? dollars(tokens * tokenUsd) : `the price of ${counted(Math.abs(tokens), 'input token')}`,
+  );
+  const subject = `${model} at ${upstream}`;
+  if (phase === 'trying') return `${subject} is on trial in one conversation, which has ${outcome} so far`;
+  if (phase === 'proven') return `${subject} bills as predicted, and editing has ${outcome}`;
+  return `${subject} is only observed, because ${reason}. The trial ${outcome}, and is repeated after ${RETRY_DAYS} days`;
+}
+
+/** What keeps the proxy from saving on this upstream. */
+export function concerns({ trials }: Report, upstream: string): { summary: string; fix: string }[] {
+  return trials
+    .filter((trial) => trial.phase === 'stopped' && trial.upstream === upstream)
+    .map((trial) => ({ summary: trialLine(trial), fix: 'daemon start --retry' }));
+}
+
+export function reportLines({ days, totals, trials, warnings }: Report): string[] {
+  if (!totals?.requests) return [`No request was billed through the proxy in the last ${days} days.`];
+  const unpriced = totals.unpriced > 0 ? `, and ${totals.unpriced} of no known price` : '';
+  const handled = Object.entries(totals.handling).map(([how, count]) => `${how}: ${count}`);
+  return [
+    `In ${days} days it relayed ${counted(totals.requests, 'request')}, for ${dollars(totals.costUsd)} at list prices${unpriced}.`,
+    `Archiving ${shareOfBill(totals.savedShare, totals.savedUsd)}, net of rewrites. Where it only observed, it would have ${shareOfBill(totals.wouldSaveShare, totals.wouldSaveUsd)}.`,
+    `Requests by what was done (${handled.join('; ')}).`,
+    ...trials.map((trial) => `${trialLine(trial)}.`),
+    ...warnings.map((warning) => `Spend limits: ${warning}`),
+  ];
+}
+
+export function billedRequests(home: Home): RequestEvent[] {
+  if (!recordsExist(home)) return [];
+  using records = new Records(home);
+  return records.requests.all();
+}

@@ -1,0 +1,74 @@
+import type { Config } from '../../../core/config/config.ts';
+import { Budget, Reservations } from '../../../core/kernel/budget.ts';
+import type { Origin } from '../../../core/kernel/events.ts';
+import type { Requests } from '../records/requests.ts';
+import { spendLimits } from '../settings.ts';
+
+type Scope = keyof typeof spendLimits;
+
+export interface Limit {
+  scope: Scope;
+  usd: number;
+  key: string;
+  spent(requests: Requests): number;
+}
+
+/** The limits that are set and that this request comes under. */
+export function limitsFor(config: Config, { session, project }: Origin, now: number): Limit[] {
+  const day = new Date(now).setHours(0, 0, 0, 0);
+  const month = new Date(day).setDate(1);
+  const scopes: [Scope, string, Limit['spent']][] = [
+    ['session', session, (requests) => requests.spentInSession(session)],
+    ['day', String(day), (requests) => requests.spentSince(day)],
+    ['project', project && `${month} ${project}`, (requests) => requests.spentSince(month, project)],
+  ];
+  return scopes.flatMap(([scope, owner, spent]) => {
+    const usd = config.get(spendLimits[scope]);
+    return usd > 0 && owner ? { scope, usd, key: `${scope} ${usd} ${owner}`, spent } : [];
+  });
+}
+
+export function overLimit({ scope, usd }: Limit, spent: number): string {
+  const amounts = `$${spent.toFixed(2)} of the $${usd.toFixed(2)} for this ${scope} is spent or under way`;
+  return `${amounts}. To change the limit: toolkit config set ${spendLimits[scope].key} DOLLARS`;
+}
+
+export interface Hold extends Disposable {
+  /** Names the first limit that has no room for the request. */
+  excess?: string;
+  settle(usd: number): void;
+}
+
+/** Budgets exist while requests hold them. Between those, the recorded usage is the only account. */
+export class Budgets {
+  private readonly held = new Map<string, { budget: Budget; holders: number }>();
+
+  /** Hold the answer with `using`, and whatever was not settled is released. */
+  reserve(limits: readonly Limit[], estimateUsd: number, requests: Requests): Hold {
+    const entries = limits.map((limit) => {
+      const { key, scope, usd } = limit;
+      return {
+        limit,
+        entry: this.held.get(key) ?? { budget: new Budget(scope, usd, limit.spent(requests)), holders: 0 },
+      };
+    });
+    const reservations = new Reservations();
+    let excess: string | undefined;
+    for (const { limit, entry } of entries) {
+      entry.holders++;
+      this.held.set(limit.key, entry);
+      if (reservations.reserve(entry.budget, estimateUsd)) continue;
+      excess ??= overLimit(limit, entry.budget.spent + entry.budget.reserved);
+    }
+    return {
+      excess,
+      settle(usd) {
+        for (const reservation of reservations.made) reservation.settle(usd);
+      },
+      [Symbol.dispose]: () => {
+        reservations[Symbol.dispose]();
+        for (const { limit, entry } of entries) if (--entry.holders === 0) this.held.delete(limit.key);
+      },
+    };
+  }
+}

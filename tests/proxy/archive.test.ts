@@ -1,0 +1,242 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { noticeIdIn } from '../../core/kernel/notice.ts';
+import { concerns, reportOf } from '../../packs/proxy/report.ts';
+import { Agent, BOUND, fileText, stage, UNBOUND } from './agent.ts';
+import { PLACEHOLDER } from './provider/anthropic.ts';
+
+const HOUR = 3_600_000;
+const resultsIn = ({ blocks }) => blocks.filter(({ type }) => type === 'tool_result').map(({ content }) => content);
+const unmarked = (value) => JSON.stringify(value, (key, field) => (key === 'cache_control' ? undefined : field));
+const editOf = ({ arrived }) => arrived.context_management.edits[1];
+const total = ({ usage }) => usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
+/** The requests that read less from the cache than the one before them left there. */
+const rewrites = (sent) => sent.filter((one, at) => at > 0 && one.usage.cache_read_input_tokens < total(sent[at - 1]));
+const trialOf = (rig) => rig.records.trials.all()[0];
+
+describe.each([
+  ['a bound history', BOUND, true],
+  ['an unbound history', UNBOUND, false],
+])('%s', (_name, model, binds) => {
+  test('costs less than going direct, in rare batches that keep the prefix before them', async () => {
+    const { provider, agent, rig } = await stage({ binds });
+    const [through, direct] = [agent(model), new Agent(provider, () => provider.url, model, { system: 'few' })];
+    await through.read(60);
+    await direct.read(60);
+
+    expect(provider.rejected).toEqual([]);
+    expect(through.cost).toBeLessThan(direct.cost * 0.75);
+    const batches = rewrites(through.sent);
+    expect(batches.length).toBeGreaterThan(1);
+    expect(batches.length).toBeLessThan(8);
+    const kept = batches.map(({ usage }) => usage.cache_read_input_tokens);
+    expect(kept).toEqual([...new Set(kept)].sort((a, b) => a - b));
+    expect(through.sent[3].untouched).toBe(true);
+    expect(trialOf(rig).phase).toBe('proven');
+    // The proxy's own estimate of the saving, against the difference between the two bills.
+    expect(reportOf(rig.home, provider.now).totals.savedShare).toBeCloseTo(1 - through.cost / direct.cost, 1);
+    expect(rig.logged).toEqual([]);
+  });
+
+  test('is edited at once when the cache has expired, and comes back through expand by its path', async () => {
+    const { provider, agent, rig } = await stage({ binds });
+    const one = agent(model);
+    expect((await one.read(8)).every(({ untouched }) => untouched)).toBe(true);
+    provider.now += HOUR;
+    const [first, ...later] = resultsIn(await one.turn());
+    const path = `/src/${one.session}/file0.ts`;
+    expect(first).toMatch(
+      binds ? PLACEHOLDER : /^\[toolkit: left out old result of file0\.ts, 120 lines\. Original: expand /,
+    );
+    expect(later.at(-1)).toBe(fileText(`/src/${one.session}/file7.ts`));
+    for (const id of [noticeIdIn(first) ?? path, 'file0.ts']) expect(await rig.expand({ id })).toBe(fileText(path));
+  });
+
+  test('keeps its prefix across a restart, and a fork keeps its own while the parent moves on', async () => {
+    const { provider, agent, rig } = await stage({ binds });
+    const parent = agent(model);
+    await parent.read(8);
+    provider.now += HOUR;
+    const [, before] = await parent.read(2);
+    const fork = parent.fork();
+    rig.announce(fork.session);
+    await rig.restart();
+    const [after] = await parent.read(1);
+    expect(after.untouched).toBe(false);
+    expect(after.usage.cache_read_input_tokens).toBe(total(before));
+
+    while (rewrites(parent.sent).length < 2) await parent.read(1);
+    expect(resultsIn(await fork.turn())).toEqual(resultsIn(after));
+  });
+
+  test('spares what steers the agent and what it expanded, and takes old write inputs', async () => {
+    const { provider, agent, rig } = await stage({ binds });
+    const one = agent(model);
+    const content = fileText('spared');
+    const written = { file_path: '/src/new.ts', content: fileText('written') };
+    const reference = [{ type: 'tool_reference', tool_name: 'mcp__demo__both' }];
+    await one.turn(...['Agent', 'Skill', 'mcp__toolkit__expand'].map((name) => ({ name, input: {}, content })));
+    await one.turn(
+      { name: 'FindTools', input: {}, content: reference },
+      { name: 'Write', input: written, content: 'Done.' },
+    );
+    await one.read(8);
+    provider.now += HOUR;
+    const request = await one.turn();
+
+    expect(resultsIn(request).slice(0, 4)).toEqual([content, content, content, reference]);
+    const { input } = request.blocks.find(({ name, type }) => type === 'tool_use' && name === 'Write');
+    expect(input).toEqual(binds ? {} : { file_path: '/src/new.ts', content: expect.stringContaining('expand') });
+    expect((await rig.expand({ id: '/src/new.ts' })).split('\n')[0]).toBe(JSON.stringify(written));
+  });
+
+  test.each([
+    ['it has no expand tool', (one) => one.tools.pop()],
+    ['no hook has named its project', (one) => Object.assign(one, { session: 'unannounced' })],
+    ['toolkit is off', (_one, rig) => writeFileSync(rig.home.offSwitch, '')],
+    ['observed', (_one, rig) => rig.configure('proxy.mode = "observe"')],
+    ['a fault of ours', (_one, rig) => rig.configure('archive.max_mb = 0.0001')],
+    ['a fault of ours', (_one, rig) => rig.configure('not toml')],
+  ])('goes as it came: %s', async (handling, arrange) => {
+    const { provider, agent, rig } = await stage({ binds });
+    const one = agent(model);
+    arrange(one, rig);
+    await one.read(8);
+    provider.now += HOUR;
+    expect((await one.turn()).untouched).toBe(true);
+    expect(rig.billed.at(-1).handling).toBe(handling);
+  });
+});
+
+test('a bound history changes in nothing but its cache marks, and keep rises with each new call', async () => {
+  const { provider, agent } = await stage();
+  const one = agent(BOUND, { headers: { 'anthropic-beta': 'effort-2025-11-24' } });
+  await one.read(8);
+  provider.now += HOUR;
+  const requests = await one.read(3);
+  for (const { body, arrived } of requests) {
+    const { context_management: _edits, ...rest } = arrived;
+    expect(unmarked(rest)).toBe(unmarked({ ...JSON.parse(body), context_management: undefined }));
+  }
+  const [first] = requests.map(editOf);
+  expect(requests.map((request) => editOf(request).keep.value - first.keep.value)).toEqual([0, 1, 2]);
+  expect(first.trigger).toEqual({ type: 'input_tokens', value: 1 });
+  const spared = ['mcp__toolkit__expand', 'ToolSearch', 'Skill', 'Agent', 'AskUserQuestion', 'ExitPlanMode'];
+  expect(first.exclude_tools).toEqual(expect.arrayContaining(spared));
+  expect(provider.last.headers['anthropic-beta']).toBe('effort-2025-11-24,context-management-2025-06-27');
+});
+
+test('a stale read goes before its age, and a fresh one stays', async () => {
+  const { provider, agent } = await stage({ binds: false, config: 'proxy.archive = { age = 20, stale_age = 2 }' });
+  const one = agent(UNBOUND);
+  const read = (file_path) => ({ name: 'Read', input: { file_path }, content: fileText(file_path) });
+  await one.turn(read('/a.ts'), read('/b.ts'));
+  await one.turn({ name: 'Edit', input: { file_path: '/a.ts' }, content: 'Done.' });
+  await one.read(2);
+  provider.now += HOUR;
+  expect(resultsIn(await one.turn()).slice(0, 2)).toEqual([
+    expect.stringContaining('stale result of a.ts'),
+    fileText('/b.ts'),
+  ]);
+});
+
+test('observing reports about what compressing saves', async () => {
+  const totals = [];
+  for (const mode of ['observe', 'compress']) {
+    const { agent, rig, provider } = await stage({ config: `proxy.mode = "${mode}"` });
+    const one = agent(BOUND);
+    const sent = await one.read(40);
+    expect(sent.every(({ untouched }) => untouched)).toBe(mode === 'observe');
+    totals.push({ ...reportOf(rig.home, provider.now).totals, cost: one.cost });
+  }
+  const [observed, compressed] = totals;
+  expect(observed.savedShare).toBe(0);
+  expect(observed.wouldSaveShare).toBeCloseTo(1 - compressed.cost / observed.cost, 1);
+});
+
+test('originals that left the archive are put back when their conversation is resumed', async () => {
+  const { provider, agent, rig } = await stage({ binds: false });
+  const one = agent(UNBOUND);
+  await one.read(8);
+  provider.now += HOUR;
+  const id = noticeIdIn(resultsIn(await one.turn())[0]);
+  rmSync(rig.home.folder('data'), { recursive: true });
+  await expect(rig.expand({ id })).rejects.toThrow('Nothing is archived');
+  provider.now += 24 * HOUR;
+  await one.turn();
+  expect(await rig.expand({ id })).toContain('file0.ts line 119');
+});
+
+describe('the trial', () => {
+  async function edited(staged, model = BOUND) {
+    const one = staged.agent(model);
+    await one.read(8);
+    staged.provider.now += 6 * 60_000;
+    await one.read(1);
+    return one;
+  }
+
+  test('edits one conversation, and others only once the bills agree', async () => {
+    const staged = await stage();
+    const [first, second] = [await edited(staged), await edited(staged)];
+    expect([first, second].map(({ sent }) => sent.at(-1).untouched)).toEqual([false, true]);
+    await first.read(7);
+    expect(trialOf(staged.rig).phase).toBe('proven');
+    staged.provider.now += HOUR;
+    expect((await second.turn()).untouched).toBe(false);
+  });
+
+  test.each([
+    ['refusesClearing', /refused our edit: 400 context_management: Extra inputs/],
+    ['ignoresClearing', /cleared 0 tool uses where \d+ were asked for/],
+    ['keepSkipsExcluded', /cleared \d+ tool uses where \d+ were asked for/],
+    ['cachesByKeep', /cache missed on 2 of the last/],
+  ])('stops with a provider that %s, and says why', async (quirk, why) => {
+    const staged = await stage({ quirks: { [quirk]: true } });
+    const one = await edited(staged);
+    await one.turn({ name: 'Agent', input: {}, content: 'A report.' });
+    await one.read(2);
+    expect(trialOf(staged.rig)).toMatchObject({ phase: 'stopped', reason: expect.stringMatching(why) });
+    await staged.rig.restart();
+    staged.provider.now += HOUR;
+    expect((await one.turn()).untouched).toBe(true);
+    expect(staged.provider.rejected).toHaveLength(quirk === 'refusesClearing' ? 1 : 0);
+    const [{ summary }] = concerns(reportOf(staged.rig.home, staged.provider.now), new URL(staged.provider.url).host);
+    expect(summary).toMatch(
+      quirk === 'cachesByKeep'
+        ? /The trial cost about the price of \d\d,\d{3} input tokens/
+        : /is only observed, because/,
+    );
+  });
+
+  test('a model that binds against our belief gets its request as it came', async () => {
+    const staged = await stage({ binds: true });
+    const one = await edited(staged, UNBOUND);
+    await one.read(2);
+    expect(one.sent.every(({ untouched }) => untouched)).toBe(true);
+    expect(staged.provider.rejected).toEqual([expect.stringContaining('bound to a different conversation')]);
+  });
+
+  test("an error of the client's own is relayed, and not held against the edit", async () => {
+    const staged = await stage();
+    const one = await edited(staged);
+    one.messages[0].content[0].text = 'Changed by the client.';
+    const response = await one.post();
+    expect([response.status, (await response.json()).error.message]).toEqual([400, expect.stringContaining('bound')]);
+    expect(trialOf(staged.rig).phase).toBe('trying');
+  });
+
+  test('stops when the agent expands more than 5%', async () => {
+    const staged = await stage();
+    // The store stamps expands with the real time.
+    staged.provider.now -= HOUR;
+    const one = await edited(staged);
+    for (const n of [0, 1, 2]) {
+      expect(trialOf(staged.rig).phase).toBe('trying');
+      const input = { id: `file${n}.ts` };
+      await one.turn({ name: 'mcp__toolkit__expand', input, content: await staged.rig.expand(input) });
+    }
+    expect((await one.turn()).untouched).toBe(true);
+    expect(trialOf(staged.rig).reason).toMatch(/expanded 3 of \d+ archived/);
+  });
+});

@@ -1,0 +1,126 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { presentProcesses } from '../../core/installation/presence.ts';
+import { challenge } from '../../packs/proxy/daemon/client.ts';
+import { listen } from '../harness/loopback.ts';
+import { builtRelease } from '../harness/release.ts';
+import { proxySandbox } from './installed.ts';
+
+const WAIT = { timeout: 90_000, interval: 100 };
+
+/** A gateway that starts an answer, and holds it open if the request says so. */
+async function gateway() {
+  const held = [];
+  const { url, close } = await listen((request, response) => {
+    held.push(response.writeHead(200));
+    response.write('data: {"message":{"id":"msg_1","model":"claude-sonnet-4-5","usage":{"input_tokens":7}}}\n\n');
+    if (!request.url.endsWith('?hold')) response.end();
+  });
+  onTestFinished(close);
+  return { url, held };
+}
+
+const ask = (base, query = '') => fetch(`${base}/v1/messages${query}`, { method: 'POST', body: '{}' });
+
+async function hook(box, host, event, session = 's1') {
+  const payload = { hook_event_name: event, session_id: session, cwd: box.project, source: 'startup', prompt: 'Go.' };
+  const { stdout } = await box.run(box.launcher, ['hook', host], { input: JSON.stringify(payload) });
+  return stdout && JSON.parse(stdout).reason;
+}
+
+async function kill(relay) {
+  process.kill((await challenge(relay)).pid, 'SIGKILL');
+  await vi.waitFor(async () => expect((await challenge(relay)).is).toBe('nobody'), WAIT);
+}
+
+test('three hosts are wired through their own gateways, go direct with the daemon dead, and are left as they were', async () => {
+  const { box, relay, claudeUrl, home } = proxySandbox();
+  const { url, held } = await gateway();
+  box.write('.claude/settings.json', { model: 'opus' });
+  box.write('.codex/config.toml', `model_provider = "work"\n\n[model_providers.work]\nbase_url = '${url}/v1' # ours\n`);
+  box.write(
+    '.config/opencode/opencode.jsonc',
+    `{\n  // mine\n  "provider": { "anthropic": { "options": { "baseURL": "${url}/v1" } } }\n}\n`,
+  );
+  box.write('.local/share/opencode/auth.json', { openai: { type: 'oauth' } });
+  const before = box.snapshot();
+  const env = { ANTHROPIC_BASE_URL: url };
+  const install = await box.toolkit(['plugin', 'install', 'proxy', '--yes', '--host', 'claude,codex,opencode'], {
+    env,
+  });
+  expect(install.exitCode, install.all).toBe(0);
+  expect(install.all.replaceAll(/\s+/g, ' ')).toMatch(/Remote Control.*"openai" is a subscription login/);
+  expect(install.all).toContain('Claude Code: working');
+  expect(held).toEqual([]);
+  expect(relay().routes.map(({ upstream }) => upstream)).toEqual([url, `${url}/v1`, `${url}/v1`]);
+  expect(box.read('.codex/config.toml')).toContain(relay().token);
+  const ours = claudeUrl();
+  expect(await (await ask(ours)).text()).toContain('msg_1');
+  expect((await box.json(['stats'])).totals).toMatchObject({ requests: 1, input: 7 });
+
+  await kill(relay());
+  expect(await box.json(['daemon', 'status'])).toMatchObject({ exitCode: 1, state: 'stopped' });
+  expect((await box.toolkit(['off'])).exitCode).toBe(0);
+  expect(claudeUrl()).toBe(url);
+  expect(box.read('.codex/config.toml')).toContain(`base_url = '${url}/v1' # ours`);
+  expect((await box.toolkit(['on'])).exitCode).toBe(0);
+  expect(claudeUrl()).toBe(ours);
+
+  const stream = await ask(ours, '?hold');
+  const removal = box.toolkit(['plugin', 'remove', 'proxy', '--purge', '--yes']);
+  const { port } = relay();
+  await vi.waitFor(async () => expect((await challenge({ ...relay(), port })).is).toBe('nobody'), WAIT);
+  expect(claudeUrl()).toBe(url);
+  held.at(-1).end('data: last\n\n');
+  expect(await stream.text()).toMatch(/last\n\n$/);
+  expect((await removal).exitCode).toBe(0);
+  expect(box.snapshot()).toEqual(before);
+  expect(existsSync(home.root)).toBe(false);
+});
+
+test('hooks start one daemon, and leave a port that another program has taken', async () => {
+  const { box, relay, claudeUrl, home } = proxySandbox();
+  const { url } = await gateway();
+  box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url } });
+  box.write('.codex/config.toml', `openai_base_url = "${url}/v1"\n`);
+  await box.install('proxy', '--host', 'claude,codex');
+  await kill(relay());
+  await Promise.all(['claude', 'claude', 'codex'].map((host) => hook(box, host, 'SessionStart')));
+  await vi.waitFor(async () => expect(presentProcesses(home)).toEqual([(await challenge(relay())).pid]), WAIT);
+  expect(await hook(box, 'claude', 'UserPromptSubmit')).toBe('');
+
+  const old = relay();
+  await kill(old);
+  const seen = [];
+  const stranger = createServer((request, response) => response.end(String(seen.push(request.url))));
+  await once(stranger.listen(old.port, '127.0.0.1'), 'listening');
+  onTestFinished(() => stranger.close());
+  expect(await hook(box, 'claude', 'UserPromptSubmit')).toMatch(/another program ha[sd] the proxy's port.*not sent/);
+  await vi.waitFor(() => expect(box.read('.codex/config.toml')).not.toContain(old.token), WAIT);
+  expect(claudeUrl()).not.toContain(`:${old.port}/`);
+  expect(seen.join()).not.toContain(old.token);
+  expect((await ask(claudeUrl())).status).toBe(200);
+  await vi.waitFor(async () => expect(await hook(box, 'claude', 'UserPromptSubmit')).toBe(''), WAIT);
+  // Codex goes on sending to the old port until it is started again.
+  for (const _attempt of [1, 2]) expect(await hook(box, 'codex', 'UserPromptSubmit')).toContain('Restart Codex');
+  await hook(box, 'codex', 'SessionStart');
+  expect(await hook(box, 'codex', 'UserPromptSubmit')).toBe('');
+});
+
+test('an update hands the port over without dropping a stream', async () => {
+  const { box, relay, claudeUrl } = proxySandbox();
+  const { url, held } = await gateway();
+  box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url } });
+  await box.install('proxy');
+  const ours = claudeUrl();
+  const stream = await ask(ours, '?hold');
+  const next = await builtRelease('0.2.0');
+  const update = await box.run(box.launcher, ['update', '--from', next.dir, '--yes']);
+  expect(update.exitCode, update.all).toBe(0);
+  expect(await challenge(relay())).toMatchObject({ is: 'ours', version: '0.2.0' });
+  expect([claudeUrl(), (await ask(ours)).status]).toEqual([ours, 200]);
+  held[0].end('data: last\n\n');
+  expect(await stream.text()).toMatch(/last\n\n$/);
+});

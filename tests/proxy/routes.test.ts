@@ -1,0 +1,76 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { planRelay, routeEdits } from '../../cli/install/relay/plan.ts';
+import { baseUrlOf } from '../../core/installation/relay.ts';
+import { Sandbox } from '../harness/sandbox.ts';
+
+/** Plans only: no request is sent to any of these addresses. */
+function planner(host) {
+  const box = Sandbox.create();
+  const file = join(box.home, host === 'codex' ? 'config.toml' : 'opencode.json');
+  const placements = [{ host, paths: { settings: file, config: file } }];
+  return (content, env = {}, more = {}) => {
+    box.write(file.slice(box.home.length), content);
+    return planRelay({ placements, bypassed: false, afresh: true, env: { XDG_DATA_HOME: box.home, ...env }, ...more });
+  };
+}
+
+const valuesOf = async (relay) =>
+  Object.fromEntries((await routeEdits(relay, relay.routes[0])).map(({ path, value }) => [path.at(-1), value]));
+
+test.each([
+  ['claude', {}, { CLAUDE_CODE_USE_BEDROCK: '1' }, 'Amazon Bedrock'],
+  ['claude', { env: { CLAUDE_CODE_USE_VERTEX: 1 } }, {}, 'Vertex'],
+  ['claude', {}, { CLAUDE_CODE_CLIENT_CERT: '/cert.pem' }, 'client certificate'],
+  ['claude', {}, { ALL_PROXY: 'socks5://proxy.invalid' }, 'not an HTTP or HTTPS one'],
+  ['claude', {}, { ANTHROPIC_BASE_URL: 'gateway.invalid' }, 'not an HTTP or HTTPS address'],
+  ['codex', 'model_provider = "amazon-bedrock"', {}, 'has no base_url'],
+  ['codex', '', { HTTP_PROXY: 'http://proxy.invalid' }, 'add 127.0.0.1 to NO_PROXY'],
+  ['opencode', {}, {}, 'no provider set up'],
+  ['opencode', { provider: { mine: { options: { baseURL: '{env:MINE}' } } } }, {}, 'filled in when OpenCode starts'],
+])('%s is declined with the reason: %j %j', async (host, content, env, reason) => {
+  expect(await planner(host)(content, env)).toMatchObject({
+    routes: [],
+    declined: [{ reason: expect.stringContaining(reason) }],
+  });
+});
+
+test("a route keeps its host's corporate proxy and CA, and Claude Code is told to reach us without that proxy", async () => {
+  const env = { HTTPS_PROXY: 'proxy.invalid:8080', NO_PROXY: '.corp', NODE_EXTRA_CA_CERTS: '/ca.pem' };
+  const relay = await planner('claude')({}, env);
+  expect(relay.routes).toMatchObject([
+    { upstream: undefined, httpsProxy: 'http://proxy.invalid:8080', caFiles: ['/ca.pem'] },
+  ]);
+  const ours = baseUrlOf(relay, relay.routes[0]);
+  expect(await valuesOf(relay)).toEqual({
+    ANTHROPIC_BASE_URL: ours,
+    ENABLE_TOOL_SEARCH: 'true',
+    NO_PROXY: '.corp,127.0.0.1',
+  });
+  expect((await valuesOf({ ...relay, bypassed: true })).ANTHROPIC_BASE_URL).toBe('https://api.anthropic.com');
+});
+
+test("our own address never becomes the upstream, and the user's newest one does", async () => {
+  const plan = planner('claude');
+  const settings = (url) => ({ env: { ANTHROPIC_BASE_URL: url } });
+  const upstreamOf = async (...args) => (await plan(...args)).routes[0].upstream;
+  const known = await plan(settings('https://one.invalid'), { ANTHROPIC_BASE_URL: 'https://shell.invalid' });
+  const ours = baseUrlOf(known, known.routes[0]);
+  expect(await plan(settings(ours), { ANTHROPIC_BASE_URL: ours }, { known })).toEqual(known);
+  expect(known.routes[0].upstream).toBe('https://one.invalid');
+  expect(await upstreamOf(settings('https://two.invalid'), {}, { known, afresh: false })).toBe('https://two.invalid');
+  expect(
+    await upstreamOf(settings(ours), { ANTHROPIC_BASE_URL: 'https://new.invalid' }, { known, afresh: false }),
+  ).toBe('https://one.invalid');
+  // With the state lost, the address that the host has is taken up again.
+  expect(await plan(settings(ours))).toMatchObject({
+    port: known.port,
+    token: known.token,
+    routes: [{ upstream: undefined }],
+  });
+
+  const fromShell = await plan({}, { ANTHROPIC_BASE_URL: 'https://shell.invalid' });
+  const changed = { ANTHROPIC_BASE_URL: 'https://new.invalid' };
+  expect(await upstreamOf(settings(ours), changed, { known: fromShell })).toBe('https://new.invalid');
+  expect(await upstreamOf(settings(ours), changed, { known })).toBe('https://one.invalid');
+});
