@@ -11,37 +11,43 @@ export interface Priceable {
   model: string;
   /** The provider, such as `anthropic`. If it has no price for the model, the model's maker is asked. */
   api?: string;
+  tier?: string;
   at: number;
   usage: Usage;
 }
 
 /** Rates from the longest context down: the first whose `above` is passed applies to the whole request. */
-type Tiers = { above: number; rates: Rates }[];
+type Bands = { above: number; rates: Rates }[];
 
 /** List prices on the day of each request, with the user's overrides. The data is large: import this lazily. */
 export class Prices {
   private readonly overrides: PriceOverrides;
-  private readonly found = new Map<string, Tiers>();
-  private latest: { day: number; model: string; api?: string; tiers: Tiers } | undefined;
+  private readonly found = new Map<string, Bands>();
+  private latest: { day: number; model: string; api?: string; tier?: string; bands: Bands } | undefined;
 
   constructor(overrides: PriceOverrides = {}) {
     this.overrides = overrides;
   }
 
   /** `undefined` for a model with no known price. */
-  ratesFor({ model, api, at, usage }: Priceable): Rates | undefined {
+  ratesFor({ model, api, tier, at, usage }: Priceable): Rates | undefined {
     const day = Math.floor(at / DAY_MS);
     // Requests come in runs on one model, and naming each would cost more than pricing it.
-    if (this.latest?.day !== day || this.latest.model !== model || this.latest.api !== api) {
-      const key = `${day} ${api} ${model}`;
-      const tiers =
-        this.found.get(key) ?? tiersOf(this.overridden(model) ?? listed(model, api, new Date(day * DAY_MS)));
-      this.found.set(key, tiers);
-      this.latest = { day, model, api, tiers };
+    if (
+      this.latest?.day !== day ||
+      this.latest.model !== model ||
+      this.latest.api !== api ||
+      this.latest.tier !== tier
+    ) {
+      const key = `${day} ${api} ${tier} ${model}`;
+      const bands =
+        this.found.get(key) ?? bandsOf(this.overridden(model) ?? listed(model, api, tier, new Date(day * DAY_MS)));
+      this.found.set(key, bands);
+      this.latest = { day, model, api, tier, bands };
     }
-    const { tiers } = this.latest;
+    const { bands } = this.latest;
     const context = contextOf(usage);
-    return tiers.find(({ above }) => context > above)?.rates;
+    return bands.find(({ above }) => context > above)?.rates;
   }
 
   /** Dollars, or `undefined` for a model with no known price. */
@@ -57,12 +63,18 @@ export class Prices {
   }
 }
 
-function listed(model: string, providerId: string | undefined, timestamp: Date): ModelPrice | undefined {
-  const found = (providerId && calcPrice({}, model, { providerId, timestamp })) || calcPrice({}, model, { timestamp });
+function listed(
+  model: string,
+  providerId: string | undefined,
+  tier: string | undefined,
+  timestamp: Date,
+): ModelPrice | undefined {
+  const when = { timestamp, priceContext: tier ? { service_tier: tier } : undefined };
+  const found = (providerId && calcPrice({}, model, { providerId, ...when })) || calcPrice({}, model, when);
   return found?.model_price;
 }
 
-function tiersOf(price: ModelPrice | undefined): Tiers {
+function bandsOf(price: ModelPrice | undefined): Bands {
   if (price?.input_mtok === undefined) return [];
   const starts = Object.values(price).flatMap((rate) =>
     typeof rate === 'object' ? rate.tiers.map(({ start }) => start) : [],

@@ -23,6 +23,8 @@ export interface RequestEvent extends Stamped {
   /** Whose API served it: `anthropic`, `openai`, `google`, or the host's name for another provider. */
   api: string;
   usage: Usage;
+  /** The provider's service tier, where it is not the standard one. */
+  tier?: string;
   /** Set where the transcript says that a subscription paid for it. */
   subscription?: boolean;
   /** A call beside the conversation, such as the one that writes a compaction's summary. */

@@ -303,3 +303,18 @@ test('--compare tells a change from noise, and says when the sample is too small
     outputPerRequest: 'no clear change',
   });
 });
+
+test('a request on a dearer service tier is priced at that tier', async () => {
+  const folder = scratchFolder();
+  const priority = codex.row('event_msg', {
+    type: 'thread_settings_applied',
+    thread_settings: { service_tier: 'priority' },
+  });
+  folder.write('.codex/sessions/r.jsonl', [
+    ...codex.start('p'),
+    codex.count(1e5, 1e5),
+    priority,
+    codex.count(2e5, 1e5, { at: 150 * 24 * HOUR }),
+  ]);
+  for (let run = 0; run < 2; run++) expect((await stats(folder)).totals.costUsd).toBeCloseTo(0.25 + 0.5);
+});

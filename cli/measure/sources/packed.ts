@@ -5,6 +5,7 @@ import { count, fields, list, text, time } from '../../../core/transcripts/field
 export interface PackedGroup extends Thread {
   model: string;
   api: string;
+  tier?: string;
   subscription: boolean;
   rows: [id: string, at: number, ...tokens: (number | string)[]][];
 }
@@ -14,15 +15,18 @@ export const PACKED_COLUMNS = ['id', 'at', 'input', 'cacheWrite', 'cacheWrite1h'
 export function pack(requests: Iterable<RequestEvent>): PackedGroup[] {
   const groups = new Map<string, PackedGroup>();
   let open: { thread: Thread; group: PackedGroup } | undefined;
-  for (const { thread, model, api, subscription = false, id, at, usage, copyOf } of requests) {
+  for (const { thread, model, api, tier, subscription = false, id, at, usage, copyOf } of requests) {
     if (
       open?.thread !== thread ||
       open.group.model !== model ||
       open.group.api !== api ||
+      open.group.tier !== tier ||
       open.group.subscription !== subscription
     ) {
-      const key = [thread.host, thread.session, thread.agent, thread.project, model, api, subscription].join('\n');
-      open = { thread, group: groups.get(key) ?? { ...thread, model, api, subscription, rows: [] } };
+      const key = [thread.host, thread.session, thread.agent, thread.project, model, api, tier, subscription].join(
+        '\n',
+      );
+      open = { thread, group: groups.get(key) ?? { ...thread, model, api, tier, subscription, rows: [] } };
       groups.set(key, open.group);
     }
     const { group } = open;
@@ -39,6 +43,7 @@ export function* unpack(groups: unknown, onInvalid?: () => void): Generator<Requ
     const thread = { host: text(group.host), session: text(group.session), agent, project: text(group.project) };
     const model = text(group.model);
     const api = text(group.api);
+    const tier = text(group.tier) || undefined;
     const subscription = group.subscription === true;
     for (const entry of list(group.rows)) {
       const row = list(entry);
@@ -49,7 +54,18 @@ export function* unpack(groups: unknown, onInvalid?: () => void): Generator<Requ
       const usage = { input: count(row[2]), cacheWrite, cacheWrite1h, cacheRead: count(row[5]), output: count(row[6]) };
       if (id === '' || at === 0) onInvalid?.();
       else
-        yield { type: 'request', thread, at, id, copyOf: text(row[7]) || undefined, model, api, usage, subscription };
+        yield {
+          type: 'request',
+          thread,
+          at,
+          id,
+          copyOf: text(row[7]) || undefined,
+          model,
+          api,
+          tier,
+          usage,
+          subscription,
+        };
     }
   }
 }

@@ -148,6 +148,7 @@ class Transcript {
         copyOf: undefined,
         model: model || 'unknown',
         api: 'anthropic',
+        tier: undefined,
         usage,
         subscription,
       },

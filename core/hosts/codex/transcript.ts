@@ -7,7 +7,7 @@ import { configDir } from './paths.ts';
 import { Content, isFromModel } from './transcript-content.ts';
 
 const HEAD_BYTES = 160;
-const IDLE_HEAD = /"type":"response_item"|"type":"event_msg","payload":\{"type":"(?!token_count)\w+"/;
+const IDLE_HEAD = /"type":"response_item"|"type":"event_msg","payload":\{"type":"(?!token_count|thread_settings)\w+"/;
 
 const skim: Skim = (line) => (IDLE_HEAD.test(line.toString('latin1', 0, HEAD_BYTES)) ? IDLE : undefined);
 
@@ -18,6 +18,7 @@ interface State {
   id?: string;
   parent?: string;
   model?: string;
+  tier?: string;
   lastTotal?: string;
 }
 
@@ -67,6 +68,7 @@ class Rollout {
         this.state.model = text(payload.model) || this.state.model;
         return this.release();
       case 'event_msg':
+        if (payload.thread_settings) this.state.tier = text(fields(payload.thread_settings).service_tier) || undefined;
         return payload.type === 'token_count' ? this.request(payload, at) : [];
       case 'response_item': {
         if (this.reading.requestsOnly) return [];
@@ -129,6 +131,7 @@ class Rollout {
       copyOf: parent && `${parent}:${key}`,
       model,
       api: 'openai',
+      tier: this.state.tier,
       usage: { input: read - cacheRead - cacheWrite, cacheWrite, cacheWrite1h: 0, cacheRead, output },
       subscription: text(fields(payload.rate_limits).plan_type) !== '',
     };
