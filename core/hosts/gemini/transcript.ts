@@ -10,6 +10,8 @@ import { callOf } from './calls.ts';
 import { configDir } from './paths.ts';
 
 const NOTICES = new Set(['info', 'warning', 'error']);
+/** A message of the host's own, or hooks' context before what the user typed. */
+const FROM_THE_HOST = /^<(?:session_context|state_snapshot)>.*|^<hook_context>.*<\/hook_context>\s*/s;
 const SHELL_FRAME = /^(?:<untrusted_context>\n)?Output: (.*?)(?:\n(?:Exit Code|Process Group PGID): .*)?$/s;
 
 export const reader: TranscriptReader = {
@@ -94,8 +96,10 @@ class Chat {
     if (this.reading.requestsOnly) return;
     const words = textOf(row.content);
     if (words && this.isNew(id)) {
-      const role = row.type === 'gemini' ? 'assistant' : words.startsWith('<session_context>') ? 'host' : 'user';
-      yield { type: 'text', ...stamp, role, text: words };
+      const added = row.type === 'user' ? (FROM_THE_HOST.exec(words)?.[0] ?? '') : '';
+      if (added) yield { type: 'text', ...stamp, role: 'host', text: added };
+      const role = row.type === 'gemini' ? 'assistant' : 'user';
+      if (added !== words) yield { type: 'text', ...stamp, role, text: words.slice(added.length) };
     }
     for (const call of list(row.toolCalls)) yield* this.call(fields(call), stamp);
   }

@@ -12,6 +12,8 @@ export function guardFeature({ config, store }: PackContext): Feature {
     async decide(event) {
       // `filter` and `run` have no session, so no earlier result to point at.
       if (event.origin.session === '' || !config.get(guardEnabled)) return undefined;
+      // Any other start is followed by a prompt, and so need not open the database.
+      if (event.type === 'session-start' && event.source !== 'compact') return undefined;
       if (!('call' in event)) {
         // A prompt counts too: before it, the user may have rewound the conversation, which no hook reports.
         store().sessionState.clear('hooks', event.origin);
