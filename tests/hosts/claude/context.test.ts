@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { execa } from 'execa';
 import { afterAll, afterEach, expect, onTestFinished, vi } from 'vitest';
+import { adapter } from '../../../core/hosts/claude/hook.ts';
 import { noticeIdIn } from '../../../core/kernel/notice.ts';
 import { anthropic } from '../../harness/model/anthropic.ts';
 import { program, testNeeding } from '../../harness/needs.ts';
@@ -177,6 +178,15 @@ claude.test('allow, ask and deny rules give the same verdicts as without toolkit
   expect(['allowed-1', 'allowed-not-2', 'unlisted-4'].filter((name) => existsSync(join(box.project, name)))).toEqual([
     'allowed-1',
   ]);
+});
+
+claude.test('a prompt that is held never reaches the model, and the user is told why', async () => {
+  const payload = { hook_event_name: 'UserPromptSubmit', session_id: 's', prompt: 'go' };
+  const reply = (await adapter.receive(payload, {}, () => '/p')).reply({ refusal: 'Not now.', rows: [] });
+  const held = Sandbox.create();
+  const hooks = [{ type: 'command', command: 'printf', args: ['%s', reply] }];
+  held.write('.claude/settings.json', { hooks: { UserPromptSubmit: [{ hooks }] } });
+  expect(await claude.run(held, [])).toMatchObject({ turns: [], stdout: expect.stringContaining('Not now.') });
 });
 
 claude.test('with denying on, a repeat is denied once', async () => {
