@@ -6,10 +6,10 @@ import { readHostFile } from '../../core/edits/host-file.ts';
 import { reconcile } from '../../core/edits/reconcile.ts';
 import { scratchFolder } from '../../core/files/scratch.ts';
 import { hostNamed } from '../../core/hosts/registry.ts';
-import type { Placement, ReleasedPack } from '../../core/installation/state.ts';
+import { type Placement, type ReleasedPack, readState } from '../../core/installation/state.ts';
 import { PROBE_STORE_VARIABLE, PROBE_VARIABLE } from '../../core/packs/session.ts';
 import type { Context } from '../install/context.ts';
-import { editsFor, isInPlace } from '../install/plan/wiring.ts';
+import { editsFor, editsOfPack, isInPlace } from '../install/plan/wiring.ts';
 import { lastCallOf, sessionSinceWiring } from './activity.ts';
 import { blockersOf } from './blockers.ts';
 import { type Proof, prove } from './probe.ts';
@@ -29,7 +29,7 @@ export async function checkHost(
   const project = placement.project ?? context.project;
   if (!existsSync(project)) return { state: 'inert', reason: `its project ${project} is gone`, fix: repair };
   try {
-    const edits = await editsFor(context.home, placement, [manifest]);
+    const edits = await editsOfPack(context.home, readState(context.home), placement, manifest);
     const missing = edits.find((edit) => !isInPlace(edit));
     const blockers = await blockersOf(manifest, placement, project, edits);
     const blocker = blockers.find(({ partial }) => !partial);

@@ -1,8 +1,10 @@
 // The project that the real hosts work in, and what their tests look for.
+
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { execa } from 'execa';
+import { expect, vi } from 'vitest';
 import { ROOT } from '../../build/project.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
 import { noisyTestRun } from '../harness/samples.ts';
@@ -15,6 +17,8 @@ export const OUTPUT = { passing: plain(200, 'case'), failing: plain(150, 'step')
 export const MCP_TEXT = plain(120, 'remote');
 export const MODE = readFileSync(join(ROOT, 'packs/hooks/data/modes/terse.md'), 'utf8').trim();
 export const HINT = 'failed the same way 3 times';
+export const CHECKPOINT = 'Checkpoint recalled by toolkit';
+export const NOTE = { title: 'Staging', text: 'Deploys need the VPN.' };
 export const OTHER_SERVER = { command: process.execPath, args: [join(import.meta.dirname, 'echo-server.js')] };
 
 /** Scripts named after each `OUTPUT`, which print it. `./failing` exits with 3. */
@@ -59,6 +63,13 @@ export function decisionsIn(box) {
   } finally {
     db.close();
   }
+}
+
+/** The agent saved `NOTE` unasked, and the host told the memory pack that its session ended. */
+export async function expectMemoryAtWork(box) {
+  expect((await box.json(['memory', 'search', 'VPN'])).notes).toMatchObject([{ title: NOTE.title }]);
+  const ending = expect.objectContaining({ tool: 'session-end', reason: expect.stringMatching(/^wrote/) });
+  await vi.waitFor(() => expect(decisionsIn(box)).toContainEqual(ending), 10_000);
 }
 
 export async function git(box, ...args) {

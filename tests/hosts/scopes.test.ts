@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { hosts } from '../../core/hosts/registry.ts';
 import { Sandbox } from '../harness/sandbox.ts';
-import { committed, git } from './project.ts';
+import { committed, git, MODE } from './project.ts';
 
 const remove = (box) => box.toolkit(['plugin', 'remove', 'hooks', '--yes']);
 const files = (box) => box.snapshot({ dataDir: false });
@@ -69,4 +69,31 @@ test('a linked worktree stays clean, and does not come back once it is deleted',
   expect(await box.status()).toMatchObject({ state: 'inert', reason: expect.stringContaining('is gone') });
   await box.install('hooks', '--host', 'none');
   expect([existsSync(tree), exclude()]).toEqual([false, before]);
+});
+
+test("a project's pack shares the hooks of the user's pack, and acts in its project only", async () => {
+  const box = Sandbox.create();
+  await box.install('hooks', '--host', 'cursor', '--scope', 'project');
+  await box.install('memory', '--host', 'cursor');
+  await box.toolkit(['config', 'set', 'hooks.inject.modes', '["terse"]']);
+  expect(inWorkTree(files(box))).toEqual([]);
+  const { sessionStart } = JSON.parse(box.read('.cursor/hooks.json')).hooks;
+  expect(sessionStart).toHaveLength(1);
+
+  const startIn = async (root) => {
+    const input = JSON.stringify({ hook_event_name: 'sessionStart', conversation_id: 'c', workspace_roots: [root] });
+    return JSON.parse((await box.run('/bin/sh', ['-c', sessionStart[0].command], { input })).stdout);
+  };
+  expect([await startIn(box.project), await startIn(box.env.TMPDIR)]).toEqual([{ additional_context: MODE }, {}]);
+});
+
+test('when opencode.json becomes opencode.jsonc, the packs move with it and no competing file comes back', async () => {
+  const box = Sandbox.create();
+  const [json, jsonc] = ['json', 'jsonc'].map((type) => join(box.home, `.config/opencode/opencode.${type}`));
+  await box.install('hooks', '--host', 'opencode');
+  renameSync(json, jsonc);
+  await box.install('memory');
+  expect([existsSync(json), (await box.status()).state]).toEqual([false, 'working']);
+  await box.toolkit(['plugin', 'remove', '--all', '--yes']);
+  expect(readFileSync(jsonc, 'utf8')).not.toContain('toolkit');
 });

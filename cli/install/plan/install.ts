@@ -8,6 +8,7 @@ import { Draft } from './draft.ts';
 import { type ForeignRequest, type Provenance, takeForeign } from './foreign.ts';
 import { isOwnPack, releaseToInstall } from './own.ts';
 import type { Plan } from './plan.ts';
+import { followMoves } from './scopes.ts';
 import { takePack, takeRuntime } from './take.ts';
 import { distinctPlacements, isInPlace } from './wiring.ts';
 
@@ -61,6 +62,7 @@ export async function draftInstall(context: Context, draft: Draft, request: Inst
 
 /** Records a pack as active, in the hosts that it has and in those that are added, as far as it supports them. */
 export function enter(draft: Draft, name: string, provenance: Provenance, added: readonly Placement[] = []): void {
+  followMoves(draft.after, added);
   const known = draft.after.packs[name];
   const supported = ({ host }: Placement): boolean => provenance.release?.manifest.hosts.includes(host) ?? false;
   const placements = distinctPlacements([...(known?.placements ?? []), ...added]).filter(supported);

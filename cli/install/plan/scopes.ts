@@ -44,3 +44,17 @@ export async function settleScopes(state: State): Promise<void> {
   }
   avoidOverlap(state);
 }
+
+/** When one of a host's files has a new name, as `opencode.jsonc` for `opencode.json`, all packs there move to it. */
+export function followMoves(state: State, located: readonly Placement[]): void {
+  for (const placement of Object.values(state.packs).flatMap(({ placements }) => placements)) {
+    const files = Object.values(placement.paths);
+    const now = located.find(
+      ({ host, project, paths }) =>
+        host === placement.host &&
+        project === placement.project &&
+        Object.values(paths).some((path) => files.includes(path)),
+    );
+    if (now) placement.paths = now.paths;
+  }
+}

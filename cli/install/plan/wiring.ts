@@ -45,6 +45,20 @@ export async function editsFor(home: Home, placement: Placement, manifests: read
   return placement.project ? [...exclusionsFor(placement.project, edits), ...edits] : edits;
 }
 
+function manifestsAt(state: State, placement: Placement): Manifest[] {
+  return [...livePacks(state)].flatMap(([name, { manifest }]) =>
+    state.packs[name]?.placements.some((other) => samePlacement(placement, other)) ? manifest : [],
+  );
+}
+
+/** What one installed pack needs there. A file that is ours alone is written for all the packs together. */
+export async function editsOfPack(home: Home, state: State, placement: Placement, manifest: Manifest): Promise<Edit[]> {
+  const together = await editsFor(home, placement, manifestsAt(state, placement));
+  return (await editsFor(home, placement, [manifest])).map(
+    (edit) => (formats[edit.format].wholeFile && together.find(({ file }) => file === edit.file)) || edit,
+  );
+}
+
 export function isInPlace(edit: Edit): boolean {
   const format = formats[edit.format];
   return format.holds(docOf(edit.file, readHostFile(edit.file), format), edit);
@@ -64,12 +78,7 @@ export async function goalsFor(home: Home, state: State): Promise<FileGoal[]> {
   };
 
   for (const placement of distinctPlacements(packs.flatMap(({ record }) => record.placements))) {
-    const here = packs.filter(({ record }) => record.placements.some((other) => samePlacement(placement, other)));
-    const edits = await editsFor(
-      home,
-      placement,
-      here.map(({ manifest }) => manifest),
-    );
+    const edits = await editsFor(home, placement, manifestsAt(state, placement));
     const adopt = edits.some((edit) => isOrphan(home, state, edit));
     for (const edit of edits) want(edit, adopt);
   }

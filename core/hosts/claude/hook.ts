@@ -3,7 +3,8 @@ import type { Env } from '../../installation/home.ts';
 import type { Outcome } from '../../kernel/dispatch.ts';
 import type { AgentEvent, Origin } from '../../kernel/events.ts';
 import type { Exchange, HookAdapter } from '../host.ts';
-import { type HookName, type Payload, PayloadSchema, type ToolPayload } from './payload.ts';
+import { lifecycleEvent } from '../shared/lifecycle.ts';
+import { type HookName, PayloadSchema } from './payload.ts';
 import { toolExchange } from './tool-hook.ts';
 
 export const adapter: HookAdapter = {
@@ -26,22 +27,6 @@ export const adapter: HookAdapter = {
     return tool && exchange(name, tool.event, tool.withText);
   },
 };
-
-function lifecycleEvent(payload: Exclude<Payload, ToolPayload>, origin: Origin): AgentEvent {
-  const noContext = `the host takes no context at ${payload.hook_event_name}`;
-  switch (payload.hook_event_name) {
-    case 'SessionStart':
-      return { type: 'session-start', origin, source: payload.source };
-    case 'SubagentStart':
-      return { type: 'subagent-start', origin };
-    case 'UserPromptSubmit':
-      return { type: 'prompt', origin, text: payload.prompt };
-    case 'PreCompact':
-      return { type: 'pre-compact', origin, noContext };
-    case 'SessionEnd':
-      return { type: 'session-end', origin, noContext };
-  }
-}
 
 /** No reply ever allows or rewrites a call, so the user's permission rules decide as they do without us. */
 function exchange(hookEventName: HookName, event: AgentEvent, withText?: (text: string) => unknown): Exchange {

@@ -3,6 +3,7 @@ import { EVENT_TYPES, type EventType } from '../../kernel/events.ts';
 import { HOOK_TOOL, SERVER_NAME } from '../../mcp/tool.ts';
 import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
 import { groupedHook, type Trigger } from '../shared/hook-groups.ts';
+import { listedServer } from '../shared/server-edit.ts';
 import { type ClaudePaths, serversPath } from './paths.ts';
 import { fieldsOf, type HookName } from './payload.ts';
 import { ruleFor } from './settings.ts';
@@ -19,16 +20,8 @@ const HOOKS: Record<EventType, HookName[]> = {
   'session-end': ['SessionEnd'],
 };
 
-export function serverEdit(paths: ClaudePaths, { pack, command, args }: Program): Edit {
-  return {
-    file: paths.state,
-    format: 'json',
-    label: `the MCP server "${pack}"`,
-    op: 'set',
-    path: [...serversPath(paths), pack],
-    value: { type: 'stdio', command, args },
-    identity: { args },
-  };
+export function serverEdit(paths: ClaudePaths, program: Program): Edit {
+  return listedServer({ file: paths.state, format: 'json', path: serversPath(paths) }, program, { type: 'stdio' });
 }
 
 /** With `args` the host starts the program itself, so no shell has a say in what the path means. */

@@ -2,7 +2,8 @@ import * as v from 'valibot';
 import type { Outcome } from '../../kernel/dispatch.ts';
 import type { AgentEvent, Origin } from '../../kernel/events.ts';
 import type { Exchange, HookAdapter } from '../host.ts';
-import { type HookName, type Payload, PayloadSchema, type ToolPayload } from './payload.ts';
+import { lifecycleEvent } from '../shared/lifecycle.ts';
+import { type HookName, PayloadSchema } from './payload.ts';
 
 const THREAD_OF_ROLLOUT = /rollout-[\dT-]{19}-([\da-f-]{36})\.jsonl$/;
 
@@ -27,21 +28,6 @@ export const adapter: HookAdapter = {
     return tool && exchange(name, tool.event, tool.header);
   },
 };
-
-function lifecycleEvent(payload: Exclude<Payload, ToolPayload>, origin: Origin): AgentEvent {
-  switch (payload.hook_event_name) {
-    case 'SessionStart':
-      return { type: 'session-start', origin, source: payload.source };
-    case 'SubagentStart':
-      return { type: 'subagent-start', origin };
-    case 'UserPromptSubmit':
-      return { type: 'prompt', origin, text: payload.prompt };
-    case 'PreCompact':
-      return { type: 'pre-compact', origin };
-    case 'SessionEnd':
-      return { type: 'session-end', origin };
-  }
-}
 
 /** After a tool, `continue: false` puts its reason in place of the result, and the turn goes on. */
 function exchange(hookEventName: HookName, event: AgentEvent, header = ''): Exchange {

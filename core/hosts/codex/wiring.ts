@@ -4,6 +4,7 @@ import { HOOK_TOOL, SERVER_NAME } from '../../mcp/tool.ts';
 import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
 import { commandLine, ourCommandLine } from '../shared/command-line.ts';
 import { groupedHook, type Trigger } from '../shared/hook-groups.ts';
+import { listedServer } from '../shared/server-edit.ts';
 import type { CodexPaths } from './paths.ts';
 import { type HookName, toolFieldsOf } from './payload.ts';
 
@@ -22,16 +23,8 @@ const SESSION_END_SECONDS = 3;
 /** Codex would cut an original at 12,000 tokens. Our tools bound their own answers, well below this. */
 const OUTPUT_TOKENS = 250_000;
 
-export function serverEdit(paths: CodexPaths, { pack, command, args }: Program): Edit {
-  return {
-    file: paths.config,
-    format: 'toml',
-    label: `the MCP server "${pack}"`,
-    op: 'set',
-    path: ['mcp_servers', pack],
-    value: { command, args },
-    identity: { args },
-  };
+export function serverEdit(paths: CodexPaths, program: Program): Edit {
+  return listedServer({ file: paths.config, format: 'toml', path: ['mcp_servers'] }, program);
 }
 
 export function hookEdit(paths: CodexPaths, program: Program, on: Trigger): Edit {

@@ -7,6 +7,7 @@ import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
 import { commandLine, ourCommandLine } from '../shared/command-line.ts';
 import type { Trigger } from '../shared/hook-groups.ts';
 import { readLayers } from '../shared/layers.ts';
+import { listedServer } from '../shared/server-edit.ts';
 import type { CursorPaths } from './paths.ts';
 import { ruleFor } from './rules.ts';
 
@@ -18,16 +19,11 @@ const HOOKS: Partial<Record<EventType, string>> = {
   'session-end': 'sessionEnd',
 };
 
-export function serverEdit(paths: CursorPaths, { pack, command, args }: Program, env?: object): Edit {
-  return {
-    file: paths.servers,
-    format: 'jsonc',
-    label: `the MCP server "${pack}"`,
-    op: 'set',
-    path: ['mcpServers', pack],
-    value: { type: 'stdio', command, args, ...(env && { env }) },
-    identity: { args },
-  };
+export function serverEdit(paths: CursorPaths, program: Program, more?: object): Edit {
+  return listedServer({ file: paths.servers, format: 'jsonc', path: ['mcpServers'] }, program, {
+    type: 'stdio',
+    ...more,
+  });
 }
 
 /** Cursor ignores a hooks file that has no version. */
@@ -80,6 +76,6 @@ export function edits(paths: CursorPaths, { launcher, events, tools }: Wiring): 
   const hooks = events
     .flatMap((type) => HOOKS[type] ?? [])
     .flatMap((event) => hook(paths, { event }, command, `a ${event} hook`));
-  const server = serverEdit(paths, { pack: SERVER_NAME, command: launcher, args: ['mcp'] }, env);
+  const server = serverEdit(paths, { pack: SERVER_NAME, command: launcher, args: ['mcp'] }, { env });
   return [server, ...allowRules(paths, tools), ...hooks];
 }

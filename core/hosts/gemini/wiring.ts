@@ -5,6 +5,7 @@ import { SERVER_NAME } from '../../mcp/tool.ts';
 import { HOOK_SECONDS, OUR_FILE, type Program, type Wiring } from '../host.ts';
 import { commandLine, ourCommandLine } from '../shared/command-line.ts';
 import { groupedHook, type Trigger } from '../shared/hook-groups.ts';
+import { listedServer } from '../shared/server-edit.ts';
 import { OUR_PREFIX } from './calls.ts';
 import type { GeminiPaths } from './paths.ts';
 import type { HookName } from './payload.ts';
@@ -20,16 +21,8 @@ const HOOKS: Partial<Record<EventType, Trigger & { event: HookName }>> = {
   'session-end': { event: 'SessionEnd' },
 };
 
-export function serverEdit(paths: GeminiPaths, { pack, command, args }: Program): Edit {
-  return {
-    file: paths.settings,
-    format: 'jsonc',
-    label: `the MCP server "${pack}"`,
-    op: 'set',
-    path: ['mcpServers', pack],
-    value: { command, args },
-    identity: { args },
-  };
+export function serverEdit(paths: GeminiPaths, program: Program): Edit {
+  return listedServer({ file: paths.settings, format: 'jsonc', path: ['mcpServers'] }, program);
 }
 
 function hook(paths: GeminiPaths, on: Trigger, name: string, command: string, label: string): Edit {

@@ -5,8 +5,10 @@ import { expect } from 'vitest';
 import { noticeIdIn } from '../../../core/kernel/notice.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
 import {
+  CHECKPOINT,
   committed,
   decisionsIn,
+  expectMemoryAtWork,
   git,
   HINT,
   hostStatus,
@@ -14,6 +16,7 @@ import {
   MCP_TEXT,
   MODE,
   marksIn,
+  NOTE,
   OTHER_SERVER,
   OUTPUT,
   timesIn,
@@ -65,7 +68,7 @@ codex.test('with plain tools the model gets the short form and the exit status, 
   expect(baseline.marks).not.toContain('m1');
 
   const box = furnished();
-  await box.install('hooks');
+  await box.install('hooks', 'memory');
   await box.toolkit(['config', 'set', 'hooks.inject.modes', '["terse"]']);
   await trustHooks(box);
   expect(await hostStatus(box, 'codex')).toMatchObject({ state: 'working', lastCall: null });
@@ -75,6 +78,7 @@ codex.test('with plain tools the model gets the short form and the exit status, 
     ...VERDICT_COMMANDS.map(shell),
     ...[shell('./passing'), expandLast, shell('./huge'), expandLast, echo, expandLast, shell('./passing')],
     ...[shell('./failing'), shell('./failing'), shell('./failing')],
+    { tool: 'memory_save', namespace: 'mcp__toolkit', input: NOTE },
   ]);
   expect(verdictsOf(box, run)).toEqual(baseline);
   const [short, whole, hugeShort, hugeWhole, mcp, mcpWhole, repeat, failed] = run.results.slice(
@@ -93,6 +97,7 @@ codex.test('with plain tools the model gets the short form and the exit status, 
   expect(noticeIdIn(failed.text)).toBeDefined();
   expect([MODE, HINT].map((text) => timesIn(run.turns.at(-1), text))).toEqual([1, 1]);
   expect(await hostStatus(box, 'codex')).toMatchObject({ state: 'working', lastCall: expect.stringMatching(/^20/) });
+  await expectMemoryAtWork(box);
 
   // The subagent's requests and its parent's come in no fixed order.
   const agents = (tool, input) => ({ tool, namespace: 'multi_agent_v1', input });
@@ -111,7 +116,7 @@ codex.test('with plain tools the model gets the short form and the exit status, 
   expect(unsaved.results[0].text).toContain(OUTPUT.failing);
 
   // Only Codex's own records of trust are left.
-  await box.toolkit(['plugin', 'remove', 'hooks', '--yes']);
+  await box.toolkit(['plugin', 'remove', '--all', '--yes']);
   expect(box.read(HOOKS)).toBe(THEIR_HOOKS);
   const { hooks: _trust, ...rest } = parse(box.read(CONFIG));
   expect(rest).toEqual(parse(THEIR_CONFIG));
@@ -137,7 +142,7 @@ codex.test(
     const box = await committed(withScripts(Sandbox.create({ homeName: "Zoë's home" })));
     const settings = `model = "${PLAIN_TOOLS_MODEL}"\nmodel_auto_compact_token_limit = 50000\n`;
     box.write(CONFIG, settings);
-    await box.install('hooks', '--scope', 'project');
+    await box.install('hooks', 'memory', '--scope', 'project');
     await box.toolkit(['config', 'set', 'hooks.inject.modes', '["terse"]']);
     await box.toolkit(['config', 'set', 'hooks.guard.deny', 'true']);
     expect(box.read(CONFIG)).toBe(settings);
@@ -164,7 +169,7 @@ codex.test(
     ]);
     expect(turns[2].results[1].text).toContain('not run');
     expect(timesIn(turns[4], 'Summary.')).toBe(1);
-    expect(timesIn(turns[5], MODE)).toBe(1);
+    expect([MODE, CHECKPOINT].map((text) => timesIn(turns[5], text))).toEqual([1, 1]);
     expect(turns[5].results.at(-1).text).toContain(OUTPUT.passing);
     expect(await hostStatus(box, 'codex')).toMatchObject({ state: 'working', scope: 'project' });
     expect(await git(box, 'status', '--porcelain')).toBe('');

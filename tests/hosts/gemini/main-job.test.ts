@@ -3,7 +3,9 @@ import { expect } from 'vitest';
 import { noticeIdIn } from '../../../core/kernel/notice.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
 import {
+  CHECKPOINT,
   committed,
+  expectMemoryAtWork,
   git,
   HINT,
   hostStatus,
@@ -11,6 +13,7 @@ import {
   MCP_TEXT,
   MODE,
   marksIn,
+  NOTE,
   OTHER_SERVER,
   OUTPUT,
   timesIn,
@@ -52,7 +55,7 @@ gemini.test('the model gets the short form as a result, verdicts stay, and remov
   expect(baseline.marks).toEqual(['m0']);
 
   const box = furnished();
-  await box.install('hooks');
+  await box.install('hooks', 'memory');
   await box.toolkit(['config', 'set', 'hooks.inject.modes', '["terse"]']);
   const echo = { tool: 'mcp_other_echo', input: { content: [{ type: 'text', text: MCP_TEXT }] } };
   const read = { tool: 'read_file', input: { file_path: 'failing.txt' } };
@@ -62,6 +65,7 @@ gemini.test('the model gets the short form as a result, verdicts stay, and remov
     ...VERDICT_COMMANDS.map(shell),
     ...[shell('./passing'), expandLast, shell('./huge'), echo, expandLast, shell('./passing')],
     ...[shell('./failing'), shell('./failing'), shell('./failing')],
+    { tool: 'mcp_toolkit_memory_save', input: NOTE },
     ...[read, read, search, search],
     ...[delegate, shell('./passing'), { tool: 'complete_task', input: { result: 'Ran.' } }],
   ]);
@@ -86,8 +90,9 @@ gemini.test('the model gets the short form as a result, verdicts stay, and remov
   // This subagent has neither read_file nor expand.
   expect(turns.at(-2).results).toMatchObject([{ text: expect.stringContaining(PASSING), isError: false }]);
   expect(await hostStatus(box, 'gemini')).toMatchObject({ state: 'working', lastCall: expect.stringMatching(/^20/) });
+  await expectMemoryAtWork(box);
 
-  await box.toolkit(['plugin', 'remove', 'hooks', '--yes']);
+  await box.toolkit(['plugin', 'remove', '--all', '--yes']);
   expect(box.read(SETTINGS)).toBe(THEIR_SETTINGS);
   expect(Object.keys(box.snapshot({ dataDir: false })).filter((path) => path.includes('toolkit'))).toEqual([]);
 });
@@ -95,7 +100,7 @@ gemini.test('the model gets the short form as a result, verdicts stay, and remov
 gemini.test('at project scope: a denial, a compaction, a rule on read_file and a missing binary', async () => {
   const box = await committed(furnished());
   box.write(SETTINGS, { ...OFFLINE_SETTINGS, model: { compressionThreshold: 0.1 } });
-  await box.install('hooks', '--scope', 'project');
+  await box.install('hooks', 'memory', '--scope', 'project');
   await box.toolkit(['config', 'set', 'hooks.inject.modes', '["terse"]']);
   await box.toolkit(['config', 'set', 'hooks.guard.deny', 'true']);
   const cat = shell('cat passing.txt');
@@ -120,6 +125,7 @@ gemini.test('at project scope: a denial, a compaction, a rule on read_file and a
   expect(denied).toMatchObject({ text: expect.stringContaining('not run'), isError: true });
   expect([timesIn(turns[2], '<state_snapshot>Summary'), timesIn(turns[2], MODE)]).toEqual([1, 0]);
   expect(noticeIdIn(afterCompaction.text)).toBeDefined();
+  expect(afterCompaction.text).toContain(CHECKPOINT);
   expect([timesIn(turns[3], MODE), timesIn(turns.at(-1), MODE)]).toEqual([1, 1]);
   expect(whole.map(({ text, isError }) => [text.includes(PASSING), isError])).toEqual([
     [true, false],

@@ -5,8 +5,10 @@ import { noticeIdIn } from '../../../core/kernel/notice.ts';
 import { processesUnder } from '../../harness/processes.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
 import {
+  CHECKPOINT,
   committed,
   decisionsIn,
+  expectMemoryAtWork,
   git,
   HINT,
   hostStatus,
@@ -14,6 +16,7 @@ import {
   MCP_TEXT,
   MODE,
   marksIn,
+  NOTE,
   OTHER_SERVER,
   OUTPUT,
   timesIn,
@@ -51,7 +54,7 @@ opencode.test('the model gets the short form, verdicts stay, and removal restore
   expect(baseline.marks).toEqual(['m0', 'm2']);
 
   const box = furnished();
-  await box.install('hooks');
+  await box.install('hooks', 'memory');
   await box.toolkit(['config', 'set', 'hooks.inject.modes', '["terse"]']);
   const processes = [];
   const counting = (step) => () => {
@@ -64,6 +67,7 @@ opencode.test('the model gets the short form, verdicts stay, and removal restore
     ...VERDICT_COMMANDS.map((command) => counting(bash(command))),
     ...[bash('./passing'), expandLast, bash('./huge'), echo, expandLast, bash('./passing')],
     ...[bash('./failing'), bash('./failing '), bash('./failing'), bash('./failing')],
+    { tool: 'toolkit_memory_save', input: NOTE },
     ...[read, read],
     ...[
       delegate('narrow'),
@@ -102,15 +106,16 @@ opencode.test('the model gets the short form, verdicts stay, and removal restore
   expect([...new Set(processes)].map((pids) => pids.split(',').length)).toEqual([2]);
   await vi.waitUntil(() => processesUnder(box.dataDir).length === 0, 10_000);
   expect(await hostStatus(box, 'opencode')).toMatchObject({ state: 'working', lastCall: expect.stringMatching(/^20/) });
+  await expectMemoryAtWork(box);
 
-  await box.toolkit(['plugin', 'remove', 'hooks', '--yes']);
+  await box.toolkit(['plugin', 'remove', '--all', '--yes']);
   expect(box.read(CONFIG)).toBe(THEIR_CONFIG);
   expect(['opencode.json', 'plugins'].filter((name) => existsSync(join(box.home, CONFIG, '..', name)))).toEqual([]);
 });
 
 opencode.test('at project scope: a denial, a compaction and a dead child, and git stays clean', async () => {
   const box = await committed(withScripts(Sandbox.create()));
-  await box.install('hooks', '--host', 'opencode', '--scope', 'project');
+  await box.install('hooks', 'memory', '--host', 'opencode', '--scope', 'project');
   await box.toolkit(['config', 'set', 'hooks.inject.modes', '["terse"]']);
   await box.toolkit(['config', 'set', 'hooks.guard.deny', 'true']);
   const cat = bash('cat passing.txt');
@@ -122,9 +127,9 @@ opencode.test('at project scope: a denial, a compaction and a dead child, and gi
   const { turns } = await opencode.run(box, [cat, { ...cat, inputTokens: 900_000 }, cat, withoutUs]);
 
   expect(decisionsIn(box)).toContainEqual(expect.objectContaining({ host: 'opencode', action: 'refuse' }));
-  expect(turns[3].results.at(-1).text).toBe(`${OUTPUT.passing}\n${MODE}`);
+  for (const text of [OUTPUT.passing, MODE, CHECKPOINT]) expect(turns[3].results.at(-1).text).toContain(text);
   expect(turns[4].results.at(-1)).toEqual({ text: OUTPUT.passing, isError: false });
   expect(await git(box, 'status', '--porcelain')).toBe('');
-  await box.toolkit(['plugin', 'remove', 'hooks', '--yes']);
+  await box.toolkit(['plugin', 'remove', '--all', '--yes']);
   expect(await git(box, 'status', '--porcelain')).toBe('');
 });
