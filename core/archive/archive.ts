@@ -1,5 +1,4 @@
-import { createHash } from 'node:crypto';
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
+import { crypto, zlib } from '../runtime/builtins.ts';
 import type { Database } from '../store/database.ts';
 import { type Prepare, statementCache } from '../store/statements.ts';
 
@@ -38,8 +37,8 @@ export class Archive {
   }
 
   put(content: Buffer, { project, pack, subject }: Owner): string {
-    const sha256 = createHash('sha256').update(content).digest('hex');
-    const deflated = deflateRawSync(content, { level: 3 });
+    const sha256 = crypto().createHash('sha256').update(content).digest('hex');
+    const deflated = zlib().deflateRawSync(content, { level: 3 });
     if (deflated.length > this.retention().maxBytes) throw new Error('larger than the whole archive');
     return this.db
       .transaction(() => {
@@ -72,7 +71,7 @@ export class Archive {
     if (!row) return { state: 'unknown' };
     const dueAt = row.used_at + this.retention().maxDays * DAY_MS;
     if (!row.deflated || dueAt < this.now()) return { state: 'expired', at: row.expired_at ?? dueAt };
-    return { state: 'found', content: inflateRawSync(row.deflated) };
+    return { state: 'found', content: zlib().inflateRawSync(row.deflated) };
   }
 
   touch(id: string): void {

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import { crypto } from '../runtime/builtins.ts';
 
 export interface Digest {
   size: number;
@@ -7,11 +7,11 @@ export interface Digest {
 }
 
 export function digestOf(content: string | Uint8Array): Digest {
-  return { size: Buffer.byteLength(content), sha256: createHash('sha256').update(content).digest('hex') };
+  return { size: Buffer.byteLength(content), sha256: crypto().createHash('sha256').update(content).digest('hex') };
 }
 
 export async function digestOfFile(path: string): Promise<Digest> {
-  const hash = createHash('sha256');
+  const hash = crypto().createHash('sha256');
   let size = 0;
   for await (const chunk of createReadStream(path, { highWaterMark: 1 << 20 }) as AsyncIterable<Buffer>) {
     hash.update(chunk);

@@ -43,9 +43,9 @@ export class SessionState {
       .immediate();
   }
 
-  /** For all of the session's agents. */
-  clear(pack: string, { host, session }: Origin): void {
-    this.sql('DELETE FROM session_state WHERE host = ? AND session = ? AND pack = ?').run(host, session, pack);
+  /** For when something has left the session's context. It goes for all packs and agents. */
+  clear({ host, session }: Origin): void {
+    this.sql('DELETE FROM session_state WHERE host = ? AND session = ?').run(host, session);
   }
 
   forgetPack(pack: string): void {

@@ -5,6 +5,7 @@ import { dispatch } from '../../core/kernel/dispatch.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
 import { Store } from '../../core/store/store.ts';
 import { guardFeature } from '../../packs/hooks/guard/feature.ts';
+import { archiveCuts } from '../../packs/proxy/archive/originals.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 const FILE = 'const line = 1;\n'.repeat(60);
@@ -94,6 +95,14 @@ test.each([{ type: 'pre-compact' }, { type: 'session-start', source: 'compact' }
     expect([await pointed(), await pointed()]).toEqual([false, true]);
   },
 );
+
+test('it forgets when the proxy takes results out of the context', async () => {
+  const { run, pointed, store } = agent();
+  await run();
+  const use = { call: { id: '0', name: 'Read', kind: 'read', subject: 'a.ts' }, failed: false };
+  archiveCuts(store, ORIGIN, { bound: true, original: () => FILE }, [{ use, part: 'result', bytes: 960, left: 30 }]);
+  expect(await pointed()).toBe(false);
+});
 
 test('it forgets after a long pause, and does not point when the archive fails', async () => {
   const { run, pointed, clock, ports } = agent();

@@ -1,4 +1,5 @@
-import { statSync } from 'node:fs';
+import { mkdirSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { Args, Flags } from '@oclif/core';
 import { UsageError } from '../../../core/errors.ts';
@@ -45,6 +46,7 @@ export class MemoryExport extends MemoryCommand {
         next: 'Give --out another path.',
       });
     }
+    mkdirSync(dirname(out), { recursive: true });
     if (format === 'jsonl') replaceFile(out, asJsonLines(chosen));
     else writeMarkdownFolder(chosen, out);
     this.print([`Wrote ${counted(exported, 'note')} to ${out}.`]);

@@ -16,7 +16,7 @@ export function guardFeature({ config, store }: PackContext): Feature {
       if (event.type === 'session-start' && event.source !== 'compact') return undefined;
       if (!('call' in event)) {
         // A prompt counts too: before it, the user may have rewound the conversation, which no hook reports.
-        store().sessionState.clear('hooks', event.origin);
+        store().sessionState.clear(event.origin);
         return undefined;
       }
       const denies = config.get(guardDeny);

@@ -1,5 +1,5 @@
-import { hash } from 'node:crypto';
 import { ToolkitError } from '../../../core/errors.ts';
+import { crypto } from '../../../core/runtime/builtins.ts';
 import type { Database } from '../../../core/store/database.ts';
 import { type Prepare, statementCache } from '../../../core/store/statements.ts';
 import { openMemory } from '../database.ts';
@@ -161,7 +161,7 @@ export class Notes implements Disposable {
 }
 
 function digestOf(text: string): string {
-  return hash('sha256', text.trim().replace(/\s+/g, ' '), 'base64url').slice(0, 22);
+  return crypto().hash('sha256', text.trim().replace(/\s+/g, ' '), 'base64url').slice(0, 22);
 }
 
 function noteOf(row: Row): Note {

@@ -42,6 +42,8 @@ export function archiveCuts(store: Store, origin: Origin, prompt: Prompt, cuts: 
     store.measurements.recordDecisions({ type: 'tool-result', origin, call: use.call, result }, [row]);
     return { ...stored, left, text };
   };
+  // Other packs must not go on pointing at results that are about to leave the context.
+  store.sessionState.clear(origin);
   return store.db.transaction(() => cuts.map(archiveOne)).immediate();
 }
 
