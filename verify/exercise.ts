@@ -7,7 +7,7 @@ import { strayFiles } from './checks/stray-files.ts';
 import type { Release } from './release.ts';
 import { faultInIsolator, ISOLATOR } from './session/isolator.ts';
 import { type Plan, runSession, type Session } from './session/launch.ts';
-import { chooseRunner, isEmulated, type Runner } from './session/runner.ts';
+import { chooseRunner, type Runner } from './session/runner.ts';
 import { type Check, inconclusive, judged, type Result } from './verdict.ts';
 
 export type Exercised = Record<'runs' | 'silent' | 'stray-files', Check>;
@@ -25,11 +25,18 @@ function planFor({ dir, index, signers }: Release, target: Target, runner: Runne
   const packs = index.packs.filter(
     ({ artifacts }) => artifacts.some((one) => one.target === target) || artifacts.every((one) => !one.target),
   );
-  // Each probe starts the binary again, which takes an emulator seconds, and wine lacks the PowerShell that some use.
-  const hosts = isEmulated(runner) ? [...new Set(packs.map((pack) => pack.hosts[0]))].join() : 'all';
+  const firstHosts = [...new Set(packs.map((pack) => pack.hosts[0]))].join();
   const ours = index.runtime !== undefined;
   const names = packs.map(({ name }) => name);
-  return { runner, binary, release: dir, packs: names, hosts, trust: ours ? undefined : signers[0], surface: ours };
+  return {
+    runner,
+    binary,
+    release: dir,
+    packs: names,
+    firstHosts,
+    trust: ours ? undefined : signers[0],
+    surface: ours,
+  };
 }
 
 /** Both have ended when it returns or throws, so that their folders can be deleted. */

@@ -26,17 +26,20 @@ export function previewEdit(goal: FileGoal, recorded?: LedgerFile): Reconciled &
 /**
  * Brings a file to its goal. `save` gets the record before the file changes and again after it,
  * so whenever we are killed, the ledger covers all that is in the file.
+ * `ourDirs` were created for other files. This one shares them, so that whichever goes last removes them.
  */
 export function editHostFile(
   goal: FileGoal,
   recorded: LedgerFile | undefined,
   save: (record?: LedgerFile) => void,
+  ourDirs: readonly string[] = [],
 ): void {
   rmSync(draftPathOf(goal.path), { force: true });
   let changedLine = 1;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const { before, content, record } = previewEdit(goal, recorded);
-    if (content !== undefined) record.createdDirs = [...new Set([...missingDirs(goal.path), ...record.createdDirs])];
+    if (content !== undefined)
+      record.createdDirs = [...new Set([...dirsMadeFor(goal.path, ourDirs), ...record.createdDirs])];
     if (content !== before) {
       save(union(record, recorded));
       const changedFrom = (expected: string | undefined): boolean => {
@@ -85,9 +88,9 @@ function union(next: LedgerFile, recorded: LedgerFile | undefined): LedgerFile {
   };
 }
 
-function missingDirs(path: string): string[] {
+function dirsMadeFor(path: string, ourDirs: readonly string[]): string[] {
   const dir = dirname(path);
-  return existsSync(dir) || dir === path ? [] : [dir, ...missingDirs(dir)];
+  return (existsSync(dir) && !ourDirs.includes(dir)) || dir === path ? [] : [dir, ...dirsMadeFor(dir, ourDirs)];
 }
 
 function firstDifferingLine(a = '', b = ''): number {
@@ -101,7 +104,7 @@ function assertWritable(path: string): void {
     throw new ToolkitError(`${path} is a link to a file that does not exist.`, { next: 'Mend or remove the link.' });
   }
   const file = exists ? realpathSync(path) : undefined;
-  const folder = dirname(file ?? missingDirs(path).at(-1) ?? path);
+  const folder = dirname(file ?? dirsMadeFor(path, []).at(-1) ?? path);
   const locked = [file, folder].find((place) => place !== undefined && !isWritable(place));
   if (locked) {
     throw new ToolkitError(`${path} cannot be edited: ${locked === path ? 'it' : locked} is read-only.`, {

@@ -18,15 +18,18 @@ function crashed({ role, ending }: Step): boolean {
   return typeof ending === 'string' && ending !== 'a timeout';
 }
 
+/** An install that fails its probes says why only in its JSON. */
 function lastWords({ stdout, stderr }: Step): string {
-  return (stderr.trim() || stdout.trim()).replace(/\s+/g, ' ').slice(-400);
+  const unhealthy = [...stdout.matchAll(/"state": "(?:inert|degraded)",\s+"reason": (".*"),?$/gm)];
+  const reasons = [...new Set(unhealthy.map(([, reason]) => reason))].join('; ');
+  return reasons || (stderr.trim() || stdout.trim()).replace(/\s+/g, ' ').slice(-400);
 }
 
 /** The artifact starts, has FTS5, and installs, probes and removes each pack. */
 export function runs({ steps }: Session, target: Target, packs: readonly string[]): Result {
   const faults = steps.filter(crashed).map((step) => `${titleOf(step)} ended with ${step.ending}: ${lastWords(step)}`);
   const printed = <S extends v.GenericSchema>(role: Step['role'], schema: S): v.InferOutput<S> =>
-    validateJson(schema, steps.find((step) => step.role === role)?.stdout ?? '', `the output of the ${role} step`);
+    validateJson(schema, steps.findLast((step) => step.role === role)?.stdout ?? '', `the output of the ${role} step`);
   try {
     const self = printed(
       'self-check',

@@ -8,8 +8,8 @@ export interface Job {
   binary: string;
   release: string;
   packs: string[];
-  /** The value of `--host`. */
-  hosts: string;
+  /** The packs' first hosts, as a value of `--host`. */
+  firstHosts: string;
   /** For another person's release: the key to trust. */
   trust?: string;
   /** Whether to run every command between the install and the removal. */

@@ -66,8 +66,14 @@ async function runSurface(): Promise<void> {
 async function session(): Promise<void> {
   if ((await run('self-check', ['--self-check'])).ending !== 0) return;
   const source = ['--from', job.release, ...(job.trust ? ['--trust', job.trust] : [])];
-  await run('install', ['plugin', 'install', ...job.packs, ...source, '--host', job.hosts, '--yes', '--json']);
+  const install = (hosts: string): Promise<Step> =>
+    run('install', ['plugin', 'install', ...job.packs, ...source, '--host', hosts, '--yes', '--json']);
+  // Many commands probe every wired host, so the other hosts are added after them. An emulator is too slow
+  // for that, and wine lacks the PowerShell through which some hosts start hooks.
+  const emulated = isEmulated(job.runner);
+  if (job.surface || emulated) await install(job.firstHosts);
   if (job.surface) await runSurface();
+  if (!emulated) await install('all');
   for (const pack of job.packs) await run('remove', ['plugin', 'remove', pack, '--yes']);
   await run('list', ['plugin', 'list', '--json']);
   await run('purge', ['plugin', 'remove', '--all', '--purge', '--yes']);

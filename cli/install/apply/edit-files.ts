@@ -8,11 +8,13 @@ import type { Context } from '../context.ts';
 export function editFiles({ home }: Context, goals: readonly FileGoal[]): State['ledger'] {
   const state = readState(home);
   for (const goal of goals) {
-    editHostFile(goal, recordOf(state.ledger, goal.path), (record) => {
+    const save = (record?: State['ledger'][number]): void => {
       const at = state.ledger.findIndex(({ path }) => path === goal.path);
       state.ledger.splice(at === -1 ? state.ledger.length : at, 1, ...(record ? [record] : []));
       writeState(home, state);
-    });
+    };
+    const ourDirs = state.ledger.flatMap(({ createdDirs }) => createdDirs);
+    editHostFile(goal, recordOf(state.ledger, goal.path), save, ourDirs);
   }
   return state.ledger;
 }
