@@ -17,10 +17,12 @@ const NEWEST_FILES = 50;
 /** When the host last called us for this pack. `undefined` for a program of another's, which we do not see called. */
 export function lastCallOf({ home }: Context, manifest: Manifest, placement: Placement): number | null | undefined {
   if (manifest.program) return undefined;
-  const { events } = hostNamed(placement.host).capabilities;
-  // A host starts our server even where it skips our hooks.
-  const moment = manifest.wiring.events.some((type) => events.includes(type)) ? 'hook' : 'server';
-  return timeOf(home, placement, moment) ?? null;
+  // A host starts our server even where it skips our hooks, so that counts only for a pack that a session may never call.
+  const moments = manifest.wiring.events.includes('session-start')
+    ? (['hook'] as const)
+    : (['hook', 'server'] as const);
+  const times = moments.flatMap((moment) => timeOf(home, placement, moment) ?? []);
+  return times.length > 0 ? Math.max(...times) : null;
 }
 
 /** When a session began that should have called us. One that was running at the install has read no wiring. */

@@ -82,3 +82,12 @@ test('MCP results are shortened while expand is at hand, shell output is not, an
   await box.toolkit(['plugin', 'remove', 'hooks', '--yes']);
   expect(JSON.parse(box.read(HOOKS))).toEqual({ version: 1, hooks: { stop: [{ command: 'theirs' }] } });
 });
+
+test('for a pack that a session may never call, a connection to our server is a call', async () => {
+  const box = Sandbox.create();
+  await box.install('hooks', 'graph', '--host', 'cursor');
+  await connect(box);
+  const { packs } = await box.json(['plugin', 'status']);
+  const lastCall = (pack) => packs.find(({ name }) => name === pack).hosts[0].lastCall;
+  expect([lastCall('hooks'), lastCall('graph')]).toEqual([null, expect.any(String)]);
+});
