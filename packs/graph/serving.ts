@@ -1,9 +1,11 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { Config } from '../../core/config/config.ts';
 import { keepFresh } from '../../core/files/fresh.ts';
 import { type Env, Home } from '../../core/installation/home.ts';
 import { installedFile } from '../../core/installation/pack-files.ts';
+import { livePacks, readState } from '../../core/installation/state.ts';
 import type { PackContext } from '../../core/packs/pack.ts';
 import { distDir, isSingleFile } from '../../core/runtime/assets.ts';
 import { rootFor } from './files/root.ts';
@@ -12,6 +14,14 @@ import { indexAtStart } from './settings.ts';
 
 /** Each has watches and an open database. */
 const MAX_OPEN_ROOTS = 4;
+/** A server parses a file at a time, so optimising a grammar and letting garbage pile up would buy little for 40 MB. */
+const SMALL_SERVER = [
+  '--liftoff-only',
+  '--no-wasm-dynamic-tiering',
+  '--no-wasm-tier-up',
+  '--optimize-for-size',
+  '--heap-growing-percent=10',
+];
 
 const open = new Map<string, Graph>();
 /** Indexing may begin before the host has said who it is. */
@@ -59,12 +69,15 @@ export async function indexAhead(context: PackContext): Promise<void> {
 }
 
 function servingOptions(context: Place): GraphOptions {
+  for (const flag of SMALL_SERVER) setFlagsFromString(flag);
+  const { home } = context;
+  const isWanted = (): boolean => !home.isOff && livePacks(readState(home)).has('graph');
   const buildElsewhere = async (root: string): Promise<void> => {
     const { execa } = await import('execa');
     const args = [...(isSingleFile ? [] : [join(distDir(), 'entry.cjs')]), 'graph', 'index', '--root', root];
-    await execa(process.execPath, args, { env: { TOOLKIT_HOME: context.home.root }, stdio: 'ignore', reject: false });
+    await execa(process.execPath, args, { env: { TOOLKIT_HOME: home.root }, stdio: 'ignore', reject: false });
   };
-  return { ...installedOptions(context), serving: true, host: () => caller, buildElsewhere };
+  return { ...installedOptions(context), serving: true, host: () => caller, isWanted, buildElsewhere };
 }
 
 function sampleRoot({ home }: Place): string {

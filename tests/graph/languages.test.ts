@@ -88,7 +88,7 @@ impl Shape for Circle {
   'A.java': {
     source: `import org.shapes.Unit;
 class Circle extends Base implements Shape {
-  private Size radius;
+  @Inject Size radius;
   Circle() {}
   @Override
   public List<Size> area(Unit unit) { return Maths.square(scale(new Box<Size>())); }

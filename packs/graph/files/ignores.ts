@@ -1,8 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { decodeText, readIfPresent } from '../../../core/files/read.ts';
 import { commonDirOf } from './git.ts';
+import { realPathOf } from './root.ts';
+import { loadText } from './text.ts';
 
 /** In one folder, the later file overrides the earlier. */
 export const IGNORE_FILES: readonly string[] = ['.gitignore', '.ignore'];
@@ -10,22 +11,21 @@ export const IGNORE_FILES: readonly string[] = ['.gitignore', '.ignore'];
 /** The rules that apply in one folder, nearest first. `base` is empty or ends in a slash. */
 export type Rules = readonly { base: string; matcher: Ignore }[];
 
+/** Git, too, goes on without a file that it cannot read, and follows no link in a repository. */
 function textOf(path: string): string {
-  try {
-    return decodeText(readIfPresent(path) ?? Buffer.alloc(0));
-  } catch {
-    // Git, too, goes on without a file that it cannot read.
-    return '';
-  }
+  return loadText(path).text ?? '';
 }
 
 /** The user's own excludes and the repository's, which lie outside the folders that are walked. */
 export function outerIgnoreFiles(root: string): string[] {
   const xdg = join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
-  const configs = [join(homedir(), '.gitconfig'), join(xdg, 'config')].map(textOf).join('\n');
+  const configs = [join(homedir(), '.gitconfig'), join(xdg, 'config')].map(realPathOf).map(textOf).join('\n');
   const named = /^[ \t]*excludesfile[ \t]*=[ \t]*"?([^"\r\n]+)/im.exec(configs)?.[1]?.trim();
   const common = commonDirOf(root);
-  return [named?.replace(/^~/, homedir()) ?? join(xdg, 'ignore'), ...(common ? [join(common, 'info', 'exclude')] : [])];
+  return [
+    named?.replace(/^~/, homedir()) ?? join(xdg, 'ignore'),
+    ...(common ? [join(common, 'info', 'exclude')] : []),
+  ].map(realPathOf);
 }
 
 export function withRules(rules: Rules, base: string, files: readonly string[]): Rules {

@@ -4,6 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { codeOf } from '../../../core/errors.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import type { Database } from '../../../core/store/database.ts';
+import { stampOf } from '../files/text.ts';
 import { statOf } from '../files/walk.ts';
 import { DamagedIndex, indexPath, openIndex } from './database.ts';
 import { apply, compare, isCurrent, type Parse, type Survey } from './reconcile.ts';
@@ -11,8 +12,8 @@ import { Snapshot } from './snapshot.ts';
 import { IndexWriter } from './writer.ts';
 
 const LOCK_POLL_MS = 20;
-/** Beyond this many files, parsing would leave a serving process much larger. */
-const BULK_FILES = 40;
+/** Beyond either, parsing would leave a serving process much larger. */
+const BULK = { files: 40, bytes: 500_000 };
 
 export interface IndexerOptions {
   parse: Parse;
@@ -79,8 +80,11 @@ export class Indexer {
     try {
       // Another indexer may have seen a later disk than our survey did.
       if (waited || writer.generation !== before) surveys = await survey();
-      const differences = compare(root, writer, surveys, true);
-      const isBulk = differences.suspect.filter(({ entry }) => !entry.skip).length > BULK_FILES;
+      const differences = compare(root, writer, surveys);
+      const sizes = differences.suspect.flatMap(({ entry, before }) =>
+        entry.skip || before?.stamp.endsWith(stampOf(entry.stat)) ? [] : entry.stat.size,
+      );
+      const isBulk = sizes.length > BULK.files || sizes.reduce((a, b) => a + b, 0) > BULK.bytes;
       if (isBulk && mayDelegate && options.buildElsewhere) {
         writer.db.exec('ROLLBACK');
         await options.buildElsewhere(root);

@@ -15,6 +15,8 @@ export interface LiveOptions extends IndexerOptions {
   serving: boolean;
   /** How long a query waits for indexing. */
   waitMs?: number;
+  /** Asked before any work that no query is waiting for. */
+  isWanted?(): boolean;
 }
 
 /** `value` is absent until the first index is whole. */
@@ -113,11 +115,13 @@ export class LiveIndex {
   }
 
   private changed(path: string): void {
-    this.dirty.add(path);
+    this.dirty.add(this.dirty.size > MAX_SEPARATE_PATHS ? '' : path);
     clearTimeout(this.timer);
     // A failure shows again at the next query. An index that was deleted, as by a purge, is not brought back.
-    const update = (): unknown => this.indexer?.isReplaced === false && this.drain().catch(() => {});
-    this.timer = setTimeout(update, QUIET_MS).unref();
+    const update = async (): Promise<void> => {
+      if (this.indexer?.isReplaced === false && this.options.isWanted?.() !== false) await this.drain();
+    };
+    this.timer = setTimeout(() => update().catch(() => {}), QUIET_MS).unref();
   }
 
   private async notice(): Promise<void> {

@@ -40,8 +40,8 @@ export function isCurrent(root: string, before: Omit<Recorded, 'id'>, stat: Stat
   return text === undefined ? skip === before.skip : hashOf(text) === before.hash;
 }
 
-/** Needs no lock. `settle` also names the files whose stamp can now be trusted, which spares reading them again. */
-export function compare(root: string, writer: IndexWriter, surveys: readonly Survey[], settle = false): Differences {
+/** Needs no lock. A file whose stamp has since settled counts too: recording that spares reading it again. */
+export function compare(root: string, writer: IndexWriter, surveys: readonly Survey[]): Differences {
   const recorded = new Map(surveys.flatMap(({ under }) => writer.recordedUnder(under)).map((row) => [row.path, row]));
   const suspect: Differences['suspect'] = [];
   for (const entry of surveys.flatMap(({ entries }) => entries)) {
@@ -49,7 +49,7 @@ export function compare(root: string, writer: IndexWriter, surveys: readonly Sur
     recorded.delete(entry.path);
     const isSame = entry.skip
       ? before?.skip === entry.skip && before.stamp === ''
-      : before && (!settle || before.stamp === recordedStamp(entry.stat)) && isCurrent(root, before, entry.stat);
+      : before && before.stamp === recordedStamp(entry.stat) && isCurrent(root, before, entry.stat);
     if (!isSame) suspect.push({ entry, before });
   }
   return { gone: [...recorded.values()], suspect };

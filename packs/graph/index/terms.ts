@@ -37,10 +37,11 @@ function termsOfWord(word: string): readonly string[] {
 }
 
 /** The stems of each identifier's parts, and of the identifier as a whole. */
-export function termsOf(line: string, into: string[] = []): string[] {
-  const head = line.slice(0, MAX_LINE_LENGTH);
-  for (const word of head.match(/[^\0-\x7f]/.test(head) ? WORD : ASCII_WORD) ?? []) {
-    for (const term of termsOfWord(word)) into.push(term);
+export function termsOf(...lines: string[]): string[] {
+  const text = lines.map((line) => line.slice(0, MAX_LINE_LENGTH)).join('\n');
+  const terms: string[] = [];
+  for (const word of text.match(/[^\0-\x7f]/.test(text) ? WORD : ASCII_WORD) ?? []) {
+    for (const term of termsOfWord(word)) terms.push(term);
   }
-  return into;
+  return terms;
 }

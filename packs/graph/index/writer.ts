@@ -92,10 +92,9 @@ function marked(mark: string, text: string): string {
 function chunksOf(lines: readonly string[], definitions: readonly Definition[]) {
   const byLine = Map.groupBy(definitions, ({ line }) => line);
   return rangesOf(lines, definitions).flatMap((range) => {
-    const terms: string[] = [];
+    const terms = termsOf(...lines.slice(range.startLine - 1, range.endLine));
     const names: string[] = [];
     for (let line = range.startLine; line <= range.endLine; line++) {
-      termsOf(lines[line - 1] as string, terms);
       for (const { name } of byLine.get(line) ?? []) names.push(name);
     }
     if (terms.length === 0) return [];

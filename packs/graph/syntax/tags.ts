@@ -80,12 +80,15 @@ function nest(found: Found[], textOf: (node: Node) => string, lines: readonly st
     const owner = stated?.match(/[\p{L}\w]+/u)?.[0] ?? (inContainer ? parent.name : '');
     const isMember = owner !== '' && (stated !== undefined || parent?.kind !== 'module');
     const { row, column } = node.endPosition;
+    // A line such as `@Inject Foo foo;` belongs to the definition before.
+    const before = definitions.at(-1);
+    const floor = before === parent ? (parent?.line ?? 0) : (before?.endLine ?? 0);
     const definition: Definition = {
       name,
       kind: (isMember && AS_MEMBER.get(each.kind)) || each.kind,
       owner,
       line,
-      startLine: withPreamble(node.startPosition.row + 1, lines, parent?.line ?? 0),
+      startLine: withPreamble(node.startPosition.row + 1, lines, floor),
       endLine: Math.max(line, column === 0 ? row : row + 1),
       depth: open.length,
     };

@@ -15,7 +15,8 @@ export const SCRIPT_TAGS = `
 (pair key: (property_identifier) @name value: ${FUNCTION}) @definition.function
 (function_expression name: (_) @name) @definition.function
 (class name: (_) @name) @definition.class
-(variable_declarator name: (identifier) @name) @definition.variable
+(program (_ (variable_declarator name: (identifier) @name) @definition.variable))
+(export_statement (_ (variable_declarator name: (identifier) @name) @definition.variable))
 (call_expression
   function: (identifier) @runner arguments: (arguments . [(string) (template_string)] @name)
   (#any-of? @runner "describe" "it" "test" "suite")) @definition.test
