@@ -7,7 +7,6 @@ import { type Env, Home } from '../../core/installation/home.ts';
 import { installedFile } from '../../core/installation/pack-files.ts';
 import { livePacks, readState } from '../../core/installation/state.ts';
 import type { PackContext } from '../../core/packs/pack.ts';
-import { distDir, isSingleFile } from '../../core/runtime/assets.ts';
 import { rootFor } from './files/root.ts';
 import { Graph, type GraphOptions } from './graph.ts';
 import { indexAtStart } from './settings.ts';
@@ -74,8 +73,8 @@ function servingOptions(context: Place): GraphOptions {
   const isWanted = (): boolean => !home.isOff && livePacks(readState(home)).has('graph');
   const buildElsewhere = async (root: string): Promise<void> => {
     const { execa } = await import('execa');
-    const args = [...(isSingleFile ? [] : [join(distDir(), 'entry.cjs')]), 'graph', 'index', '--root', root];
-    await execa(process.execPath, args, { env: { TOOLKIT_HOME: home.root }, stdio: 'ignore', reject: false });
+    const args = ['graph', 'index', '--root', root];
+    await execa(home.launcher, args, { env: { TOOLKIT_HOME: home.root }, stdio: 'ignore', reject: false });
   };
   return { ...installedOptions(context), serving: true, host: () => caller, isWanted, buildElsewhere };
 }

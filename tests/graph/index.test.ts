@@ -265,6 +265,12 @@ test('the watcher indexes a change before anyone asks', async () => {
   db.close();
 });
 
+test('an ignore file that is a link is not followed', async () => {
+  const { graph, root } = repoWith({ 'a.py': def('aaa'), '../rules': 'a.py' });
+  symlinkSync('../rules', join(root, '.gitignore'));
+  expect(await pathsOf(graph, 'aaa')).toEqual(['a.py']);
+});
+
 test('the index of a folder that is gone is deleted', async () => {
   const { graph, open, home, scratch } = repoWith({ 'a.py': def('aaa') });
   const gone = join(scratch, 'gone');
