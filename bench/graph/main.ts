@@ -1,4 +1,4 @@
-// `npm run bench -- graph HONO`: speed, size and memory on a checkout of honojs/hono, beside codegraph. Linux only.
+// `npm run bench -- graph HONO`: speed, size and memory on a checkout of honojs/hono, beside codegraph. Linux x64.
 import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
@@ -9,7 +9,7 @@ import { median, quantile, report, timed } from '../figures.ts';
 
 const RUNS = 3;
 const COPIES = 10;
-const PEER = join(import.meta.dirname, `node_modules/@colbymchenry/codegraph-linux-${process.arch}/bin/codegraph`);
+const PEER = join(import.meta.dirname, `node_modules/@colbymchenry/codegraph-linux-x64/bin/codegraph`);
 
 if (!process.argv[2]) throw new Error('Usage: npm run bench -- graph PATH_OF_HONO');
 const box = Sandbox.create({ keep: true });

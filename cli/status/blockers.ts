@@ -18,5 +18,10 @@ export async function blockersOf(
     filtering: probe.kind === 'shorten',
   };
   const found = (await hostNamed(host).setup()).blockers(paths, project ?? here, edits);
-  return found.filter(({ concerns }) => concerns === undefined || needs[concerns]);
+  // A pack that is proved by calling its tools does its main work without hooks.
+  return found
+    .filter(({ concerns }) => concerns === undefined || needs[concerns])
+    .map((blocker) =>
+      blocker.concerns === 'hooks' && probe.kind === 'calls' ? { ...blocker, partial: true } : blocker,
+    );
 }

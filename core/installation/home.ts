@@ -6,7 +6,7 @@ import { executableName } from '../runtime/targets.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
-const MARKER = '.toolkit-home';
+export const MARKER = '.toolkit-home';
 const FOLDERS = ['bin', 'programs', 'artifacts', 'data', 'packs', 'cache', 'run', 'staging'] as const;
 
 /** The data dir: every path that we own. */

@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { codeOf, ToolkitError } from '../errors.ts';
 import type { Home } from '../installation/home.ts';
@@ -21,7 +21,8 @@ export function connect(home: Home, path: string, options: Sqlite.Options = {}):
 
 /** Opens one of our databases (or `:memory:`), owner-only and in WAL mode, and brings its schema up to date. */
 export function openDatabase(home: Home, path: string, { migrations, busyMs = 5000 }: OpenOptions): Database {
-  if (path !== ':memory:') closeSync(openSync(path, 'a', 0o600));
+  // Closing any descriptor of a file drops this process's locks on it, so one that exists is left to SQLite.
+  if (path !== ':memory:' && !existsSync(path)) closeSync(openSync(path, 'a', 0o600));
   const db = connect(home, path, { timeout: busyMs });
   try {
     if (versionOf(db) !== migrations.length) migrate(db, path, migrations, busyMs);

@@ -3,7 +3,7 @@ import { ToolkitError } from '../../core/errors.ts';
 import type { ReadDenial } from '../../core/hosts/read-rules.ts';
 import { pathWithin, realPathOf } from './files/root.ts';
 import { type SkipReason, skipByName, skipByText } from './files/skip.ts';
-import { loadText } from './files/text.ts';
+import { type Loaded, loadText } from './files/text.ts';
 import { isVersionControl } from './files/walk.ts';
 
 const MAX_READ_BYTES = 64 * 1024 * 1024;
@@ -52,8 +52,10 @@ export class Access {
   /** `path` is one that `locate` gave. Ignored and generated files can be read, though they are not indexed. */
   text(path: string): string {
     const name = basename(path);
-    const { text, skip } = loadText(join(this.root, path), MAX_READ_BYTES);
-    if (text !== undefined && skipByName(name) !== 'secret' && skipByText(name, text) !== 'secret') return text;
+    const byName = skipByName(name);
+    const { text, skip }: Loaded =
+      byName && byName in REFUSALS ? { skip: byName } : loadText(join(this.root, path), MAX_READ_BYTES);
+    if (text !== undefined && skipByText(name, text) !== 'secret') return text;
     throw new ToolkitError(`${path} ${REFUSALS[skip ?? 'secret'] ?? 'cannot be read'}.`, { next: OWN_TOOL });
   }
 

@@ -6,7 +6,7 @@ const GENERATED_FOLDER =
 const GENERATED_NAME =
   /(?:\.(?:lock|lockb|map|min\.js|min\.css|pb\.go|pb\.cc|pb\.h|designer\.cs)|_pb2\.pyi?|^(?:package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.sum))$/i;
 const BINARY_NAME =
-  /\.(?:png|jpe?g|gif|webp|ico|bmp|pdf|zip|gz|tgz|bz2|xz|7z|jar|class|so|dylib|dll|exe|o|a|wasm|pyc|woff2?|ttf|otf|eot|mp[34]|mov|webm|sqlite3?)$/i;
+  /\.(?:png|jpe?g|gif|webp|ico|bmp|pdf|zip|gz|tgz|bz2|xz|7z|jar|class|so|dylib|dll|exe|o|a|wasm|pyc|woff2?|ttf|otf|eot|mp[34]|mov|webm|sqlite3?|db(?:-wal|-shm)?)$/i;
 const SECRET_NAME =
   /^(?:\.env(?:rc|[.-].*)?|.*\.(?:env|pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate(?:\.backup)?)|id_(?:rsa|dsa|ecdsa|ed25519)|\.(?:npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials|dev\.vars)|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt))?)$/i;
 const TEMPLATE_NAME = /\.(?:example|sample|template|dist)$/i;

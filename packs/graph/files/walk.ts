@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
+import { MARKER } from '../../../core/installation/home.ts';
 import { grouped } from '../../../core/kernel/text.ts';
 import { IGNORE_FILES, isIgnored, outerIgnoreFiles, type Rules, withRules } from './ignores.ts';
 import { pacer } from './pace.ts';
@@ -63,6 +64,8 @@ export async function walk(root: string, { under = '', onFolder }: WalkOptions =
 
 function reasonToSkip(path: string, name: string, stat: Stats): SkipReason | undefined {
   if (stat.isSymbolicLink()) return 'link';
+  // Our own data dir may be inside a repository.
+  if (stat.isDirectory() && existsSync(join(path, MARKER))) return 'generated';
   if (stat.isDirectory()) return existsSync(join(path, '.git')) ? 'nested repository' : skipFolder(name);
   return stat.isFile() ? skipByName(name) : 'unreadable';
 }
