@@ -217,3 +217,11 @@ test('a syntax error leaves the rest of the file usable', async () => {
   expect(partial).toBe('syntax errors');
   expect(definitions.map(({ name }) => name)).toEqual(expect.arrayContaining(['before', 'after']));
 });
+
+test('definitions after a construct that derails the parser are recovered', async () => {
+  // The grammar cannot read call signatures that no semicolon parts.
+  const signature = '  <\n    A = {},\n  >(\n    a: H<E, A>\n  ): [H<E, A>]\n';
+  const source = `export interface Make<E> {\n  <A = {}>(a: H<E, A>): [H<E, A>]\n${signature}\n${signature}}\n\nexport class After<E extends Env = Env> {\n  run() {}\n}\n`;
+  const { definitions } = await parseStructure('a.ts', source, vendored);
+  expect(definitions.map(fullName)).toEqual(['Make', 'After', 'After.run']);
+});

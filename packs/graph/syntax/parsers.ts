@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { Language as Grammar, Parser, Query } from 'web-tree-sitter';
+import { Language as Grammar, Parser, Query, type QueryMatch, type Range as Span, type Tree } from 'web-tree-sitter';
 import { messageOf, ToolkitError } from '../../../core/errors.ts';
 import type { Language } from './language.ts';
 import { languageOf } from './languages/registry.ts';
+import { lostBlocks } from './recover.ts';
 import type { Structure } from './structure.ts';
 import { structureFrom } from './tags.ts';
 
@@ -30,17 +31,37 @@ export async function parseStructure(path: string, text: string, vendored: Vendo
 
   const deadline = performance.now() + MAX_PARSE_MS;
   const progressCallback = (): boolean => performance.now() > deadline;
-  const tree = parser.setLanguage(grammar).parse(text, null, { progressCallback });
-  if (!tree) {
-    parser.reset();
-    return { ...none, partial: 'too slow to parse' };
-  }
+  const lines = text.split('\n');
+  const trees: Tree[] = [];
+  const matchesIn = (includedRanges?: Span[]): QueryMatch[] => {
+    const tree = progressCallback() ? null : parser.parse(text, null, { progressCallback, includedRanges });
+    if (!tree) return [];
+    trees.push(tree);
+    return query.matches(tree.rootNode, { progressCallback });
+  };
   try {
-    const structure = structureFrom(query.matches(tree.rootNode, { progressCallback }), text, text.split('\n'));
-    if (progressCallback()) return { ...structure, partial: 'too slow to parse' };
-    return tree.rootNode.hasError ? { ...structure, partial: 'syntax errors' } : structure;
+    parser.setLanguage(grammar);
+    const matches = matchesIn();
+    const structure = structureFrom(matches, text, lines);
+    const [whole] = trees;
+    if (!whole || progressCallback()) return { ...structure, partial: 'too slow to parse' };
+    if (!whole.rootNode.hasError) return structure;
+    const sound: Span[] = [];
+    const recovered = lostBlocks(whole, lines, structure.definitions).flatMap((block) => {
+      const alone = matchesIn([block]);
+      if (alone.length > 0 && !trees.at(-1)?.rootNode.hasError) sound.push(block);
+      return alone;
+    });
+    // A sound reading replaces the damaged one. Any other only adds to it, since the later of two matches stands.
+    const kept = matches.filter(({ captures }) => {
+      const at = captures[0]?.node.startIndex ?? -1;
+      return !sound.some(({ startIndex, endIndex }) => startIndex <= at && at < endIndex);
+    });
+    const best = recovered.length > 0 ? structureFrom([...recovered, ...kept], text, lines) : structure;
+    return { ...best, partial: 'syntax errors' };
   } finally {
-    tree.delete();
+    parser.reset();
+    for (const tree of trees) tree.delete();
   }
 }
 
