@@ -47,7 +47,8 @@ export class Prices {
     }
     const { bands } = this.latest;
     const context = contextOf(usage);
-    return bands.find(({ above }) => context > above)?.rates;
+    for (const band of bands) if (context > band.above) return band.rates;
+    return undefined;
   }
 
   /** Dollars, or `undefined` for a model with no known price. */

@@ -15,8 +15,8 @@ export function unknownType(type: unknown): string {
 
 export const IDLE = Symbol('idle');
 
-/** Spares the parsing of a line: `IDLE` if it holds no request, or shorter JSON that holds the same one. */
-export type Skim = (line: Buffer) => typeof IDLE | string | undefined;
+/** Spares the parsing of a line: `IDLE` if it holds no request, or shorter JSON or a row that holds the same one. */
+export type Skim = (line: Buffer) => typeof IDLE | string | Fields | undefined;
 
 /** The rows of a JSON Lines file. With `requestsOnly`, each line that looks whole goes to `skim` first. */
 export function* rowsOf(path: string, reading: Reading, skim?: Skim): Generator<Fields> {
@@ -25,7 +25,7 @@ export function* rowsOf(path: string, reading: Reading, skim?: Skim): Generator<
     const skimmed = requestsOnly && bytes && end !== undefined && looksWhole(bytes) ? skim?.(bytes) : undefined;
     if (!bytes) skip?.(end === undefined ? TORN : `a line over ${MAX_LINE_BYTES / 2 ** 20} MiB`);
     else if (skimmed !== IDLE) {
-      const row = (skimmed && parse(skimmed)) || parse(bytes.toString());
+      const row = (typeof skimmed === 'string' ? parse(skimmed) : skimmed) ?? parse(bytes.toString());
       if (row) yield row;
       else if (bytes.toString('utf8', 0, 64).trim() !== '')
         skip?.(end === undefined ? TORN : 'a line that is not JSON');

@@ -28,6 +28,7 @@ export function scratchFolder() {
 export const claude = {
   row: (type, { session = 's1', at = 0, cwd = '/code/app', ...rest }) => ({
     parentUuid: null,
+    isSidechain: false,
     type,
     sessionId: session,
     cwd,
@@ -42,7 +43,10 @@ export const claude = {
       cache_creation: { ephemeral_5m_input_tokens: write, ephemeral_1h_input_tokens: hour },
       output_tokens: output,
     };
-    return claude.row('assistant', { message: { id, role: 'assistant', model, content, usage }, ...rest });
+    return claude.row('assistant', {
+      message: { id, role: 'assistant', model, content, stop_sequence: null, usage },
+      ...rest,
+    });
   },
   use: (id, name, input) => ({ type: 'tool_use', id, name, input }),
   user: (content, rest = {}) => claude.row('user', { message: { role: 'user', content }, ...rest }),

@@ -2,7 +2,7 @@ import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { type Counted, subscriptionTest } from '../sources/requests.ts';
 import type { Scope } from '../sources/scope.ts';
 import { BLOCK_MS, blockStarts, GROUPINGS, type Grouping, type GroupingName } from './groupings.ts';
-import { hitRateOf, type Totals, totalsOf } from './totals.ts';
+import { grandTotal, hitRateOf, type Totals, totalsOf } from './totals.ts';
 
 export type Row = { key: string } & Totals;
 
@@ -23,7 +23,8 @@ export interface Stats {
 
 export function statsOf(scope: Scope, { requests, deletedFiles }: Counted, by: GroupingName, now = Date.now()): Stats {
   const { period, prices } = scope;
-  const totals = totalsOf(requests, prices);
+  const rows = rowsOf(scope, requests, by);
+  const totals = grandTotal(rows);
   const [first, last] = [requests[0], requests.at(-1)];
   const subscribed = requests.filter(subscriptionTest(scope));
   const startOf = blockStarts();
@@ -33,9 +34,9 @@ export function statsOf(scope: Scope, { requests, deletedFiles }: Counted, by: G
   });
   const unpriced = totals.unpricedRequests === 0 ? [] : requests.filter((request) => !prices.ratesFor(request));
   return {
-    totals: { ...totals, costUsd: totals.costUsd ?? 0 },
+    totals,
     by,
-    rows: rowsOf(scope, requests, by),
+    rows,
     covers: first && last ? { from: period.dayOf(first.at), to: period.dayOf(last.at) } : null,
     deletedFiles,
     cacheHitRate: hitRateOf(totals),

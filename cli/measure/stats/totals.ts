@@ -1,7 +1,7 @@
 import type { Prices } from '../../../core/prices/prices.ts';
 import { contextOf, type Usage } from '../../../core/prices/usage.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
-import { ratio } from '../statistics.ts';
+import { ratio, sum } from '../statistics.ts';
 
 /** Billed counts, as the providers reported them. */
 export interface Totals extends Usage {
@@ -32,4 +32,19 @@ export function totalsOf(requests: readonly RequestEvent[], prices: Prices): Tot
 /** The share of input tokens that were read from the cache. */
 export function hitRateOf(usage: Usage): number {
   return ratio(usage.cacheRead, contextOf(usage));
+}
+
+/** The sum of rows, which spares a second pass over the requests. */
+export function grandTotal(rows: readonly Totals[]): Totals & { costUsd: number } {
+  const of = (field: keyof Totals): number => sum(rows, (row) => row[field] ?? 0);
+  return {
+    requests: of('requests'),
+    input: of('input'),
+    cacheWrite: of('cacheWrite'),
+    cacheWrite1h: of('cacheWrite1h'),
+    cacheRead: of('cacheRead'),
+    output: of('output'),
+    costUsd: Number(of('costUsd').toFixed(6)),
+    unpricedRequests: of('unpricedRequests'),
+  };
 }

@@ -1,12 +1,17 @@
+import type { Fields } from '../../transcripts/fields.ts';
 import { IDLE, type Skim } from '../../transcripts/rows.ts';
 
 /** Holds the fields that the host writes before a row's first object. */
 const HEAD_BYTES = 768;
 const CONVERSATION_ROW = '{"parentUuid"';
 const CONTENT = '"content":[';
-const OUTPUT = '"output_tokens":';
 
 const USAGE = Buffer.from('"usage":{');
+/** The host writes a field such as this just before a reply's usage, which tells that from one in a tool's input. */
+const BEFORE_USAGE = '"stop_sequence":null,'.length;
+const COUNTS =
+  /^.?"stop_(?:sequence|details)":null,"usage":\{"input_tokens":(\d+),"cache_creation_input_tokens":(\d+),"cache_read_input_tokens":(\d+),(?:"output_tokens":(\d+),(?:"\w+":(?:"\w*"|\{[^{}]*\}),)*?)?"cache_creation":\{([^{}]*)\}(?:,"output_tokens":(\d+))?/;
+
 const EARLIER = { from: Buffer.from('"normalizedMessages":['), to: Buffer.from('"type":"agent_progress"') };
 const ANY_TOKENS = Buffer.from('_tokens"');
 
@@ -15,34 +20,56 @@ const ANY_TOKENS = Buffer.from('_tokens"');
  * own order of fields, and leaves a row in any other order to be parsed whole.
  */
 export function skimmer(): Skim {
-  let previous = { names: '', output: 0 };
+  let previous: { names: string; output: string } | undefined;
   return (line) => {
     const head = line.toString('latin1', 0, HEAD_BYTES);
     if (!head.startsWith(CONVERSATION_ROW)) return undefined;
     const brace = head.indexOf('{', 1);
-    const isMessage = head.endsWith('"message":', brace);
-    if (head.endsWith('"type":"user","message":', brace) || head.startsWith('{"message":{"type":"user"', brace))
-      return IDLE;
-    if (head.startsWith('{"message":{"type":"assistant"', brace)) return withoutEarlierMessages(line);
-    if (!isMessage) return head.includes('compact_boundary') || line.includes(ANY_TOKENS) ? undefined : IDLE;
+    if (head.endsWith('"type":"user","message":', brace)) return IDLE;
+    if (!head.endsWith('"message":', brace)) return otherRow(line, head, brace);
 
-    const contentAt = head.indexOf(CONTENT, brace);
-    const names = head.slice(brace + 1, Math.max(contentAt, 0));
-    const usageAt = line.lastIndexOf(USAGE);
-    if (!names.includes('"id":"') || !names.includes('"model":"') || names.includes('{') || usageAt < contentAt)
-      return undefined;
-    const tail = line.toString('utf8', usageAt);
+    const names = head.slice(brace + 1, Math.max(head.indexOf(CONTENT, brace), 0));
+    const tail = line.toString('latin1', Math.max(line.lastIndexOf(USAGE) - BEFORE_USAGE, 0));
+    const counts = names.includes('{') ? null : COUNTS.exec(tail);
+    const output = counts?.[4] ?? counts?.[6];
+    if (!counts || output === undefined) return undefined;
     // Each block of a reply has a row, and most repeat the output count of the one before.
-    const outputAt = tail.indexOf(OUTPUT);
-    const output = Number.parseInt(tail.slice(outputAt + OUTPUT.length, outputAt + OUTPUT.length + 16), 10);
-    if (output === previous.output && names === previous.names) return IDLE;
-    previous = { names, output };
-    return line.toString('utf8', 0, contentAt) + tail;
+    if (output === previous?.output && names === previous.names) return IDLE;
+    // The first reply is parsed whole, for the folder that it names.
+    const row = previous && replyRow(head.slice(0, brace) + tail.slice(counts[0].length), names, counts, output);
+    previous = { names: names.includes('"id":"') ? names : '?', output };
+    return row;
   };
 }
 
-/** A subagent's progress row can repeat its whole conversation so far. */
-function withoutEarlierMessages(line: Buffer): string | undefined {
+function otherRow(line: Buffer, head: string, brace: number): ReturnType<Skim> {
+  if (head.startsWith('{"message":{"type":"user"', brace)) return IDLE;
+  if (!head.startsWith('{"message":{"type":"assistant"', brace))
+    return head.includes('compact_boundary') || line.includes(ANY_TOKENS) ? undefined : IDLE;
+  // A subagent's progress row can repeat its whole conversation so far.
   const [from, to] = [line.indexOf(EARLIER.from), line.lastIndexOf(EARLIER.to)];
   return from !== -1 && to > from ? line.toString('utf8', 0, from) + line.toString('utf8', to) : undefined;
+}
+
+/** What parsing would give, of the fields that a request is made from. */
+function replyRow(envelope: string, names: string, counts: RegExpExecArray, output: string): Fields | undefined {
+  const id = /"id":"([\w-]+)"/.exec(names)?.[1];
+  const model = /"model":"([\w.:@/-]+)"/.exec(names)?.[1];
+  const sessionId = /"sessionId":"([\w-]+)"/.exec(envelope)?.[1];
+  const timestamp = /"timestamp":"([^"]+)"/.exec(envelope)?.[1];
+  const isMain = envelope.includes('"isSidechain":false') && envelope.includes('"type":"assistant"');
+  if (!id || !model || !sessionId || !timestamp || !isMain) return undefined;
+  const lifetimes = counts[5] ?? '';
+  const usage = {
+    input_tokens: Number(counts[1]),
+    cache_creation_input_tokens: Number(counts[2]),
+    cache_read_input_tokens: Number(counts[3]),
+    output_tokens: Number(output),
+    cache_creation: {
+      ephemeral_5m_input_tokens: Number(/_5m_input_tokens":(\d+)/.exec(lifetimes)?.[1] ?? 0),
+      ephemeral_1h_input_tokens: Number(/_1h_input_tokens":(\d+)/.exec(lifetimes)?.[1] ?? 0),
+    },
+  };
+  // A piece of a string keeps all of it alive, and the id is kept.
+  return { type: 'assistant', sessionId, timestamp, message: { id: Buffer.from(id).toString(), model, usage } };
 }
