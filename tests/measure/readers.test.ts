@@ -79,6 +79,8 @@ test('skimming a Claude Code row finds what parsing it does, in any order of fie
   const row = fc.tuple(fc.constantFrom('m1', 'm2', 'm3'), fc.nat(3)).chain(([id, output]) => {
     const { parentUuid, message, ...rest } = claude.reply(id, {
       output,
+      write: 7,
+      hour: output * 2,
       cwd: '/wörk',
       content: [claude.use('t', 'X', decoy)],
     });

@@ -15,6 +15,8 @@ const COUNTS =
 const EARLIER = { from: Buffer.from('"normalizedMessages":['), to: Buffer.from('"type":"agent_progress"') };
 const ANY_TOKENS = Buffer.from('_tokens"');
 
+let latestModel = '';
+
 /**
  * Nine tenths of a transcript's bytes are content, and parsing them would take most of the time. This knows the host's
  * own order of fields, and leaves a row in any other order to be parsed whole.
@@ -70,6 +72,11 @@ function replyRow(envelope: string, names: string, counts: RegExpExecArray, outp
       ephemeral_1h_input_tokens: Number(/_1h_input_tokens":(\d+)/.exec(lifetimes)?.[1] ?? 0),
     },
   };
-  // A piece of a string keeps all of it alive, and the id is kept.
-  return { type: 'assistant', sessionId, timestamp, message: { id: Buffer.from(id).toString(), model, usage } };
+  if (model !== latestModel) latestModel = copied(model);
+  return { type: 'assistant', sessionId, timestamp, message: { id: copied(id), model: latestModel, usage } };
+}
+
+/** A piece of a string keeps all of it alive, so what a request keeps is copied out. */
+function copied(piece: string): string {
+  return JSON.parse(`"${piece}"`);
 }
