@@ -283,7 +283,7 @@ describe('JSON', () => {
   test('the answer to a write keeps its outcome, and a search with fields is no write', async () => {
     const answer = JSON.stringify(record(7));
     const { body } = await send('gh api repos/a/b/comments -f body="Note 7"', answer);
-    expect(JSON.parse(body)).toEqual({ id: 7, html_url: 'https://example.com/7', diff_hunk: hunk });
+    expect(JSON.parse(body)).toEqual({ id: 7, html_url: 'https://example.com/7' });
     expect((await send('gh api -X GET search -f q=a', answer)).body).toContain('Note 7');
   });
 

@@ -1,5 +1,4 @@
 import type { Omitted } from '../../filter.ts';
-import { holdsHunk } from '../../sections/hunks.ts';
 import { withoutMarkup } from '../markup.ts';
 import type { Json } from './scan.ts';
 
@@ -52,8 +51,7 @@ export class Compactor {
   /** Only an API's whole record, known by its links and internal ids, loses fields. */
   private worthKeeping(fields: Field[], path: string, depth: number): Field[] {
     if (fields.length < MANY_FIELDS || !fields.some(([key]) => PLUMBING_KEY.test(key))) return fields;
-    if (this.isReceipt && depth === 0)
-      return fields.filter(([key, { raw }]) => OUTCOME_KEY.test(key) || holdsHunk(raw));
+    if (this.isReceipt && depth === 0) return fields.filter(([key]) => OUTCOME_KEY.test(key));
     const has = (name: string): boolean => fields.some(([key]) => key === name);
     if (path !== '' && has('"login"')) return fields.filter(([key]) => key === '"login"' || key === '"id"');
     const hasPage = has('"html_url"');
