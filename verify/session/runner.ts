@@ -15,6 +15,9 @@ const ARM_ELF = [
   String.raw`\xff\xff\xff\xff\xff\xff\xff\x00\xff\xff\xff\xff\xff\xff\xff\xff\xfe\xff\xff\xff`,
 ].join(':');
 
+/** The first three would prompt or write to the desktop. schtasks leaves a process that holds its caller's pipes open. */
+const WINE_DISABLED = 'mscoree,mshtml,winemenubuilder.exe,schtasks.exe';
+
 export interface Runner {
   kind: 'native' | 'Rosetta' | 'qemu' | 'wine';
   /** The emulator's path. */
@@ -75,7 +78,7 @@ async function prepareWine(wine: string, world: string, home: string): Promise<P
     WINEPREFIX: prefix,
     TMPDIR: world,
     WINEDEBUG: '-all',
-    WINEDLLOVERRIDES: 'mscoree,mshtml,winemenubuilder.exe=',
+    WINEDLLOVERRIDES: `${WINE_DISABLED}=`,
   };
   const options = { env: { ...env, HOME: home }, stdio: 'ignore' } as const;
   // Node refuses the Windows 7 that wine plays by default.
