@@ -1,4 +1,5 @@
 import { readState, writeState } from '../../core/installation/state.ts';
+import { startPacks } from './apply/lifecycle.ts';
 import { withLock } from './apply/lock.ts';
 import { type Changed, type Consent, change } from './change.ts';
 import type { Context } from './context.ts';
@@ -9,7 +10,10 @@ import { UnreachableError } from './source/unreachable.ts';
 
 export async function install(context: Context, consent: Consent, request: InstallRequest): Promise<Changed> {
   try {
-    return await change(context, consent, (state) => planInstall(context, state, request));
+    const changed = await change(context, consent, (state) => planInstall(context, state, request));
+    // With nothing on disk to repair, a pack's process may still be down.
+    if (!changed.applied && !consent.dryRun) await startPacks(context, changed.plan.before, changed.plan.after);
+    return changed;
   } catch (error) {
     if (!(error instanceof UnreachableError) || consent.dryRun) throw error;
     const pending = await recordPending(context, request, error.message);

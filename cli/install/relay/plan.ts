@@ -79,9 +79,8 @@ function upstreamOf(
   const isDefault = (url: string): boolean => routing.endpoints(provider)[0]?.url === url.replace(/\/$/, '');
   const inConfig = theirs(configured);
   // While we are bypassed, the config may hold what we wrote there for the upstream.
-  const isNew = inConfig !== undefined && !isDefault(inConfig) && inConfig !== before?.upstream;
-  const kept = before?.fromShell ? undefined : before?.upstream;
-  const own = isNew || (inConfig && (!before || kept)) ? inConfig : kept;
+  const isKnown = (url: string): boolean => !!before && (before.upstream ? url === before.upstream : isDefault(url));
+  const own = inConfig && !isKnown(inConfig) ? inConfig : before?.fromShell ? undefined : before?.upstream;
   const chosen = own ?? theirs(exported) ?? before?.upstream;
   const upstream = chosen === undefined || isDefault(chosen) ? undefined : chosen;
   return { upstream, fromShell: upstream !== undefined && own === undefined };
