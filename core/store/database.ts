@@ -11,6 +11,8 @@ export interface OpenOptions {
   migrations: readonly string[];
   /** How long to wait for another writer. Hooks wait briefly, since the agent waits with them. */
   busyMs?: number;
+  /** 1 MB of pages for the usual 16, which a long-lived writer would fill with rows that it never reads again. */
+  smallCache?: boolean;
 }
 
 /** Opens any SQLite file as it is, with the bundled addon. */
@@ -20,13 +22,18 @@ export function connect(home: Home, path: string, options: Sqlite.Options = {}):
 }
 
 /** Opens one of our databases (or `:memory:`), owner-only and in WAL mode, and brings its schema up to date. */
-export function openDatabase(home: Home, path: string, { migrations, busyMs = 5000 }: OpenOptions): Database {
+export function openDatabase(
+  home: Home,
+  path: string,
+  { migrations, busyMs = 5000, smallCache }: OpenOptions,
+): Database {
   // Closing any descriptor of a file drops this process's locks on it, so one that exists is left to SQLite.
   if (path !== ':memory:' && !existsSync(path)) closeSync(openSync(path, 'a', 0o600));
   const db = connect(home, path, { timeout: busyMs });
   try {
     if (versionOf(db) !== migrations.length) migrate(db, path, migrations, busyMs);
     db.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST');
+    if (smallCache) db.exec('PRAGMA cache_size = -1024');
     return db;
   } catch (error) {
     db.close();

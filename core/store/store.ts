@@ -34,7 +34,11 @@ export class Store {
 
   constructor(home: Home, { retention, busyMs, now = Date.now, inMemory = false, elsewhere }: StoreOptions) {
     if (!inMemory) home.ensure('data');
-    this.db = openDatabase(home, elsewhere ?? (inMemory ? ':memory:' : storePath(home)), { migrations, busyMs });
+    this.db = openDatabase(home, elsewhere ?? (inMemory ? ':memory:' : storePath(home)), {
+      migrations,
+      busyMs,
+      smallCache: true,
+    });
     this.archive = new Archive(this.db, retention, now);
     this.measurements = new Measurements(this.db, now);
     this.sessionState = new SessionState(this.db, now);

@@ -38,7 +38,8 @@ export interface Savings {
 export class Conversation {
   /** Whether it was only observed, because another conversation is on trial. */
   isWaiting = false;
-  private readonly prompt: Prompt;
+  /** Without the request's bytes, which would stay in memory for as long as the answer streams. */
+  private readonly prompt: Pick<Prompt, 'model' | 'history' | 'headBytes'>;
   private readonly given: Circumstances;
   private readonly root: string;
   private readonly thread: string;
@@ -51,7 +52,7 @@ export class Conversation {
 
   constructor(prompt: Prompt, given: Circumstances) {
     const { records, origin, upstream } = given;
-    this.prompt = prompt;
+    this.prompt = { model: prompt.model, history: prompt.history, headBytes: prompt.headBytes };
     this.given = given;
     this.trialKey = `${prompt.model} ${upstream}`;
     this.root = rootOf(prompt, origin.project, this.trialKey);
@@ -76,7 +77,7 @@ export class Conversation {
   }
 
   /** Decides, and stores the decision. `undefined` forwards the request as it came. */
-  edit(): Rewritten | undefined {
+  edit(prompt: Prompt): Rewritten | undefined {
     const { records, store, origin, upstream, terms, now } = this.given;
     const { history, model } = this.prompt;
     const trial = admitted(this.trial, { model, upstream, root: this.root }, now);
@@ -84,21 +85,20 @@ export class Conversation {
     if (this.isWaiting) return this.observe();
     const taken = step(history, this.standing, trial ? terms : holding(terms), now, this.before);
     this.account = this.accountAfter(taken, { saved: taken.account.saved });
-    if (now - (this.before?.lastAt ?? now) > RENEW_AFTER_MS)
-      renewOriginals(store(), origin, this.prompt, this.standing);
+    if (now - (this.before?.lastAt ?? now) > RENEW_AFTER_MS) renewOriginals(store(), origin, prompt, this.standing);
     if (trial && taken.batch) {
       this.batch = taken.batch;
       records.trials.save(this.trialKey, { ...trial, at: now });
-      const cuts = archiveCuts(store(), origin, this.prompt, taken.batch.cuts);
+      const cuts = archiveCuts(store(), origin, prompt, taken.batch.cuts);
       this.store(
-        { settled: taken.batch.settled, cuts, clear: terms.bound ? this.clearing(taken.batch) : undefined },
+        { settled: taken.batch.settled, cuts, clear: terms.bound ? this.clearing(prompt, taken.batch) : undefined },
         false,
       );
       // Saved before the answer: if none comes, the next request must neither forget the rewrite nor expect a cache hit.
       records.conversations.saveAccount(this.root, this.thread, this.account);
     }
     if (this.standing.cuts.size === 0 && !this.standing.clear) return undefined;
-    const rewritten = this.prompt.rewrite(editsOf(history, this.standing, !!this.batch || !this.before?.lastTokens));
+    const rewritten = prompt.rewrite(editsOf(history, this.standing, !!this.batch || !this.before?.lastTokens));
     this.prediction = this.predict(taken);
     return rewritten;
   }
@@ -183,10 +183,10 @@ export class Conversation {
   }
 
   /** Names are only ever added, since taking one away would change what is already cleared. */
-  private clearing({ cuts }: Batch): StoredBatch['clear'] {
+  private clearing(prompt: Prompt, { cuts }: Batch): StoredBatch['clear'] {
     const { excludeTools = [], inputsOf = [] } = this.standing.clear ?? {};
     const withInput = cuts.filter(({ part }) => part === 'input').map(({ use }) => use.call.name);
-    const expand = this.prompt.offered('expand') ?? [];
+    const expand = prompt.offered('expand') ?? [];
     return {
       excludeTools: [...new Set([excludeTools, expand, sparedTools(this.prompt.history)].flat())],
       inputsOf: [...new Set([...inputsOf, ...withInput])],

@@ -75,13 +75,14 @@ export class Treatment implements Disposable {
     const costUsd = rates && costOf(usage, rates);
     const tokenUsd = rates && rates.input / 1e6;
     this.hold?.settle(costUsd ?? 0);
-    const settleAccount = (): Savings | undefined => this.conversation?.settle(usage, cleared, tokenUsd);
-    const savings = complete ? workshop.attempt('checking a bill', settleAccount) : undefined;
     const weight = costUsd && tokenUsd ? costUsd / tokenUsd : costOf(usage, RELATIVE_RATES) * 1e6;
     const billed = { id: id ?? randomUUID(), at, api: wire.api, model, usage, costUsd, weight, handling };
-    workshop.attempt('recording usage', () =>
-      workshop.records.requests.add({ ...this.origin, ...billed, saved: 0, wouldSave: 0, ...savings }),
-    );
+    const check = (): Savings | undefined => this.conversation?.settle(usage, cleared, tokenUsd);
+    const record = (): void => {
+      const savings = complete ? workshop.attempt('checking a bill', check) : undefined;
+      workshop.records.requests.add({ ...this.origin, ...billed, saved: 0, wouldSave: 0, ...savings });
+    };
+    workshop.attempt('recording usage', () => workshop.records.atOnce(record));
   }
 
   [Symbol.dispose](): void {
@@ -144,6 +145,6 @@ export class Treatment implements Disposable {
       const fresh = prompt.history.uses.filter((use) => conversation.isNew(use));
       conversation.replaceAtFirstSight(await firstSight(fresh, { prompt, origin, routing: admitted.routing, session }));
     }
-    return conversation.edit() ?? this.untouched(conversation.isWaiting ? 'observed' : 'nothing to archive yet');
+    return conversation.edit(prompt) ?? this.untouched(conversation.isWaiting ? 'observed' : 'nothing to archive yet');
   }
 }

@@ -58,10 +58,17 @@ export class Records {
   readonly conversations: Conversations;
   readonly trials: Trials;
   readonly requests: Requests;
+  /** Runs the work in one transaction. */
+  readonly atOnce: (work: () => void) => void;
 
   constructor(home: Home, inMemory = false) {
     if (!inMemory) home.ensure('packs', PACK);
-    this.db = openDatabase(home, inMemory ? ':memory:' : recordsPath(home), { migrations, busyMs: BUSY_MS });
+    this.db = openDatabase(home, inMemory ? ':memory:' : recordsPath(home), {
+      migrations,
+      busyMs: BUSY_MS,
+      smallCache: true,
+    });
+    this.atOnce = this.db.transaction((work: () => void) => work()).immediate;
     const sql = statementCache(this.db);
     this.sessions = new Sessions(sql);
     this.conversations = new Conversations(sql);
