@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { codeOf, messageOf } from '../../../core/errors.ts';
 import { keepFresh } from '../../../core/files/fresh.ts';
 import type { Home } from '../../../core/installation/home.ts';
@@ -43,6 +44,8 @@ export async function runDaemon(home: Home, loaders: PackLoaders, supervised: bo
   if (!(await takePort(server, first, identity, note))) return 0;
 
   note(`listening on ${first.port}, version ${version}`);
+  // V8 would let the young generation grow to 48 MB, for garbage that dies with each request.
+  setFlagsFromString('--semi-space-growth-factor=1');
   announcePresence(home);
   process.on('uncaughtException', (error) => note(`unexpected: ${messageOf(error)}`));
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => server.leave('stop'));
