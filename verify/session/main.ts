@@ -13,7 +13,7 @@ import { CommandListSchema, surfaceOf } from './surface.ts';
 import { World } from './world.ts';
 
 /** Only there to end a hang, or an example that watches for ever. */
-const TIMEOUT_MS = { surface: 60_000, other: 300_000 };
+const TIMEOUT_MS = { surface: 180_000, other: 300_000 };
 
 // Signals do not get past strace, so the end of stdin tells that verify was stopped.
 process.stdin.on('end', () => process.exit(1)).resume();
