@@ -62,3 +62,10 @@ test('a change with no transcript is unmeasured, not zero', async () => {
   expect(nothing.estimated).toBeNull();
   expect(packSavingLines(nothing).join(' ')).toContain('unmeasured');
 });
+
+test('what left the history late counts only from then on, at the price of a cache read', async () => {
+  const { folder, decide } = recordedSession();
+  decide(75, 's', 'cut', { pack: 'proxy', feature: 'archive', bytesBefore: 40_400 });
+  const { estimated } = await packSaving(await scopeIn(folder), 'proxy');
+  expect(estimated.removed.costUsd).toBeCloseTo(10_000 * READ, 6);
+});
