@@ -87,5 +87,7 @@ export const topics = {
   daemon: { description: "Start, stop and look at the proxy's process" },
   memory: { description: 'Save, search and manage the notes of the memory pack' },
   graph: { description: 'Find and read the right lines of a repository' },
+  // oclif takes "on" for a topic, because "daemon:start" has "on:" in it.
+  on: { hidden: true },
   plugin: { description: 'Install, check, update and remove packs' },
 };
