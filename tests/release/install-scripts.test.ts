@@ -3,9 +3,9 @@ import { basename, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { writeArchive } from '../../build/archive.ts';
 import { executableName, runningTarget } from '../../core/runtime/targets.ts';
-import { which } from '../../core/runtime/which.ts';
 import { installScripts } from '../../release/install/scripts.ts';
 import { listen } from '../harness/loopback.ts';
+import { program, testNeeding } from '../harness/needs.ts';
 import { builtRelease } from '../harness/release.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
@@ -37,7 +37,7 @@ describe.skipIf(onWindows).each([
   { script: 'install.ps1', shell: ['pwsh', '-NoProfile', '-File'], from: '-From', target: 'win-x64' },
 ])('$script', ({ script, shell: [shell, ...flags], from, target }) => {
   const run = (sandbox, dir, ...args) => sandbox.run(shell, [...flags, join(dir, script), ...args], { env });
-  const needsShell = test.skipIf(!which(shell, process.env));
+  const needsShell = testNeeding(program(shell));
 
   needsShell(
     'takes the archive from the stamped URL or a folder, passes arguments on, and leaves nothing',

@@ -74,6 +74,11 @@ export async function takeRuntime(draft: Draft, release: Release, target: Target
 export async function takePack(draft: Draft, release: Release, name: string, target: Target): Promise<ReleasedPack> {
   const offered = release.packs();
   const manifest = offered.find((pack) => pack.name === name);
+  if (!manifest && draft.before.packs[name]?.release) {
+    throw new ToolkitError(`${name} is installed, and release ${release.version} no longer has it.`, {
+      next: `Nothing was changed. To go on without it, which keeps its data: toolkit plugin remove ${name}`,
+    });
+  }
   if (!manifest) {
     throw new UsageError(`There is no pack named "${name}" in ${describeSource(release.source)}.`, {
       next: `It has: ${offered.map((pack) => pack.name).join(', ')}.`,
