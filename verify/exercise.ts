@@ -58,12 +58,18 @@ async function runIsolated(plan: Plan, work: string): Promise<{ sessions: Sessio
   return { sessions: [...pair, ...again], differing };
 }
 
-export async function exercise(release: Release, target: Target, binary: string, work: string): Promise<Exercised> {
+export async function exercise(
+  release: Release,
+  target: Target,
+  binary: string,
+  work: string,
+  brief = false,
+): Promise<Exercised> {
   const noIsolator = await faultInIsolator();
   const runner = await chooseRunner(target, !noIsolator);
   if (typeof runner === 'string') return notStarted(runner);
-  const plan = planFor(release, target, runner, binary);
-  const how = `${runner.kind}, ${noIsolator ? 'no isolator' : ISOLATOR}`;
+  const plan = { ...planFor(release, target, runner, binary), ...(brief && { surface: false }) };
+  const how = `${runner.kind}, ${noIsolator ? 'no isolator' : ISOLATOR}${brief ? ', install and removal only' : ''}`;
   try {
     // With the machine's real network in reach, only the install and the removal run.
     const { sessions, differing } = noIsolator

@@ -13,6 +13,7 @@ Usage: npm run verify -- DIR [OPTIONS]
   --require TARGET  exit 1 if a check of this target is inconclusive; may be repeated
   --excuse CHECK    a check that may stay inconclusive even so: ${CHECKS.join(', ')}
   --start TARGET    start only these targets, and only read the others (default: all)
+  --brief TARGET    only install, probe and remove on these targets, and leave out the other commands
   --policy DIR      the folder with allowed.json and fingerprint.json (default: ours, and none for another's pack)
   --toolkit DIR     for another person's pack: the release whose toolkit installs it (default: this checkout)
 
@@ -27,6 +28,7 @@ export interface Options {
   required: Target[];
   excused: string[];
   start: Target[];
+  brief?: Target[];
   policy?: string;
   toolkit?: Release;
 }
@@ -34,7 +36,7 @@ export interface Options {
 export function parseOptions(): Options {
   const many = { type: 'string', multiple: true } as const;
   const one = { type: 'string' } as const;
-  const flags = { require: many, excuse: many, start: many, policy: one, toolkit: one };
+  const flags = { require: many, excuse: many, start: many, brief: many, policy: one, toolkit: one };
   const { values, positionals } = parseCommandLine(flags, HELP);
   const [dir] = positionals;
   if (!dir || positionals.length > 1) throw usageError('Name one folder that holds a release.');
@@ -46,5 +48,5 @@ export function parseOptions(): Options {
   const release = openRelease(resolve(dir));
   const toolkit = values.toolkit === undefined ? undefined : openRelease(resolve(values.toolkit));
   const policy = values.policy ? resolve(values.policy) : release.index.runtime && OUR_POLICY;
-  return { release, required, excused, start, policy, toolkit };
+  return { release, required, excused, start, brief: targetsNamed(values.brief), policy, toolkit };
 }

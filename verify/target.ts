@@ -60,7 +60,7 @@ async function check(options: Options, target: Target, work: string): Promise<Ch
   if (!options.start.includes(target)) return { ...notStarted('--start does not name it'), ...read };
   const binary = runtime ?? (await installerFor(options, target, work));
   if (!binary) return { ...notStarted('--toolkit names no release with a build for it'), ...read };
-  return { ...(await exercise(release, target, binary, work)), ...read };
+  return { ...(await exercise(release, target, binary, work, options.brief?.includes(target))), ...read };
 }
 
 export async function verifyTarget(options: Options, target: Target): Promise<TargetReport> {

@@ -64,11 +64,13 @@ export async function chooseRunner(target: Target, isolated: boolean): Promise<R
 }
 
 /** The installer starts the binaries that it installs, so the kernel has to know qemu: in this namespace only. */
-async function prepareQemu(qemu: string): Promise<Record<string, string>> {
-  await execa(MOUNT_BINFMT[0], MOUNT_BINFMT.slice(1));
-  writeFileSync(join(BINFMT, 'register'), `:arm64:M::${ARM_ELF}:${qemu}:`);
+async function prepareQemu(qemu: string, world: string): Promise<void> {
+  // The options are in a script and not in variables, which the proxy's daemon is started without.
   // qemu's default CPU has pointer authentication, which is slow to emulate.
-  return { QEMU_LD_PREFIX: ARM_LIBRARIES, QEMU_CPU: 'neoverse-n1' };
+  const script = join(world, 'qemu');
+  writeFileSync(script, `#!/bin/sh\nexec '${qemu}' -L ${ARM_LIBRARIES} -cpu neoverse-n1 "$@"\n`, { mode: 0o755 });
+  await execa(MOUNT_BINFMT[0], MOUNT_BINFMT.slice(1));
+  writeFileSync(join(BINFMT, 'register'), `:arm64:M::${ARM_ELF}:${script}:`);
 }
 
 async function prepareWine(wine: string, world: string, home: string): Promise<Prepared> {
@@ -98,5 +100,6 @@ export async function prepareRunner({ kind, program }: Runner, world: string): P
   const home = join(world, 'home');
   mkdirSync(home);
   if (kind === 'wine') return prepareWine(program, world, home);
-  return { prefix: [], env: kind === 'qemu' ? await prepareQemu(program) : {}, home, localPath: (path) => path };
+  if (kind === 'qemu') await prepareQemu(program, world);
+  return { prefix: [], env: {}, home, localPath: (path) => path };
 }
