@@ -4,6 +4,8 @@ import { existsSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Config } from '../../core/config/config.ts';
+import { heldTo } from '../../core/hosts/capabilities.ts';
+import { hosts } from '../../core/hosts/registry.ts';
 import { Home } from '../../core/installation/home.ts';
 import { dispatch } from '../../core/kernel/dispatch.ts';
 import { byteLength, grouped } from '../../core/kernel/text.ts';
@@ -34,10 +36,10 @@ const ports = {
 };
 
 /** What the model would read. The text is what `filter --command` gets on stdin. */
-async function deliver({ call, delivered, unreachable }) {
-  const origin = { host: 'claude', session: '', project };
-  const event = { type: 'tool-result', origin, call, result: { text: delivered, failed: false }, unreachable };
-  const { replacement, rows } = await dispatch(event, features, ports);
+async function deliver({ call, delivered, failed = false, thread, unreachable }) {
+  const origin = { host: 'claude', session: '', agent: thread?.agent, project };
+  const event = { type: 'tool-result', origin, call, result: { text: delivered, failed }, unreachable };
+  const { replacement, rows } = await dispatch(heldTo(hosts.claude.capabilities, event), features, ports);
   if (rows[0]?.action === 'error') throw new Error(`A filter threw: ${rows[0].reason}`);
   return { text: replacement ?? delivered, filter: replacement && rows[0].reason.split(',')[0] };
 }
@@ -71,7 +73,8 @@ async function cpuSeconds(work) {
 /** Returns the Bash results alone, so that the rest is not there for the collector to walk while speed is measured. */
 async function reportSavings() {
   const results = [];
-  for (const result of await resultsIn(dir)) results.push({ ...result, ...(await deliver(result)) });
+  for (const result of await resultsIn(dir))
+    results.push({ ...result, ...(await deliver({ ...result, failed: result.result.failed })) });
   const bash = results.filter(({ call }) => call.name === 'Bash');
   reportShare('Bash', bash, { removed: { atLeast: 25 }, retention: { atLeast: 98 } });
   reportShare(
@@ -98,7 +101,7 @@ async function reportSavings() {
   for (const [name, own] of byFilter.sort((a, b) => removedFrom(b[1]) - removedFrom(a[1]))) {
     report(`  ${name} (${own.length})`, (100 * removedFrom(own)) / sizeOf(bash), '%');
   }
-  return bash.map(({ call, delivered, unreachable }) => ({ call, delivered, unreachable }));
+  return bash.map(({ call, delivered, result, thread }) => ({ call, delivered, failed: result.failed, thread }));
 }
 
 const bash = await reportSavings();
