@@ -54,7 +54,9 @@ test('the published manifest schema is current (npm run schema writes it)', () =
 
 test('each host is said to be tested with the version that the tests pin', () => {
   for (const [name, { tested }] of Object.entries(hosts).filter(([, host]) => host.tested)) {
-    const { dependencies } = JSON.parse(readFileSync(join(ROOT, 'tests/hosts', name, 'package.json'), 'utf8'));
-    expect(Object.values(dependencies)).toContain(tested.version);
+    const { dependencies, optionalDependencies } = JSON.parse(
+      readFileSync(join(ROOT, 'tests/hosts', name, 'package.json'), 'utf8'),
+    );
+    expect(Object.values({ ...dependencies, ...optionalDependencies })).toContain(tested.version);
   }
 });
