@@ -9,7 +9,8 @@ import { runScript } from './script.ts';
 const HOSTS = join(ROOT, 'tests', 'hosts');
 
 function pinsIn(dir: string): Record<string, string> {
-  return JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8')).dependencies;
+  const { dependencies, optionalDependencies } = JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8'));
+  return { ...dependencies, ...optionalDependencies };
 }
 
 await runScript(async () => {
