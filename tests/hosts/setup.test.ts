@@ -4,8 +4,8 @@ import { execa } from 'execa';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ROOT } from '../../build/project.ts';
 import { editHostFile } from '../../core/edits/host-file.ts';
+import { commandLine, ourCommandLine } from '../../core/hosts/common/command-line.ts';
 import { hosts } from '../../core/hosts/registry.ts';
-import { commandLine, ourCommandLine } from '../../core/hosts/shared/command-line.ts';
 import { EVENT_TYPES } from '../../core/kernel/events.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 

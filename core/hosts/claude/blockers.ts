@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import { decodeText, readIfPresent } from '../../files/read.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
+import { ASK_ADMINISTRATOR } from '../common/layers.ts';
 import type { Blocker } from '../host.ts';
-import { ASK_ADMINISTRATOR } from '../shared/layers.ts';
 import { type ClaudePaths, keyOf, localSettingsFile } from './paths.ts';
 import { denialOf, layersFor, readSettings, type Settings } from './settings.ts';
 

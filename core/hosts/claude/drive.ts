@@ -3,10 +3,10 @@ import { ToolkitError } from '../../errors.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
 import { validateJson } from '../../validate.ts';
 import { runCommandHook } from '../command-hook.ts';
+import { hooksMatching } from '../common/hook-groups.ts';
+import { driveServer, serverEntry } from '../common/server-driver.ts';
+import { contextIn } from '../common/shell-hook.ts';
 import type { DriveOptions, Driver } from '../host.ts';
-import { hooksMatching } from '../shared/hook-groups.ts';
-import { driveServer, serverEntry } from '../shared/server-driver.ts';
-import { contextIn } from '../shared/shell-hook.ts';
 import { type ClaudePaths, serversPath } from './paths.ts';
 
 const OurHookSchema = v.object({

@@ -2,8 +2,8 @@ import * as v from 'valibot';
 import type { Env } from '../../installation/home.ts';
 import type { Outcome } from '../../kernel/dispatch.ts';
 import type { AgentEvent, Origin } from '../../kernel/events.ts';
+import { lifecycleEvent } from '../common/lifecycle.ts';
 import type { Exchange, HookAdapter } from '../host.ts';
-import { lifecycleEvent } from '../shared/lifecycle.ts';
 import { type HookName, PayloadSchema } from './payload.ts';
 import { toolExchange } from './tool-hook.ts';
 

@@ -1,8 +1,7 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Env } from '../../installation/home.ts';
-import { type PromptItem, type PromptSources, promptText } from '../prompt.ts';
-import { lenient, names, readLayers } from '../shared/layers.ts';
+import { lenient, names, readLayers } from '../common/layers.ts';
 import {
   foldersDownTo,
   frontMatterOf,
@@ -11,7 +10,8 @@ import {
   serverItem,
   shellWord,
   skillsIn,
-} from '../shared/prompt-files.ts';
+} from '../common/prompt-files.ts';
+import { type PromptItem, type PromptSources, promptText } from '../prompt.ts';
 import { configDir, localSettingsFile, locate } from './paths.ts';
 
 const ServersSchema = v.object({

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { dirname, join, parse } from 'node:path';
 import type { Env } from '../../installation/home.ts';
+import { coveredBy } from '../common/path-patterns.ts';
 import type { ReadRule, ReadRules } from '../read-rules.ts';
-import { coveredBy } from '../shared/path-patterns.ts';
 import { locate } from './paths.ts';
 import { type Layer, layersFor, readSettings } from './settings.ts';
 

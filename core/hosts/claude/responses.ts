@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import * as v from 'valibot';
 import type { ToolResult } from '../../kernel/events.ts';
-import { readSavedOutput } from '../shared/saved-output.ts';
+import { readSavedOutput } from '../common/saved-output.ts';
 import { embedded } from './payload.ts';
 
 /** What the model gets for output that the host saved to a file: a 2 KB preview and a few lines around it. */

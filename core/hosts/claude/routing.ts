@@ -3,9 +3,9 @@ import type { Edit } from '../../edits/edit.ts';
 import type { Env } from '../../installation/home.ts';
 import type { Route } from '../../installation/relay.ts';
 import { ENDPOINTS } from '../../wires/providers.ts';
+import { lenient, readLayers } from '../common/layers.ts';
+import { networkOf, obstacleIn, sparesLoopback, withLoopback } from '../common/network.ts';
 import { headerOf, type Routing, type Ways } from '../routing.ts';
-import { lenient, readLayers } from '../shared/layers.ts';
-import { networkOf, obstacleIn, sparesLoopback, withLoopback } from '../shared/network.ts';
 import { managedSettingsFile } from './paths.ts';
 import { layersFor } from './settings.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { readLayers } from '../shared/layers.ts';
+import { readLayers } from '../common/layers.ts';
 import { localSettingsFile, managedSettingsFile } from './paths.ts';
 
 const rules = v.fallback(v.array(v.unknown()), []);

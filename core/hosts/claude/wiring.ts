@@ -1,9 +1,9 @@
 import type { Edit } from '../../edits/edit.ts';
 import { EVENT_TYPES, type EventType } from '../../kernel/events.ts';
 import { HOOK_TOOL, SERVER_NAME } from '../../mcp/tool.ts';
+import { groupedHook, type Trigger } from '../common/hook-groups.ts';
+import { listedServer } from '../common/server-edit.ts';
 import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
-import { groupedHook, type Trigger } from '../shared/hook-groups.ts';
-import { listedServer } from '../shared/server-edit.ts';
 import { type ClaudePaths, serversPath } from './paths.ts';
 import { fieldsOf, type HookName } from './payload.ts';
 import { ruleFor } from './settings.ts';

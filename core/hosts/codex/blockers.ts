@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import type { Edit } from '../../edits/edit.ts';
 import { HOOK_TOOL, SERVER_NAME } from '../../mcp/tool.ts';
+import { ASK_ADMINISTRATOR } from '../common/layers.ts';
 import type { Blocker } from '../host.ts';
-import { ASK_ADMINISTRATOR } from '../shared/layers.ts';
 import { whyCodeMode } from './code-mode.ts';
 import { type CodexPaths, projectConfig, requirementsFile } from './paths.ts';
 import { hiderOf, readSettings, type Settings } from './settings.ts';

@@ -5,10 +5,10 @@ import { ToolkitError } from '../../errors.ts';
 import { scratchFolder } from '../../files/scratch.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
 import { validateJson } from '../../validate.ts';
+import { hooksMatching } from '../common/hook-groups.ts';
+import { driveServer, serverEntry } from '../common/server-driver.ts';
+import { contextIn, runOurHook } from '../common/shell-hook.ts';
 import type { DriveOptions, Driver } from '../host.ts';
-import { hooksMatching } from '../shared/hook-groups.ts';
-import { driveServer, serverEntry } from '../shared/server-driver.ts';
-import { contextIn, runOurHook } from '../shared/shell-hook.ts';
 import type { CodexPaths } from './paths.ts';
 
 const OurHookSchema = v.object({

@@ -1,8 +1,8 @@
 import * as v from 'valibot';
 import type { Outcome } from '../../kernel/dispatch.ts';
 import type { AgentEvent, Origin } from '../../kernel/events.ts';
+import { lifecycleEvent } from '../common/lifecycle.ts';
 import type { Exchange, HookAdapter } from '../host.ts';
-import { lifecycleEvent } from '../shared/lifecycle.ts';
 import { type HookName, PayloadSchema } from './payload.ts';
 
 const THREAD_OF_ROLLOUT = /rollout-[\dT-]{19}-([\da-f-]{36})\.jsonl$/;

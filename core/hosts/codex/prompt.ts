@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import * as v from 'valibot';
 import { projectRoot } from '../../project.ts';
+import { lenient, readLayers } from '../common/layers.ts';
+import { foldersDownTo, instructionFiles, serverItem, skillsIn } from '../common/prompt-files.ts';
 import type { PromptSources } from '../prompt.ts';
-import { lenient, readLayers } from '../shared/layers.ts';
-import { foldersDownTo, instructionFiles, serverItem, skillsIn } from '../shared/prompt-files.ts';
 import { configDir, locate, projectConfig } from './paths.ts';
 
 const Switch = v.object({ enabled: lenient(v.boolean()), name: lenient(v.string()), path: lenient(v.string()) });

@@ -4,9 +4,9 @@ import type { Edit } from '../../edits/edit.ts';
 import type { Env } from '../../installation/home.ts';
 import type { Route } from '../../installation/relay.ts';
 import { ENDPOINTS } from '../../wires/providers.ts';
+import { lenient, readLayers } from '../common/layers.ts';
+import { networkOf, obstacleIn } from '../common/network.ts';
 import { headerOf, type Routing, type Ways } from '../routing.ts';
-import { lenient, readLayers } from '../shared/layers.ts';
-import { networkOf, obstacleIn } from '../shared/network.ts';
 
 const BUILT_IN = 'openai';
 const text = lenient(v.string());

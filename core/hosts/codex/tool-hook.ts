@@ -5,7 +5,7 @@ import type { Env } from '../../installation/home.ts';
 import type { AgentEvent, Origin, ToolCall, ToolKind } from '../../kernel/events.ts';
 import { byteLength } from '../../kernel/text.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { NOT_TEXT, type Reading, readMcpResult } from '../shared/mcp-result.ts';
+import { NOT_TEXT, type Reading, readMcpResult } from '../common/mcp-result.ts';
 import { commandEnd } from './command-end.ts';
 import { configDir, projectConfig } from './paths.ts';
 import type { ToolPayload } from './payload.ts';

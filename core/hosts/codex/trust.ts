@@ -4,8 +4,8 @@ import * as v from 'valibot';
 import { isTable } from '../../config/config.ts';
 import { covers, type Edit } from '../../edits/edit.ts';
 import { digestOf } from '../../files/digest.ts';
-import { hooksIn, type PlacedHook } from '../shared/hook-groups.ts';
-import { readLayers } from '../shared/layers.ts';
+import { hooksIn, type PlacedHook } from '../common/hook-groups.ts';
+import { readLayers } from '../common/layers.ts';
 import type { Settings } from './settings.ts';
 
 /** Codex runs a hook only once the user has trusted it, and says nothing otherwise. We only read those records. */

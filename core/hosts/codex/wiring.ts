@@ -1,10 +1,10 @@
 import type { Edit } from '../../edits/edit.ts';
 import type { EventType } from '../../kernel/events.ts';
 import { HOOK_TOOL, SERVER_NAME } from '../../mcp/tool.ts';
+import { commandLine, ourCommandLine } from '../common/command-line.ts';
+import { groupedHook, type Trigger } from '../common/hook-groups.ts';
+import { listedServer } from '../common/server-edit.ts';
 import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
-import { commandLine, ourCommandLine } from '../shared/command-line.ts';
-import { groupedHook, type Trigger } from '../shared/hook-groups.ts';
-import { listedServer } from '../shared/server-edit.ts';
 import type { CodexPaths } from './paths.ts';
 import { type HookName, toolFieldsOf } from './payload.ts';
 

@@ -1,9 +1,9 @@
 import * as v from 'valibot';
 import { WORKSPACE_VARIABLE } from '../../mcp/tool.ts';
 import { validate, validateJson } from '../../validate.ts';
+import { driveServer, serverEntry } from '../common/server-driver.ts';
+import { runOurHook } from '../common/shell-hook.ts';
 import type { DriveOptions, Driver } from '../host.ts';
-import { driveServer, serverEntry } from '../shared/server-driver.ts';
-import { runOurHook } from '../shared/shell-hook.ts';
 import type { CursorPaths } from './paths.ts';
 
 const HooksSchema = v.object({ version: v.literal(1), hooks: v.record(v.string(), v.array(v.looseObject({}))) });

@@ -2,10 +2,10 @@ import * as v from 'valibot';
 import { type Env, Home } from '../../installation/home.ts';
 import { ownPacks, readState } from '../../installation/state.ts';
 import type { Origin, ToolKind } from '../../kernel/events.ts';
+import { NOT_TEXT, type Reading, readMcpResult } from '../common/mcp-result.ts';
+import { isServed } from '../common/served.ts';
+import { subjectOf } from '../common/subject.ts';
 import type { Exchange, HookAdapter } from '../host.ts';
-import { NOT_TEXT, type Reading, readMcpResult } from '../shared/mcp-result.ts';
-import { isServed } from '../shared/served.ts';
-import { subjectOf } from '../shared/subject.ts';
 import { locate } from './paths.ts';
 import { denialOf } from './rules.ts';
 

@@ -3,10 +3,10 @@ import { isAbsolute, join, parse as parsePath } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import type { Env } from '../../installation/home.ts';
+import { ignoreFileRule } from '../common/ignore-file.ts';
+import { readLayers } from '../common/layers.ts';
+import { coveredBy } from '../common/path-patterns.ts';
 import type { ReadRule, ReadRules } from '../read-rules.ts';
-import { ignoreFileRule } from '../shared/ignore-file.ts';
-import { readLayers } from '../shared/layers.ts';
-import { coveredBy } from '../shared/path-patterns.ts';
 import { locate } from './paths.ts';
 
 const RulesSchema = v.object({ permissions: v.object({ deny: v.array(v.unknown()) }) });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { lenient, names, readLayers, wildcardMatches } from '../shared/layers.ts';
+import { lenient, names, readLayers, wildcardMatches } from '../common/layers.ts';
 
 const RulesSchema = v.object({ permissions: lenient(v.object({ deny: names })) });
 

@@ -3,11 +3,11 @@ import * as v from 'valibot';
 import type { Edit } from '../../edits/edit.ts';
 import type { EventType } from '../../kernel/events.ts';
 import { SERVER_NAME, WORKSPACE_VARIABLE } from '../../mcp/tool.ts';
+import { commandLine, ourCommandLine } from '../common/command-line.ts';
+import type { Trigger } from '../common/hook-groups.ts';
+import { readLayers } from '../common/layers.ts';
+import { listedServer } from '../common/server-edit.ts';
 import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
-import { commandLine, ourCommandLine } from '../shared/command-line.ts';
-import type { Trigger } from '../shared/hook-groups.ts';
-import { readLayers } from '../shared/layers.ts';
-import { listedServer } from '../shared/server-edit.ts';
 import type { CursorPaths } from './paths.ts';
 import { ruleFor } from './rules.ts';
 

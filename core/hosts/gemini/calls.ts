@@ -1,6 +1,6 @@
 import type { ToolCall, ToolKind } from '../../kernel/events.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { subjectOf } from '../shared/subject.ts';
+import { subjectOf } from '../common/subject.ts';
 
 const KINDS = new Map<string, ToolKind>([
   ['run_shell_command', 'shell'],

@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path';
 import * as v from 'valibot';
 import { scratchFolder } from '../../files/scratch.ts';
 import { validateJson } from '../../validate.ts';
+import { hooksMatching } from '../common/hook-groups.ts';
+import { driveServer, serverEntry } from '../common/server-driver.ts';
+import { contextIn, runOurHook } from '../common/shell-hook.ts';
 import type { DriveOptions, Driver } from '../host.ts';
-import { hooksMatching } from '../shared/hook-groups.ts';
-import { driveServer, serverEntry } from '../shared/server-driver.ts';
-import { contextIn, runOurHook } from '../shared/shell-hook.ts';
 import type { GeminiPaths } from './paths.ts';
 
 const SHELL_TOOL = 'run_shell_command';

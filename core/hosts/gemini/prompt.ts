@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import { projectRoot } from '../../project.ts';
+import { lenient, names, readLayers } from '../common/layers.ts';
+import { foldersDownTo, instructionFiles, serverItem, shellWord, skillsIn } from '../common/prompt-files.ts';
 import type { PromptSources } from '../prompt.ts';
-import { lenient, names, readLayers } from '../shared/layers.ts';
-import { foldersDownTo, instructionFiles, serverItem, shellWord, skillsIn } from '../shared/prompt-files.ts';
 import { configDir, settingsIn } from './paths.ts';
 
 const SettingsSchema = v.object({

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { ignoreFileRule } from '../common/ignore-file.ts';
 import type { ReadRules } from '../read-rules.ts';
-import { ignoreFileRule } from '../shared/ignore-file.ts';
 
 const ignoreFile = (project: string): string => join(project, '.geminiignore');
 

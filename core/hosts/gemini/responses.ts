@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { NOT_TEXT, type Reading } from '../shared/mcp-result.ts';
+import { NOT_TEXT, type Reading } from '../common/mcp-result.ts';
 
 /** The host cuts longer output of a command or an MCP tool, after the hook. */
 const HOST_LIMIT = 40_000;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
-import { lenient, names, readLayers } from '../shared/layers.ts';
+import { lenient, names, readLayers } from '../common/layers.ts';
 import { settingsIn, systemDir } from './paths.ts';
 
 const SettingsSchema = v.object({

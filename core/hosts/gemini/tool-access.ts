@@ -3,7 +3,7 @@ import { parse } from 'smol-toml';
 import * as v from 'valibot';
 import { listIfPresent } from '../../files/read.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { lenient, readLayers, wildcardMatches } from '../shared/layers.ts';
+import { lenient, readLayers, wildcardMatches } from '../common/layers.ts';
 import { OUR_PREFIX } from './calls.ts';
 import { systemDir } from './paths.ts';
 import type { Settings } from './settings.ts';

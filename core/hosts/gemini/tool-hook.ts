@@ -1,8 +1,8 @@
 import { readFileSync, rmSync } from 'node:fs';
 import type { Env } from '../../installation/home.ts';
 import type { AgentEvent, Origin } from '../../kernel/events.ts';
+import { isServed } from '../common/served.ts';
 import type { Exchange } from '../host.ts';
-import { isServed } from '../shared/served.ts';
 import { callOf, OUR_PREFIX } from './calls.ts';
 import { idIn, latestTurn, type Turn } from './chat-tail.ts';
 import { fileFor, folderFor, handedOver, handOver, hasFailedBefore, ROOM } from './hand-over.ts';

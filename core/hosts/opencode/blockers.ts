@@ -2,8 +2,8 @@ import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../mcp/tool.ts';
+import { lenient, readLayers } from '../common/layers.ts';
 import type { Blocker } from '../host.ts';
-import { lenient, readLayers } from '../shared/layers.ts';
 import { configFilesIn, type OpenCodePaths } from './paths.ts';
 import { type Rule, ruleOn } from './permission.ts';
 

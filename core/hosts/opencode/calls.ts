@@ -1,5 +1,5 @@
 import type { ToolCall, ToolKind } from '../../kernel/events.ts';
-import { subjectOf } from '../shared/subject.ts';
+import { subjectOf } from '../common/subject.ts';
 
 const KINDS = new Map<string, ToolKind>([
   ['bash', 'shell'],

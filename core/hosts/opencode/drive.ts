@@ -4,8 +4,8 @@ import { compileFunction } from 'node:vm';
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../mcp/tool.ts';
 import { validate } from '../../validate.ts';
+import { driveServer } from '../common/server-driver.ts';
 import type { DriveOptions, Driver } from '../host.ts';
-import { driveServer } from '../shared/server-driver.ts';
 import type { OpenCodePaths } from './paths.ts';
 import { PLUGIN_EXPORT, PLUGIN_IMPORT } from './plugin.ts';
 

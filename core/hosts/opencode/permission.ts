@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { wildcardMatches } from '../shared/layers.ts';
+import { wildcardMatches } from '../common/layers.ts';
 
 export const RuleSchema = v.object({ permission: v.string(), pattern: v.string(), action: v.string() });
 

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import { projectRoot } from '../../project.ts';
+import { lenient, readLayers } from '../common/layers.ts';
+import { foldersDownTo, instructionFiles, serverItem, skillsIn } from '../common/prompt-files.ts';
 import type { PromptSources } from '../prompt.ts';
-import { lenient, readLayers } from '../shared/layers.ts';
-import { foldersDownTo, instructionFiles, serverItem, skillsIn } from '../shared/prompt-files.ts';
 import { configDir, configFilesIn, locate } from './paths.ts';
 
 const ConfigSchema = v.object({

@@ -3,8 +3,8 @@ import { join, relative, sep } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import type { Env } from '../../installation/home.ts';
+import { readLayers, wildcardMatches } from '../common/layers.ts';
 import type { ReadRules } from '../read-rules.ts';
-import { readLayers, wildcardMatches } from '../shared/layers.ts';
 import { configDir, configFilesIn } from './paths.ts';
 
 const SettingsSchema = v.object({

@@ -1,8 +1,8 @@
 import { basename, dirname } from 'node:path';
 import * as v from 'valibot';
 import { byteLength } from '../../kernel/text.ts';
-import { NOT_TEXT, type Reading, readMcpResult } from '../shared/mcp-result.ts';
-import { readSavedOutput } from '../shared/saved-output.ts';
+import { NOT_TEXT, type Reading, readMcpResult } from '../common/mcp-result.ts';
+import { readSavedOutput } from '../common/saved-output.ts';
 
 /** OpenCode cuts an MCP result to this after the hook. It has cut its own tools' results before. */
 const HOST_LIMIT = { bytes: 50 * 1024, lines: 2000 };

@@ -6,9 +6,9 @@ import type { Edit } from '../../edits/edit.ts';
 import type { Env } from '../../installation/home.ts';
 import type { Route } from '../../installation/relay.ts';
 import { ENDPOINTS, type Endpoints } from '../../wires/providers.ts';
+import { lenient, readLayers } from '../common/layers.ts';
+import { networkOf, obstacleIn } from '../common/network.ts';
 import { headerOf, type Routing, type Ways } from '../routing.ts';
-import { lenient, readLayers } from '../shared/layers.ts';
-import { networkOf, obstacleIn } from '../shared/network.ts';
 import { configFilesIn } from './paths.ts';
 
 /** The providers that need no base URL of the user's. Its clients expect the version in theirs. */
