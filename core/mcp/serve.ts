@@ -34,8 +34,8 @@ export async function serveStdio(session: PackSession): Promise<void> {
   process.stdin.pipe(input, { end: false });
   server.onclose = leave;
   server.oninitialized = () => {
-    // V8 would let the young generation grow to 48 MB, for garbage that dies with each call.
-    process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1');
+    // V8 would let the heap grow by some 50 MB, for garbage that dies with each call.
+    process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=20');
     if (packs && !session.isProbe) setImmediate(() => session.keepStoreOpen());
   };
   await server.connect(new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }));

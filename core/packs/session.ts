@@ -80,7 +80,8 @@ export class PackSession {
   /** While one process holds the database, a command hook need not create and then fold back its write-ahead log. */
   keepStoreOpen(): void {
     try {
-      this.store();
+      // Folding it back waits for the disk, and at SQLite's default that would fall on one call in sixty.
+      this.store().db.pragma('wal_autocheckpoint = 4000');
     } catch {
       // The first call that needs the store meets the same fault, and deals with it.
     }
