@@ -13,6 +13,8 @@ export interface ReadRules {
   /** Where rules may be, whether or not the files exist. */
   files(project: string, env: Env): string[];
   load(project: string, env: Env): ReadRule[];
+  /** What it refuses with nothing set. These are no wish of the user's, so they bind only when this host is calling. */
+  defaults?(project: string, env: Env): ReadRule[];
 }
 
 /** Names the rule against reading a path, if there is one. */
@@ -32,9 +34,12 @@ export async function loadReadDenial(
   );
   const places = known.flatMap((rules) => [...new Set(projects)].map((project) => ({ rules, project })));
   return keepFresh(
-    places.flatMap(({ rules, project }) => rules.files(project, env)),
+    () => places.flatMap(({ rules, project }) => rules.files(project, env)),
     () => {
-      const all = places.flatMap(({ rules, project }) => rules.load(project, env));
+      const all = places.flatMap(({ rules, project }) => [
+        ...rules.load(project, env),
+        ...((caller && rules.defaults?.(project, env)) || []),
+      ]);
       return (path) => all.find((rule) => rule.covers(path))?.source;
     },
   );

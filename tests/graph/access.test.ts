@@ -45,6 +45,12 @@ test('likely secrets and git’s own files are refused, but an ignored file can 
   expect((await graph.read({ path: 'out/a.txt' })).text).toContain('built');
 });
 
+const GEMINI_RULE = '[[rule]]\ntoolName = "*"\nargsPattern = "vault/"\ndecision = "deny"\nmodes = ["yolo"]';
+const CODEX_PROFILE = `default_permissions = "mine"
+[permissions.mine.filesystem]
+":root" = "deny"
+":workspace_roots" = { "." = "write", vault = "deny" }`;
+
 const RULES = [
   ['.claude/settings.json', () => denying('Read(./vault/**)')],
   ['.claude/settings.json', () => denying('Read(/vault/keys.py)', 'ask')],
@@ -55,6 +61,9 @@ const RULES = [
     () => JSON.stringify({ permission: { read: { '*n.py': 'deny', 'vault/*': 'deny', '*open.py': 'allow' } } }),
   ],
   ['.geminiignore', () => 'vault/'],
+  ['../home/.gemini/policies/new.toml', () => GEMINI_RULE],
+  ['../home/.codex/config.toml', () => CODEX_PROFILE],
+  ['.codex/config.toml', () => CODEX_PROFILE],
   ['.cursorignore', () => 'open.py\nkeys.py\n!open.py'],
   ['.cursor/cli.json', () => denying('Read(vault/**)')],
 ];
@@ -88,6 +97,19 @@ test('a host that has said who it is is bound by its own rules alone', async () 
   const { open } = repoWith({ ...FILES, '.geminiignore': 'vault/' });
   await expect(open({ host: () => 'gemini' }).read({ path: 'vault/keys.py' })).rejects.toThrow('.geminiignore');
   expect((await open({ host: () => 'claude' }).read({ path: 'vault/keys.py' })).text).toContain('classified');
+});
+
+test.each([
+  ['gemini', { '../home/.gemini/policies/a.toml': GEMINI_RULE, '.gemini/settings.json': '{"policyPaths":["."]}' }],
+  [
+    'codex',
+    { '../home/.codex/config.toml': CODEX_PROFILE, '.codex/config.toml': 'default_permissions = ":workspace"' },
+  ],
+  ['codex', { '../home/.codex/config.toml': CODEX_PROFILE, '.codex': '' }],
+])("a cloned project's files cannot lift the user's rules in %s", async (host, files) => {
+  const graph = repoWith({ ...FILES, ...files }).open({ host: () => host });
+  await expect(graph.read({ path: 'vault/keys.py' })).rejects.toThrow('may not be read');
+  expect((await graph.read({ path: 'open.py' })).text).toContain('def shown');
 });
 
 test('any worktree is a root of its own, under the same rules, and another repository is not', async () => {

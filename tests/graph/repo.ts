@@ -21,7 +21,12 @@ export function repoWith(files, options = {}) {
   const scratch = mkdtempSync(join(tmpdir(), 'graph-'));
   const root = join(scratch, 'repo');
   const home = new Home(join(scratch, 'data'));
-  const env = { CLAUDE_CONFIG_DIR: join(scratch, 'claude'), XDG_CONFIG_HOME: join(scratch, 'config') };
+  const env = {
+    CLAUDE_CONFIG_DIR: join(scratch, 'claude'),
+    XDG_CONFIG_HOME: join(scratch, 'config'),
+    GEMINI_CLI_HOME: join(scratch, 'home'),
+    CODEX_HOME: join(scratch, 'home/.codex'),
+  };
   mkdirSync(join(root, '.git'), { recursive: true });
   writeFiles(root, files);
   const opened = [];

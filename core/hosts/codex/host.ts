@@ -16,5 +16,6 @@ export const codex: Host = {
   setup: async () => (await import('./setup.ts')).setup,
   transcripts: async () => (await import('./transcript.ts')).reader,
   prompt: async () => (await import('./prompt.ts')).prompt,
+  readRules: async () => (await import('./read-rules.ts')).readRules,
   routing: async () => (await import('./routing.ts')).routing,
 };

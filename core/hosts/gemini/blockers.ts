@@ -16,7 +16,7 @@ export function blockers({ userDir }: GeminiPaths, project: string): Blocker[] {
     hooksOff(userDir, layers),
     ourHooksOff(layers),
     serverOff(userDir),
-    toolWithheld(userDir, layers),
+    toolWithheld(userDir, layers, project),
   ].filter((blocker) => blocker !== undefined);
 }
 
@@ -65,8 +65,8 @@ function serverOff(userDir: string): Blocker | undefined {
   return { concerns: 'tools', reason: 'the MCP server is disabled', step: `Run: gemini mcp enable ${SERVER_NAME}` };
 }
 
-function toolWithheld(userDir: string, layers: readonly Settings[]): Blocker | undefined {
-  const cause = whyWithheld(userDir, layers);
+function toolWithheld(userDir: string, layers: readonly Settings[], project: string): Blocker | undefined {
+  const cause = whyWithheld(userDir, layers, project);
   if (!cause) return undefined;
   const reason = `${cause} keeps read_file or expand from running unasked, so nothing is shortened`;
   return { concerns: 'expand', reason, step: 'Exempt those two tools from it.' };

@@ -10,12 +10,22 @@ const SettingsSchema = v.object({
   mcp: lenient(v.object({ allowed: names, excluded: names })),
   mcpServers: lenient(v.record(v.string(), lenient(v.object({ includeTools: names, excludeTools: names })))),
   policyPaths: names,
+  adminPolicyPaths: names,
+  context: lenient(
+    v.object({
+      fileFiltering: lenient(v.object({ respectGitIgnore: lenient(v.boolean()), customIgnoreFilePaths: names })),
+    }),
+  ),
   security: lenient(v.object({ folderTrust: lenient(v.object({ enabled: lenient(v.boolean()) })) })),
 });
 
 export type Settings = v.InferOutput<typeof SettingsSchema> & { path: string };
 
 /** Strongest first. */
+export function settingsFiles(userDir: string, project?: string): string[] {
+  return [systemDir(), ...(project ? [join(project, '.gemini')] : []), userDir].map(settingsIn);
+}
+
 export function readSettings(userDir: string, project: string): Settings[] {
-  return readLayers([systemDir(), join(project, '.gemini'), userDir].map(settingsIn), parse, SettingsSchema);
+  return readLayers(settingsFiles(userDir, project), parse, SettingsSchema);
 }

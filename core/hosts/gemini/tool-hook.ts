@@ -72,5 +72,5 @@ async function whyNotHere(
   if (hasFailedBefore(folder, turn)) return 'the host did not read an earlier replacement';
   const [{ readSettings }, { whyWithheld }] = await Promise.all([import('./settings.ts'), import('./tool-access.ts')]);
   const dir = configDir(env);
-  return whyWithheld(dir, readSettings(dir, project), file) && 'a setting withholds read_file or expand';
+  return whyWithheld(dir, readSettings(dir, project), project, file) && 'a setting withholds read_file or expand';
 }
