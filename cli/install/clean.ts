@@ -26,6 +26,7 @@ function expireArchive({ home, config }: Context, dryRun: boolean): number {
   using store = openStore(home, config());
   store.db.exec('BEGIN IMMEDIATE');
   const expired = store.archive.expire();
+  store.trace.expire();
   store.db.exec(dryRun ? 'ROLLBACK' : 'COMMIT');
   if (!dryRun) store.compact();
   return expired;

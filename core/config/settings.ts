@@ -21,6 +21,30 @@ export const archiveMaxDays: Setting<number> = {
   project: false,
 };
 
+export const traceKeep: Setting<'nothing' | 'decisions' | 'inputs'> = {
+  key: 'trace.keep',
+  description: 'What the trace keeps: "nothing", "decisions", or also the "inputs" of every call, for run records',
+  schema: v.picklist(['nothing', 'decisions', 'inputs']),
+  default: 'decisions',
+  project: false,
+};
+
+export const traceMaxMb: Setting<number> = {
+  key: 'trace.max_mb',
+  description: 'Size of the trace, above which its oldest entries are deleted',
+  schema: positive,
+  default: 64,
+  project: false,
+};
+
+export const traceMaxDays: Setting<number> = {
+  key: 'trace.max_days',
+  description: 'Days after which an entry of the trace is deleted',
+  schema: positive,
+  default: 7,
+  project: false,
+};
+
 export const injectBudget: Setting<number> = {
   key: 'inject.budget_tokens',
   description: 'Tokens that all packs together may add to the context at one event',
@@ -49,6 +73,9 @@ export const downloadTimeout: Setting<number> = {
 export const coreSettings: readonly Setting[] = [
   archiveMaxMb,
   archiveMaxDays,
+  traceKeep,
+  traceMaxMb,
+  traceMaxDays,
   injectBudget,
   releaseUrl,
   downloadTimeout,

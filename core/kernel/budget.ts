@@ -68,16 +68,30 @@ export class Reservation implements Disposable {
 
 export type Reserve = (budget: Budget, amount: number) => Reservation | undefined;
 
+/** What became of one request for room. A `refused` one found none. */
+export interface ReservationRecord {
+  budget: string;
+  amount: number;
+  state: Reservation['state'] | 'refused';
+  spent: number;
+}
+
 /** The reservations of one piece of work. Once that has ended, code that is still running gets no more. */
 export class Reservations implements Disposable {
   readonly made: Reservation[] = [];
+  private readonly asked: ReservationRecord[] = [];
   private ended = false;
 
   readonly reserve: Reserve = (budget, amount) => {
     const reservation = this.ended ? undefined : budget.reserve(amount);
     if (reservation) this.made.push(reservation);
+    this.asked.push(reservation ?? { budget: budget.name, amount, state: 'refused', spent: 0 });
     return reservation;
   };
+
+  get records(): ReservationRecord[] {
+    return this.asked.map(({ budget, amount, state, spent }) => ({ budget, amount, state, spent }));
+  }
 
   [Symbol.dispose](): void {
     this.ended = true;

@@ -1,9 +1,12 @@
-import { Budget, type Reservation, Reservations, type Reserve } from './budget.ts';
+import { Budget, type ReservationRecord, Reservations, type Reserve } from './budget.ts';
 import { type ArchivePort, Delivery } from './delivery.ts';
 import type { AgentEvent } from './events.ts';
 import type { Decision, Feature } from './feature.ts';
 import { type Injection, type InjectionRules, inject, type Offer } from './inject.ts';
+import { isMeasurement, type Measurement, type Step } from './step.ts';
 import { byteLength } from './text.ts';
+
+export type { Measurement };
 
 /** Larger results pass untouched. Features cannot be interrupted, so this is what bounds their time. */
 export const MAX_RESULT_BYTES = 16 * 1024 * 1024;
@@ -11,27 +14,13 @@ export const MAX_RESULT_BYTES = 16 * 1024 * 1024;
 /** The agent waits for each tool's hook. The rarer events may read a transcript or start a daemon. */
 export const DEADLINE_MS = { tool: 2000, lifecycle: 10_000 } as const;
 
-/**
- * What one feature decided about one event. The bytes are what the model would read before and after it, so what was
- * injected has 0 before. `tool` in its stored row is the event's type where there is no call.
- */
-export interface Measurement {
-  pack: string;
-  feature: string;
-  action: Decision['action'] | 'unreached' | 'error';
-  reason: string;
-  bytesBefore: number;
-  bytesAfter: number;
-  archiveId?: string;
-  micros: number;
-}
-
 /** Everything that dispatch needs from outside. Replay passes ports that touch no disk. */
 export interface Ports {
   /** Monotonic milliseconds. */
   elapsed(): number;
   archive: ArchivePort;
-  record(event: AgentEvent, rows: readonly Measurement[]): void;
+  /** Called once, unless no feature was asked or one said to skip. */
+  record(event: AgentEvent, rows: readonly Measurement[], outcome: Outcome): void;
   /** Asked only when a feature offers context. Without it, none is added. */
   injection?(): InjectionRules;
   deadlineMs?: number;
@@ -45,34 +34,51 @@ export interface Outcome {
   /** The call is denied, or the prompt held, with this message. */
   refusal?: string;
   rows: readonly Measurement[];
-  /** Each is settled or released. */
-  reservations?: readonly Reservation[];
+  /** The rows, and between them the features that had nothing to say. */
+  steps?: readonly Step[];
+  /** What each feature answered, text included, by `pack/feature`. */
+  answers?: Readonly<Record<string, Decision>>;
+  /** None is still open. */
+  reservations?: readonly ReservationRecord[];
 }
 
 /** Runs the features on an event. It never throws: on any fault of ours the event passes unchanged. */
 export async function dispatch(event: AgentEvent, features: readonly Feature[], ports: Ports): Promise<Outcome> {
-  using reservations = new Reservations();
-  const run = new Run(event, ports, reservations.reserve);
-  const concerned = features.filter(({ events }) => events.includes(event.type));
-  for (const feature of concerned.sort((a, b) => a.order - b.order)) {
-    const action = await run.ask(feature);
-    if (action === 'skip') return { rows: [] };
-    if (action === 'terminate' || action === 'refuse') break;
-  }
-  const context = await run.inject();
+  const outcome = await runFeatures(event, features, ports);
   try {
-    if (run.rows.length > 0) ports.record(event, run.rows);
+    if (outcome.steps?.length) ports.record(event, outcome.rows, outcome);
   } catch {
     // A lost row understates the saving. It is no reason to fail the agent's call.
   }
-  const { delivery, refusal, rows } = run;
-  return { replacement: delivery?.replacement, context, refusal, rows, reservations: reservations.made };
+  return outcome;
 }
 
-type Verdict = Pick<Measurement, 'action' | 'reason'> & Partial<Measurement>;
+async function runFeatures(event: AgentEvent, features: readonly Feature[], ports: Ports): Promise<Outcome> {
+  const reservations = new Reservations();
+  const run = new Run(event, ports, reservations.reserve);
+  let context: string | undefined;
+  {
+    using _released = reservations;
+    const concerned = features.filter(({ events }) => events.includes(event.type));
+    for (const feature of concerned.sort((a, b) => a.order - b.order)) {
+      const action = await run.ask(feature);
+      if (action === 'skip') return { rows: [] };
+      if (action === 'terminate' || action === 'refuse') break;
+    }
+    context = await run.inject();
+  }
+  const { delivery, refusal, steps, answers } = run;
+  const said = { replacement: delivery?.replacement, context, refusal };
+  return { ...said, rows: steps.filter(isMeasurement), steps, answers, reservations: reservations.records };
+}
+
+type Verdict = Pick<Step, 'action' | 'reason'> & Partial<Step>;
+
+const SILENCE: Verdict = { action: 'silent', reason: '' };
 
 class Run {
-  readonly rows: Measurement[] = [];
+  readonly steps: Step[] = [];
+  readonly answers: Record<string, Decision> = {};
   readonly delivery: Delivery | undefined;
   refusal: string | undefined;
   private readonly event: AgentEvent;
@@ -90,14 +96,13 @@ class Run {
     this.delivery = event.type === 'tool-result' ? new Delivery(event, ports.archive) : undefined;
   }
 
-  async ask(feature: Feature): Promise<Measurement['action'] | undefined> {
+  async ask(feature: Feature): Promise<Step['action']> {
     const started = this.ports.elapsed();
     const bytesBefore = this.delivery?.bytes ?? 0;
     const verdict = await this.decide(feature, started).catch(faultOf);
-    if (!verdict) return undefined;
     const micros = Math.round((this.ports.elapsed() - started) * 1000);
     const bytesAfter = this.delivery?.bytes ?? 0;
-    this.rows.push({ pack: feature.pack, feature: feature.name, bytesBefore, bytesAfter, ...verdict, micros });
+    this.steps.push({ pack: feature.pack, feature: feature.name, bytesBefore, bytesAfter, ...verdict, micros });
     return verdict.action;
   }
 
@@ -105,7 +110,7 @@ class Run {
     if (this.offers.length === 0) return undefined;
     const complete = (verdictAt: (at: number, reason: string) => Partial<Verdict>): undefined => {
       for (const [at, offer] of this.offers.entries()) {
-        const row = this.rows[offer.row];
+        const row = this.steps[offer.row];
         if (row) Object.assign(row, verdictAt(at, row.reason));
       }
     };
@@ -123,18 +128,20 @@ class Run {
     }
   }
 
-  private async decide(feature: Feature, now: number): Promise<Verdict | undefined> {
+  private async decide(feature: Feature, now: number): Promise<Verdict> {
     const { delivery, event } = this;
     if (delivery && delivery.originalBytes > MAX_RESULT_BYTES) {
       return { action: 'unreached', reason: 'over the size limit' };
     }
     const answer = feature.decide(delivery?.current ?? event, { reserve: this.reserve });
     const decision = await within(answer, this.deadline - now);
-    if (!decision) return undefined;
+    if (!decision) return SILENCE;
+    const from = `${feature.pack}/${feature.name}`;
+    this.answers[from] = decision;
     const verdict = { action: decision.action, reason: decision.reason };
     if (decision.action === 'inject') {
       const { items, preface } = decision;
-      this.offers.push({ from: `${feature.pack}/${feature.name}`, items, preface, row: this.rows.length });
+      this.offers.push({ from, items, preface, row: this.steps.length });
       return { ...verdict, bytesBefore: 0, bytesAfter: 0 };
     }
     if (decision.action !== 'replace' && decision.action !== 'refuse') return verdict;
@@ -160,6 +167,8 @@ function verdictOn(share: Injection['shares'][number] | undefined, reason: strin
     action: share?.bytes ? 'inject' : 'continue',
     reason: omissions ? `${reason}; left out ${omissions}` : reason,
     bytesAfter: share?.bytes ?? 0,
+    injected: share?.injected,
+    omitted: share?.omitted,
   };
 }
 

@@ -30,6 +30,11 @@ export interface Feature<T extends EventType = EventType> {
   events: readonly T[];
   /** It only shortens results, so it may be asked again about one that a hook saw and could not replace. */
   replaces?: boolean;
+  /**
+   * What it reads besides the event, the settings and its pack's files: the session's earlier events, or this machine.
+   * Where a run record lacks that, its recorded decision is played back.
+   */
+  reads?: 'session' | 'machine';
   /** `undefined` means that it has nothing to say, and leaves no row. */
   decide(event: EventOf<T>, scope: Scope): Decision | undefined | Promise<Decision | undefined>;
 }

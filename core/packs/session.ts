@@ -13,8 +13,10 @@ import type { AgentEvent } from '../kernel/events.ts';
 import type { Feature } from '../kernel/feature.ts';
 import type { Tool } from '../mcp/tool.ts';
 import { Store, storePath } from '../store/store.ts';
+import { traceRulesOf } from '../store/trace-rules.ts';
 import { loadTokenCounter } from '../tokens/count.ts';
 import type { PackCode, PackContext, PackLoaders } from './pack.ts';
+import { type Lineup, recordOutcome } from './recording.ts';
 
 /** Set by `status` on the processes that it drives: they do all their work, and leave no row behind. */
 export const PROBE_VARIABLE = 'TOOLKIT_PROBE';
@@ -22,6 +24,7 @@ export const PROBE_VARIABLE = 'TOOLKIT_PROBE';
 export const PROBE_STORE_VARIABLE = 'TOOLKIT_PROBE_STORE';
 
 const HOOK_BUSY_MS = 400;
+const NO_LINEUP: Lineup = { features: [], settings: [] };
 
 /** The installed packs, at work in one project. State, config and the off switch are read anew when they change. */
 export class PackSession {
@@ -33,7 +36,7 @@ export class PackSession {
   private readonly loaders: PackLoaders;
   private host: string | undefined;
   private opened: Store | undefined;
-  private built: { state: State; config: Config; features: Feature[] } | undefined;
+  private built: (Lineup & { state: State; config: Config }) | undefined;
 
   constructor(home: Home, project: string, loaders: PackLoaders, env: Env = process.env) {
     this.home = home;
@@ -101,7 +104,7 @@ export class PackSession {
     elapsed: () => Number(process.hrtime.bigint()) / 1e6,
     archive: (text, { pack, origin, call }) =>
       this.store().archive.put(Buffer.from(text), { pack, project: origin.project, subject: call.subject }),
-    record: (event, rows) => this.store().measurements.recordDecisions(event, rows),
+    record: (event, _rows, outcome) => recordOutcome(event, outcome, this.context, this.built ?? NO_LINEUP),
     injection: () => ({ budget: this.config().get(injectBudget), loadCounter: loadTokenCounter }),
   };
 
@@ -120,12 +123,13 @@ export class PackSession {
     return Promise.all(names.flatMap((name) => this.loaders[name]?.() ?? []));
   }
 
-  private async features(): Promise<Feature[]> {
+  private async features(): Promise<readonly Feature[]> {
     const state = this.state();
     const context = this.context;
     if (this.built?.state !== state || this.built.config !== context.config) {
-      const features = (await this.installedCode()).flatMap((pack) => pack.features(context));
-      this.built = { state, config: context.config, features };
+      const code = await this.installedCode();
+      const features = code.flatMap((pack) => pack.features(context));
+      this.built = { state, config: context.config, features, settings: code.flatMap((pack) => pack.settings) };
     }
     return this.built.features;
   }
@@ -138,7 +142,11 @@ export class PackSession {
   }
 
   private openStore(): Store {
-    const options = { retention: () => retentionOf(this.config()), busyMs: HOOK_BUSY_MS };
+    const options = {
+      retention: () => retentionOf(this.config()),
+      tracing: () => traceRulesOf(this.config()),
+      busyMs: HOOK_BUSY_MS,
+    };
     if (!this.isProbe) return new Store(this.home, options);
     using real = new Store(this.home, options);
     real.assertWritable();

@@ -85,4 +85,27 @@ export const migrations: readonly string[] = [
     bytes INTEGER NOT NULL
   );
   `,
+  `
+  -- "upto" adds up the sizes of all entries so far, so the size limit needs no scan.
+  CREATE TABLE traces (
+    id INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL,
+    upto INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    host TEXT NOT NULL,
+    session TEXT NOT NULL,
+    project TEXT NOT NULL,
+    call_id TEXT NOT NULL,
+    archive_id TEXT,
+    detail TEXT NOT NULL
+  );
+
+  -- What was made from an original goes when the original does.
+  CREATE TABLE trace_texts (
+    id INTEGER PRIMARY KEY REFERENCES traces ON DELETE CASCADE,
+    original TEXT REFERENCES original_bodies ON DELETE CASCADE,
+    deflated BLOB NOT NULL
+  );
+  CREATE INDEX trace_texts_by_original ON trace_texts (original);
+  `,
 ];

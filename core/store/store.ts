@@ -7,9 +7,12 @@ import { type Database, openDatabase } from './database.ts';
 import { Measurements } from './measurements.ts';
 import { migrations } from './migrations.ts';
 import { SessionState } from './session-state.ts';
+import { Trace } from './trace.ts';
+import { DEFAULT_TRACE_RULES, type TraceRules, traceRulesOf } from './trace-rules.ts';
 
 export interface StoreOptions {
   retention: () => Retention;
+  tracing?: () => TraceRules;
   busyMs?: number;
   now?: () => number;
   inMemory?: boolean;
@@ -25,14 +28,23 @@ export function storeExists(home: Home): boolean {
   return existsSync(storePath(home));
 }
 
-/** The database that all packs share: the archive and the measurements. */
+/** The database that all packs share: the archive, the measurements and the trace. */
 export class Store {
   readonly db: Database;
   readonly archive: Archive;
   readonly measurements: Measurements;
   readonly sessionState: SessionState;
+  readonly trace: Trace;
 
-  constructor(home: Home, { retention, busyMs, now = Date.now, inMemory = false, elsewhere }: StoreOptions) {
+  constructor(home: Home, options: StoreOptions) {
+    const {
+      retention,
+      tracing = () => DEFAULT_TRACE_RULES,
+      busyMs,
+      now = Date.now,
+      inMemory = false,
+      elsewhere,
+    } = options;
     if (!inMemory) home.ensure('data');
     this.db = openDatabase(home, elsewhere ?? (inMemory ? ':memory:' : storePath(home)), {
       migrations,
@@ -42,6 +54,7 @@ export class Store {
     this.archive = new Archive(this.db, retention, now);
     this.measurements = new Measurements(this.db, now);
     this.sessionState = new SessionState(this.db, now);
+    this.trace = new Trace(this.db, this.archive, tracing, now);
   }
 
   /** Deletes a pack's rows, and rewrites the file so that none of their bytes stay in it. */
@@ -49,6 +62,7 @@ export class Store {
     this.db
       .transaction(() => {
         this.measurements.forgetPack(pack);
+        this.trace.forgetPack(pack);
         this.archive.forgetPack(pack);
         this.sessionState.forgetPack(pack);
       })
@@ -72,5 +86,5 @@ export class Store {
 
 /** The store as a command opens it, with the user's limits. */
 export function openStore(home: Home, config: Config, busyMs?: number): Store {
-  return new Store(home, { retention: () => retentionOf(config), busyMs });
+  return new Store(home, { retention: () => retentionOf(config), tracing: () => traceRulesOf(config), busyMs });
 }

@@ -15,6 +15,7 @@ export function hintFeature(context: PackContext): Feature<'tool-call'> {
     name: 'hint',
     order: 60,
     events: ['tool-call'],
+    reads: 'machine',
     decide({ call, origin, noContext }) {
       const least = context.config.get(hintLines);
       // In every host's read tool, a number is an offset or a limit.

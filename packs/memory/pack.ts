@@ -11,6 +11,7 @@ function features(context: PackContext): Feature[] {
     name: 'checkpoint',
     order: 40,
     events: ['pre-compact', 'session-end', 'session-start'],
+    reads: 'machine',
     async decide(event) {
       // A subagent's hooks name its parent's transcript.
       if (event.origin.agent || context.config.get(checkpointDays) === 0) return undefined;
@@ -23,6 +24,7 @@ function features(context: PackContext): Feature[] {
     name: 'recall',
     order: 41,
     events: ['session-start'],
+    reads: 'machine',
     async decide({ source }) {
       if (source === 'resume' || !existsSync(databasePath(context))) return undefined;
       return (await import('./notes/recall.ts')).recallNotes(context, source);

@@ -11,6 +11,7 @@ function daemonFeature({ home }: PackContext): Feature<'session-start' | 'prompt
     // First, so that nothing is spent on a prompt that is then held.
     order: 1,
     events: ['session-start', 'prompt'],
+    reads: 'machine',
     decide: async (event) => (await import('./daemon/watch.ts')).watch(home, event),
   };
 }

@@ -9,6 +9,7 @@ export function guardFeature({ config, store }: PackContext): Feature {
     // Before the filter, so that it compares whole results.
     order: 10,
     events: ['tool-call', 'tool-result', 'session-start', 'prompt', 'pre-compact'],
+    reads: 'session',
     async decide(event) {
       // `filter` and `run` have no session, so no earlier result to point at.
       if (event.origin.session === '' || !config.get(guardEnabled)) return undefined;

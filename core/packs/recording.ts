@@ -1,0 +1,77 @@
+import type { Config } from '../config/config.ts';
+import type { Setting } from '../config/setting.ts';
+import { injectBudget, traceKeep } from '../config/settings.ts';
+import { MAX_RESULT_BYTES, type Outcome } from '../kernel/dispatch.ts';
+import type { AgentEvent } from '../kernel/events.ts';
+import type { Feature } from '../kernel/feature.ts';
+import type { TraceTexts } from '../store/trace-entry.ts';
+import type { PackContext } from './pack.ts';
+
+/** What was at work on an event. */
+export interface Lineup {
+  features: readonly Feature[];
+  settings: readonly Setting[];
+}
+
+/** Writes an event's measurements and its entry in the trace, with one commit. */
+export function recordOutcome(event: AgentEvent, outcome: Outcome, context: PackContext, lineup: Lineup): void {
+  const { rows, steps = [], reservations = [] } = outcome;
+  const keep = attempt(() => context.config.get(traceKeep)) ?? 'nothing';
+  // Nearly every call is let through in silence, and its result gets an entry. Its hook need not open the database.
+  const isTraced = keep === 'inputs' || (keep === 'decisions' && (rows.length > 0 || event.type !== 'tool-call'));
+  if (!isTraced && rows.length === 0) return;
+  const { db, measurements, trace } = context.store();
+  const { transcript: _path, ...origin } = event.origin;
+  const call = 'call' in event ? event.call : undefined;
+  const entry = { ...origin, type: event.type, callId: call?.id ?? '', tool: call?.name, steps, reservations };
+  db.transaction(() => {
+    if (rows.length > 0) measurements.recordDecisions(event, rows);
+    if (isTraced) attempt(() => trace.add(entry, textsOf(event, outcome, keep === 'inputs', context.config, lineup)));
+  }).immediate();
+}
+
+/** Unless inputs are asked for, text is kept only of a result whose original and subject the archive has anyway. */
+function textsOf(
+  event: AgentEvent,
+  { replacement, context, refusal, answers = {} }: Outcome,
+  whole: boolean,
+  config: Config,
+  { features, settings }: Lineup,
+): TraceTexts | undefined {
+  const isArchived = replacement !== undefined;
+  if (!whole && !isArchived) return undefined;
+  if (event.type === 'tool-result' && event.result.text.length > MAX_RESULT_BYTES) return undefined;
+  const kept = { ...event, origin: { ...event.origin, transcript: undefined } };
+  // No feature reads a prompt, so none is ever kept.
+  if (kept.type === 'prompt') kept.text = '';
+  if (kept.type === 'tool-result' && isArchived) kept.result = { ...kept.result, text: '' };
+  if ('call' in kept && !whole) kept.call = { ...kept.call, input: undefined };
+  const reading = features.flatMap(({ pack, name, reads }) => (reads ? `${pack}/${name}` : []));
+  return {
+    replacement,
+    context,
+    refusal,
+    event: kept,
+    whole,
+    answers: Object.fromEntries(Object.entries(answers).filter(([from]) => reading.includes(from))),
+    settings: changedSettings(config, [injectBudget, ...settings]),
+  };
+}
+
+function changedSettings(config: Config, settings: readonly Setting[]): Record<string, unknown> {
+  return Object.fromEntries(
+    settings.flatMap((setting) => {
+      const found = attempt(() => config.explain(setting));
+      return found && found.from !== 'default' ? [[setting.key, found.value]] : [];
+    }),
+  );
+}
+
+/** A bad setting, or a fault in the trace, must not cost a measurement. */
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
