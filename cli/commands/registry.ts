@@ -32,6 +32,10 @@ import { PluginStatus, Status } from './plugin/status.ts';
 import { PluginSync } from './plugin/sync.ts';
 import { Rollback } from './rollback.ts';
 import { Run } from './run.ts';
+import { TraceClear } from './trace/clear.ts';
+import { TraceExport } from './trace/export.ts';
+import { TraceReplay } from './trace/replay.ts';
+import { Trace } from './trace/show.ts';
 import { Uninstall } from './uninstall.ts';
 import { PluginUpdate, Update } from './update.ts';
 
@@ -78,6 +82,10 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   stats: Stats,
   run: Run,
   status: Status,
+  trace: Trace,
+  'trace:clear': TraceClear,
+  'trace:export': TraceExport,
+  'trace:replay': TraceReplay,
   uninstall: Uninstall,
   update: Update,
 };

@@ -35,6 +35,15 @@ export class Config {
     return new Config(layers, env);
   }
 
+  /** These values, by key, over the defaults. */
+  static of(values: Readonly<Record<string, unknown>>, from: string): Config {
+    const layers = Object.entries(values).map(([key, value]) => {
+      const table = key.split('.').reduceRight((inner, part) => ({ [part]: inner }), value);
+      return { path: from, isProject: false, table: table as Layer['table'] };
+    });
+    return new Config(layers);
+  }
+
   get<T>(setting: Setting<T>): T {
     return this.explain(setting).value;
   }

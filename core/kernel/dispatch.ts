@@ -1,7 +1,7 @@
 import { Budget, type ReservationRecord, Reservations, type Reserve } from './budget.ts';
 import { type ArchivePort, Delivery } from './delivery.ts';
 import type { AgentEvent } from './events.ts';
-import type { Decision, Feature } from './feature.ts';
+import { type Decision, type Feature, keyOf } from './feature.ts';
 import { type Injection, type InjectionRules, inject, type Offer } from './inject.ts';
 import { isMeasurement, type Measurement, type Step } from './step.ts';
 import { byteLength } from './text.ts';
@@ -136,7 +136,7 @@ class Run {
     const answer = feature.decide(delivery?.current ?? event, { reserve: this.reserve });
     const decision = await within(answer, this.deadline - now);
     if (!decision) return SILENCE;
-    const from = `${feature.pack}/${feature.name}`;
+    const from = keyOf(feature);
     this.answers[from] = decision;
     const verdict = { action: decision.action, reason: decision.reason };
     if (decision.action === 'inject') {

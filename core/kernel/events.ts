@@ -25,7 +25,9 @@ export interface Origin {
   transcript?: string;
 }
 
-export type ToolKind = 'shell' | 'read' | 'edit' | 'search' | 'web' | 'mcp' | 'other';
+export const TOOL_KINDS = ['shell', 'read', 'edit', 'search', 'web', 'mcp', 'other'] as const;
+
+export type ToolKind = (typeof TOOL_KINDS)[number];
 
 export interface ToolCall {
   id: string;

@@ -38,3 +38,7 @@ export interface Feature<T extends EventType = EventType> {
   /** `undefined` means that it has nothing to say, and leaves no row. */
   decide(event: EventOf<T>, scope: Scope): Decision | undefined | Promise<Decision | undefined>;
 }
+
+export function keyOf({ pack, name }: Pick<Feature, 'pack' | 'name'>): string {
+  return `${pack}/${name}`;
+}

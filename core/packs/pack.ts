@@ -38,6 +38,10 @@ export interface PackCode {
   prepare?(context: PackContext): Promise<void>;
   /** For what `replay` cannot learn from the features and tools. */
   replay?(context: PackContext): Promise<PackReplay>;
+  /** The user's files that its features read, for a run record: by `project/.toolkit/...` or `packs/<pack>/...`. */
+  files?(context: PackContext): Promise<Record<string, string>>;
+  /** By feature, the pure policies that it applies to model turns, for replaying a run record. */
+  policies?(): Promise<Record<string, (input: unknown) => unknown>>;
   /** Sentences for `stats --pack`, such as which filters have backed off. */
   notes?(context: PackContext): Promise<string[]>;
   findings?(context: PackContext): Promise<Finding[]>;

@@ -1,24 +1,33 @@
 import type { Config } from '../config/config.ts';
 import type { Setting } from '../config/setting.ts';
-import { injectBudget, traceKeep } from '../config/settings.ts';
+import { injectBudget } from '../config/settings.ts';
 import { MAX_RESULT_BYTES, type Outcome } from '../kernel/dispatch.ts';
 import type { AgentEvent } from '../kernel/events.ts';
-import type { Feature } from '../kernel/feature.ts';
+import { type Feature, keyOf } from '../kernel/feature.ts';
 import type { TraceTexts } from '../store/trace-entry.ts';
+import { traceRulesOf } from '../store/trace-rules.ts';
 import type { PackContext } from './pack.ts';
 
 /** What was at work on an event. */
-export interface Lineup {
+interface Lineup {
+  wired: readonly Feature[];
+  /** Those of them that the event was sent to. */
   features: readonly Feature[];
   settings: readonly Setting[];
 }
 
 /** Writes an event's measurements and its entry in the trace, with one commit. */
-export function recordOutcome(event: AgentEvent, outcome: Outcome, context: PackContext, lineup: Lineup): void {
+export function recordOutcome(
+  event: AgentEvent,
+  outcome: Outcome,
+  context: PackContext & { isStoreOpen: boolean },
+  lineup: Lineup,
+): void {
   const { rows, steps = [], reservations = [] } = outcome;
-  const keep = attempt(() => context.config.get(traceKeep)) ?? 'nothing';
-  // Nearly every call is let through in silence, and its result gets an entry. Its hook need not open the database.
-  const isTraced = keep === 'inputs' || (keep === 'decisions' && (rows.length > 0 || event.type !== 'tool-call'));
+  const { keep } = traceRulesOf(context.config);
+  // Silence is not worth opening the database for. Before a call it is the rule, and the result gets an entry.
+  const isWorthIt = rows.length > 0 || (context.isStoreOpen && event.type !== 'tool-call');
+  const isTraced = keep === 'inputs' || (keep === 'decisions' && isWorthIt);
   if (!isTraced && rows.length === 0) return;
   const { db, measurements, trace } = context.store();
   const { transcript: _path, ...origin } = event.origin;
@@ -36,7 +45,7 @@ function textsOf(
   { replacement, context, refusal, answers = {} }: Outcome,
   whole: boolean,
   config: Config,
-  { features, settings }: Lineup,
+  { wired, features, settings }: Lineup,
 ): TraceTexts | undefined {
   const isArchived = replacement !== undefined;
   if (!whole && !isArchived) return undefined;
@@ -46,13 +55,15 @@ function textsOf(
   if (kept.type === 'prompt') kept.text = '';
   if (kept.type === 'tool-result' && isArchived) kept.result = { ...kept.result, text: '' };
   if ('call' in kept && !whole) kept.call = { ...kept.call, input: undefined };
-  const reading = features.flatMap(({ pack, name, reads }) => (reads ? `${pack}/${name}` : []));
+  const reading = features.filter(({ reads }) => reads).map(keyOf);
   return {
     replacement,
     context,
     refusal,
     event: kept,
     whole,
+    packs: [...new Set(features.map(({ pack }) => pack))],
+    without: wired.filter((feature) => !features.includes(feature)).map(keyOf),
     answers: Object.fromEntries(Object.entries(answers).filter(([from]) => reading.includes(from))),
     settings: changedSettings(config, [injectBudget, ...settings]),
   };

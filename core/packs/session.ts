@@ -2,21 +2,21 @@ import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { retentionOf } from '../archive/retention.ts';
 import { Config } from '../config/config.ts';
-import { injectBudget } from '../config/settings.ts';
+import type { Setting } from '../config/setting.ts';
 import { keepFresh } from '../files/fresh.ts';
 import { noteCall, serverRole } from '../installation/activity.ts';
 import type { Env, Home } from '../installation/home.ts';
 import { announcePresence } from '../installation/presence.ts';
 import { covering, ownPacks, type Placement, readState, type State } from '../installation/state.ts';
-import { dispatch, type Outcome, type Ports } from '../kernel/dispatch.ts';
+import { dispatch, type Outcome } from '../kernel/dispatch.ts';
 import type { AgentEvent } from '../kernel/events.ts';
 import type { Feature } from '../kernel/feature.ts';
 import type { Tool } from '../mcp/tool.ts';
 import { Store, storePath } from '../store/store.ts';
 import { traceRulesOf } from '../store/trace-rules.ts';
-import { loadTokenCounter } from '../tokens/count.ts';
 import type { PackCode, PackContext, PackLoaders } from './pack.ts';
-import { type Lineup, recordOutcome } from './recording.ts';
+import { featurePorts } from './ports.ts';
+import { recordOutcome } from './recording.ts';
 
 /** Set by `status` on the processes that it drives: they do all their work, and leave no row behind. */
 export const PROBE_VARIABLE = 'TOOLKIT_PROBE';
@@ -24,7 +24,13 @@ export const PROBE_VARIABLE = 'TOOLKIT_PROBE';
 export const PROBE_STORE_VARIABLE = 'TOOLKIT_PROBE_STORE';
 
 const HOOK_BUSY_MS = 400;
-const NO_LINEUP: Lineup = { features: [], settings: [] };
+
+interface Built {
+  state: State;
+  config: Config;
+  features: Feature[];
+  settings: Setting[];
+}
 
 /** The installed packs, at work in one project. State, config and the off switch are read anew when they change. */
 export class PackSession {
@@ -36,7 +42,7 @@ export class PackSession {
   private readonly loaders: PackLoaders;
   private host: string | undefined;
   private opened: Store | undefined;
-  private built: (Lineup & { state: State; config: Config }) | undefined;
+  private built: Built | undefined;
 
   constructor(home: Home, project: string, loaders: PackLoaders, env: Env = process.env) {
     this.home = home;
@@ -61,8 +67,15 @@ export class PackSession {
   /** `hookOf` is the host whose hook brought the event. Packs share hooks, and each acts only where it is wired. */
   async dispatch(event: AgentEvent, hookOf?: string, chosen?: (feature: Feature) => boolean): Promise<Outcome> {
     if (this.home.isOff) return { rows: [] };
-    const features = (await this.features()).filter(({ pack }) => !hookOf || this.isWired(pack, hookOf));
-    return dispatch(event, chosen ? features.filter(chosen) : features, this.ports);
+    const built = await this.build();
+    const wired = built.features.filter(({ pack }) => !hookOf || this.isWired(pack, hookOf));
+    const features = chosen ? wired.filter(chosen) : wired;
+    const lineup = { wired, features, settings: built.settings };
+    return dispatch(event, features, {
+      ...featurePorts(this.context),
+      record: (_event, _rows, outcome) =>
+        recordOutcome(event, outcome, { ...this.context, isStoreOpen: this.opened !== undefined }, lineup),
+    });
   }
 
   /** For `status`, which reports when each host last really called. */
@@ -100,14 +113,6 @@ export class PackSession {
     this.opened = undefined;
   }
 
-  private readonly ports: Ports = {
-    elapsed: () => Number(process.hrtime.bigint()) / 1e6,
-    archive: (text, { pack, origin, call }) =>
-      this.store().archive.put(Buffer.from(text), { pack, project: origin.project, subject: call.subject }),
-    record: (event, _rows, outcome) => recordOutcome(event, outcome, this.context, this.built ?? NO_LINEUP),
-    injection: () => ({ budget: this.config().get(injectBudget), loadCounter: loadTokenCounter }),
-  };
-
   private isWired(pack: string, host?: string): boolean {
     const { packs } = this.state();
     const isHere = (placements: readonly Placement[]): boolean =>
@@ -123,7 +128,7 @@ export class PackSession {
     return Promise.all(names.flatMap((name) => this.loaders[name]?.() ?? []));
   }
 
-  private async features(): Promise<readonly Feature[]> {
+  private async build(): Promise<Built> {
     const state = this.state();
     const context = this.context;
     if (this.built?.state !== state || this.built.config !== context.config) {
@@ -131,7 +136,7 @@ export class PackSession {
       const features = code.flatMap((pack) => pack.features(context));
       this.built = { state, config: context.config, features, settings: code.flatMap((pack) => pack.settings) };
     }
-    return this.built.features;
+    return this.built;
   }
 
   private store(): Store {

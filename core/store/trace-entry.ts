@@ -38,6 +38,9 @@ export interface TraceTexts {
   event?: AgentEvent;
   /** Whether `trace.keep` was `inputs`. Otherwise the event lacks its call's arguments. */
   whole?: boolean;
+  /** The event went to the features of these packs, except those in `without`. */
+  packs?: string[];
+  without?: string[];
   /** What features answered that read more than a run record holds, by `pack/feature`. */
   answers?: Record<string, Decision>;
   /** The settings that were not at their defaults. */

@@ -36,6 +36,8 @@ export interface Comparison {
   original?: string;
   /** What the model was given in its place. Absent too where the provider did the clearing. */
   given?: string;
+  /** What was added to the model's context. */
+  context?: string;
 }
 
 type Row = Pick<TraceEntry, 'id' | 'at' | 'type' | 'host' | 'session' | 'project' | 'callId'> & {
@@ -107,10 +109,10 @@ export class Trace {
 
   /** The original beside what the model was given. Looking is not counted as an expand. */
   comparison(entry: TraceEntry): Comparison {
-    const { event, replacement, refusal } = this.textsOf(entry) ?? {};
+    const { event, replacement, refusal, context } = this.textsOf(entry) ?? {};
     const subject = event && 'call' in event ? event.call.subject : undefined;
     const original = event?.type === 'tool-result' ? event.result.text : this.archived(entry);
-    return { subject, original, given: replacement ?? refusal ?? (entry.archiveId ? undefined : original) };
+    return { subject, original, context, given: replacement ?? refusal ?? (entry.archiveId ? undefined : original) };
   }
 
   /** With the result's text back in its event. */

@@ -15,6 +15,7 @@ export const pack: PackCode = {
     injectFeature(context),
   ],
   tools: async () => [(await import('../../core/archive/expand-tool.ts')).expandTool],
+  files: async (context) => (await import('./files.ts')).filesRead(context),
   findings: async (context) => (await import('./findings.ts')).findings(context),
   notes: async ({ store }) => (await import('./filter/back-off.ts')).backOffNotes(store(), Date.now()),
 };

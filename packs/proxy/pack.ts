@@ -25,6 +25,7 @@ export const pack: PackCode = {
     const rules = rulesOf(config);
     return { history: [archivePolicy('archive', rules), archivePolicy('archive, if bound', rules, true)] };
   },
+  policies: async () => ({ archive: (await import('./archive/recorded.ts')).rerun }),
   requests: async (home) => (await import('./report.ts')).billedRequests(home),
   async notes({ home }) {
     const { reportLines, reportOf } = await import('./report.ts');

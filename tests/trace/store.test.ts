@@ -67,10 +67,15 @@ test.each([
   expect(store().db.prepare('SELECT count(*) FROM decisions').pluck().get()).toBe(2);
 });
 
-test('a call that is let through in silence opens no database, and a bad setting costs no measurement', async () => {
-  const { home, send, shell, store } = machine({ env: { TOOLKIT_TRACE_MAX_MB: 'much' } });
+test('silence opens no database', async () => {
+  const { home, send } = machine();
+  await send({ type: 'session-start', source: 'startup' });
   await send({ type: 'tool-call', call: { id: 'a', name: 'Read', kind: 'read', subject: 'x' } });
   expect(existsSync(storePath(home))).toBe(false);
+});
+
+test('a bad setting of the trace costs no measurement', async () => {
+  const { shell, store } = machine({ env: { TOOLKIT_TRACE_MAX_MB: 'much' } });
   expect((await shell('npm test', noisyTestRun())).replacement).toBeDefined();
   expect(store().db.prepare('SELECT count(*) FROM decisions').pluck().get()).toBe(1);
 });

@@ -11,7 +11,7 @@ export function ruleFolders({ home, project }: Place): [project: string, user: s
   return [join(project, '.toolkit', 'rules'), home.folder('packs', 'hooks', 'rules')];
 }
 
-function ruleFiles(folders: readonly string[]): string[] {
+export function ruleFiles(folders: readonly string[]): string[] {
   return folders.filter(existsSync).flatMap((folder) => {
     try {
       const names = readdirSync(folder).filter((name) => name.endsWith('.toml'));

@@ -9,8 +9,9 @@ import type { Records } from '../records/records.ts';
 import { BYTES_PER_TOKEN } from '../spend/estimate.ts';
 import { sparedTools } from './cuts.ts';
 import { archiveCuts, excessOfExpands, renewOriginals } from './originals.ts';
-import { type Batch, removedBy, type Step, step, type Terms } from './policy.ts';
+import { type Batch, removedBy, type Step, type Terms } from './policy.ts';
 import { compared, type Prediction } from './prediction.ts';
+import { ask, type Ruling } from './recorded.ts';
 import { clearedCount, editsOf, type InForce, inForce, type StoredBatch, type StoredCut } from './standing.ts';
 import { admitted, type Finding, isStopped, judged, type Trial } from './trial.ts';
 
@@ -38,6 +39,8 @@ export interface Savings {
 export class Conversation {
   /** Whether it was only observed, because another conversation is on trial. */
   isWaiting = false;
+  /** What the money rule was asked, and what it answered. */
+  ruling: Ruling | undefined;
   /** Without the request's bytes, which would stay in memory for as long as the answer streams. */
   private readonly prompt: Pick<Prompt, 'model' | 'history' | 'headBytes'>;
   private readonly given: Circumstances;
@@ -83,7 +86,7 @@ export class Conversation {
     const trial = admitted(this.trial, { model, upstream, root: this.root }, now);
     this.isWaiting = !trial && this.standing.cuts.size === 0;
     if (this.isWaiting) return this.observe();
-    const taken = step(history, this.standing, trial ? terms : holding(terms), now, this.before);
+    const taken = this.rule(this.standing, trial ? terms : holding(terms), this.before);
     this.account = this.accountAfter(taken, { saved: taken.account.saved });
     if (now - (this.before?.lastAt ?? now) > RENEW_AFTER_MS) renewOriginals(store(), origin, prompt, this.standing);
     if (trial && taken.batch) {
@@ -105,9 +108,8 @@ export class Conversation {
 
   /** Decides as if it were editing, and keeps the decision apart. */
   observe(): undefined {
-    const { terms, now } = this.given;
     const before = this.before && { ...this.before, saved: this.before.wouldSave };
-    const taken = step(this.prompt.history, this.load(true), terms, now, before);
+    const taken = this.rule(this.load(true), this.given.terms, before);
     this.account = this.accountAfter(taken, { wouldSave: taken.account.saved });
     this.standing = inForce(this.prompt.history, []);
     if (!taken.batch) return undefined;
@@ -151,6 +153,17 @@ export class Conversation {
       this.judge({ ...trial, net: trial.net + saved, tokenUsd }, finding, undoing);
     }
     return { saved, wouldSave: (account.wouldSave - (before?.wouldSave ?? 0)) / bytesPerToken };
+  }
+
+  /** How much of the history is left out of this request, by this batch and earlier ones. */
+  get removedBytes(): number {
+    return removedBy(this.standing.cuts.values());
+  }
+
+  private rule(standing: InForce, terms: Terms, account: StoredAccount | undefined): Step {
+    const question = { history: this.prompt.history, standing, terms, now: this.given.now, account };
+    this.ruling = { question, answer: ask(question) };
+    return this.ruling.answer;
   }
 
   private get trial(): Trial | undefined {
@@ -226,7 +239,7 @@ export class Conversation {
 
 /** Terms under which what was decided stands, and nothing more is old enough to go. */
 function holding(terms: Terms): Terms {
-  return { ...terms, rules: { ...terms.rules, minBytes: Number.POSITIVE_INFINITY } };
+  return { ...terms, rules: { ...terms.rules, minBytes: Number.MAX_SAFE_INTEGER } };
 }
 
 /** Forks and resumed sessions share their first tool use. Its text counts too, since some models number their ids from 0. */

@@ -38,8 +38,11 @@ export function archiveCuts(store: Store, origin: Origin, prompt: Prompt, cuts: 
       archiveId,
       micros: 0,
     };
-    const result = { text: original, failed: use.failed };
-    store.measurements.recordDecisions({ type: 'tool-result', origin, call: use.call, result }, [row]);
+    const { call, failed } = use;
+    const event = { type: 'tool-result', origin, call, result: { text: '', failed } } as const;
+    store.measurements.recordDecisions(event, [row]);
+    const entry = { ...origin, callId: call.id, tool: call.name, steps: [row], reservations: [] };
+    store.trace.add({ ...entry, type: 'cut' }, { event, replacement: text });
     return { ...stored, left, text };
   };
   // Other packs must not go on pointing at results that are about to leave the context.

@@ -50,6 +50,8 @@ export interface Batch {
 
 export interface Step {
   batch?: Batch;
+  /** Why there is no batch. */
+  held?: string;
   /** Whether the cache is gone in any case. */
   cold: boolean;
   account: Account;
@@ -69,7 +71,7 @@ export function step(history: History, standing: Standing, terms: Terms, now: nu
   );
   const gainOf = (cut: Cut): number => (standing.cuts.get(keyOf(cut))?.left ?? cut.bytes) - cut.left;
   const gain = sum(cuts, gainOf);
-  if (gain < terms.rules.minBytes) return unchanged;
+  if (gain < terms.rules.minBytes) return { ...unchanged, held: 'too little is old enough' };
   const settled = Math.max(standing.settled, oldCount(history, terms.rules));
   const taken = (why: Batch['why'], keptBytes: number, net: number): Step => ({
     batch: { settled, cuts, why, keptBytes },
@@ -79,7 +81,7 @@ export function step(history: History, standing: Standing, terms: Terms, now: nu
   if (cold) return taken('cache expired', 0, gain * write);
 
   const sent = cached - removedBy(standing.cuts.values());
-  if (gain < LEAST_GAIN * sent) return unchanged;
+  if (gain < LEAST_GAIN * sent) return { ...unchanged, held: 'too small a gain to disturb the cache for' };
   const anchor = history.uses[Math.max(0, standing.settled - 1)] as ToolUse;
   const earlier = history.uses.filter(({ resultAt }) => resultAt < anchor.callAt);
   const keptBytes = terms.keepsPrefix ? anchor.callAt - removedFrom(earlier, standing) : 0;
@@ -91,7 +93,9 @@ export function step(history: History, standing: Standing, terms: Terms, now: nu
   const recurring = terms.keepsPrefix ? Math.min(young * (write - read), rewrite) : rewrite;
   const waited = sum(cuts, (cut) => gainOf(cut) * cut.overdue) * read >= recurring * PATIENCE;
   const affordable = rewrite <= saved + STAKE * billed;
-  return paysBack && waited && affordable ? taken('pays back', keptBytes, gain * read - rewrite) : unchanged;
+  if (paysBack && waited && affordable) return taken('pays back', keptBytes, gain * read - rewrite);
+  if (!paysBack) return { ...unchanged, held: 'rewriting the cache would not pay back' };
+  return { ...unchanged, held: waited ? 'the rewrite would stake too much' : 'a later, larger batch is cheaper' };
 }
 
 export function removedBy(cuts: Iterable<Cut>): number {

@@ -12,6 +12,7 @@ import { estimatedUsage } from '../spend/estimate.ts';
 import { codingOf, MAX_BODY_BYTES } from './body.ts';
 import type { Admitted } from './gate.ts';
 import { Refusal } from './refusal.ts';
+import { type Turn, traceTurn } from './turn-trace.ts';
 import type { Workshop } from './workshop.ts';
 
 /** All that the features do to one request for an answer. A fault in any of them forwards it as it came. */
@@ -27,6 +28,7 @@ export class Treatment implements Disposable {
   private readonly origin: Origin;
   private conversation: Conversation | undefined;
   private hold: Hold | undefined;
+  private readonly turn: Turn = {};
 
   constructor(workshop: Workshop, admitted: Admitted, wire: Wire, headers: IncomingHttpHeaders) {
     const { host } = admitted.route;
@@ -48,13 +50,17 @@ export class Treatment implements Disposable {
       const plain = (await coding?.decode(body, { maxOutputLength: MAX_BODY_BYTES })) ?? body;
       const prompt = this.wire.read(plain);
       this.origin.model = prompt?.model;
+      this.turn.bytes = prompt?.history.bytes;
       this.reserve(prompt);
+      const started = performance.now();
       const edited = prompt && (await this.edit(prompt));
+      this.turn.micros = Math.round((performance.now() - started) * 1000);
       if (!edited) return undefined;
       this.handling = prompt.bound ? 'cleared by the provider' : 'stubbed';
       return coding ? { ...edited, body: await coding.encode(edited.body) } : edited;
     } catch (error) {
       if (error instanceof Refusal) throw error;
+      this.turn.failed = true;
       this.conversation = undefined;
       this.workshop.fault('editing a request', error);
       return this.untouched('a fault of ours');
@@ -64,6 +70,7 @@ export class Treatment implements Disposable {
   /** The upstream refused the edited request, and took the original. */
   refused(detail: string): void {
     this.handling = 'edit refused';
+    this.turn.failed = true;
     this.workshop.attempt('noting a refusal', () => this.conversation?.refused(detail));
   }
 
@@ -75,6 +82,7 @@ export class Treatment implements Disposable {
     const costUsd = rates && costOf(usage, rates);
     const tokenUsd = rates && rates.input / 1e6;
     this.hold?.settle(costUsd ?? 0);
+    this.turn.bill = { id, usage, costUsd };
     const weight = costUsd && tokenUsd ? costUsd / tokenUsd : costOf(usage, RELATIVE_RATES) * 1e6;
     const billed = { id: id ?? randomUUID(), at, api: wire.api, model, usage, costUsd, weight, handling };
     const check = (): Savings | undefined => this.conversation?.settle(usage, cleared, tokenUsd);
@@ -86,7 +94,11 @@ export class Treatment implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    this.hold?.[Symbol.dispose]();
+    const { workshop, origin, handling, conversation, hold } = this;
+    hold?.[Symbol.dispose]();
+    if (workshop.home.isOff) return;
+    const turn = { ...this.turn, origin, handling, conversation, hold };
+    workshop.attempt('tracing a turn', () => traceTurn(workshop.sessionIn(origin.project).context, turn));
   }
 
   private untouched(why: string): undefined {
@@ -110,7 +122,8 @@ export class Treatment implements Disposable {
       workshop.records.requests,
     );
     const { excess } = this.hold;
-    if (excess && config.get(spendAction) === 'refuse') throw new Refusal('budget', excess);
+    this.turn.refused = Boolean(excess) && config.get(spendAction) === 'refuse';
+    if (excess && this.turn.refused) throw new Refusal('budget', excess);
     const unpriced =
       prompt &&
       !rates &&

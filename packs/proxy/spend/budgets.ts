@@ -1,5 +1,5 @@
 import type { Config } from '../../../core/config/config.ts';
-import { Budget, Reservations } from '../../../core/kernel/budget.ts';
+import { Budget, type ReservationRecord, Reservations } from '../../../core/kernel/budget.ts';
 import type { Origin } from '../../../core/kernel/events.ts';
 import type { Requests } from '../records/requests.ts';
 import { spendLimits } from '../settings.ts';
@@ -37,6 +37,7 @@ export interface Hold extends Disposable {
   /** Names the first limit that has no room for the request. */
   excess?: string;
   settle(usd: number): void;
+  records(): ReservationRecord[];
 }
 
 /** Budgets exist while requests hold them. Between those, the recorded usage is the only account. */
@@ -47,9 +48,10 @@ export class Budgets {
   reserve(limits: readonly Limit[], estimateUsd: number, requests: Requests): Hold {
     const entries = limits.map((limit) => {
       const { key, scope, usd } = limit;
+      const name = spendLimits[scope].key;
       return {
         limit,
-        entry: this.held.get(key) ?? { budget: new Budget(scope, usd, limit.spent(requests)), holders: 0 },
+        entry: this.held.get(key) ?? { budget: new Budget(name, usd, limit.spent(requests)), holders: 0 },
       };
     });
     const reservations = new Reservations();
@@ -62,6 +64,7 @@ export class Budgets {
     }
     return {
       excess,
+      records: () => reservations.records,
       settle(usd) {
         for (const reservation of reservations.made) reservation.settle(usd);
       },

@@ -1,0 +1,19 @@
+import { basename } from 'node:path';
+import { decodeText, readIfPresent } from '../../core/files/read.ts';
+import type { PackContext } from '../../core/packs/pack.ts';
+import { chosenModes } from './inject/modes.ts';
+import { ruleFiles, ruleFolders } from './rules/files.ts';
+
+/** The rules and the chosen modes, each under the path at which a replay will look for it. */
+export function filesRead(context: PackContext): Record<string, string> {
+  const [project, user] = ruleFolders(context);
+  const rules = (folder: string, to: string): [string, string][] =>
+    ruleFiles([folder])
+      .filter((path) => path !== folder)
+      .map((path) => [`${to}/${basename(path)}`, decodeText(readIfPresent(path) ?? Buffer.alloc(0))]);
+  return Object.fromEntries([
+    ...rules(project, 'project/.toolkit/rules'),
+    ...rules(user, 'packs/hooks/rules'),
+    ...chosenModes(context).items.map(({ id, text }) => [`packs/hooks/modes/${id}.md`, text]),
+  ]);
+}

@@ -1,0 +1,77 @@
+// The money rule's question and answer as plain data, for run records.
+import * as v from 'valibot';
+import { TOOL_KINDS } from '../../../core/kernel/events.ts';
+import { validate } from '../../../core/validate.ts';
+import type { History } from '../../../core/wires/history.ts';
+import { keyOf } from './cuts.ts';
+import { type Account, type Standing, type Step, step, type Terms } from './policy.ts';
+
+interface Question {
+  history: History;
+  standing: Standing;
+  terms: Terms;
+  now: number;
+  account?: Account;
+}
+
+export interface Ruling {
+  question: Question;
+  answer: Step;
+}
+
+const [number, text, flag] = [v.number(), v.string(), v.boolean()];
+
+const QuestionSchema = v.object({
+  history: v.object({
+    uses: v.array(
+      v.object({
+        call: v.object({ id: text, name: text, kind: v.picklist(TOOL_KINDS), subject: text }),
+        ...v.entriesFromList(['turn', 'callAt', 'inputBytes', 'resultAt', 'resultBytes'], number),
+        failed: flag,
+        holds: v.optional(v.picklist(['media', 'unknown'])),
+        expands: v.optional(flag),
+      }),
+    ),
+    turns: number,
+    bytes: number,
+  }),
+  settled: number,
+  cuts: v.array(
+    v.object({ id: text, part: v.picklist(['result', 'input']), bytes: number, left: number, reason: text }),
+  ),
+  terms: v.object({
+    ...v.entriesFromList(['lifetimeMs', 'read', 'write'], number),
+    ...v.entriesFromList(['keepsPrefix', 'bound'], flag),
+    rules: v.object({ ...v.entriesFromList(['age', 'staleAge', 'minBytes'], number), inputs: flag }),
+  }),
+  now: number,
+  account: v.optional(v.object(v.entriesFromList(['lastAt', 'lastBytes', 'billed', 'saved'], number))),
+});
+
+export function ask({ history, standing, terms, now, account }: Question): Step {
+  return step(history, standing, terms, now, account);
+}
+
+/** It holds no text: the rule only asks whether two subjects are equal, so each becomes a number. */
+export function recorded({ question, answer }: Ruling): { input: unknown; output: unknown } {
+  const { history, standing, ...rest } = question;
+  const numbers = new Map(history.uses.map(({ call }, at) => [call.subject, call.subject && String(at)]));
+  const uses = history.uses.map((use) => ({ ...use, call: { ...use.call, subject: numbers.get(use.call.subject) } }));
+  const input = {
+    ...rest,
+    history: { ...history, uses },
+    settled: standing.settled,
+    cuts: [...standing.cuts.values()],
+  };
+  // The schema leaves out all that it does not name, such as the text of a stub.
+  return { input: v.parse(QuestionSchema, input), output: outputOf(answer) };
+}
+
+export function rerun(input: unknown): unknown {
+  const { settled, cuts, ...rest } = validate(QuestionSchema, input, "A turn's input");
+  return outputOf(ask({ ...rest, standing: { settled, cuts: new Map(cuts.map((cut) => [keyOf(cut), cut])) } }));
+}
+
+function outputOf({ batch, held }: Step): unknown {
+  return { reason: batch?.why ?? held, cuts: batch?.cuts.map((cut) => `${cut.reason} ${keyOf(cut)}`) ?? [] };
+}
