@@ -7,6 +7,9 @@ async function main(argv: string[]): Promise<void> {
   if (first === 'daemon' && second === 'run' && !wantsHelp) {
     return (await import('./entries/daemon.ts')).serveProxy(argv.includes('--supervised'));
   }
+  if (first?.startsWith('--complete=')) {
+    return (await import('./entries/complete.ts')).printCompletions(first.slice('--complete='.length), argv.slice(1));
+  }
   if (first === '--self-check') return (await import('./entries/self-check.ts')).runSelfCheck();
   if (first === '--list-commands') return (await import('./entries/list-commands.ts')).listCommands();
   return (await import('./entries/oclif.ts')).runCommand(argv);

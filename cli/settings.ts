@@ -1,6 +1,7 @@
 import type { Setting } from '../core/config/setting.ts';
 import { coreSettings } from '../core/config/settings.ts';
 import { UsageError } from '../core/errors.ts';
+import { didYouMean, nearest } from '../core/nearest.ts';
 import { packLoaders } from '../packs/registry.ts';
 
 export async function allSettings(): Promise<Setting[]> {
@@ -9,9 +10,16 @@ export async function allSettings(): Promise<Setting[]> {
 }
 
 export async function settingNamed(key: string): Promise<Setting> {
-  const setting = (await allSettings()).find((candidate) => candidate.key === key);
-  if (!setting) throw new UsageError(`There is no setting named "${key}".`, { next: '"config list" has them all.' });
-  return setting;
+  const settings = await allSettings();
+  const setting = settings.find((candidate) => candidate.key === key);
+  if (setting) return setting;
+  const near = nearest(
+    key,
+    settings.map((candidate) => candidate.key),
+  );
+  throw new UsageError(`There is no setting named "${key}".`, {
+    next: `${didYouMean(near)}"config list" has them all.`,
+  });
 }
 
 export function valueText(value: unknown): string {

@@ -1,4 +1,5 @@
 import type { Command } from '@oclif/core';
+import { Completion } from './completion.ts';
 import { ConfigGet } from './config/get.ts';
 import { ConfigList } from './config/list.ts';
 import { ConfigSet } from './config/set.ts';
@@ -40,6 +41,7 @@ import { Uninstall } from './uninstall.ts';
 import { PluginUpdate, Update } from './update.ts';
 
 export const commands: Readonly<Record<string, Command.Class>> = {
+  completion: Completion,
   'config:get': ConfigGet,
   'config:list': ConfigList,
   'config:set': ConfigSet,

@@ -4,7 +4,12 @@ import { codeOf, messageOf, nextStepFor, ToolkitError } from '../../core/errors.
 import { readStamp } from '../../core/runtime/stamp.ts';
 import { isInteractive, SHELL_STAND_IN } from '../commands/base.ts';
 import { commands, topics } from '../commands/registry.ts';
+import { overviewLines } from '../help/overview.ts';
+import { unknownCommand, usageAdvice } from '../help/suggest.ts';
+import { invocation } from '../views/invocation.ts';
 import { errorLines } from '../views/text.ts';
+
+const DESCRIPTION = 'Lowers the bill of AI coding agents.';
 
 /** Commands come from the registry, since a single-file binary has no folder of them to search. */
 async function loadConfig(): Promise<Config> {
@@ -13,7 +18,7 @@ async function loadConfig(): Promise<Config> {
     version: readStamp().version,
     oclif: {
       bin: 'toolkit',
-      description: 'Lowers the bill of AI coding agents.',
+      description: DESCRIPTION,
       commands: { strategy: 'explicit', target: 'registry' },
       topicSeparator: ' ',
       additionalHelpFlags: ['-h'],
@@ -31,24 +36,32 @@ async function loadConfig(): Promise<Config> {
 export async function runCommand(argv: string[]): Promise<void> {
   // A reader such as `head` may stop early.
   process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? undefined : 1));
+  const words = spelledOut(argv);
   try {
-    await run(spelledOut(argv), await loadConfig());
+    if (words.every((word) => word === '--help' || word === '-h'))
+      return console.log(overviewLines(DESCRIPTION, invocation(process.env)).join('\n'));
+    const unknown = words[0] === '--version' ? undefined : unknownCommand(words, invocation(process.env));
+    if (unknown) throw unknown;
+    await run(words, await loadConfig());
   } catch (error) {
-    report(error, argv.includes('--json'));
+    report(error, words);
   }
 }
 
 function spelledOut(argv: string[]): string[] {
-  if (argv[0] === 'help') return [...argv.slice(1), '--help'];
+  const [first = ''] = argv;
+  if (['help', '--help', '-h'].includes(first)) return [...argv.slice(1), '--help'];
+  if (['version', '-v', '-V'].includes(first)) return ['--version'];
   return argv.length === 0 && isInteractive() && process.stdout.isTTY ? ['setup'] : argv;
 }
 
-function report(error: unknown, asJson: boolean): void {
+function report(error: unknown, argv: readonly string[]): void {
   const isUsage = error instanceof Errors.CLIError;
   const message = messageOf(error).replace(/\s*See more help with --help$/, '');
-  const next = isUsage ? 'Add --help to see how it is used.' : nextStepFor(error);
+  const { flags = [] } = isUsage ? (error as { flags?: string[] }) : {};
+  const next = isUsage ? usageAdvice(argv, flags, invocation(process.env)) : nextStepFor(error);
   process.exitCode = error instanceof ToolkitError ? error.exitCode : isUsage ? 2 : 1;
-  if (asJson) console.log(JSON.stringify({ schemaVersion: 1, error: { message, next } }, null, 2));
+  if (argv.includes('--json')) console.log(JSON.stringify({ schemaVersion: 1, error: { message, next } }, null, 2));
   console.error(errorLines(message, next).join('\n'));
   if (process.env.TOOLKIT_DEBUG) console.error(error);
 }

@@ -6,7 +6,7 @@ import { PluginInstall } from '../plugin/install.ts';
 import { scopeFlags } from './flags.ts';
 
 export class Setup extends ToolkitCommand {
-  static override summary = 'Start here: see what each pack would have saved you, and install the ones you pick';
+  static override summary = 'See what each pack would have saved you, and install the ones you pick';
   static override description =
     'Without a terminal it only reports, unless --yes is given: then it installs the packs named by --pack, or else the suggested ones.';
   static override examples = ['<%= config.bin %> setup', '<%= config.bin %> setup --pack hooks --yes'];

@@ -2,6 +2,7 @@ import { Args, Flags } from '@oclif/core';
 import { UsageError } from '../../../core/errors.ts';
 import { listIfPresent } from '../../../core/files/read.ts';
 import { readState } from '../../../core/installation/state.ts';
+import { didYouMean, nearest } from '../../../core/nearest.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import { planJson } from '../../views/plan.ts';
 import { shortPath } from '../../views/text.ts';
@@ -32,7 +33,9 @@ export class PluginRemove extends ToolkitCommand {
     const known = [...installed, ...Object.keys(packLoaders), ...listIfPresent(home.folder('packs'))];
     const unknown = packs.find((name) => !known.includes(name));
     if (unknown)
-      throw new UsageError(`There is no pack named "${unknown}".`, { next: `See: ${command('plugin list')}` });
+      throw new UsageError(`There is no pack named "${unknown}".`, {
+        next: `${didYouMean(nearest(unknown, known))}See: ${command('plugin list')}`,
+      });
 
     const { change } = await import('../../install/change.ts');
     const { planRemove } = await import('../../install/plan/remove.ts');

@@ -1,11 +1,12 @@
 import { UsageError } from '../../../core/errors.ts';
 import { counted } from '../../../core/kernel/text.ts';
+import { nearest } from '../../../core/nearest.ts';
 import { excerpt, MAX_SHOWN_LINE, shownLine } from '../files/text.ts';
 import { fullName, type Range, SECONDARY_KINDS } from '../syntax/structure.ts';
 import type { Draft } from './answer.ts';
 import { type Fragment, fragmentOf, renderFragment } from './fragment.ts';
 import { isNamed } from './names.ts';
-import { miss, nearest, quoted } from './near.ts';
+import { miss, quoted } from './near.ts';
 import type { ParsedFile } from './outline.ts';
 
 export interface ReadData {

@@ -1,0 +1,31 @@
+import { UsageError } from '../../core/errors.ts';
+import { didYouMean, nearest } from '../../core/nearest.ts';
+import { allCommands, entriesUnder, flagsOf, locate } from './catalog.ts';
+
+const lastWord = (name: string): string => name.slice(name.lastIndexOf(' ') + 1);
+
+/** The error for words that name no command. */
+export function unknownCommand(argv: readonly string[], invocation: string): UsageError | undefined {
+  const { entry, rest } = locate(argv.flatMap((word, at) => (at === 0 ? word.split(':') : word)));
+  const [typed] = rest;
+  const below = entriesUnder(entry?.name).map(({ name }) => name);
+  const takesWords = entry?.command && (below.length === 0 || Object.keys(entry.command.args ?? {}).length > 0);
+  if (typed === undefined || takesWords || (typed.startsWith('-') && entry)) return undefined;
+  // `install` for `plugin install`.
+  const elsewhere = allCommands().flatMap(({ name }) => (lastWord(name) === typed ? name : []));
+  const near = [...new Set([...(entry ? [] : elsewhere), ...nearest(typed, below, lastWord), ...elsewhere])];
+  const parent = entry ? `${entry.name} ` : '';
+  const message = typed.startsWith('-')
+    ? `Name a command before ${typed}.`
+    : `There is no command named "${parent}${typed}".`;
+  return new UsageError(message, { next: `${didYouMean(near)}See them all: ${invocation} ${parent}--help` });
+}
+
+/** The step after oclif's parser has refused a command's words. */
+export function usageAdvice(argv: readonly string[], unknownFlags: readonly string[], invocation: string): string {
+  const { entry } = locate(argv);
+  const flags = entry?.command ? flagsOf(entry.command).map(({ name }) => `--${name}`) : [];
+  const bare = (flag: string): string => flag.replace(/^-+|=.*$/gs, '');
+  const near = unknownFlags.flatMap((flag) => nearest(flag, flags, bare));
+  return `${didYouMean(near)}See how it is used: ${invocation} ${entry ? `${entry.name} ` : ''}--help`;
+}
