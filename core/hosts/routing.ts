@@ -10,8 +10,8 @@ import type { Paths } from './host.ts';
 export interface Way extends Omit<Route, 'id' | 'host' | 'paths' | 'upstream' | 'fromShell'> {
   /** The base URL in the host's config, which may be ours already. */
   configured?: string;
-  /** The base URL that the shell exports. The config overrides it. */
-  exported?: string;
+  /** The base URL that the config overrides: the shell's, or that of a weaker setting. */
+  inherited?: string;
 }
 
 export interface Ways {

@@ -11,7 +11,7 @@ export const RouteSchema = v.object({
   provider: v.string(),
   /** The user's base URL. Absent where the host used the provider's own. */
   upstream: v.optional(v.string()),
-  /** It came from the shell, so at the next install the shell may name another. */
+  /** It came from the shell or a weaker setting, which may name another at the next install. */
   fromShell: v.optional(v.boolean(), false),
   /** The corporate proxy for each scheme, and the hosts that are reached without it. */
   httpProxy: v.optional(v.string()),

@@ -85,6 +85,11 @@ setup() {
   [[ -z $output && $(active_version) == "$V1" ]]
   run -0 toolkit update --to latest
   [[ $(active_version) == "$V2" ]]
+
+  # A pinned version needs no answer about the newest.
+  rm "$BATS_TEST_TMPDIR/nothing/index.json"
+  run -0 toolkit update --to "$V1"
+  [[ $(active_version) == "$V1" ]]
 }
 
 @test "a pack whose disclosures grew asks again" {

@@ -70,6 +70,7 @@ test.each([
   ['opencode', 'OPENCODE_CONFIG_DIR', 'config', '/x/opencode.json'],
   ['gemini', 'GEMINI_CLI_HOME', 'settings', '/x/.gemini/settings.json'],
   ['cursor', 'CURSOR_CONFIG_DIR', 'cliRules', '/x/cli-config.json'],
+  ...(process.platform === 'linux' ? [['cursor', 'XDG_CONFIG_HOME', 'cliRules', '/x/cursor/cli-config.json']] : []),
 ])('%s honours %s', async (host, variable, role, path) => {
   expect((await hosts[host].setup()).locate({ [variable]: '/x' })[role]).toBe(path);
 });

@@ -287,7 +287,7 @@ test('a corporate proxy carries the request, unless the upstream is exempt from 
   const direct = (_request, response) => response.end('direct');
   const [chained, exempt] = [
     await before(direct, { route: { httpProxy } }),
-    await before(direct, { route: { httpProxy, noProxy: '127.0.0.1' } }),
+    await before(direct, { route: { httpProxy, noProxy: '127.0.0.0/8' } }),
   ];
   expect(await text(await send(`${chained.rig.url()}/v1/messages`))).toBe('by proxy');
   expect(await text(await send(`${exempt.rig.url()}/v1/messages`))).toBe('direct');

@@ -21,6 +21,8 @@ const valuesOf = async (relay) =>
 test.each([
   ['claude', {}, { CLAUDE_CODE_USE_BEDROCK: '1' }, 'Amazon Bedrock'],
   ['claude', { env: { CLAUDE_CODE_USE_VERTEX: 1 } }, {}, 'Vertex'],
+  ['claude', {}, { CLAUDE_CODE_USE_ANTHROPIC_AWS: '1' }, 'AWS'],
+  ['claude', {}, { CLAUDE_CODE_CLIENT_CERT: '', HTTPS_PROXY: 'socks5://proxy.invalid' }, 'not an HTTP or HTTPS one'],
   ['claude', {}, { CLAUDE_CODE_CLIENT_CERT: '/cert.pem' }, 'client certificate'],
   ['claude', {}, { ALL_PROXY: 'socks5://proxy.invalid' }, 'not an HTTP or HTTPS one'],
   ['claude', {}, { ANTHROPIC_BASE_URL: 'gateway.invalid' }, 'not an HTTP or HTTPS address'],
@@ -48,6 +50,24 @@ test("a route keeps its host's corporate proxy and CA, and Claude Code is told t
     NO_PROXY: '.corp,127.0.0.1',
   });
   expect((await valuesOf({ ...relay, bypassed: true })).ANTHROPIC_BASE_URL).toBe('https://api.anthropic.com');
+});
+
+test.each(['HTTP_PROXY', 'HTTPS_PROXY'])('%s alone carries both schemes, as it does for Claude Code', async (name) => {
+  const proxy = 'http://proxy.invalid';
+  const { routes } = await planner('claude')({}, { [name]: proxy });
+  expect(routes).toMatchObject([{ httpProxy: proxy, httpsProxy: proxy }]);
+});
+
+test("Codex's provider keeps its id, so its old threads stay in view", async () => {
+  const plan = planner('codex');
+  const pathsFor = async (config) => {
+    const relay = await plan(config);
+    return (await routeEdits(relay, relay.routes[0])).map(({ path }) => path.join('.'));
+  };
+  expect(await pathsFor('')).toEqual(['openai_base_url']);
+  expect(await pathsFor('model_provider = "work"\nmodel_providers.work.base_url = "https://work.invalid"')).toEqual([
+    'model_providers.work.base_url',
+  ]);
 });
 
 test("our own address never becomes the upstream, and the user's newest one does", async () => {

@@ -57,7 +57,7 @@ export async function planRelay({ known, placements, bypassed, env, afresh }: Re
     }
     declined.push(...found.declined.map((reason) => ({ host, reason })));
     for (const way of found.ways) {
-      const { configured, exported: _exported, ...rest } = way;
+      const { configured, inherited: _inherited, ...rest } = way;
       const before = had.find(({ provider }) => provider === way.provider);
       const { upstream, fromShell } = upstreamOf(routing, way, before);
       leftBehind ??= ownUrl(configured);
@@ -72,7 +72,7 @@ export async function planRelay({ known, placements, bypassed, env, afresh }: Re
 
 function upstreamOf(
   routing: Routing,
-  { provider, configured, exported }: Pick<Way, 'provider' | 'configured' | 'exported'>,
+  { provider, configured, inherited }: Pick<Way, 'provider' | 'configured' | 'inherited'>,
   before: Route | undefined,
 ): Pick<Route, 'upstream' | 'fromShell'> {
   const theirs = (url: string | undefined): string | undefined => (url && !ownUrl(url) ? url : undefined);
@@ -81,7 +81,7 @@ function upstreamOf(
   // While we are bypassed, the config may hold what we wrote there for the upstream.
   const isKnown = (url: string): boolean => !!before && (before.upstream ? url === before.upstream : isDefault(url));
   const own = inConfig && !isKnown(inConfig) ? inConfig : before?.fromShell ? undefined : before?.upstream;
-  const chosen = own ?? theirs(exported) ?? before?.upstream;
+  const chosen = own ?? theirs(inherited) ?? before?.upstream;
   const upstream = chosen === undefined || isDefault(chosen) ? undefined : chosen;
   return { upstream, fromShell: upstream !== undefined && own === undefined };
 }

@@ -2,7 +2,8 @@ import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import got, { HTTPError, type NormalizedOptions, RequestError } from 'got';
 import { HttpProxyAgent, HttpsProxyAgent } from 'hpagent';
-import { getProxyForUrl } from 'proxy-from-env';
+import { trustedAuthorities } from '../../../core/network/authorities.ts';
+import { isHttpProxy, networkOf, proxyFor } from '../../../core/network/proxies.ts';
 import { UnreachableError } from './unreachable.ts';
 
 const ATTEMPTS = 3;
@@ -10,9 +11,14 @@ const BACKOFF_MS = 400;
 const MAX_RETRY_AFTER_MS = 60_000;
 const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
 
+class UnusableProxy extends Error {}
+
 /** Chosen per request, since a redirect may lead to a host that `NO_PROXY` treats differently. */
 function useProxy(options: NormalizedOptions): void {
-  const proxy = getProxyForUrl(String(options.url));
+  const url = new URL(String(options.url));
+  const proxy = proxyFor(url, networkOf(process.env, []));
+  if (proxy && !isHttpProxy(proxy)) throw new UnusableProxy('the proxy that is set is not an HTTP or HTTPS one');
+  if (url.protocol === 'https:') options.https = { certificateAuthority: trustedAuthorities() };
   options.agent = proxy
     ? { http: new HttpProxyAgent({ proxy }), https: new HttpsProxyAgent({ proxy }) }
     : { http: undefined, https: undefined };
@@ -21,6 +27,7 @@ function useProxy(options: NormalizedOptions): void {
 /** How long to wait before the next attempt, or `undefined` if another would not help. */
 function delayAfter(error: RequestError, attempt: number): number | undefined {
   const backoff = BACKOFF_MS * 2 ** attempt;
+  if (error.cause instanceof UnusableProxy) return undefined;
   if (!(error instanceof HTTPError)) return /CERT|SSL|TLS|SIGNATURE/.test(error.code) ? undefined : backoff;
   if (!PASSING_STATUSES.has(error.response.statusCode)) return undefined;
   const asked = error.response.headers['retry-after'];

@@ -37,12 +37,20 @@ export function namedSource(context: Context, from: string | undefined): Source 
 
 /** The source's newest release, or the one with `version`. */
 export async function openRelease(context: Context, source: Source, options: OpenOptions = {}): Promise<Release> {
-  const newest = await openAt(context, source, options);
   const { version } = options;
-  if (version === undefined || newest.version === version) return newest;
-  const missing = new ToolkitError(`${describeSource(source)} has version ${newest.version}, and no ${version}.`, {
-    next: `Name the release of ${version} with --from.`,
+  if (version === undefined) return openAt(context, source, options);
+  // The address of the newest may be rate-limited, and a version has one of its own.
+  const newest = await openAt(context, source, options).catch((error: unknown) => {
+    if (error instanceof UnreachableError) return error;
+    throw error;
   });
+  if (!(newest instanceof Error) && newest.version === version) return newest;
+  const missing =
+    newest instanceof Error
+      ? newest
+      : new ToolkitError(`${describeSource(source)} has version ${newest.version}, and no ${version}.`, {
+          next: `Name the release of ${version} with --from.`,
+        });
   if (source === undefined) throw missing;
   const older = await openAt(context, locationOf(source, version), options).catch((error: unknown) => {
     throw error instanceof UnreachableError ? missing : error;

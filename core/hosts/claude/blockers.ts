@@ -1,16 +1,23 @@
+import { existsSync } from 'node:fs';
 import * as v from 'valibot';
+import type { Edit } from '../../edits/edit.ts';
 import { decodeText, readIfPresent } from '../../files/read.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
 import { ASK_ADMINISTRATOR } from '../common/layers.ts';
 import type { Blocker } from '../host.ts';
-import { type ClaudePaths, keyOf, localSettingsFile } from './paths.ts';
+import { type ClaudePaths, keyOf, localSettingsFile, managedServersFile } from './paths.ts';
+import { serversAmong, serverUnlisted } from './server-lists.ts';
 import { denialOf, layersFor, readSettings, type Settings } from './settings.ts';
 
-export function blockers(paths: ClaudePaths, project: string): Blocker[] {
+export function blockers(paths: ClaudePaths, project: string, edits: readonly Edit[]): Blocker[] {
   const settings = readSettings(layersFor(paths.userSettings ?? paths.settings, project));
   return [
     hooksDisabled(settings, project),
     managedOnly(settings),
+    pluginsOnly(settings, 'hooks', 'hooks'),
+    pluginsOnly(settings, 'mcp', 'tools'),
+    managedServersOnly(),
+    serverUnlisted(settings, serversAmong(edits, paths)),
     expandDenied(settings),
     serverOff(paths, project),
   ].filter((blocker) => blocker !== undefined);
@@ -36,6 +43,21 @@ function managedOnly(settings: Settings[]): Blocker | undefined {
   return (
     policy && { concerns: 'hooks', reason: `allowManagedHooksOnly is set in ${policy.path}`, step: ASK_ADMINISTRATOR }
   );
+}
+
+function pluginsOnly(settings: Settings[], surface: string, concerns: Blocker['concerns']): Blocker | undefined {
+  const policy = settings.find(
+    ({ scope, strictPluginOnlyCustomization: locked }) =>
+      scope === 'managed' && (Array.isArray(locked) ? locked.includes(surface) : locked),
+  );
+  const reason = `strictPluginOnlyCustomization in ${policy?.path} covers "${surface}"`;
+  return policy && { concerns, reason, step: ASK_ADMINISTRATOR };
+}
+
+function managedServersOnly(): Blocker | undefined {
+  const file = managedServersFile();
+  if (!existsSync(file)) return undefined;
+  return { concerns: 'tools', reason: `only the MCP servers in ${file} may run`, step: ASK_ADMINISTRATOR };
 }
 
 function expandDenied(settings: Settings[]): Blocker | undefined {

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Env } from '../../installation/home.ts';
+import { namesIn } from '../common/layers.ts';
 
 export type ClaudePaths = {
   /** Hooks and permission rules. */
@@ -40,8 +41,19 @@ export function serversPath({ projectKey }: ClaudePaths): string[] {
   return projectKey ? ['projects', projectKey, 'mcpServers'] : ['mcpServers'];
 }
 
-export function managedSettingsFile(): string {
-  if (process.platform === 'darwin') return '/Library/Application Support/ClaudeCode/managed-settings.json';
-  if (process.platform === 'win32') return 'C:\\Program Files\\ClaudeCode\\managed-settings.json';
-  return '/etc/claude-code/managed-settings.json';
+function managedDir(): string {
+  if (process.platform === 'darwin') return '/Library/Application Support/ClaudeCode';
+  return process.platform === 'win32' ? 'C:\\Program Files\\ClaudeCode' : '/etc/claude-code';
+}
+
+/** Strongest first: the drop-ins go over the main file, in the order of their names. */
+export function managedSettingsFiles(): string[] {
+  const dropIns = join(managedDir(), 'managed-settings.d');
+  const names = namesIn(dropIns).filter((name) => /^[^.].*\.json$/.test(name));
+  return [join(managedDir(), 'managed-settings.json'), ...names.sort().map((name) => join(dropIns, name))].reverse();
+}
+
+/** Where this file exists, the servers in it are the only ones. */
+export function managedServersFile(): string {
+  return join(managedDir(), 'managed-mcp.json');
 }

@@ -1,12 +1,11 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Env } from '../../installation/home.ts';
-import { lenient, names, readLayers } from '../common/layers.ts';
+import { lenient, names, namesIn, readLayers } from '../common/layers.ts';
 import {
   foldersDownTo,
   frontMatterOf,
   instructionFiles,
-  namesIn,
   serverItem,
   shellWord,
   skillsIn,

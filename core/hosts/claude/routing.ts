@@ -2,12 +2,13 @@ import * as v from 'valibot';
 import type { Edit } from '../../edits/edit.ts';
 import type { Env } from '../../installation/home.ts';
 import type { Route } from '../../installation/relay.ts';
+import { type Network, networkOf } from '../../network/proxies.ts';
 import { ENDPOINTS } from '../../wires/providers.ts';
 import { lenient, readLayers } from '../common/layers.ts';
-import { networkOf, obstacleIn, sparesLoopback, withLoopback } from '../common/network.ts';
+import { obstacleIn, sparesLoopback, withLoopback } from '../common/network.ts';
 import { headerOf, type Routing, type Ways } from '../routing.ts';
-import { managedSettingsFile } from './paths.ts';
-import { layersFor } from './settings.ts';
+import { managedSettingsFiles } from './paths.ts';
+import { layersFor, readSettings } from './settings.ts';
 
 const BASE_URL = 'ANTHROPIC_BASE_URL';
 const TOOL_SEARCH = 'ENABLE_TOOL_SEARCH';
@@ -15,6 +16,9 @@ const CLOUDS = {
   CLAUDE_CODE_USE_BEDROCK: 'Amazon Bedrock',
   CLAUDE_CODE_USE_VERTEX: 'Google Vertex AI',
   CLAUDE_CODE_USE_FOUNDRY: 'Microsoft Foundry',
+  CLAUDE_CODE_USE_MANTLE: 'Amazon Bedrock',
+  CLAUDE_CODE_USE_ANTHROPIC_AWS: 'Claude on AWS',
+  CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD: 'Claude on Google Cloud',
 };
 
 const EnvSchema = v.object({ env: lenient(v.record(v.string(), v.pipe(v.unknown(), v.transform(String)))) });
@@ -23,27 +27,43 @@ function envIn(file: string): Env {
   return readLayers([file], JSON.parse, EnvSchema)[0]?.env ?? {};
 }
 
-function discover(settings: string, shell: Env): Ways {
-  const [own, managed] = [envIn(settings), envIn(managedSettingsFile())];
-  const env = { ...shell, ...own, ...managed };
+/** With such a list Claude Code refuses to start behind any base URL but the one that its administrator has set. */
+function providerPolicy(): string | undefined {
+  const layers = managedSettingsFiles().map((path) => ({ scope: 'managed' as const, path }));
+  return readSettings(layers).find(({ allowedProviders }) => allowedProviders)?.path;
+}
+
+/** It takes either variable's proxy for both schemes. */
+function networkIn(env: Env): Network {
   const network = networkOf(env, ['NODE_EXTRA_CA_CERTS']);
+  const proxy = network.httpsProxy ?? network.httpProxy;
+  return { ...network, httpProxy: proxy, httpsProxy: proxy };
+}
+
+function discover(settings: string, shell: Env): Ways {
+  const own = envIn(settings);
+  const managed: Env = Object.assign({}, ...managedSettingsFiles().reverse().map(envIn));
+  const policy = providerPolicy();
+  const env = { ...shell, ...own, ...managed };
+  const network = networkIn(env);
   const cloud = Object.entries(CLOUDS).find(([name]) => /^(?:1|true|yes|on)$/i.test(env[name] ?? ''))?.[1];
   const obstacle =
-    (cloud && `it uses ${cloud}, whose requests have an address and a signature of their own`) ??
-    (managed[BASE_URL] && `its administrator has set ${BASE_URL}`) ??
-    (env.CLAUDE_CODE_CLIENT_CERT && 'it logs in with a client certificate, which a proxy cannot present for it') ??
+    (cloud && `it uses ${cloud}, whose requests have an address and a signature of their own`) ||
+    (managed[BASE_URL] && `its administrator has set ${BASE_URL}`) ||
+    (policy && `allowedProviders in ${policy} admits no base URL of ours`) ||
+    (env.CLAUDE_CODE_CLIENT_CERT && 'it logs in with a client certificate, which a proxy cannot present for it') ||
     obstacleIn(network, true);
   if (obstacle) return { ways: [], declined: [obstacle] };
 
   const companions: Record<string, string> = {};
   if ((env[TOOL_SEARCH] ?? 'true') === 'true') companions[TOOL_SEARCH] = 'true';
-  // It sends plain HTTP through HTTPS_PROXY too, and reads the lower-case name first.
-  if (network.httpProxy ?? network.httpsProxy) {
+  if (network.httpProxy) {
+    // It reads the lower-case name first.
     const name = env.no_proxy ? 'no_proxy' : 'NO_PROXY';
     if (!sparesLoopback(network)) companions[name] = withLoopback(network);
     else if (own[name]) companions[name] = own[name];
   }
-  const way = { provider: 'anthropic', configured: own[BASE_URL], exported: shell[BASE_URL], ...network, companions };
+  const way = { provider: 'anthropic', configured: own[BASE_URL], inherited: shell[BASE_URL], ...network, companions };
   return { ways: [way], declined: [] };
 }
 

@@ -1,14 +1,21 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { readLayers } from '../common/layers.ts';
-import { localSettingsFile, managedSettingsFile } from './paths.ts';
+import { lenient, names, readLayers } from '../common/layers.ts';
+import { localSettingsFile, managedSettingsFiles } from './paths.ts';
 
 const rules = v.fallback(v.array(v.unknown()), []);
 
+const servers = lenient(v.array(v.fallback(v.object({ serverName: lenient(v.string()), serverCommand: names }), {})));
+
 const SettingsSchema = v.object({
-  disableAllHooks: v.fallback(v.optional(v.boolean()), undefined),
-  allowManagedHooksOnly: v.fallback(v.optional(v.boolean()), undefined),
+  disableAllHooks: lenient(v.boolean()),
+  allowManagedHooksOnly: lenient(v.boolean()),
+  allowManagedMcpServersOnly: lenient(v.boolean()),
+  strictPluginOnlyCustomization: lenient(v.union([v.boolean(), v.array(v.string())])),
+  allowedProviders: lenient(v.array(v.unknown())),
+  allowedMcpServers: servers,
+  deniedMcpServers: servers,
   permissions: v.fallback(v.object({ deny: rules, ask: rules }), { deny: [], ask: [] }),
 });
 
@@ -22,7 +29,7 @@ export type Settings = Layer & v.InferOutput<typeof SettingsSchema>;
 /** Strongest first. */
 export function layersFor(userSettings: string, project: string): Layer[] {
   const layers: Layer[] = [
-    { scope: 'managed', path: managedSettingsFile() },
+    ...managedSettingsFiles().map((path): Layer => ({ scope: 'managed', path })),
     { scope: 'local', path: localSettingsFile(project) },
     { scope: 'project', path: join(project, '.claude', 'settings.json') },
   ];

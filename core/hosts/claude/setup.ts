@@ -20,6 +20,6 @@ export const setup: HostSetup = {
   edits: (paths, wiring) => edits(own(paths), wiring),
   serverEdit: (paths, program) => serverEdit(own(paths), program),
   hookEdit: (paths, program, on) => hookEdit(own(paths), program, on),
-  blockers: (paths, project) => blockers(own(paths), project),
+  blockers: (paths, project, wired) => blockers(own(paths), project, wired),
   drive: async (paths, options) => (await import('./drive.ts')).drive(own(paths), options),
 };

@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
-import type { Edit } from '../../edits/edit.ts';
+import { covers, type Edit } from '../../edits/edit.ts';
 import { HOOK_TOOL, SERVER_NAME } from '../../mcp/tool.ts';
 import { ASK_ADMINISTRATOR } from '../common/layers.ts';
 import type { Blocker } from '../host.ts';
 import { whyCodeMode } from './code-mode.ts';
-import { type CodexPaths, projectConfig, requirementsFile } from './paths.ts';
+import { type CodexPaths, projectConfig, requirementsFile, systemConfigs } from './paths.ts';
 import { hiderOf, readSettings, type Settings } from './settings.ts';
 import { skippedHooks } from './trust.ts';
 
@@ -12,10 +12,13 @@ export function blockers(paths: CodexPaths, project: string, edits: readonly Edi
   const [user] = readSettings([paths.userConfig]);
   const isTrusted = user?.projects?.[project]?.trust_level === 'trusted';
   // Strongest first. Codex reads a project's files only if it is trusted.
-  const layers = readSettings([...(isTrusted ? [projectConfig(project)] : []), paths.userConfig]);
+  const { over, under } = systemConfigs();
+  const layers = readSettings([over, ...(isTrusted ? [projectConfig(project)] : []), paths.userConfig, under]);
+  const [policy] = readSettings([requirementsFile()]);
   return [
     paths.config !== paths.userConfig && !isTrusted ? projectUntrusted(paths) : undefined,
-    managedOnly(),
+    policy && hooksForbidden(policy),
+    policy && serverUnlisted(policy, paths, edits),
     hooksOff(paths, layers),
     serverOff(layers),
     toolHidden(layers),
@@ -29,10 +32,23 @@ function projectUntrusted({ config }: CodexPaths): Blocker {
   return { reason, step: 'Start codex there and trust the folder, then trust the hooks in /hooks.' };
 }
 
-function managedOnly(): Blocker | undefined {
-  const [policy] = readSettings([requirementsFile()]);
-  if (!policy?.allow_managed_hooks_only) return undefined;
-  return { concerns: 'hooks', reason: `allow_managed_hooks_only is set in ${policy.path}`, step: ASK_ADMINISTRATOR };
+function hooksForbidden({ allow_managed_hooks_only, features, path }: Settings): Blocker | undefined {
+  const setting = allow_managed_hooks_only
+    ? 'allow_managed_hooks_only'
+    : features?.hooks === false && 'features.hooks = false';
+  return setting ? { concerns: 'hooks', reason: `${setting} is set in ${path}`, step: ASK_ADMINISTRATOR } : undefined;
+}
+
+/** A list of servers among the requirements, even an empty one, switches off all others. */
+function serverUnlisted(policy: Settings, paths: CodexPaths, edits: readonly Edit[]): Blocker | undefined {
+  const { mcp_servers: listed } = policy;
+  if (!listed) return undefined;
+  const unlisted = edits.find(({ file, path: [, name = '', below], value }) => {
+    const command = listed[name]?.identity?.command;
+    return file === paths.config && !below && (!listed[name] || (command !== undefined && !covers(value, { command })));
+  });
+  const reason = `mcp_servers in ${policy.path} does not admit ${unlisted?.label}`;
+  return unlisted && { concerns: 'tools', reason, step: ASK_ADMINISTRATOR };
 }
 
 function hooksOff(paths: CodexPaths, layers: readonly Settings[]): Blocker | undefined {
@@ -40,6 +56,7 @@ function hooksOff(paths: CodexPaths, layers: readonly Settings[]): Blocker | und
   const deciding = layers.find((layer) => switchIn(layer) !== undefined);
   if (!deciding || switchIn(deciding)) return undefined;
   const blocker = { concerns: 'hooks', reason: `hooks are switched off in ${deciding.path}` } as const;
+  if (deciding.path === systemConfigs().over) return { ...blocker, step: ASK_ADMINISTRATOR };
   // A project's file may be committed.
   if (deciding.path !== paths.userConfig) return { ...blocker, step: 'Set features.hooks to true there.' };
   const label = 'features.hooks = true, which turns on your other hooks too';

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Env } from '../../installation/home.ts';
 
 export type CodexPaths = {
@@ -25,6 +25,12 @@ export function locate(env: Env, project?: string): CodexPaths {
     hooks: join(dir, 'hooks.json'),
     userConfig: join(configDir(env), 'config.toml'),
   };
+}
+
+/** The administrator's settings: those that override the user's, and the defaults beneath them. */
+export function systemConfigs(): { over: string; under: string } {
+  const dir = dirname(requirementsFile());
+  return { over: join(dir, 'managed_config.toml'), under: join(dir, 'config.toml') };
 }
 
 export function requirementsFile(): string {

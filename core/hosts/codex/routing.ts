@@ -3,10 +3,12 @@ import * as v from 'valibot';
 import type { Edit } from '../../edits/edit.ts';
 import type { Env } from '../../installation/home.ts';
 import type { Route } from '../../installation/relay.ts';
+import { networkOf } from '../../network/proxies.ts';
 import { ENDPOINTS } from '../../wires/providers.ts';
 import { lenient, readLayers } from '../common/layers.ts';
-import { networkOf, obstacleIn } from '../common/network.ts';
+import { obstacleIn } from '../common/network.ts';
 import { headerOf, type Routing, type Ways } from '../routing.ts';
+import { systemConfigs } from './paths.ts';
 
 const BUILT_IN = 'openai';
 const text = lenient(v.string());
@@ -18,17 +20,22 @@ const ProvidersSchema = v.object({
 });
 
 function discover(config: string, env: Env): Ways {
-  const [settings] = readLayers([config], parse, ProvidersSchema);
-  const provider = settings?.model_provider ?? BUILT_IN;
-  const custom = settings?.model_providers?.[provider];
-  const configured = provider === BUILT_IN ? settings?.openai_base_url : custom?.base_url;
+  const { over, under } = systemConfigs();
+  const layers = readLayers([over, config, under], parse, ProvidersSchema);
+  const provider = layers.find((layer) => layer.model_provider)?.model_provider ?? BUILT_IN;
+  const [managed, configured, inherited] = [over, config, under].map((file) => {
+    const layer = layers.find(({ path }) => path === file);
+    return provider === BUILT_IN ? layer?.openai_base_url : layer?.model_providers?.[provider]?.base_url;
+  });
+  const signs = layers.some((layer) => layer.model_providers?.[provider]?.aws !== undefined);
   const network = networkOf(env, ['CODEX_CA_CERTIFICATE', 'SSL_CERT_FILE']);
   const obstacle =
-    (custom?.aws === undefined ? undefined : `its provider "${provider}" signs each request for its own address`) ??
-    (provider === BUILT_IN || configured ? undefined : `its provider "${provider}" has no base_url in ${config}`) ??
+    (signs && `its provider "${provider}" signs each request for its own address`) ||
+    (managed && `its administrator has set its base URL in ${over}`) ||
+    (provider !== BUILT_IN && !configured && !inherited && `its provider "${provider}" has no base_url in ${config}`) ||
     obstacleIn(network, false);
   if (obstacle) return { ways: [], declined: [obstacle] };
-  return { ways: [{ provider, configured, ...network, companions: {} }], declined: [] };
+  return { ways: [{ provider, configured, inherited, ...network, companions: {} }], declined: [] };
 }
 
 /** The provider keeps its id, since Codex lists only the threads of the provider that is in use. */

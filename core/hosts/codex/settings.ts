@@ -11,7 +11,12 @@ const SettingsSchema = v.object({
   model: text,
   allow_managed_hooks_only: flag,
   features: lenient(v.object({ hooks: flag, codex_hooks: flag, code_mode_only: flag })),
-  mcp_servers: tables({ enabled: flag, enabled_tools: names, disabled_tools: names }),
+  mcp_servers: tables({
+    enabled: flag,
+    enabled_tools: names,
+    disabled_tools: names,
+    identity: lenient(v.object({ command: text })),
+  }),
   projects: tables({ trust_level: text }),
   hooks: lenient(v.object({ state: tables({ enabled: flag, trusted_hash: text }) })),
 });

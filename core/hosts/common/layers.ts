@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import * as v from 'valibot';
 import { decodeText, readIfPresent } from '../../files/read.ts';
 
@@ -22,6 +23,15 @@ export function readLayers<S extends v.GenericSchema<unknown, object>>(
       return [];
     }
   });
+}
+
+/** A folder that cannot be read counts for nothing either. */
+export function namesIn(folder: string, recursive = false): string[] {
+  try {
+    return readdirSync(folder, { recursive, encoding: 'utf8' });
+  } catch {
+    return [];
+  }
 }
 
 /** Whether a pattern in which `*` stands for any text is true of `name`. */

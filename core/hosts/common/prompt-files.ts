@@ -1,18 +1,10 @@
-import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { byteLength } from '../../kernel/text.ts';
 import { type PromptItem, promptText } from '../prompt.ts';
+import { namesIn } from './layers.ts';
 
 const MAX_IMPORT_DEPTH = 5;
-
-export function namesIn(folder: string, recursive = false): string[] {
-  try {
-    return readdirSync(folder, { recursive, encoding: 'utf8' });
-  } catch {
-    return [];
-  }
-}
 
 /** From `top`, or else the file system's root, down to `cwd`. */
 export function foldersDownTo(cwd: string, top?: string): string[] {

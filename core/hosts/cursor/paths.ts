@@ -14,12 +14,17 @@ export function configDir(): string {
   return join(homedir(), '.cursor');
 }
 
+function cliDir({ CURSOR_CONFIG_DIR: named, XDG_CONFIG_HOME: base }: Env): string {
+  const followsXdg = base && process.platform !== 'darwin' && process.platform !== 'win32';
+  return resolve(named || (followsXdg ? join(base, 'cursor') : configDir()));
+}
+
 export function locate(env: Env, project?: string): CursorPaths {
   const dir = project ? join(project, '.cursor') : configDir();
   return {
     servers: join(dir, 'mcp.json'),
     hooks: join(dir, 'hooks.json'),
-    cliRules: join(resolve(env.CURSOR_CONFIG_DIR || configDir()), 'cli-config.json'),
+    cliRules: join(cliDir(env), 'cli-config.json'),
     editorRules: join(configDir(), 'permissions.json'),
   };
 }

@@ -5,7 +5,7 @@ import type { Edit } from '../../edits/edit.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
 import { ASK_ADMINISTRATOR, lenient, readLayers } from '../common/layers.ts';
 import type { Blocker } from '../host.ts';
-import { type GeminiPaths, settingsIn, systemDir } from './paths.ts';
+import { type GeminiPaths, settingsIn, systemSettings, trustedFoldersFile } from './paths.ts';
 import { readSettings, type Settings } from './settings.ts';
 import { whyWithheld } from './tool-access.ts';
 
@@ -24,7 +24,7 @@ export function blockers({ userDir }: GeminiPaths, project: string): Blocker[] {
 function distrusted(userDir: string, project: string, layers: readonly Settings[]): Blocker | undefined {
   if (layers.some(({ security }) => security?.folderTrust?.enabled === false)) return undefined;
   const [{ path, ...rules } = { path: '' }] = readLayers(
-    [join(userDir, 'trustedFolders.json')],
+    [trustedFoldersFile(userDir)],
     parse,
     v.record(v.string(), v.string()),
   );
@@ -43,7 +43,7 @@ function hooksOff(userDir: string, layers: readonly Settings[]): Blocker | undef
   if (deciding?.hooksConfig?.enabled !== false) return undefined;
   const file = deciding.path;
   const blocker = { concerns: 'hooks', reason: `hooksConfig.enabled is false in ${file}` } as const;
-  if (file === settingsIn(systemDir())) return { ...blocker, step: ASK_ADMINISTRATOR };
+  if (file === systemSettings().over) return { ...blocker, step: ASK_ADMINISTRATOR };
   // A project's file may be committed.
   if (file !== settingsIn(userDir)) return { ...blocker, step: 'Set it to true.' };
   const label = 'hooksConfig.enabled: true, which turns on your other hooks too';

@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import type { Env } from '../../installation/home.ts';
 
 export type GeminiPaths = {
@@ -24,4 +24,14 @@ export function locate(env: Env, project?: string): GeminiPaths {
 export function systemDir(): string {
   if (process.platform === 'darwin') return '/Library/Application Support/GeminiCli';
   return process.platform === 'win32' ? 'C:\\ProgramData\\gemini-cli' : '/etc/gemini-cli';
+}
+
+/** The administrator's settings: those that override the user's, and the defaults beneath them. */
+export function systemSettings(env: Env = process.env): { over: string; under: string } {
+  const over = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || settingsIn(systemDir());
+  return { over, under: env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(over), 'system-defaults.json') };
+}
+
+export function trustedFoldersFile(userDir: string, env: Env = process.env): string {
+  return env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(userDir, 'trustedFolders.json');
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import { lenient, names, readLayers } from '../common/layers.ts';
-import { settingsIn, systemDir } from './paths.ts';
+import { settingsIn, systemSettings } from './paths.ts';
 
 const SettingsSchema = v.object({
   hooksConfig: lenient(v.object({ enabled: lenient(v.boolean()), disabled: names })),
@@ -23,7 +23,8 @@ export type Settings = v.InferOutput<typeof SettingsSchema> & { path: string };
 
 /** Strongest first. */
 export function settingsFiles(userDir: string, project?: string): string[] {
-  return [systemDir(), ...(project ? [join(project, '.gemini')] : []), userDir].map(settingsIn);
+  const { over, under } = systemSettings();
+  return [over, ...[...(project ? [join(project, '.gemini')] : []), userDir].map(settingsIn), under];
 }
 
 export function readSettings(userDir: string, project: string): Settings[] {

@@ -1,10 +1,9 @@
-import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../mcp/tool.ts';
 import { lenient, readLayers } from '../common/layers.ts';
 import type { Blocker } from '../host.ts';
-import { configFilesIn, type OpenCodePaths } from './paths.ts';
+import { configLayers, type OpenCodePaths } from './paths.ts';
 import { type Rule, ruleOn } from './permission.ts';
 
 const SettingsSchema = v.object({
@@ -16,8 +15,7 @@ const SettingsSchema = v.object({
 type Settings = v.InferOutput<typeof SettingsSchema> & { path: string };
 
 export function blockers(paths: OpenCodePaths, project: string): Blocker[] {
-  const files = [join(project, '.opencode'), project, dirname(paths.config)].flatMap(configFilesIn);
-  const layers = readLayers(files, parse, SettingsSchema);
+  const layers = readLayers(configLayers(process.env, project, paths.config), parse, SettingsSchema);
   return [serverOff(layers), expandWithheld(layers)].filter((blocker) => blocker !== undefined);
 }
 

@@ -1,15 +1,16 @@
 import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import type { Edit } from '../../edits/edit.ts';
 import type { Env } from '../../installation/home.ts';
 import type { Route } from '../../installation/relay.ts';
+import { networkOf } from '../../network/proxies.ts';
 import { ENDPOINTS, type Endpoints } from '../../wires/providers.ts';
 import { lenient, readLayers } from '../common/layers.ts';
-import { networkOf, obstacleIn } from '../common/network.ts';
+import { obstacleIn } from '../common/network.ts';
 import { headerOf, type Routing, type Ways } from '../routing.ts';
-import { configFilesIn } from './paths.ts';
+import { configLayers } from './paths.ts';
 
 /** The providers that need no base URL of the user's. Its clients expect the version in theirs. */
 const BUILT_IN: Record<string, Endpoints> = {
@@ -21,7 +22,7 @@ const text = lenient(v.string());
 
 const ConfigSchema = v.object({
   provider: lenient(
-    v.record(v.string(), lenient(v.object({ npm: text, options: lenient(v.object({ baseURL: text })) }))),
+    v.record(v.string(), lenient(v.object({ npm: text, api: text, options: lenient(v.object({ baseURL: text })) }))),
   ),
 });
 /** Only the kind of each login is read, and never its key. */
@@ -32,12 +33,25 @@ const LoginsSchema = v.pipe(
 
 function providersIn(files: readonly string[]) {
   return readLayers(files, parse, ConfigSchema).flatMap(({ provider = {}, path }) =>
-    Object.entries(provider).map(([id, entry]) => ({ id, path, npm: entry?.npm, baseUrl: entry?.options?.baseURL })),
+    Object.entries(provider).map(([id, entry]) => ({
+      id,
+      path,
+      npm: entry?.npm,
+      api: entry?.api,
+      baseUrl: entry?.options?.baseURL,
+    })),
   );
 }
 
+/** A base URL in one of these wins over the one that we write. */
+function layersAbove(config: string, env: Env, project?: string): string[] {
+  const layers = configLayers(env, project, config);
+  return layers.slice(0, layers.indexOf(config));
+}
+
 function discover(config: string, env: Env): Ways {
-  const entries = providersIn([config, ...configFilesIn(dirname(config))]);
+  const entries = providersIn(configLayers(env, undefined, config));
+  const above = layersAbove(config, env);
   const authFile = join(env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'opencode', 'auth.json');
   const logins = readLayers([authFile], JSON.parse, LoginsSchema)[0]?.logins ?? {};
   // An entry makes OpenCode offer a provider, so one that the user does not have gets none.
@@ -46,16 +60,22 @@ function discover(config: string, env: Env): Ways {
   const found: Ways = { ways: [], declined: [] };
   for (const provider of new Set([...entries.map(({ id }) => id), ...Object.keys(logins), ...keyed])) {
     const own = entries.filter(({ id }) => id === provider);
-    const configured = own.find(({ baseUrl }) => baseUrl)?.baseUrl;
     const isBuiltIn = Object.hasOwn(BUILT_IN, provider);
+    const withUrl = own.filter(({ baseUrl }) => baseUrl);
+    const overrider = withUrl.find(({ path }) => above.includes(path))?.path;
+    const configured = withUrl.find(({ path }) => path === config)?.baseUrl;
+    const inherited =
+      withUrl.find(({ path }) => path !== config)?.baseUrl ??
+      own.find(({ api }) => api)?.api ??
+      (isBuiltIn ? env[`${provider.toUpperCase()}_BASE_URL`] : undefined);
     const obstacle =
       (logins[provider]?.type === 'oauth' && 'is a subscription login, whose plugin chooses the address') ||
       (own.some(({ npm = '' }) => CLOUD.test(provider + npm)) && 'is a cloud with addresses and logins of its own') ||
-      (!configured && !isBuiltIn && 'has no options.baseURL in the config') ||
-      (configured?.includes('{') && 'has a base URL that is filled in when OpenCode starts');
-    const exported = isBuiltIn ? env[`${provider.toUpperCase()}_BASE_URL`] : undefined;
+      (overrider && `has its base URL in ${overrider}, which overrides ${config}`) ||
+      (!configured && !inherited && !isBuiltIn && 'has no options.baseURL in the config') ||
+      ((configured ?? inherited)?.includes('{') && 'has a base URL that is filled in when OpenCode starts');
     if (obstacle) found.declined.push(`its provider "${provider}" ${obstacle}`);
-    else found.ways.push({ provider, configured, exported, ...network, companions: {} });
+    else found.ways.push({ provider, configured, inherited, ...network, companions: {} });
   }
   const obstacle = obstacleIn(network, false);
   if (found.ways.length + found.declined.length === 0) found.declined.push('it has no provider set up yet');
@@ -74,8 +94,8 @@ export const routing: Routing = {
   discover: (paths, env) => discover(paths.config ?? '', env),
   edits,
   overriddenIn: ({ paths, provider }, project) =>
-    providersIn([project, join(project, '.opencode')].flatMap(configFilesIn)).find(
-      ({ id, path, baseUrl }) => id === provider && baseUrl && path !== paths.config,
+    providersIn(layersAbove(paths.config ?? '', process.env, project)).find(
+      ({ id, baseUrl }) => id === provider && baseUrl,
     )?.path,
   endpoints: (provider) => (Object.hasOwn(BUILT_IN, provider) ? BUILT_IN[provider] : undefined) ?? [],
   identify(headers) {

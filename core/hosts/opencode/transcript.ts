@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { listIfPresent } from '../../files/read.ts';
 import { Home } from '../../installation/home.ts';
 import { connect, type Database } from '../../store/database.ts';
@@ -17,7 +17,8 @@ export const reader: TranscriptReader = {
     const dir = join(env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'opencode');
     // Each release channel but the stable one has a database of its own.
     const channels = listIfPresent(dir).filter((name) => /^opencode-.+\.db$/.test(name));
-    return ['opencode.db', ...channels].map((name) => join(dir, name));
+    const named = env.OPENCODE_DB ? [env.OPENCODE_DB] : [];
+    return [...new Set(['opencode.db', ...channels, ...named].map((name) => resolve(dir, name)))];
   },
   endings: ['.db'],
   recognises: (head) => head.startsWith('SQLite format 3\0'),

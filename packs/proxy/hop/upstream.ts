@@ -1,11 +1,12 @@
-import { readFileSync } from 'node:fs';
 import * as http from 'node:http';
 import * as https from 'node:https';
 import type { Readable } from 'node:stream';
-import { createSecureContext, getCACertificates } from 'node:tls';
+import { createSecureContext } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
 import { codeOf } from '../../../core/errors.ts';
 import type { Route } from '../../../core/installation/relay.ts';
+import { trustedAuthorities } from '../../../core/network/authorities.ts';
+import { proxyFor } from '../../../core/network/proxies.ts';
 import { type Header, without } from './headers.ts';
 
 const CONNECT_MS = 30_000;
@@ -43,7 +44,7 @@ export class Upstreams {
       name,
       same.length > 1 ? same.map(([, value]) => value) : same[0]?.[1],
     ]);
-    const agent = this.agentFor(route, client);
+    const agent = this.agentFor(route, url);
     const request = client.request({ ...address, method, signal, agent, headers: Object.fromEntries(fields) });
     // Only connecting is timed. A model may think in silence for as long as its client will wait.
     const late = setTimeout(
@@ -51,7 +52,8 @@ export class Upstreams {
       CONNECT_MS,
     );
     const connected = (): void => clearTimeout(late);
-    request.once('socket', (socket) => (socket.connecting ? socket.once('connect', connected) : connected()));
+    const ready = client === https ? 'secureConnect' : 'connect';
+    request.once('socket', (socket) => (socket.connecting ? socket.once(ready, connected) : connected()));
     return request.once('close', connected);
   }
 
@@ -77,17 +79,15 @@ export class Upstreams {
     for (const agent of this.agents.values()) agent.destroy();
   }
 
-  private agentFor({ httpProxy, httpsProxy, noProxy, caFiles }: Route, client: typeof http | typeof https): http.Agent {
-    const key = JSON.stringify([client === https, httpProxy, httpsProxy, noProxy, caFiles]);
+  private agentFor(route: Route, url: URL): http.Agent {
+    const [isSecure, proxy] = [url.protocol === 'https:', proxyFor(url, route)];
+    const key = JSON.stringify([isSecure, proxy, route.caFiles]);
     let agent = this.agents.get(key);
     if (!agent) {
-      const extra = caFiles.map((file) => readFileSync(file, 'utf8'));
-      // Hosts trust the system's store, where a company puts its own authority.
-      const ca =
-        client === https ? [...getCACertificates('default'), ...getCACertificates('system'), ...extra] : undefined;
-      const proxyEnv = { HTTP_PROXY: httpProxy, HTTPS_PROXY: httpsProxy, NO_PROXY: noProxy };
-      const secureContext = ca && createSecureContext({ ca });
-      agent = new client.Agent({ keepAlive: true, timeout: IDLE_MS, secureContext, proxyEnv } as https.AgentOptions);
+      const secureContext = isSecure ? createSecureContext({ ca: trustedAuthorities(route.caFiles) }) : undefined;
+      const proxyEnv = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy };
+      const options = { keepAlive: true, timeout: IDLE_MS, secureContext, proxyEnv } as https.AgentOptions;
+      agent = new (isSecure ? https : http).Agent(options);
       this.agents.set(key, agent);
     }
     return agent;
