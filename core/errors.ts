@@ -24,6 +24,7 @@ export function codeOf(error: unknown): string | undefined {
 
 const NO_SPACE = 'Free some disk space and run the command again.';
 const NO_ACCESS = 'Check who owns that path and that it is writable, then run the command again.';
+const UNWRITABLE = "The data dir's disk is full or read-only. Free some space or make it writable, then try again.";
 const STEP_FOR_CODE: Record<string, string> = {
   ENOSPC: NO_SPACE,
   EDQUOT: NO_SPACE,
@@ -31,11 +32,15 @@ const STEP_FOR_CODE: Record<string, string> = {
   EACCES: NO_ACCESS,
   EPERM: NO_ACCESS,
   EROFS: NO_ACCESS,
-  SQLITE_READONLY: NO_ACCESS,
+  SQLITE_READONLY: UNWRITABLE,
+  SQLITE_CANTOPEN: UNWRITABLE,
+  SQLITE_IOERR: UNWRITABLE,
   SQLITE_BUSY: 'Another process holds the database. Run the command again when it has finished.',
 };
 
 /** The step to take after an error, for ours and for those of the system that users can mend. */
 export function nextStepFor(error: unknown): string | undefined {
-  return error instanceof ToolkitError ? error.next : STEP_FOR_CODE[codeOf(error) ?? ''];
+  if (error instanceof ToolkitError) return error.next;
+  // SQLite's extended codes, such as SQLITE_BUSY_SNAPSHOT, take the step of their family.
+  return STEP_FOR_CODE[codeOf(error)?.split('_', 2).join('_') ?? ''];
 }

@@ -1,11 +1,18 @@
 import { rmSync, writeFileSync } from 'node:fs';
+import { messageOf, nextStepFor, ToolkitError } from '../../core/errors.ts';
 import { changeFlags, ToolkitCommand } from './base.ts';
 
 abstract class SwitchCommand extends ToolkitCommand {
   /** Base URLs follow the switch. Returns what the user has left to do. */
   protected async reroute(): Promise<string[]> {
     const { followSwitch } = await import('../install/relay/switch.ts');
-    const { complete, restart } = await followSwitch(this.context);
+    const { complete, restart } = await followSwitch(this.context).catch((cause: unknown) => {
+      const position = this.context.home.isOff ? 'off' : 'on';
+      throw new ToolkitError(`toolkit is ${position}, but the hosts' base URLs could not follow: ${messageOf(cause)}`, {
+        next: nextStepFor(cause),
+        cause,
+      });
+    });
     if (!complete) process.exitCode = 1;
     return restart.length > 0
       ? [`Open sessions of ${restart.join(' and ')} keep their base URL until they restart.`]

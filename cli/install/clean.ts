@@ -27,6 +27,7 @@ function expireArchive({ home, config }: Context, dryRun: boolean): number {
   store.db.exec('BEGIN IMMEDIATE');
   const expired = store.archive.expire();
   store.trace.expire();
+  store.measurements.expire();
   store.db.exec(dryRun ? 'ROLLBACK' : 'COMMIT');
   if (!dryRun) store.compact();
   return expired;

@@ -53,7 +53,7 @@ export class Archive {
         );
         this.sql('INSERT OR IGNORE INTO original_bodies VALUES (?, ?)').run(id, deflated);
         this.sql('INSERT OR REPLACE INTO original_owners VALUES (?, ?, ?, ?)').run(id, project, pack, subject);
-        this.expireOldest(EXPIRE_PER_PUT, id);
+        if (this.expireOldest(EXPIRE_PER_PUT, id) > 0) this.forgetLongExpired();
         return id;
       })
       .immediate();
@@ -82,7 +82,7 @@ export class Archive {
   expire(): number {
     return this.db
       .transaction(() => {
-        this.sql('DELETE FROM originals WHERE expired_at < ?').run(this.now() - REMEMBER_EXPIRED_DAYS * DAY_MS);
+        this.forgetLongExpired();
         return this.expireOldest(Number.POSITIVE_INFINITY);
       })
       .immediate();
@@ -104,6 +104,10 @@ export class Archive {
       const holder = this.sql<{ sha256: string }>('SELECT sha256 FROM originals WHERE id = ?').get(id);
       if (!holder || holder.sha256 === sha256) return id;
     }
+  }
+
+  private forgetLongExpired(): void {
+    this.sql('DELETE FROM originals WHERE expired_at < ?').run(this.now() - REMEMBER_EXPIRED_DAYS * DAY_MS);
   }
 
   /** The size limit always holds. Expiry by age stops after `most`, and `get` refuses what is overdue meanwhile. */

@@ -1,7 +1,11 @@
 import type { Config } from '../config/config.ts';
-import { archiveMaxDays, archiveMaxMb } from '../config/settings.ts';
+import { archiveMaxDays, archiveMaxMb, statsMaxDays } from '../config/settings.ts';
 import type { Retention } from './archive.ts';
 
-export function retentionOf(config: Config): Retention {
-  return { maxBytes: config.get(archiveMaxMb) * 1024 * 1024, maxDays: config.get(archiveMaxDays) };
+export function retentionOf(config: Config): Retention & { statsDays: number } {
+  return {
+    maxBytes: config.get(archiveMaxMb) * 1024 * 1024,
+    maxDays: config.get(archiveMaxDays),
+    statsDays: config.get(statsMaxDays),
+  };
 }

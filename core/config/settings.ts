@@ -45,6 +45,14 @@ export const traceMaxDays: Setting<number> = {
   project: false,
 };
 
+export const statsMaxDays: Setting<number> = {
+  key: 'stats.max_days',
+  description: 'Days after which the measurement of a decision, an expand or a tool call is deleted',
+  schema: positive,
+  default: 365,
+  project: false,
+};
+
 export const injectBudget: Setting<number> = {
   key: 'inject.budget_tokens',
   description: 'Tokens that all packs together may add to the context at one event',
@@ -73,6 +81,7 @@ export const downloadTimeout: Setting<number> = {
 export const coreSettings: readonly Setting[] = [
   archiveMaxMb,
   archiveMaxDays,
+  statsMaxDays,
   traceKeep,
   traceMaxMb,
   traceMaxDays,

@@ -14,6 +14,8 @@ export function announcePresence(home: Home, role = ''): void {
     const file = presenceFile(home, process.pid);
     process.once('exit', () => rmSync(file, { force: true }));
     writeFileSync(file, role, { mode: 0o600 });
+    // Hosts often kill their servers, and each would leave its note.
+    presentProcesses(home);
   } catch {
     // A read-only data dir must not stop the process from serving.
   }

@@ -142,6 +142,8 @@ export class PackSession {
   private store(): Store {
     // A database that was deleted under us would take originals that no other process can read.
     if (this.opened && !this.isProbe && !existsSync(storePath(this.home))) this.close();
+    // The disk may have room again.
+    if (this.opened?.db.readonly) this.close();
     this.opened ??= this.openStore();
     return this.opened;
   }

@@ -1,10 +1,14 @@
-import { closeSync, existsSync, openSync } from 'node:fs';
+import { closeSync, existsSync, openSync, statSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import Sqlite from 'better-sqlite3';
 import { codeOf, ToolkitError } from '../errors.ts';
 import type { Home } from '../installation/home.ts';
 import { sqliteBinding } from './native.ts';
 
 export type Database = Sqlite.Database;
+
+/** Otherwise one large write leaves the write-ahead log at its size for as long as any agent runs. */
+const IDLE_LOG_BYTES = 32 * 1024 * 1024;
 
 export interface OpenOptions {
   /** SQL scripts. Number N takes the schema from version N-1 to N; a released one is never edited. */
@@ -13,6 +17,8 @@ export interface OpenOptions {
   busyMs?: number;
   /** 1 MB of pages for the usual 16, which a long-lived writer would fill with rows that it never reads again. */
   smallCache?: boolean;
+  /** On a full or read-only disk, opens it for reading alone. Such a connection has `readonly`, and is not to be kept. */
+  orReadOnly?: boolean;
 }
 
 /** Opens any SQLite file as it is, with the bundled addon. */
@@ -22,17 +28,39 @@ export function connect(home: Home, path: string, options: Sqlite.Options = {}):
 }
 
 /** Opens one of our databases (or `:memory:`), owner-only and in WAL mode, and brings its schema up to date. */
-export function openDatabase(
-  home: Home,
-  path: string,
-  { migrations, busyMs = 5000, smallCache }: OpenOptions,
-): Database {
+export function openDatabase(home: Home, path: string, options: OpenOptions): Database {
+  try {
+    return openForWriting(home, path, options);
+  } catch (error) {
+    const isUnwritable = /^SQLITE_(?:IOERR_SHM|CANTOPEN|READONLY)/.test(codeOf(error) ?? '');
+    const reader = options.orReadOnly && isUnwritable && openForReading(home, path, options);
+    if (!reader) throw error;
+    return reader;
+  }
+}
+
+/** Even a reader of a WAL database makes an index file beside it, unless it is told to do without. */
+function openForReading(home: Home, path: string, { migrations }: OpenOptions): Database | undefined {
+  const hasLog = Boolean(statSync(`${path}-wal`, { throwIfNoEntry: false })?.size);
+  let db: Database | undefined;
+  try {
+    db = connect(home, `${pathToFileURL(path)}?${hasLog ? 'readonly_shm' : 'immutable'}=1`, { readonly: true });
+    if (versionOf(db) === migrations.length) return db;
+  } catch {
+    // The first error says more.
+  }
+  db?.close();
+  return undefined;
+}
+
+function openForWriting(home: Home, path: string, { migrations, busyMs = 5000, smallCache }: OpenOptions): Database {
   // Closing any descriptor of a file drops this process's locks on it, so one that exists is left to SQLite.
   if (path !== ':memory:' && !existsSync(path)) closeSync(openSync(path, 'a', 0o600));
   const db = connect(home, path, { timeout: busyMs });
   try {
     if (versionOf(db) !== migrations.length) migrate(db, path, migrations, busyMs);
-    db.exec('PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST');
+    db.exec(`PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;
+             PRAGMA journal_size_limit = ${IDLE_LOG_BYTES}`);
     if (smallCache) db.exec('PRAGMA cache_size = -1024');
     return db;
   } catch (error) {

@@ -3,6 +3,11 @@ import type { AgentEvent } from '../kernel/events.ts';
 import type { Database } from './database.ts';
 import { type Prepare, statementCache } from './statements.ts';
 
+const DAY_MS = 86_400_000;
+/** More than one event adds, so a backlog shrinks, and few enough that no hook waits for it. */
+const EXPIRE_PER_WRITE = 32;
+const TABLES = ['decisions', 'expands', 'tool_calls'] as const;
+
 interface ExpandCount {
   reason: string;
   results: number;
@@ -19,11 +24,13 @@ export interface ToolUse {
 export class Measurements {
   private readonly db: Database;
   private readonly sql: Prepare;
+  private readonly maxDays: () => number;
   private readonly now: () => number;
 
-  constructor(db: Database, now: () => number) {
+  constructor(db: Database, maxDays: () => number, now: () => number) {
     this.db = db;
     this.sql = statementCache(db);
+    this.maxDays = maxDays;
     this.now = now;
   }
 
@@ -38,6 +45,7 @@ export class Measurements {
     this.db
       .transaction(() => {
         for (const row of rows) insert.run({ ...shared, archiveId: null, ...row });
+        this.expireSome('decisions');
       })
       .immediate();
   }
@@ -45,6 +53,7 @@ export class Measurements {
   /** `tool` is the agent fetching back, which counts against the saving. `command` may be a person. */
   recordExpand(archiveId: string, via: 'tool' | 'command', bytes: number): void {
     this.sql('INSERT INTO expands VALUES (?, ?, ?, ?)').run(this.now(), archiveId, via, bytes);
+    this.expireSome('expands');
   }
 
   hasExpands(since: number): boolean {
@@ -68,6 +77,7 @@ export class Measurements {
   recordToolCall(pack: string, project: string, tool: string | null = null, bytes = 0): void {
     const server = `${process.pid}-${Math.round(performance.timeOrigin)}`;
     this.sql('INSERT INTO tool_calls VALUES (?, ?, ?, ?, ?, ?)').run(this.now(), server, project, pack, tool, bytes);
+    this.expireSome('tool_calls');
   }
 
   toolUse(pack: string): ToolUse {
@@ -80,9 +90,28 @@ export class Measurements {
     return { servers: 0, serversCalled: 0, ...sessions, calls };
   }
 
+  /** Applies the age limit in full. */
+  expire(): void {
+    for (const table of TABLES) this.sql(`DELETE FROM ${table} WHERE at < ?`).run(this.dueBefore);
+  }
+
   forgetPack(pack: string): void {
     this.sql('DELETE FROM tool_calls WHERE pack = ?').run(pack);
     this.sql('DELETE FROM expands WHERE archive_id IN (SELECT archive_id FROM decisions WHERE pack = ?)').run(pack);
     this.sql('DELETE FROM decisions WHERE pack = ?').run(pack);
+  }
+
+  /** Rows are in the order of time, so the first few are the ones to look at. */
+  private expireSome(table: (typeof TABLES)[number]): void {
+    try {
+      const first = `SELECT rowid FROM ${table} ORDER BY rowid LIMIT ${EXPIRE_PER_WRITE}`;
+      this.sql(`DELETE FROM ${table} WHERE rowid IN (${first}) AND +at < ?`).run(this.dueBefore);
+    } catch {
+      // A bad setting must not cost the row that says so.
+    }
+  }
+
+  private get dueBefore(): number {
+    return this.now() - this.maxDays() * DAY_MS;
   }
 }

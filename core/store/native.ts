@@ -13,7 +13,11 @@ let binding: object | undefined;
 export function sqliteBinding(home: Home): object {
   if (!binding) {
     const addon = { exports: {} };
-    process.dlopen(addon, isSingleFile ? writeOut(home) : join(distDir(), 'native', `${runningTarget()}.node`));
+    const file = isSingleFile ? writeOut(home) : join(distDir(), 'native', `${runningTarget()}.node`);
+    // Read once, as the addon loads. A `file:` name is the only way to open a database without writing beside it.
+    process.env.SQLITE_USE_URI = '1';
+    process.dlopen(addon, file);
+    delete process.env.SQLITE_USE_URI;
     binding = addon.exports;
   }
   return binding;

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { Archive, type Retention } from '../archive/archive.ts';
 import { retentionOf } from '../archive/retention.ts';
 import type { Config } from '../config/config.ts';
+import { statsMaxDays } from '../config/settings.ts';
 import type { Home } from '../installation/home.ts';
 import { type Database, openDatabase } from './database.ts';
 import { Measurements } from './measurements.ts';
@@ -11,7 +12,7 @@ import { Trace } from './trace.ts';
 import { DEFAULT_TRACE_RULES, type TraceRules, traceRulesOf } from './trace-rules.ts';
 
 export interface StoreOptions {
-  retention: () => Retention;
+  retention: () => Retention & { statsDays?: number };
   tracing?: () => TraceRules;
   busyMs?: number;
   now?: () => number;
@@ -50,9 +51,10 @@ export class Store {
       migrations,
       busyMs,
       smallCache: true,
+      orReadOnly: true,
     });
     this.archive = new Archive(this.db, retention, now);
-    this.measurements = new Measurements(this.db, now);
+    this.measurements = new Measurements(this.db, () => retention().statsDays ?? statsMaxDays.default, now);
     this.sessionState = new SessionState(this.db, now);
     this.trace = new Trace(this.db, this.archive, tracing, now);
   }

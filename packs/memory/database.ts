@@ -51,7 +51,11 @@ export function openMemory(place: Place, { create = false, busyMs = BUSY_MS } = 
   const path = databasePath(place);
   if (place.scratch) assertSound({ ...place, scratch: undefined });
   else if (create) place.home.ensure('packs', 'memory');
-  const db = openDatabase(place.home, create || existsSync(path) ? path : ':memory:', { migrations, busyMs });
+  const db = openDatabase(place.home, create || existsSync(path) ? path : ':memory:', {
+    migrations,
+    busyMs,
+    orReadOnly: !create,
+  });
   // Notes cannot be made again, so a save reaches the disk before it is acknowledged. What is deleted is overwritten.
   db.exec('PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA mmap_size = 268435456');
   return db;

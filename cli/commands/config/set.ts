@@ -36,8 +36,11 @@ export class ConfigSet extends ToolkitCommand {
 
     const file = Config.files(home, project)[flags.project ? 1 : 0];
     if (!flags['dry-run']) {
-      if (!flags.project) home.ensure();
-      (await import('../../../core/config/write.ts')).writeSettings(file, { [args.key]: value });
+      const { writeSettings } = await import('../../../core/config/write.ts');
+      const { withLock } = await import('../../install/apply/lock.ts');
+      const write = async (): Promise<void> => writeSettings(file, { [args.key]: value });
+      // Two commands at once would each write back what they read, without the other's key.
+      await (flags.project && !home.exists ? write() : withLock(this.context, write));
     }
     this.print([
       `${flags['dry-run'] ? 'Would set' : 'Set'} ${args.key} = ${JSON.stringify(value)} in ${shortPath(file)}`,

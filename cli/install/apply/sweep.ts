@@ -4,6 +4,10 @@ import type { Home } from '../../../core/installation/home.ts';
 import type { State } from '../../../core/installation/state.ts';
 import { discard } from '../artifacts/discard.ts';
 
+const CACHED = /^\.?(?:code|sqlite)-[0-9a-f]{64}-/;
+/** It ends in the id of the process that was writing it. */
+const DRAFT = /[.-]\d+$/;
+
 /** Partial files, and the artifacts and programs that `state` does not name. */
 export function leftovers(home: Home, state: State): string[] {
   const packs = [
@@ -20,7 +24,7 @@ export function leftovers(home: Home, state: State): string[] {
     ...within('artifacts', (id) => used.some((stored) => stored?.id === id)),
     ...within(
       'cache',
-      (name) => !/^(?:code|sqlite)-[0-9a-f]{64}-/.test(name) || name.includes(state.runtime?.build ?? 'none'),
+      (name) => !CACHED.test(name) || (name.includes(state.runtime?.build ?? 'none') && !DRAFT.test(name)),
     ),
     ...within('programs', (name) => name in state.packs),
   ];

@@ -4,6 +4,7 @@ import type { Setting } from '../../../core/config/setting.ts';
 import { writeSettings } from '../../../core/config/write.ts';
 import { ToolkitError } from '../../../core/errors.ts';
 import type { State } from '../../../core/installation/state.ts';
+import { withLock } from '../apply/lock.ts';
 import { type Changed, type Consent, change } from '../change.ts';
 import type { Context } from '../context.ts';
 import { Draft } from '../plan/draft.ts';
@@ -34,8 +35,7 @@ export async function sync(
     .map(({ key }) => key);
   const changed = await change(context, consent, (state) => planSync(context, state, file));
   if (settings.length > 0 && !consent.dryRun) {
-    home.ensure();
-    writeSettings(home.configFile, file.settings);
+    await withLock(context, async () => writeSettings(home.configFile, file.settings));
   }
   return { ...changed, settings };
 }

@@ -47,7 +47,7 @@ export class Notes implements Disposable {
       .map(({ project }) => project);
     const [first = `path:${this.root}`, ...rest] = new Set([...known, ...this.keys]);
     this.projects = [first, ...rest];
-    for (const project of known) this.link(project);
+    if (!this.db.readonly) for (const project of known) this.link(project);
   }
 
   /** One short transaction, under the write lock. */

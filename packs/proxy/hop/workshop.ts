@@ -39,7 +39,7 @@ export class Workshop implements Disposable {
   }
 
   get records(): Records {
-    this.opened ??= new Records(this.home, this.options.env[PROBE_VARIABLE] === '1');
+    this.opened ??= new Records(this.home, { inMemory: this.options.env[PROBE_VARIABLE] === '1', isKept: true });
     return this.opened;
   }
 

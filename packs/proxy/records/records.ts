@@ -61,12 +61,14 @@ export class Records {
   /** Runs the work in one transaction. */
   readonly atOnce: (work: () => void) => void;
 
-  constructor(home: Home, inMemory = false) {
+  /** The daemon keeps its connection, so it would rather try again at the next request than read only. */
+  constructor(home: Home, { inMemory = false, isKept = false } = {}) {
     if (!inMemory) home.ensure('packs', PACK);
     this.db = openDatabase(home, inMemory ? ':memory:' : recordsPath(home), {
       migrations,
       busyMs: BUSY_MS,
       smallCache: true,
+      orReadOnly: !isKept,
     });
     this.atOnce = this.db.transaction((work: () => void) => work()).immediate;
     const sql = statementCache(this.db);
