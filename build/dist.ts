@@ -5,6 +5,8 @@ import type { Manifest } from '../core/installation/manifest.ts';
 import { CARRIED_DIR, INDEX_FILE, type ReleaseIndex } from '../core/release/index.ts';
 import { STAMP_ASSET, type Stamp } from '../core/runtime/stamp.ts';
 import { TARGETS } from '../core/runtime/targets.ts';
+import { PREBUILT } from '../core/tokens/count.ts';
+import { compileEncoding } from '../core/tokens/encodings.ts';
 import { filesBelow, writeInto } from './files.ts';
 import { archivePacks } from './packs.ts';
 import { DIST, NODE_VERSION, ROOT } from './project.ts';
@@ -28,6 +30,7 @@ export async function writeCode(dir: string): Promise<void> {
     const prebuild = join(ROOT, 'node_modules/better-sqlite3/prebuilds', `${target.replace(/^win/, 'win32')}.node`);
     writeInto(dir, `native/${target}.node`, readFileSync(prebuild));
   }
+  writeInto(join(dir, 'app'), PREBUILT.asset, await compileEncoding(PREBUILT.encoding));
 }
 
 /** The same code, from the checkout's last build. */

@@ -36,7 +36,3 @@ export function signingKeys(): KeyObject[] {
   if (paths.length === 0) return [developmentKey()];
   return paths.map((path) => readPrivateKey(resolve(process.env.INIT_CWD ?? '', path)));
 }
-
-export function signingKey(): KeyObject {
-  return signingKeys()[0] as KeyObject;
-}

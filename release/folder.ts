@@ -1,12 +1,22 @@
+import type { KeyObject } from 'node:crypto';
 import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeInto } from '../build/files.ts';
 import { digestOfFile } from '../core/files/digest.ts';
 import { readIfPresent } from '../core/files/read.ts';
-import { INDEX_FILE, SIGNATURE_FILE } from '../core/release/index.ts';
+import { INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/release/index.ts';
+import { signatureFile } from '../core/release/signature.ts';
 
 export const SUMS_FILE = 'SHA256SUMS';
 export const VERIFICATION_FILE = 'verification.json';
+
+/** Signs the index and lists the files. Nothing may be added to the folder after this. */
+export async function sealRelease(dir: string, index: ReleaseIndex, keys: readonly KeyObject[]): Promise<void> {
+  const bytes = Buffer.from(`${JSON.stringify(index, null, 2)}\n`);
+  writeInto(dir, INDEX_FILE, bytes);
+  writeInto(dir, SIGNATURE_FILE, signatureFile(bytes, keys));
+  await writeSums(dir);
+}
 
 /** Lists every file of the folder, in the format of `sha256sum`. */
 export async function writeSums(dir: string): Promise<void> {

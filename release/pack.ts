@@ -3,16 +3,16 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { writeArchive } from '../build/archive.ts';
-import { inScratch, writeInto } from '../build/files.ts';
+import { inScratch } from '../build/files.ts';
 import { readPrivateKey } from '../build/keys.ts';
 import { parseCommandLine, runScript } from '../build/script.ts';
 import { ToolkitError, UsageError } from '../core/errors.ts';
 import { ManifestSchema } from '../core/installation/manifest.ts';
-import { INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/release/index.ts';
-import { publicKeyText, signatureFile } from '../core/release/signature.ts';
+import type { ReleaseIndex } from '../core/release/index.ts';
+import { publicKeyText } from '../core/release/signature.ts';
 import { executableName, TARGETS } from '../core/runtime/targets.ts';
 import { validateJson } from '../core/validate.ts';
-import { replaceRelease, writeSums } from './folder.ts';
+import { replaceRelease, sealRelease } from './folder.ts';
 import { readIndex, requireNewVersions } from './previous.ts';
 
 const USAGE = 'Usage: npm run release:pack -- DIR --out DIR --key PEM [--key PEM] [--previous DIR]';
@@ -39,10 +39,7 @@ async function releasePack(dir: string, out: string, keyFiles: readonly string[]
     }),
   ];
   const index: ReleaseIndex = { schemaVersion: 1, version, packs: [{ ...manifest, artifacts }] };
-  const bytes = Buffer.from(`${JSON.stringify(index, null, 2)}\n`);
-  writeInto(out, INDEX_FILE, bytes);
-  writeInto(out, SIGNATURE_FILE, signatureFile(bytes, keys));
-  await writeSums(out);
+  await sealRelease(out, index, keys);
   return index;
 }
 

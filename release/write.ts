@@ -4,11 +4,10 @@ import { copyCode, stampDist, writeCode } from '../build/dist.ts';
 import { inScratch, writeInto } from '../build/files.ts';
 import { ToolkitError } from '../core/errors.ts';
 import { digestOf } from '../core/files/digest.ts';
-import { CARRIED_DIR, INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/release/index.ts';
-import { signatureFile } from '../core/release/signature.ts';
+import { CARRIED_DIR, type ReleaseIndex } from '../core/release/index.ts';
 import type { Target } from '../core/runtime/targets.ts';
 import { requireAudit } from './audit/audit.ts';
-import { replaceRelease, writeSums } from './folder.ts';
+import { replaceRelease, sealRelease } from './folder.ts';
 import { installScripts } from './install/scripts.ts';
 import { requireLicences, shippedComponents } from './inventory/components.ts';
 import { NOTICE_FILE, noticeFor } from './inventory/notice.ts';
@@ -64,9 +63,6 @@ async function build(folders: Folders, options: ReleaseOptions): Promise<Written
   for (const [file, text] of documents) writeInto(out, file, text);
   index.documents = documents.map(([file, text]) => ({ file, ...digestOf(text) }));
 
-  const bytes = Buffer.from(`${JSON.stringify(index, null, 2)}\n`);
-  writeInto(out, INDEX_FILE, bytes);
-  writeInto(out, SIGNATURE_FILE, signatureFile(bytes, options.signers));
-  await writeSums(out);
+  await sealRelease(out, index, options.signers);
   return { built, dropped };
 }

@@ -4,6 +4,7 @@ import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { announcePresence } from '../installation/presence.ts';
 import { ownPacks } from '../installation/state.ts';
 import type { PackSession } from '../packs/session.ts';
+import { keepHeap } from '../runtime/heap.ts';
 import { readStamp } from '../runtime/stamp.ts';
 import { createServer } from './server.ts';
 
@@ -34,8 +35,7 @@ export async function serveStdio(session: PackSession): Promise<void> {
   process.stdin.pipe(input, { end: false });
   server.onclose = leave;
   server.oninitialized = () => {
-    // V8 would let the heap grow by some 50 MB, for garbage that dies with each call.
-    process.getBuiltinModule('node:v8').setFlagsFromString('--semi-space-growth-factor=1 --heap-growing-percent=20');
+    keepHeap('small');
     if (packs && !session.isProbe) setImmediate(() => session.keepStoreOpen());
   };
   await server.connect(new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }));

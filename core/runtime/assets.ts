@@ -10,6 +10,8 @@ export const SQLITE_ASSET = 'sqlite.node';
 
 export const isSingleFile: boolean = sea.isSea();
 
+export const isBundled: boolean = typeof DIST_DIR === 'string';
+
 /** Where the build's files are, when they are not inside the binary. */
 export function distDir(): string {
   return typeof DIST_DIR === 'string' ? DIST_DIR : join(import.meta.dirname, '../../dist');

@@ -1,3 +1,4 @@
+import { isBundled, readAsset } from '../runtime/assets.ts';
 import { tokensIn } from './merge.ts';
 import { Vocabulary } from './vocabulary.ts';
 
@@ -6,23 +7,27 @@ export const ENCODINGS = ['o200k_base', 'cl100k_base'] as const;
 export type Encoding = (typeof ENCODINGS)[number];
 export type TokenCounter = (text: string) => number;
 
+/** Compiling an encoding would double the time of a hook that counts, so the build does it for the usual one. */
+export const PREBUILT = { encoding: 'o200k_base', asset: 'o200k_base.table' } as const;
+
 const REMEMBERED_PIECES = 30_000;
 /** A longer piece may be a slice of its text, and would keep all of that alive. */
 const REMEMBERED_LENGTH = 12;
-
-const vocabularies = {
-  o200k_base: () => import('js-tiktoken/ranks/o200k_base'),
-  cl100k_base: () => import('js-tiktoken/ranks/cl100k_base'),
-};
 
 const loaded: Partial<Record<Encoding, Promise<TokenCounter>>> = {};
 
 /** Exact for OpenAI's vocabularies, and an estimate for other models. `<|endoftext|>` is ordinary text here. */
 export function loadTokenCounter(encoding: Encoding = 'o200k_base'): Promise<TokenCounter> {
-  loaded[encoding] ??= vocabularies[encoding]().then(({ default: { bpe_ranks, pat_str } }) =>
-    counterFor(new Vocabulary(bpe_ranks), new RegExp(pat_str, 'gu')),
-  );
+  loaded[encoding] ??= compiled(encoding).then((bytes) => {
+    const split = bytes.indexOf('\n');
+    return counterFor(new Vocabulary(bytes.subarray(split + 1)), new RegExp(bytes.toString('utf8', 0, split), 'gu'));
+  });
   return loaded[encoding];
+}
+
+async function compiled(encoding: Encoding): Promise<Buffer> {
+  if (isBundled && encoding === PREBUILT.encoding) return readAsset(PREBUILT.asset);
+  return (await import('./encodings.ts')).compileEncoding(encoding);
 }
 
 function counterFor(vocabulary: Vocabulary, pieces: RegExp): TokenCounter {

@@ -1,4 +1,12 @@
 const SLOTS = 1 << 19;
+const MAX_TOKENS = SLOTS / 2;
+
+/**
+ * A table is one run of bytes, so that it can be read where it lies in the binary. It has an open-addressed hash table
+ * of `rank + 1`, then where each token starts, then the tokens. Numbers are 32 bits, little-endian, and may be unaligned.
+ */
+const STARTS_AT = SLOTS * 4;
+const TOKENS_AT = STARTS_AT + MAX_TOKENS * 4;
 
 function hashOf(bytes: Uint8Array, start: number, end: number): number {
   let hash = 0x811c9dc5;
@@ -6,52 +14,42 @@ function hashOf(bytes: Uint8Array, start: number, end: number): number {
   return (hash ^ (hash >>> 15)) & (SLOTS - 1);
 }
 
-const BASE64 = new Int8Array(128).fill(-1);
-[...'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/'].forEach((digit, value) => {
-  BASE64[digit.charCodeAt(0)] = value;
-});
+/** `ranks` is js-tiktoken's form: `! 0 `, then each token in base64, in order of rank, with spaces between. */
+export function tableOf(ranks: string): Uint8Array {
+  const table = Buffer.alloc(TOKENS_AT + ranks.length);
+  let end = TOKENS_AT;
+  table.writeUInt32LE(end, STARTS_AT);
+  for (const [rank, token] of ranks.slice('! 0 '.length).split(' ').entries()) {
+    const start = end;
+    end += table.write(token, start, 'base64');
+    let slot = hashOf(table, start, end);
+    while (table.readUInt32LE(slot * 4) !== 0) slot = (slot + 1) % SLOTS;
+    table.writeUInt32LE(rank + 1, slot * 4);
+    table.writeUInt32LE(end, STARTS_AT + (rank + 1) * 4);
+  }
+  return table.subarray(0, end);
+}
 
-/** The ranks of a vocabulary in three flat arrays. The libraries' maps take 75 MB of a server that stays running. */
+/** The ranks of a vocabulary. The libraries' maps take 75 MB of a server that stays running. */
 export class Vocabulary {
-  private readonly bytes: Uint8Array;
-  /** Token `rank` is `bytes` from `starts[rank]` to `starts[rank + 1]`. */
-  private readonly starts = new Uint32Array(SLOTS / 2);
-  /** An open-addressed table of `rank + 1`. */
-  private readonly slots = new Uint32Array(SLOTS);
+  private readonly table: Uint8Array;
+  private readonly numbers: DataView;
 
-  /** `ranks` is js-tiktoken's form: `! 0 `, then each token in base64, in order of rank, with spaces between. */
-  constructor(ranks: string) {
-    this.bytes = new Uint8Array(ranks.length);
-    let [rank, size, held, bits] = [0, 0, 0, 0];
-    for (let at = '! 0 '.length; at <= ranks.length; at++) {
-      const code = at === ranks.length ? 32 : ranks.charCodeAt(at);
-      const digit = BASE64[code] as number;
-      if (digit >= 0) {
-        held = (held << 6) | digit;
-        bits += 6;
-        if (bits >= 8) {
-          bits -= 8;
-          this.bytes[size++] = held >> bits;
-        }
-      } else if (code === 32) {
-        let slot = hashOf(this.bytes, this.starts[rank] as number, size);
-        while (this.slots[slot] !== 0) slot = (slot + 1) % SLOTS;
-        this.slots[slot] = ++rank;
-        this.starts[rank] = size;
-        bits = 0;
-      }
-    }
+  constructor(table: Uint8Array) {
+    this.table = table;
+    this.numbers = new DataView(table.buffer, table.byteOffset, TOKENS_AT);
   }
 
   /** -1 if the bytes are no token. */
   rankOf(piece: Uint8Array, start: number, end: number): number {
+    const { table, numbers } = this;
     for (let slot = hashOf(piece, start, end); ; slot = (slot + 1) % SLOTS) {
-      const rank = (this.slots[slot] as number) - 1;
+      const rank = numbers.getUint32(slot * 4, true) - 1;
       if (rank < 0) return rank;
-      const shift = (this.starts[rank] as number) - start;
-      if (this.starts[rank + 1] !== end + shift) continue;
+      const shift = numbers.getUint32(STARTS_AT + rank * 4, true) - start;
+      if (numbers.getUint32(STARTS_AT + rank * 4 + 4, true) !== end + shift) continue;
       let at = start;
-      while (at < end && piece[at] === this.bytes[at + shift]) at++;
+      while (at < end && piece[at] === table[at + shift]) at++;
       if (at === end) return rank;
     }
   }

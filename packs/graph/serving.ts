@@ -1,26 +1,18 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
 import { Config } from '../../core/config/config.ts';
 import { keepFresh } from '../../core/files/fresh.ts';
 import { type Env, Home } from '../../core/installation/home.ts';
 import { installedFile } from '../../core/installation/pack-files.ts';
 import { livePacks, readState } from '../../core/installation/state.ts';
 import type { PackContext } from '../../core/packs/pack.ts';
+import { keepHeap } from '../../core/runtime/heap.ts';
 import { rootFor } from './files/root.ts';
 import { Graph, type GraphOptions } from './graph.ts';
 import { indexAtStart } from './settings.ts';
 
 /** Each has watches and an open database. */
 const MAX_OPEN_ROOTS = 4;
-/** A server parses a file at a time, so optimising a grammar and letting garbage pile up would buy little for 40 MB. */
-const SMALL_SERVER = [
-  '--liftoff-only',
-  '--no-wasm-dynamic-tiering',
-  '--no-wasm-tier-up',
-  '--optimize-for-size',
-  '--heap-growing-percent=10',
-];
 
 const open = new Map<string, Graph>();
 /** Indexing may begin before the host has said who it is. */
@@ -68,7 +60,7 @@ export async function indexAhead(context: PackContext): Promise<void> {
 }
 
 function servingOptions(context: Place): GraphOptions {
-  for (const flag of SMALL_SERVER) setFlagsFromString(flag);
+  keepHeap('smallest');
   const { home } = context;
   const isWanted = (): boolean => !home.isOff && livePacks(readState(home)).has('graph');
   const buildElsewhere = async (root: string): Promise<void> => {

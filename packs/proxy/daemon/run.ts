@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { codeOf, messageOf } from '../../../core/errors.ts';
 import { keepFresh } from '../../../core/files/fresh.ts';
 import type { Home } from '../../../core/installation/home.ts';
@@ -6,6 +5,7 @@ import { announcePresence } from '../../../core/installation/presence.ts';
 import type { Relay } from '../../../core/installation/relay.ts';
 import { readState } from '../../../core/installation/state.ts';
 import type { PackLoaders } from '../../../core/packs/pack.ts';
+import { keepHeap } from '../../../core/runtime/heap.ts';
 import { readStamp } from '../../../core/runtime/stamp.ts';
 import { PACK } from '../name.ts';
 import { challenge, give } from './client.ts';
@@ -44,8 +44,7 @@ export async function runDaemon(home: Home, loaders: PackLoaders, supervised: bo
   if (!(await takePort(server, first, identity, note))) return 0;
 
   note(`listening on ${first.port}, version ${version}`);
-  // V8 would let the young generation grow to 48 MB, for garbage that dies with each request.
-  setFlagsFromString('--semi-space-growth-factor=1');
+  keepHeap('steady');
   announcePresence(home);
   process.on('uncaughtException', (error) => note(`unexpected: ${messageOf(error)}`));
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => server.leave('stop'));
