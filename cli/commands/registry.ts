@@ -31,6 +31,11 @@ import { PluginList } from './plugin/list.ts';
 import { PluginRemove } from './plugin/remove.ts';
 import { PluginStatus, Status } from './plugin/status.ts';
 import { PluginSync } from './plugin/sync.ts';
+import { RepoAnalyze } from './repo/analyze.ts';
+import { RepoContext, RepoHandoff } from './repo/bundle.ts';
+import { RepoCockpit } from './repo/cockpit.ts';
+import { RepoExport } from './repo/export.ts';
+import { RepoBaseline, RepoGate } from './repo/gate.ts';
 import { Rollback } from './rollback.ts';
 import { Run } from './run.ts';
 import { TraceClear } from './trace/clear.ts';
@@ -78,6 +83,13 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'plugin:status': PluginStatus,
   'plugin:sync': PluginSync,
   'plugin:update': PluginUpdate,
+  'repo:analyze': RepoAnalyze,
+  'repo:baseline': RepoBaseline,
+  'repo:cockpit': RepoCockpit,
+  'repo:context': RepoContext,
+  'repo:export': RepoExport,
+  'repo:gate': RepoGate,
+  'repo:handoff': RepoHandoff,
   rollback: Rollback,
   replay: Replay,
   setup: Setup,
@@ -97,6 +109,7 @@ export const topics = {
   daemon: { description: "Start, stop and look at the proxy's process" },
   memory: { description: 'Save, search and manage the notes of the memory pack' },
   graph: { description: 'Find and read the right lines of a repository' },
+  repo: { description: 'Take stock of a repository: inventory, risks, review plan, handoff and gate' },
   // oclif takes "on" for a topic, because "daemon:start" has "on:" in it.
   on: { hidden: true },
   plugin: { description: 'Install, check, update and remove packs' },

@@ -8,7 +8,7 @@ const GENERATED_NAME =
 const BINARY_NAME =
   /\.(?:png|jpe?g|gif|webp|ico|bmp|pdf|zip|gz|tgz|bz2|xz|7z|jar|class|so|dylib|dll|exe|o|a|wasm|pyc|woff2?|ttf|otf|eot|mp[34]|mov|webm|sqlite3?|db(?:-wal|-shm)?)$/i;
 const SECRET_NAME =
-  /^(?:\.env(?:rc|[.-].*)?|.*\.(?:env|pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate(?:\.backup)?)|id_(?:rsa|dsa|ecdsa|ed25519)|\.(?:npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials|dev\.vars)|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt))?)$/i;
+  /^(?:\.env(?:rc|[.-].*)?|.*\.(?:env|pem|key|p8|p12|pfx|jks|keystore|kdbx|ppk|tfvars|tfstate(?:\.backup)?)|id_(?:rsa|dsa|ecdsa|ed25519)|\.(?:npmrc|pypirc|netrc|pgpass|htpasswd|git-credentials|dev\.vars)|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt))?)$/is;
 const TEMPLATE_NAME = /\.(?:example|sample|template|dist)$/i;
 
 const SECRET_TEXT =
@@ -28,7 +28,11 @@ export function skipByName(name: string): SkipReason | undefined {
 
 export function skipByText(name: string, text: string): SkipReason | undefined {
   if (SECRET_TEXT.test(text)) return 'secret';
-  return GENERATED_HEADER.test(text.slice(0, 600)) || isMinified(name, text) ? 'generated' : undefined;
+  return isGeneratedText(name, text) ? 'generated' : undefined;
+}
+
+export function isGeneratedText(name: string, text: string): boolean {
+  return GENERATED_HEADER.test(text.slice(0, 600)) || isMinified(name, text);
 }
 
 /** Long lines of many statements. One long string or table in an ordinary file is not enough. */

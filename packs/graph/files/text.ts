@@ -1,11 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import { closeSync, constants, fstatSync, openSync, readFileSync, type Stats } from 'node:fs';
+import { closeSync, constants, fstatSync, openSync, readFileSync, readSync, type Stats } from 'node:fs';
 import { decodeText } from '../../../core/files/read.ts';
 import { grouped, headOf } from '../../../core/kernel/text.ts';
 import type { Range } from '../syntax/structure.ts';
 import type { SkipReason } from './skip.ts';
 
 export const MAX_INDEXED_BYTES = 4 * 1024 * 1024;
+/** A file may have become a link or a pipe since it was looked at. */
+const PLAIN_FILE = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
 
 /** Changes whenever the file does, short of two writes within one tick of the file system's clock. */
 export function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
@@ -18,18 +20,31 @@ export type Loaded = { text: string; skip?: undefined } | { text?: undefined; sk
 export function loadText(path: string, maxBytes = MAX_INDEXED_BYTES): Loaded {
   let fd: number | undefined;
   try {
-    // The file may have become a link or a pipe since it was looked at.
-    fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    fd = openSync(path, PLAIN_FILE);
     const stat = fstatSync(fd);
     if (!stat.isFile()) return { skip: 'unreadable' };
     if (stat.size > maxBytes) return { skip: 'too large' };
-    const text = decode(readFileSync(fd));
-    return text.includes('\0') ? { skip: 'binary' } : { text: text.replaceAll('\r\n', '\n') };
+    return textFrom(readFileSync(fd));
   } catch {
     return { skip: 'unreadable' };
   } finally {
     if (fd !== undefined) closeSync(fd);
   }
+}
+
+export function firstBytes(path: string, count: number): Buffer {
+  const bytes = Buffer.allocUnsafe(count);
+  const fd = openSync(path, PLAIN_FILE);
+  try {
+    return bytes.subarray(0, readSync(fd, bytes));
+  } finally {
+    closeSync(fd);
+  }
+}
+
+export function textFrom(bytes: Buffer): Loaded {
+  const text = decode(bytes);
+  return text.includes('\0') ? { skip: 'binary' } : { text: text.replaceAll('\r\n', '\n') };
 }
 
 function decode(bytes: Buffer): string {

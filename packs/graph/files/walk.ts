@@ -44,6 +44,8 @@ export async function walk(root: string, { under = '', onFolder }: WalkOptions =
 
     for (const name of names) {
       const stat = VERSION_CONTROL.has(name) ? undefined : statOf(join(root, base, name));
+      // A name that is not UTF-8 is listed with a stand-in, by which it cannot be opened.
+      if (!stat && !isOnTheWay && name.includes('\uFFFD')) entries.push({ path: base + name, skip: 'unreadable' });
       if (!stat) continue;
       const path = stat.isDirectory() ? `${base}${name}/` : base + name;
       const skip = isIgnored(rules, path) ? 'ignored' : reasonToSkip(join(root, path), name, stat);

@@ -15,11 +15,11 @@ export interface Matches {
   worth: Map<string, number>;
 }
 
-function rarity(holders: number, all: number): number {
+export function rarity(holders: number, all: number): number {
   return Math.log(1 + Math.max(0.5, all - holders + 0.5) / (holders + 0.5));
 }
 
-function saturated(count: number, relativeLength: number, norm: number): number {
+export function saturated(count: number, relativeLength: number, norm: number): number {
   const { saturation } = WEIGHTS;
   return (count * (saturation + 1)) / (count + saturation * (1 - norm + norm * relativeLength));
 }

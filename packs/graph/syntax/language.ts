@@ -1,3 +1,5 @@
+import type { Lexis } from './lexis.ts';
+
 export interface Language {
   name: string;
   extensions: readonly string[];
@@ -11,6 +13,9 @@ export interface Language {
    * - `@module`, with `@imported` and `@alias` where the statement has them.
    */
   tags: string;
+  /** A query that captures each `@function` with a body, and each `@decision` that adds a path through one. */
+  complexity: string;
+  lexis: Lexis;
   /** Where a bare name may be defined without an import of that name, apart from its own file. */
   reach: 'file' | 'folder' | 'repository';
   /** Whether `name()` in a method may call another method of the class. */

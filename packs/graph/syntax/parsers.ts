@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Language as Grammar, Parser, Query, type QueryMatch, type Range as Span, type Tree } from 'web-tree-sitter';
 import { messageOf, ToolkitError } from '../../../core/errors.ts';
+import { type Complexity, complexityFrom, isComplexityMatch } from './complexity.ts';
 import type { Language } from './language.ts';
 import { languageOf } from './languages/registry.ts';
 import { lostBlocks } from './recover.ts';
@@ -14,21 +15,42 @@ const MAX_PARSED_LENGTH = 2_000_000;
 /** Recovering from errors can take a parser far longer than its input suggests. */
 const MAX_PARSE_MS = 10_000;
 
+/** Makes plain data of a reading. It gets no matches where the parser gave up. */
+type Digest<T> = (structure: Structure, matches: readonly QueryMatch[]) => T;
+
+interface Loaded {
+  parser: Parser;
+  grammar: Grammar;
+  query: Query;
+}
+
+const NONE = { definitions: [], references: [], imports: [] };
+
 let runtime: Promise<Parser> | undefined;
-const loaded = new Map<Language, Promise<{ grammar: Grammar; query: Query }>>();
+const grammars = new Map<Language, Promise<Grammar>>();
+const queries = { tags: new Map<Language, Query>(), complexity: new Map<Language, Query>() };
 
 /** Definitions, references and imports. A file in no known language has none. */
 export async function parseStructure(path: string, text: string, vendored: Vendored): Promise<Structure> {
-  const none = { definitions: [], references: [], imports: [] };
   const language = languageOf(path);
-  if (!language) return none;
-  if (text.length > MAX_PARSED_LENGTH) return { ...none, partial: 'too large to parse' };
+  return language ? (await structureParser(language, vendored))(text) : NONE;
+}
 
-  runtime ??= startRuntime(readVendored(vendored, 'web-tree-sitter/web-tree-sitter.wasm'));
-  const parser = await runtime;
-  if (!loaded.has(language)) loaded.set(language, load(language, readVendored(vendored, language.grammar)));
-  const { grammar, query } = await (loaded.get(language) as ReturnType<typeof load>);
+/** For a caller that cannot wait between files. */
+export async function structureParser(language: Language, vendored: Vendored): Promise<(text: string) => Structure> {
+  const loaded = await load(language, vendored, 'tags');
+  return (text) => read(loaded, text, (structure) => structure);
+}
 
+/** A file in no known language has none. */
+export async function parseComplexity(path: string, text: string, vendored: Vendored): Promise<Complexity | undefined> {
+  const language = languageOf(path);
+  return language && read(await load(language, vendored, 'complexity'), text, complexityFrom);
+}
+
+/** The digest runs while the trees are alive. */
+function read<T>({ parser, grammar, query }: Loaded, text: string, digest: Digest<T>): T {
+  if (text.length > MAX_PARSED_LENGTH) return digest({ ...NONE, partial: 'too large to parse' }, []);
   const deadline = performance.now() + MAX_PARSE_MS;
   const progressCallback = (): boolean => performance.now() > deadline;
   const lines = text.split('\n');
@@ -39,13 +61,19 @@ export async function parseStructure(path: string, text: string, vendored: Vendo
     trees.push(tree);
     return query.matches(tree.rootNode, { progressCallback });
   };
+  const structureOf = (matches: readonly QueryMatch[]): Structure =>
+    structureFrom(
+      matches.filter((match) => !isComplexityMatch(match)),
+      text,
+      lines,
+    );
   try {
     parser.setLanguage(grammar);
     const matches = matchesIn();
-    const structure = structureFrom(matches, text, lines);
+    const structure = structureOf(matches);
     const [whole] = trees;
-    if (!whole || progressCallback()) return { ...structure, partial: 'too slow to parse' };
-    if (!whole.rootNode.hasError) return structure;
+    if (!whole || progressCallback()) return digest({ ...structure, partial: 'too slow to parse' }, []);
+    if (!whole.rootNode.hasError) return digest(structure, matches);
     const sound: Span[] = [];
     const recovered = lostBlocks(whole, lines, structure.definitions).flatMap((block) => {
       const alone = matchesIn([block]);
@@ -57,8 +85,8 @@ export async function parseStructure(path: string, text: string, vendored: Vendo
       const at = captures[0]?.node.startIndex ?? -1;
       return !sound.some(({ startIndex, endIndex }) => startIndex <= at && at < endIndex);
     });
-    const best = recovered.length > 0 ? structureFrom([...recovered, ...kept], text, lines) : structure;
-    return { ...best, partial: 'syntax errors' };
+    const best = recovered.length > 0 ? structureOf([...recovered, ...kept]) : structure;
+    return digest({ ...best, partial: 'syntax errors' }, [...recovered, ...kept]);
   } finally {
     parser.reset();
     for (const tree of trees) tree.delete();
@@ -70,9 +98,26 @@ async function startRuntime(wasmBinary: Buffer): Promise<Parser> {
   return new Parser();
 }
 
-async function load(language: Language, wasm: Buffer): Promise<{ grammar: Grammar; query: Query }> {
-  const grammar = await Grammar.load(wasm);
-  return { grammar, query: new Query(grammar, language.tags) };
+async function load(language: Language, vendored: Vendored, purpose: keyof typeof queries): Promise<Loaded> {
+  runtime ??= startRuntime(readVendored(vendored, 'web-tree-sitter/web-tree-sitter.wasm'));
+  const parser = await runtime;
+  if (!grammars.has(language)) grammars.set(language, Grammar.load(readVendored(vendored, language.grammar)));
+  const grammar = await (grammars.get(language) as Promise<Grammar>);
+  const query =
+    queries[purpose].get(language) ??
+    (purpose === 'tags' ? new Query(grammar, language.tags) : complexityQuery(grammar, language));
+  queries[purpose].set(language, query);
+  return { parser, grammar, query };
+}
+
+/** Of the tags it needs only the definitions, which name the functions. References are most of a file's matches. */
+function complexityQuery(grammar: Grammar, { tags, complexity }: Language): Query {
+  const query = new Query(grammar, tags + complexity);
+  for (let pattern = 0; pattern < query.patternCount(); pattern++) {
+    const source = tags.slice(query.startIndexForPattern(pattern), query.endIndexForPattern(pattern));
+    if (source.includes('@') && !source.includes('@definition.')) query.disablePattern(pattern);
+  }
+  return query;
 }
 
 function readVendored(vendored: Vendored, file: string): Buffer {

@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { C_LEXIS } from '../lexis.ts';
 
 /** `name` is a pattern for a function's name. The result also matches where the function returns a pointer. */
 export function declaratorOf(name: string): string {
@@ -25,10 +26,18 @@ export const C_TAGS = `
 (preproc_include path: (_) @module)
 `;
 
+export const C_COMPLEXITY = `
+(function_definition body: (_)) @function
+[(if_statement) (for_statement) (while_statement) (do_statement) (conditional_expression) "case"] @decision
+(binary_expression operator: ["&&" "||"] @decision)
+`;
+
 export const c: Language = {
   name: 'C',
   extensions: ['c'],
   grammar: 'tree-sitter-c/tree-sitter-c.wasm',
   tags: C_TAGS,
+  complexity: C_COMPLEXITY,
+  lexis: C_LEXIS,
   reach: 'repository',
 };

@@ -1,5 +1,6 @@
 import type { Language } from '../language.ts';
-import { C_TAGS, declaratorOf } from './c.ts';
+import { C_LEXIS } from '../lexis.ts';
+import { C_COMPLEXITY, C_TAGS, declaratorOf } from './c.ts';
 
 const MEMBER = '[(field_identifier) (destructor_name) (operator_name)] @name';
 
@@ -22,6 +23,12 @@ export const cpp: Language = {
 ])
 (new_expression type: (type_identifier) @call)
 `,
+  complexity: `${C_COMPLEXITY}
+(lambda_expression) @function
+[(for_range_loop) (catch_clause)] @decision
+(binary_expression operator: ["and" "or"] @decision)
+`,
+  lexis: { ...C_LEXIS, literals: [/\bR"(?<fence>\w{0,16})\([\s\S]*?(?:\)\k<fence>"|$)/, ...C_LEXIS.literals] },
   reach: 'repository',
   implicitReceiver: true,
 };

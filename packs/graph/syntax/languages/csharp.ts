@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { C_LEXIS } from '../lexis.ts';
 
 const CALLEE = '(identifier) @call (generic_name (identifier) @call)';
 const TYPE = '[(identifier) @type (generic_name (identifier) @type)]';
@@ -34,6 +35,23 @@ ${TYPED.map((node) => `(${node} type: ${TYPE})`).join('\n')}
 (using_directive !name [(identifier) (qualified_name)] @module)
 (using_directive name: (_) @alias (qualified_name qualifier: (_) @module name: (_) @imported))
 `,
+  complexity: `
+[
+  (method_declaration body: (_)) (constructor_declaration body: (_)) (destructor_declaration body: (_))
+  (operator_declaration body: (_)) (conversion_operator_declaration body: (_)) (accessor_declaration body: (_))
+  (local_function_statement) (lambda_expression) (anonymous_method_expression)
+] @function
+(property_declaration value: (arrow_expression_clause) @function)
+[
+  (if_statement) (for_statement) (foreach_statement) (while_statement) (do_statement) (conditional_expression)
+  (catch_clause) (when_clause)
+] @decision
+(switch_section "case" @decision)
+(switch_expression_arm . (_) @decision (#not-eq? @decision "_"))
+(binary_expression operator: ["&&" "||" "??"] @decision)
+"??=" @decision
+`,
+  lexis: { ...C_LEXIS, literals: [/@\$?"[^"]*(?:""[^"]*){0,9999}"?/, ...C_LEXIS.literals] },
   reach: 'repository',
   implicitReceiver: true,
 };

@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { C_LEXIS } from '../lexis.ts';
 
 export const go: Language = {
   name: 'Go',
@@ -21,5 +22,10 @@ export const go: Language = {
 
 (import_spec name: (_)? @alias path: (_) @module)
 `,
+  complexity: `
+[(function_declaration body: (_)) (method_declaration body: (_)) (func_literal)] @function
+[(if_statement) (for_statement) (expression_case) (type_case) (communication_case) "&&" "||"] @decision
+`,
+  lexis: { ...C_LEXIS, literals: [/`[^`]*`?/, ...C_LEXIS.literals] },
   reach: 'folder',
 };

@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { C_LEXIS } from '../lexis.ts';
 
 export const java: Language = {
   name: 'Java',
@@ -21,6 +22,14 @@ export const java: Language = {
 
 (import_declaration (scoped_identifier scope: (_) @module name: (_) @imported))
 `,
+  complexity: `
+[(method_declaration body: (_)) (constructor_declaration) (compact_constructor_declaration) (lambda_expression)] @function
+[
+  (if_statement) (for_statement) (enhanced_for_statement) (while_statement) (do_statement) (ternary_expression)
+  (catch_clause) (guard) "case" "&&" "||"
+] @decision
+`,
+  lexis: C_LEXIS,
   reach: 'folder',
   implicitReceiver: true,
 };

@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { DOUBLE_QUOTED, type Lexis, SINGLE_QUOTED, SLASH_BLOCK, SLASH_LINE } from '../lexis.ts';
 
 const FUNCTION = '[(arrow_function) (function_expression) (generator_function)]';
 
@@ -46,6 +47,24 @@ export const JSX_TAGS = `
 (jsx_self_closing_element name: (identifier) @call (#match? @call "^[A-Z]"))
 `;
 
+export const SCRIPT_COMPLEXITY = `
+[(function_declaration) (generator_function_declaration) (method_definition)] @function
+${FUNCTION} @function
+[
+  (if_statement) (for_statement) (for_in_statement) (while_statement) (do_statement) (ternary_expression)
+  (switch_case) (catch_clause) "&&" "||" "??" "&&=" "||=" "??="
+] @decision
+`;
+
+const TEMPLATE = /`[^`\\]*(?:\\[\s\S][^`\\]*){0,9999}`?/;
+/** A slash starts a pattern where no value stands before it. */
+const PATTERN = /\/(?<=(?:[(,=:[!&|?{;\n]|=>|return) {0,40}\/)(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\[\n]){1,500}\//;
+
+export const SCRIPT_LEXIS: Lexis = {
+  comments: [SLASH_LINE, SLASH_BLOCK],
+  literals: [DOUBLE_QUOTED, SINGLE_QUOTED, TEMPLATE, PATTERN],
+};
+
 export const javascript: Language = {
   name: 'JavaScript',
   extensions: ['js', 'jsx', 'mjs', 'cjs'],
@@ -54,5 +73,7 @@ export const javascript: Language = {
 (field_definition property: (_) @name value: ${FUNCTION}) @definition.method
 (class_heritage (identifier) @type)
 `,
+  complexity: SCRIPT_COMPLEXITY,
+  lexis: SCRIPT_LEXIS,
   reach: 'file',
 };

@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_BLOCK, SLASH_LINE } from '../lexis.ts';
 
 const named = (capture: string): string => `[(name) ${capture} (qualified_name (name) ${capture})]`;
 
@@ -29,5 +30,13 @@ export const php: Language = {
 
 (namespace_use_clause (qualified_name (namespace_name) @module (name) @imported) alias: (_)? @alias)
 `,
+  complexity: `
+[(function_definition) (method_declaration body: (_)) (anonymous_function) (arrow_function)] @function
+[
+  (if_statement) (else_if_clause) (for_statement) (foreach_statement) (while_statement) (do_statement)
+  (conditional_expression) (case_statement) (match_conditional_expression) (catch_clause) "&&" "||" "??" "??=" "and" "or"
+] @decision
+`,
+  lexis: { comments: [SLASH_LINE, SLASH_BLOCK, /#(?!\[)[^\n]*/], literals: [DOUBLE_QUOTED, SINGLE_QUOTED] },
   reach: 'folder',
 };

@@ -1,4 +1,8 @@
 import type { Language } from '../language.ts';
+import { DOUBLE_QUOTED, HASH_LINE, SINGLE_QUOTED, TRIPLE_QUOTED } from '../lexis.ts';
+
+/** A string in triple quotes that starts its line. */
+const DOCSTRING = /r?(?<quotes>"""|'{3})(?<=(?:^|\n)[ \t]{0,80}r?...)[\s\S]*?(?:\k<quotes>|$)/;
 
 export const python: Language = {
   name: 'Python',
@@ -20,5 +24,17 @@ export const python: Language = {
   module_name: (_) @module name: [(dotted_name) @imported (aliased_import name: (_) @imported alias: (_) @alias)])
 (import_from_statement module_name: (_) @module (wildcard_import))
 `,
+  complexity: `
+[(function_definition) (lambda)] @function
+[
+  (if_statement) (elif_clause) (for_statement) (while_statement) (conditional_expression) (except_clause)
+  (for_in_clause) (if_clause) "and" "or"
+] @decision
+(case_clause . (case_pattern) @decision (#not-eq? @decision "_"))
+`,
+  lexis: {
+    comments: [HASH_LINE, DOCSTRING],
+    literals: [TRIPLE_QUOTED, /'''[\s\S]*?(?:'''|$)/, DOUBLE_QUOTED, SINGLE_QUOTED],
+  },
   reach: 'file',
 };

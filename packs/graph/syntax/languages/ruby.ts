@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { DOUBLE_QUOTED, HASH_LINE, SINGLE_QUOTED } from '../lexis.ts';
 
 const CONSTANT = '[(constant) @name (scope_resolution name: (_) @name)]';
 
@@ -29,6 +30,19 @@ export const ruby: Language = {
   method: (identifier) @loader arguments: (argument_list (string) @module)
   (#any-of? @loader "require" "require_relative"))
 `,
+  complexity: `
+; A block is part of its method, as the body of a loop is elsewhere.
+[(method) (singleton_method) (lambda)] @function
+[
+  (if) (elsif) (unless) (while) (until) (for) (when) (in_clause) (rescue) (conditional) (if_guard) (unless_guard)
+  (if_modifier) (unless_modifier) (while_modifier) (until_modifier) (rescue_modifier) "&&=" "||="
+] @decision
+(binary operator: ["&&" "||" "and" "or"] @decision)
+`,
+  lexis: {
+    comments: [HASH_LINE, /(?<![^\n])=begin\b[\s\S]*?(?:\n=end\b[^\n]*|$)/],
+    literals: [DOUBLE_QUOTED, SINGLE_QUOTED],
+  },
   reach: 'repository',
   implicitReceiver: true,
 };

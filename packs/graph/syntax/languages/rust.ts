@@ -1,4 +1,5 @@
 import type { Language } from '../language.ts';
+import { C_LEXIS, CHARACTER } from '../lexis.ts';
 
 const CALLEE = '(identifier) @call (field_expression field: (_) @call) (scoped_identifier name: (_) @call)';
 
@@ -42,5 +43,18 @@ export const rust: Language = {
   (use_as_clause path: (identifier) @imported alias: (_) @alias)
 ]))
 `,
+  complexity: `
+[(function_item) (closure_expression)] @function
+[(if_expression) (for_expression) (while_expression) (loop_expression)] @decision
+(let_declaration "else" @decision)
+(match_arm pattern: (_) @decision (#not-eq? @decision "_"))
+(match_pattern "if" @decision)
+(binary_expression operator: ["&&" "||"] @decision)
+(let_chain "&&" @decision)
+`,
+  lexis: {
+    ...C_LEXIS,
+    literals: [/\bb?r(?<fence>#{0,9})"[\s\S]*?(?:"\k<fence>|$)/, /"[^"\\]*(?:\\[\s\S][^"\\]*){0,9999}"?/, CHARACTER],
+  },
   reach: 'file',
 };

@@ -1,5 +1,5 @@
 import type { Language } from '../language.ts';
-import { JSX_TAGS, SCRIPT_TAGS } from './javascript.ts';
+import { JSX_TAGS, SCRIPT_COMPLEXITY, SCRIPT_LEXIS, SCRIPT_TAGS } from './javascript.ts';
 
 const TAGS = `${SCRIPT_TAGS}
 (function_signature name: (_) @name) @definition.function
@@ -22,6 +22,8 @@ export const typescript: Language = {
   extensions: ['ts', 'mts', 'cts'],
   grammar: 'tree-sitter-typescript/tree-sitter-typescript.wasm',
   tags: TAGS,
+  complexity: SCRIPT_COMPLEXITY,
+  lexis: SCRIPT_LEXIS,
   reach: 'file',
 };
 
@@ -30,5 +32,7 @@ export const tsx: Language = {
   extensions: ['tsx'],
   grammar: 'tree-sitter-typescript/tree-sitter-tsx.wasm',
   tags: TAGS + JSX_TAGS,
+  complexity: SCRIPT_COMPLEXITY,
+  lexis: SCRIPT_LEXIS,
   reach: 'file',
 };

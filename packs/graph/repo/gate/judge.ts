@@ -1,0 +1,124 @@
+import { scopeOf } from '../../answers/scope.ts';
+import { CAUSES } from '../capabilities.ts';
+import { rounded } from '../figures.ts';
+import { nameText } from '../output/names.ts';
+import type { Baseline, Check, Finding } from '../receipts/gate.ts';
+import { type Facts, METRICS, type Reading } from './metrics.ts';
+import { idOf, type Ratchet, type Rule } from './policy.ts';
+
+export interface Verdict {
+  check: Check;
+  findings: Finding[];
+}
+
+/** How one reading stands: `says` ends the sentence that starts with the metric's name. */
+type Outcome = 'fine' | 'new' | (Pick<Finding, 'type' | 'limit' | 'baseline'> & { says: string });
+
+export function judgeRule(rule: Rule, facts: Facts, root: string): Verdict {
+  const { max, min } = rule;
+  return judge(rule, facts, root, (value) => {
+    if (max !== undefined && value > max)
+      return { type: 'above-max', limit: max, says: `is ${value}, above the max of ${max}` };
+    if (min !== undefined && value < min)
+      return { type: 'below-min', limit: min, says: `is ${value}, below the min of ${min}` };
+    return 'fine';
+  });
+}
+
+export function judgeRatchet(ratchet: Ratchet, facts: Facts, root: string, baseline: Baseline | undefined): Verdict {
+  const { metric, tolerance, tolerance_percent } = ratchet;
+  if (!baseline) return judge(ratchet, facts, root, () => 'fine', 'no baseline was given');
+  const { worse, needs } = METRICS[metric];
+  const kept = new Map([
+    ['', baseline.metrics],
+    ...baseline.files.map(({ path, metrics }) => [path, metrics] as const),
+  ]);
+  const hasIt = [...kept.values()].some((metrics) => metric in metrics);
+  const lack =
+    hasIt && needs.every((name) => baseline.capabilities[name].status === 'available')
+      ? undefined
+      : 'the baseline lacks it';
+  const direction = worse === 'higher' ? 1 : -1;
+  return judge(
+    ratchet,
+    facts,
+    root,
+    (value, path = '') => {
+      if (!kept.has(path)) return 'new';
+      const before = kept.get(path)?.[metric];
+      if (before === undefined) return { type: 'missing', says: 'is missing: the baseline lacks it' };
+      const limit = rounded(before + direction * Math.max(tolerance, (before * tolerance_percent) / 100), 6);
+      if (direction * (value - limit) <= 0) return 'fine';
+      const allowed = limit === before ? '' : `, past the limit of ${limit}`;
+      return {
+        type: 'regressed',
+        limit,
+        baseline: before,
+        says: `${worse === 'higher' ? 'rose' : 'fell'} from ${before} to ${value}${allowed}`,
+      };
+    },
+    lack,
+  );
+}
+
+function judge(
+  entry: Rule | Ratchet,
+  facts: Facts,
+  root: string,
+  outcomeOf: (value: number, path?: string) => Outcome,
+  given?: string,
+): Verdict {
+  const { metric, level, allow_missing } = entry;
+  const rule = idOf(entry);
+  const isInScope = scopeOf(root, entry);
+  const readings = METRICS[metric].read(facts).filter(({ path }) => path === undefined || isInScope(path));
+  const [cause] = METRICS[metric].needs.flatMap((name) => {
+    const capability = facts.analysis.capabilities[name];
+    return capability.status === 'available' ? [] : CAUSES[capability.reason];
+  });
+  // A rule that has nothing to judge has not passed.
+  const lack = cause ?? given ?? (readings.length === 0 ? 'nothing that the rule covers has it' : undefined);
+  const missing = (why: string): Outcome => ({ type: 'missing', says: `is missing: ${why}` });
+  const outcomes: [Reading, Outcome][] = lack
+    ? [[{ value: undefined }, missing(lack)]]
+    : readings.map((reading) => {
+        const why = reading.path
+          ? 'the file could not be read or parsed'
+          : 'there is no source to take it from, or some could not be parsed';
+        return [reading, reading.value === undefined ? missing(why) : outcomeOf(reading.value, reading.path)];
+      });
+
+  const all = outcomes.flatMap(([reading, outcome]): Finding[] => {
+    if (typeof outcome === 'string') return [];
+    const { says, ...rest } = outcome;
+    const subject = [reading.path ?? [], reading.function ?? []].flat().join('#');
+    const id = `${rule}${rest.type === 'missing' ? '/missing' : ''}${subject && `:${subject}`}`;
+    return [
+      {
+        id,
+        rule,
+        level,
+        metric,
+        ...reading,
+        ...rest,
+        message: `${metric}${subject && ` of ${nameText(subject)}`} ${says}.`,
+      },
+    ];
+  });
+  const gaps = all.filter(({ type }) => type === 'missing').length;
+  const fresh = outcomes.filter(([, outcome]) => outcome === 'new').length;
+  const findings = allow_missing ? all.filter(({ type }) => type !== 'missing') : all;
+  const status =
+    findings.length > 0 ? (level === 'error' ? 'failed' : 'warned') : gaps > 0 ? 'missing-allowed' : 'passed';
+  return {
+    check: {
+      rule,
+      metric,
+      status,
+      checked: outcomes.length - gaps - fresh,
+      missing: gaps,
+      ...(fresh > 0 && { new: fresh }),
+    },
+    findings,
+  };
+}
