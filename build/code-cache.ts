@@ -1,5 +1,5 @@
 // Part of the binary's entry. V8's compiled code cannot be cross-built, so hooks keep it on the user's machine.
-import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Script } from 'node:vm';
 
@@ -29,6 +29,7 @@ function write(file: string, code: ReadonlyMap<string, Buffer>): void {
   const half = [Buffer.from(`${JSON.stringify(spans)}\n`), ...code.values()];
   const draft = `${file}.${process.pid}`;
   try {
+    if (!existsSync(dirname(file))) mkdirSync(dirname(file), { mode: 0o700 });
     writeFileSync(draft, Buffer.concat([...half, ...half]), { mode: 0o600 });
     renameSync(draft, file);
   } catch {

@@ -14,10 +14,11 @@ function sourceOf(name: string): string {
     : readFileSync(join(__dirname, 'app', name), 'utf8');
 }
 
-// Only a command hook starts often enough to need it. A probe is to change no byte, and so writes none.
+// Only a command hook and the status line start often enough to need it. A probe is to change no byte, so writes none.
+const [entry = '', ...rest] = process.argv.slice(2);
 const cache =
-  isSea() && process.argv[2] === 'hook'
-    ? openCodeCache('hook', JSON.parse(sourceOf('stamp.json')).build, !process.env.TOOLKIT_PROBE)
+  isSea() && (entry === 'hook' || (entry === 'statusline' && rest.length === 0))
+    ? openCodeCache(entry, JSON.parse(sourceOf('stamp.json')).build, !process.env.TOOLKIT_PROBE)
     : undefined;
 
 function load(specifier: string): unknown {

@@ -1,9 +1,13 @@
-/** Hooks and the MCP server start on every session or call, so they enter before oclif is loaded. */
+/** Hooks, the status line and the MCP server start on every session or call, so they enter before oclif is loaded. */
 async function main(argv: string[]): Promise<void> {
   const [first, second] = argv;
   const wantsHelp = argv.includes('--help') || argv.includes('-h');
   if (first === 'hook' && second && !wantsHelp) return (await import('./entries/hook.ts')).runHook(second);
   if (first === 'mcp' && argv.length === 1) return (await import('./entries/mcp.ts')).runServer();
+  if (first === 'statusline' && argv.length === 1) return (await import('./entries/statusline.ts')).runStatusLine();
+  if (first === 'statusline' && second === '--measure') {
+    return (await import('./statusline/measure.ts')).measureSession(argv.slice(2));
+  }
   if (first === 'daemon' && second === 'run' && !wantsHelp) {
     return (await import('./entries/daemon.ts')).serveProxy(argv.includes('--supervised'));
   }

@@ -1,10 +1,13 @@
-// What the hooks cost the agent, beside a bare start of the pinned Node. Linux only: memory is read from /proc.
+// What the hooks and the status line cost the agent, beside a bare start of the pinned Node. Linux only: memory is read from /proc.
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
+import { statusLine } from '../../core/hosts/claude/status-line.ts';
+import { KEPT_LINE_VARIABLE } from '../../core/hosts/status-line.ts';
 import { noisyTestRun } from '../../tests/harness/samples.ts';
 import { Sandbox } from '../../tests/harness/sandbox.ts';
+import { billedSession, jsonl } from '../../tests/measure/transcripts.ts';
 import { median, quantile, report, timed } from '../figures.ts';
 
 const STARTS = 60;
@@ -13,6 +16,7 @@ const CALLS = 2000;
 const box = Sandbox.create({ keep: true });
 const options = { cwd: box.project, env: box.env };
 await box.install('hooks', '--host', 'claude');
+await box.toolkit(['statusline', 'install', '--yes']);
 
 /** About 10 KB, and different each time, so that every call filters, archives and records. */
 function payload(n) {
@@ -29,6 +33,22 @@ function payload(n) {
 
 function assertShortened(reply) {
   if (!reply.includes('expand ')) throw new Error(`The hook did not shorten the sample: ${reply}`);
+}
+
+const steps = Array.from({ length: 200 }, () => ({ output: 'x'.repeat(4000) }));
+const status = JSON.stringify({
+  ...(await statusLine.setup()).sample(Date.now()),
+  session_id: 'bench',
+  transcript_path: box.write('.claude/projects/bench/bench.jsonl', jsonl(billedSession('bench', steps))),
+});
+
+function drawStatusLine(env = {}) {
+  const { stdout } = spawnSync(box.launcher, ['statusline'], {
+    ...options,
+    env: { ...box.env, ...env },
+    input: status,
+  });
+  if (!/context.*(?:sav|lost)/.test(stdout)) throw new Error(`The status line is not whole: ${stdout}`);
 }
 
 function startServer() {
@@ -53,8 +73,8 @@ const server = startServer();
 await server.initialize();
 await server.ask('tools/list', {});
 
-// The three are interleaved, so that a busy moment weighs on all alike.
-const [bare, cold, ready] = [[], [], []];
+// The starts are interleaved, so that a busy moment weighs on all alike.
+const [bare, cold, ready, line, lines] = [[], [], [], [], []];
 for (let n = 0; n < STARTS; n++) {
   const input = JSON.stringify(payload(n));
   bare.push(await timed(() => spawnSync(process.execPath, ['-e', ''], options)));
@@ -63,6 +83,8 @@ for (let n = 0; n < STARTS; n++) {
       assertShortened(String(spawnSync(box.launcher, ['hook', 'claude'], { ...options, input }).stdout)),
     ),
   );
+  line.push(await timed(drawStatusLine));
+  lines.push(await timed(() => drawStatusLine({ [KEPT_LINE_VARIABLE]: 'echo mine' })));
   const start = performance.now();
   const another = startServer();
   await another.initialize();
@@ -92,6 +114,9 @@ report('Bare Node start, median', median(bare), 'ms');
 report('Warm hook, median', median(warm), 'ms', { atMost: 3 });
 report('Warm hook, p99', quantile(warm, 0.99), 'ms', { atMost: 10 });
 report('Command hook / bare start', median(cold) / median(bare), 'x', { atMost: 1.5 });
+report('Status line / bare start', median(line) / median(bare), 'x', { atMost: 1.5 });
+report('Status line / command hook', median(line) / median(cold), 'x', { atMost: 1 });
+report("Status line with the user's own / bare start", median(lines) / median(bare), 'x');
 report('MCP initialize / bare start', median(ready) / median(bare), 'x', { atMost: 4 });
 report(`MCP server, peak after ${CALLS} calls`, (peakKb * 1024) / 1e6, 'MB', { atMost: 100 });
 report('MCP server, exit after its input ends', exit, 'ms');

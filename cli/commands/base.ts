@@ -1,16 +1,13 @@
 import { Command, Flags } from '@oclif/core';
-import { Config } from '../../core/config/config.ts';
 import { ToolkitError, UsageError } from '../../core/errors.ts';
-import { Home } from '../../core/installation/home.ts';
 import { livePacks, readState } from '../../core/installation/state.ts';
-import { projectRoot } from '../../core/project.ts';
+import { createContext, isInteractive } from '../context.ts';
 import type { Consent } from '../install/change.ts';
 import type { Context } from '../install/context.ts';
 import { isStateDamaged } from '../install/recover/damage.ts';
-import { invocation } from '../views/invocation.ts';
 import { planLines } from '../views/plan.ts';
-import { terminalProgress } from '../views/progress.ts';
-import { paint, printable } from '../views/text.ts';
+
+export { isInteractive };
 
 /** With no SHELL, oclif looks the user up, which fails in some containers, and on Windows it starts PowerShell. */
 export const SHELL_STAND_IN = 'no-shell';
@@ -28,10 +25,6 @@ export const trustFlag = Flags.string({
   helpValue: 'KEY',
   dependsOn: ['from'],
 });
-
-export function isInteractive(): boolean {
-  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
-}
 
 /** Commands stay thin: parse, call, print. Every one is loaded at start, so each imports its engine inside `run`. */
 export abstract class ToolkitCommand extends Command {
@@ -96,23 +89,4 @@ export abstract class ToolkitCommand extends Command {
       ask: () => this.confirm(flags.yes),
     };
   }
-}
-
-function createContext(): Context {
-  const { env } = process;
-  const home = Home.locate(env);
-  const project = projectRoot(process.cwd());
-  let config: Config | undefined;
-  return {
-    home,
-    project,
-    env,
-    config: () => {
-      config ??= Config.load(home, project, env);
-      return config;
-    },
-    progress: terminalProgress(),
-    warn: (message) => console.error(`${paint('yellow', 'Warning:', process.stderr)} ${printable(message)}`),
-    command: (args, asks) => `${invocation(env)} ${args}${asks && !isInteractive() ? ' --yes' : ''}`,
-  };
 }

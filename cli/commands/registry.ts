@@ -38,6 +38,7 @@ import { RepoExport } from './repo/export.ts';
 import { RepoBaseline, RepoGate } from './repo/gate.ts';
 import { Rollback } from './rollback.ts';
 import { Run } from './run.ts';
+import { Statusline, StatuslineInstall, StatuslineRemove } from './statusline.ts';
 import { TraceClear } from './trace/clear.ts';
 import { TraceExport } from './trace/export.ts';
 import { TraceReplay } from './trace/replay.ts';
@@ -100,6 +101,9 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'trace:clear': TraceClear,
   'trace:export': TraceExport,
   'trace:replay': TraceReplay,
+  statusline: Statusline,
+  'statusline:install': StatuslineInstall,
+  'statusline:remove': StatuslineRemove,
   uninstall: Uninstall,
   update: Update,
 };
@@ -113,4 +117,5 @@ export const topics = {
   // oclif takes "on" for a topic, because "daemon:start" has "on:" in it.
   on: { hidden: true },
   plugin: { description: 'Install, check, update and remove packs' },
+  statusline: { description: "Add and remove Claude Code's status line" },
 };

@@ -4,10 +4,7 @@ import { Home } from '../../core/installation/home.ts';
 import { PackSession } from '../../core/packs/session.ts';
 import { projectRoot } from '../../core/project.ts';
 import { packLoaders } from '../../packs/registry.ts';
-import { readInput, writeOutput } from './stdio.ts';
-
-/** How long a host may take to send the payload. One that leaves stdin open must not hang its agent. */
-const INPUT_DEADLINE_MS = 1500;
+import { INPUT_DEADLINE_MS, readInput, writeOutput } from './stdio.ts';
 
 /** A command hook. It always exits 0, because other codes make hosts block the call or show an error. */
 export async function runHook(host: string): Promise<void> {

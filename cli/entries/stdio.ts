@@ -2,6 +2,9 @@
 import { fstatSync, readSync, writeSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 
+/** How long a host may take to send the payload. One that leaves stdin open must not hang its agent. */
+export const INPUT_DEADLINE_MS = 1500;
+
 interface PipeBinding {
   Pipe: new (type: number) => { open(fd: number): number };
 }

@@ -18,6 +18,8 @@ export const EditSchema = v.object({
   identity: v.optional(v.unknown()),
   /** The entry stays for as long as anything is left at this path, since the host needs it for that too. */
   neededBy: v.optional(v.array(v.string())),
+  /** Only we write such an entry. One that is found with no record is adopted, and gives way to `previous`. */
+  ours: v.optional(v.object({ previous: v.optional(v.string()) })),
   /** For a list of groups, as hooks are laid out: the value goes under `key` of a group that has these `fields`. */
   group: v.optional(v.object({ key: v.string(), fields: v.record(v.string(), v.unknown()) })),
 });

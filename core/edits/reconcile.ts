@@ -51,7 +51,7 @@ export function reconcile(content: string | undefined, goal: FileGoal, recorded?
     const kept = standing.find((entry) => sameEdit(entry.edit, edit));
     // An entry inside another one has gone with it, if that was undone above.
     if (kept && format.holds(doc, edit)) return { ...kept, edit };
-    if (format.holds(doc, edit)) return goal.adopt ? { edit } : { edit, found: true };
+    if (format.holds(doc, edit)) return goal.adopt || edit.ours ? { edit, ...edit.ours } : { edit, found: true };
     const result = format.apply(doc, edit);
     doc.text = result.text;
     scaffold.push(...result.scaffold);

@@ -7,6 +7,7 @@ import type { Capabilities } from './capabilities.ts';
 import type { PromptSources } from './prompt.ts';
 import type { ReadRules } from './read-rules.ts';
 import type { Routing } from './routing.ts';
+import type { StatusLine } from './status-line.ts';
 
 /** How long a host is to wait for a hook: above dispatch's own deadlines. */
 export const HOOK_SECONDS = { tool: 5, lifecycle: 15 } as const;
@@ -31,6 +32,8 @@ export interface Host {
   readRules?(): Promise<ReadRules>;
   /** Absent if its requests cannot be sent through a base URL of ours. */
   routing?(): Promise<Routing>;
+  /** Absent if it cannot show a command's output as its status line. */
+  statusLine?(): Promise<StatusLine>;
 }
 
 export interface Exchange {

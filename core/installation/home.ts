@@ -48,6 +48,11 @@ export class Home {
     return this.folder('programs', pack, executableName(binary));
   }
 
+  /** The database that all packs share. */
+  get store(): string {
+    return this.folder('data', 'toolkit.db');
+  }
+
   get configFile(): string {
     return join(this.root, 'config.toml');
   }

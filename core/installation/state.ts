@@ -57,6 +57,8 @@ const PackRecordSchema = v.object({
   relay: v.optional(RelaySchema),
 });
 
+const StatusLineSchema = v.object({ ...PlacementSchema.entries, edits: v.array(EditSchema) });
+
 const StateSchema = v.looseObject({
   schemaVersion: v.optional(v.literal(SCHEMA_VERSION), SCHEMA_VERSION),
   runtime: v.optional(RuntimeSchema),
@@ -66,6 +68,8 @@ const StateSchema = v.looseObject({
   /** The newest index that was accepted, for `toolkit` and for each pack that is not ours. */
   seen: v.optional(v.record(v.string(), VersionSchema), {}),
   packs: v.record(PackNameSchema, PackRecordSchema),
+  /** Absent if there is none. A toolkit that does not know this key takes the line out at its next change. */
+  statusLines: v.optional(v.array(StatusLineSchema)),
   ledger: v.array(LedgerFileSchema),
 });
 
@@ -74,6 +78,7 @@ export type Stored = v.InferOutput<typeof StoredSchema>;
 export type Runtime = v.InferOutput<typeof RuntimeSchema>;
 export type Placement = v.InferOutput<typeof PlacementSchema>;
 export type PackRecord = v.InferOutput<typeof PackRecordSchema>;
+export type StatusLineRecord = v.InferOutput<typeof StatusLineSchema>;
 export type ReleasedPack = v.InferOutput<typeof ReleasedPackSchema>;
 
 export function emptyState(): State {

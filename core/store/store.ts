@@ -22,7 +22,7 @@ export interface StoreOptions {
 }
 
 export function storePath(home: Home): string {
-  return home.folder('data', 'toolkit.db');
+  return home.store;
 }
 
 export function storeExists(home: Home): boolean {

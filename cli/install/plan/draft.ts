@@ -6,6 +6,7 @@ import { caveatsOf } from '../relay/caveats.ts';
 import { planRelay } from '../relay/plan.ts';
 import type { Fetch, Plan } from './plan.ts';
 import { settleScopes } from './scopes.ts';
+import { settleStatusLines } from './status-line.ts';
 import { planFiles } from './wiring.ts';
 
 /** A plan in the making. It starts from the state in which any work that was cut short has been finished. */
@@ -29,6 +30,7 @@ export class Draft {
       if (record.phase === 'installing') record.phase = 'active';
       if (record.phase === 'removing') delete this.after.packs[name];
     }
+    settleStatusLines(this.after);
   }
 
   /** Makes sure that `stored` will be on disk, whole, fetching it only if it is not. */
@@ -81,7 +83,7 @@ export class Draft {
   private async needsActivation(link: Link): Promise<boolean> {
     const old = linksOf(this.home, this.before).find(({ path }) => path === link.path);
     if (this.willFetch(link.stored) || link.stored.id !== old?.stored.id) return true;
-    if (link.pack === undefined && ownPacks(this.after).size === 0) return false;
+    if (link.pack === undefined && ownPacks(this.after).size === 0 && !this.after.statusLines) return false;
     return (await damageToLink(link)) !== undefined && this.has(link.stored);
   }
 }

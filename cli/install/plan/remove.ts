@@ -12,5 +12,8 @@ export async function planRemove(home: Home, state: State, { packs, purge }: Rem
   const draft = new Draft(home, state);
   for (const name of packs) delete draft.after.packs[name];
   if (!purge || !home.exists) return draft.finish();
-  return draft.finish({ purge: [...packs], deleteHome: Object.keys(draft.after.packs).length === 0 });
+  const deleteHome = Object.keys(draft.after.packs).length === 0;
+  // The status line runs the toolkit that is in the data dir.
+  if (deleteHome) draft.after.statusLines = undefined;
+  return draft.finish({ purge: [...packs], deleteHome });
 }

@@ -86,6 +86,7 @@ export async function goalsFor(home: Home, state: State): Promise<FileGoal[]> {
     for (const route of relay.routes) for (const edit of await routeEdits(relay, route)) want(edit, false);
   }
   for (const edit of packs.flatMap(({ record }) => record.overrides)) want(edit, false);
+  for (const edit of state.statusLines?.flatMap(({ edits }) => edits) ?? []) want(edit, false);
 
   // Files are left in the reverse of the order that they were entered in: a hook goes before the server that it calls.
   const leaving = state.ledger.filter(({ path }) => !goals.has(path)).reverse();

@@ -20,6 +20,7 @@ import { executableName, TARGETS } from '../../../core/runtime/targets.ts';
 import { storedPath } from '../artifacts/stored.ts';
 import type { Context } from '../context.ts';
 import { choosePlacements } from '../plan/hosts.ts';
+import { findStatusLines } from '../plan/status-line.ts';
 import { editsFor, goalsFor, isInPlace, namesPath } from '../plan/wiring.ts';
 
 const SelfCheckSchema = v.object({ version: VersionSchema, build: v.string(), target: v.picklist(TARGETS) });
@@ -43,6 +44,7 @@ export async function scanInstallation({ home, env }: Context): Promise<State> {
     }
     state.packs[release.manifest.name] = { phase: 'active', placements, overrides: [], release };
   }
+  state.statusLines = await findStatusLines(home, env);
   state.ledger = (await goalsFor(home, state)).map(adopted);
   return state;
 }
@@ -93,5 +95,11 @@ function adopted({ path, format, edits }: FileGoal): LedgerFile {
       .slice(0, edit.op === 'set' ? -1 : undefined)
       .map((_, depth) => ({ path: edit.path.slice(0, depth + 1), was: null })),
   );
-  return { path, format, createdDirs: [], scaffold: containers, applied: edits.map((edit) => ({ edit })) };
+  return {
+    path,
+    format,
+    createdDirs: [],
+    scaffold: containers,
+    applied: edits.map((edit) => ({ edit, ...edit.ours })),
+  };
 }

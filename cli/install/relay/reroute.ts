@@ -3,6 +3,7 @@ import type { Relay } from '../../../core/installation/relay.ts';
 import { readState, writeState } from '../../../core/installation/state.ts';
 import { editFiles } from '../apply/edit-files.ts';
 import type { Context } from '../context.ts';
+import { settleStatusLines } from '../plan/status-line.ts';
 import { goalsFor } from '../plan/wiring.ts';
 import { planRelay } from './plan.ts';
 
@@ -25,6 +26,7 @@ export async function reroute(
     ...(await planRelay({ known, placements, bypassed: known.bypassed, env, afresh: false })),
     ...change,
   };
+  settleStatusLines(state);
   writeState(home, state);
   await meanwhile?.();
   const files = record.relay.routes.flatMap(({ paths }) => Object.values(paths));

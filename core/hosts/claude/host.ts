@@ -18,4 +18,5 @@ export const claude: Host = {
   prompt: async () => (await import('./prompt.ts')).prompt,
   readRules: async () => (await import('./read-rules.ts')).readRules,
   routing: async () => (await import('./routing.ts')).routing,
+  statusLine: async () => (await import('./status-line.ts')).statusLine,
 };

@@ -16,7 +16,7 @@ function answer(body, response, step, number) {
         { type: 'text', text: '' },
         { type: 'text_delta', text: step.text },
       ];
-  const usage = { input_tokens: step.inputTokens ?? 100, output_tokens: 10 };
+  const usage = { input_tokens: step.inputTokens ?? 100, output_tokens: 10, ...step.usage };
   sendEvents(response, [
     {
       type: 'message_start',

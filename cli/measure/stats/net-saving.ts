@@ -1,0 +1,19 @@
+import { packLoaders } from '../../../packs/registry.ts';
+import type { Scope } from '../sources/scope.ts';
+import { sum } from '../statistics.ts';
+import { type PackSaving, packSaving } from './pack-saving.ts';
+
+export interface NetSaving {
+  packs: PackSaving[];
+  /** Of the packs that could be priced. `null` if none could. */
+  net: { costUsd: number; tokenTurns: number } | null;
+}
+
+/** What `stats --pack` says of each pack, and their sum. */
+export async function netSaving(scope: Scope): Promise<NetSaving> {
+  const packs: PackSaving[] = [];
+  for (const name of Object.keys(packLoaders)) packs.push(await packSaving(scope, name));
+  const nets = packs.flatMap(({ estimated }) => estimated?.net ?? []);
+  const total = { costUsd: sum(nets, (net) => net.costUsd), tokenTurns: sum(nets, (net) => net.tokenTurns) };
+  return { packs, net: nets.length > 0 ? total : null };
+}

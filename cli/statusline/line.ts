@@ -1,0 +1,86 @@
+import type { SessionStatus, UsageLimit } from '../../core/hosts/status-line.ts';
+import { dollars, tokens } from '../measure/views/figures.ts';
+import { printable } from '../views/text.ts';
+import type { Saving } from './saving.ts';
+
+const BAR_CELLS = 8;
+const MINUTE_MS = 60_000;
+const SEPARATOR = ' · ';
+/** The host indents the line, and cuts it short of the edge. */
+const MARGIN = 4;
+/** `styleText` would leave them out, since the host reads the line from a pipe. */
+const COLOURS = { red: 31, green: 32, yellow: 33 } as const;
+
+interface Segment {
+  /** From the fullest to the shortest. */
+  forms: string[];
+  colour?: keyof typeof COLOURS;
+}
+
+export interface LineOptions {
+  now: number;
+  columns: number;
+  coloured: boolean;
+}
+
+function alarmAt(percent: number): Segment['colour'] {
+  return percent >= 90 ? 'red' : percent >= 70 ? 'yellow' : undefined;
+}
+
+/** Rounded down, so that it never promises more time than there is. */
+function timeLeft(ms: number): string {
+  const minutes = Math.floor(ms / MINUTE_MS);
+  const hours = Math.floor(minutes / 60);
+  if (hours >= 24) return `${Math.floor(hours / 24)}d${hours % 24}h`;
+  return hours > 0 ? `${hours}h${String(minutes % 60).padStart(2, '0')}m` : minutes > 0 ? `${minutes}m` : '<1m';
+}
+
+function contextSegment(percent: number): Segment {
+  const filled = Math.min(BAR_CELLS, Math.round((BAR_CELLS * percent) / 100));
+  const [bar, figure] = ['█'.repeat(filled).padEnd(BAR_CELLS, '░'), `${Math.round(percent)}%`];
+  return { forms: [`context ${bar} ${figure}`, `context ${figure}`, `ctx ${figure}`], colour: alarmAt(percent) };
+}
+
+function limitSegment({ name, usedPercent, resetsAt }: UsageLimit, now: number): Segment {
+  const used = `${printable(name).replace(/\s/g, ' ')} ${Math.round(usedPercent)}%`;
+  const resets = resetsAt && [`${used} (resets ${timeLeft(resetsAt - now)})`, `${used} (${timeLeft(resetsAt - now)})`];
+  return { forms: [...(resets || []), used], colour: alarmAt(usedPercent) };
+}
+
+function cacheSegment({ expiresAt = 0, tokens: size }: NonNullable<SessionStatus['cache']>, now: number): Segment {
+  const left = expiresAt - now;
+  if (left <= 0) return { forms: [...(size ? [`cache cold (${tokens(size)})`] : []), 'cache cold'], colour: 'red' };
+  const forms = [`cache ${timeLeft(left)} left`, `cache ${timeLeft(left)}`];
+  return { forms, colour: left < 2 * MINUTE_MS ? 'yellow' : undefined };
+}
+
+function savingSegment(saving: Saving): Segment {
+  if (saving === 'off') return { forms: ['toolkit off'], colour: 'yellow' };
+  if (saving === 'unmeasured') return { forms: ['saving unmeasured', 'saving unmeasured', 'saved ?'] };
+  const isPriced = saving.costUsd !== 0 || saving.tokenTurns === 0;
+  const net = isPriced ? saving.costUsd : saving.tokenTurns;
+  const figure = isPriced ? `~${dollars(Math.abs(net))}`.replace('~<', '<') : `~${tokens(Math.abs(net))} tokens`;
+  return net < 0 ? { forms: [`lost ${figure}`], colour: 'red' } : { forms: [`saved ${figure}`], colour: 'green' };
+}
+
+/** One line, in the fullest form that fits. What the host did not report is left out. */
+export function drawLine(status: SessionStatus, saving: Saving | undefined, options: LineOptions): string {
+  const { now, columns, coloured } = options;
+  const { contextPercent, costUsd, limits, cache } = status;
+  const segments: Segment[] = [
+    ...(contextPercent === undefined ? [] : [contextSegment(contextPercent)]),
+    ...(costUsd === undefined ? [] : [{ forms: [dollars(costUsd)] }]),
+    // The figure of a window that has reset is no longer true.
+    ...limits.filter(({ resetsAt }) => !resetsAt || resetsAt > now).map((limit) => limitSegment(limit, now)),
+    ...(cache ? [cacheSegment(cache, now)] : []),
+    ...(saving ? [savingSegment(saving)] : []),
+  ];
+  const textsAt = (level: number): string[] => segments.map(({ forms }) => forms[level] ?? forms.at(-1) ?? '');
+  const texts = [0, 1].map(textsAt).find((all) => all.join(SEPARATOR).length <= columns - MARGIN) ?? textsAt(2);
+  return texts
+    .map((text, at) => {
+      const colour = coloured && segments[at]?.colour;
+      return colour ? `\x1b[${COLOURS[colour]}m${text}\x1b[39m` : text;
+    })
+    .join(SEPARATOR);
+}

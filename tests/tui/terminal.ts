@@ -1,0 +1,37 @@
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { onTestFinished, vi } from 'vitest';
+
+/** A real terminal in a sandbox: a tmux server of its own, which ends with the test. */
+export function openTerminal(box, command, { columns = 80, rows = 24, env = {} } = {}) {
+  const tmux = (...args) =>
+    execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', join(box.root, 'tmux'), ...args], {
+      cwd: box.project,
+      env: { ...box.env, PATH: '/usr/bin:/bin', SHELL: '/bin/sh', ...env },
+      encoding: 'utf8',
+    });
+  tmux('start', ';', 'set', '-g', 'status', 'off', ';', 'new', '-d', '-x', `${columns}`, '-y', `${rows}`, command);
+  const leader = Number(tmux('display', '-p', '#{pane_pid}'));
+  onTestFinished(() => {
+    // Only hung up on, a program would go on writing while its sandbox is deleted.
+    tmux('set', '-g', 'remain-on-exit', 'on');
+    process.kill(-leader, 'SIGKILL');
+    tmux('kill-server');
+  });
+  const screen = (...flags) => tmux('capture-pane', '-p', ...flags);
+  return {
+    tmux,
+    screen,
+    press: (...keys) => tmux('send-keys', ...keys),
+    /** Waits until the screen shows `wanted`, and returns it. */
+    shows: (wanted) =>
+      vi.waitFor(
+        () => {
+          const text = screen();
+          if (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text)) return text;
+          throw new Error(`The screen does not show ${wanted}:\n${text}`);
+        },
+        { timeout: 60_000, interval: 100 },
+      ),
+  };
+}
