@@ -1,5 +1,6 @@
-import { basename } from 'node:path';
-import { type BuildOptions, build, type Metafile, transform } from 'esbuild';
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { type BuildOptions, build, type Metafile, type Plugin, transform } from 'esbuild';
 import { NODE_VERSION, ROOT } from './project.ts';
 
 const shared = {
@@ -19,6 +20,17 @@ const shared = {
   logLevel: 'error',
 } as const satisfies BuildOptions;
 
+/** Takes the top-level awaits out of Ink: its layout engine's, and those that load its developer tools. */
+const inkWithoutAwait: Plugin = {
+  name: 'ink-without-await',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^yoga-layout$/ }, () => ({ path: join(ROOT, 'cli/tui/layout-engine.ts') }));
+    bundler.onLoad({ filter: /node_modules[/\\]ink[/\\]build[/\\](?:reconciler|ink)\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replaceAll("process.env['DEV'] === 'true'", 'false'),
+    }));
+  },
+};
+
 export interface Bundle {
   chunks: Map<string, string>;
   metafile: Metafile;
@@ -37,6 +49,9 @@ export async function bundleApp(): Promise<Bundle> {
     chunkNames: '[name]-[hash]',
     outdir: 'dist/app',
     metafile: true,
+    plugins: [inkWithoutAwait],
+    // React would otherwise ship both of its builds, and run the slow one.
+    define: { 'process.env.NODE_ENV': '"production"' },
     // oclif can load these to run TypeScript plugins from source, which we never ask it to.
     external: ['typescript', 'ts-node', 'tsx'],
   });

@@ -7,8 +7,6 @@ import type { Context } from '../install/context.ts';
 import { isStateDamaged } from '../install/recover/damage.ts';
 import { planLines } from '../views/plan.ts';
 
-export { isInteractive };
-
 /** With no SHELL, oclif looks the user up, which fails in some containers, and on Windows it starts PowerShell. */
 export const SHELL_STAND_IN = 'no-shell';
 

@@ -43,6 +43,7 @@ import { TraceClear } from './trace/clear.ts';
 import { TraceExport } from './trace/export.ts';
 import { TraceReplay } from './trace/replay.ts';
 import { Trace } from './trace/show.ts';
+import { Tui } from './tui.ts';
 import { Uninstall } from './uninstall.ts';
 import { PluginUpdate, Update } from './update.ts';
 
@@ -104,6 +105,7 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   statusline: Statusline,
   'statusline:install': StatuslineInstall,
   'statusline:remove': StatuslineRemove,
+  tui: Tui,
   uninstall: Uninstall,
   update: Update,
 };

@@ -8,6 +8,10 @@ export interface Setting<T = unknown> {
   default: T;
   /** Whether a project's file may set it. Never for upstreams, release sources, trust or anything that runs. */
   project: boolean;
+  /** For one that is no boolean and yet switches a feature: the value that turns it off. */
+  off?: T;
+  /** For a list of features: the entries that come with the pack. */
+  entries?: readonly string[];
 }
 
 export function envNameOf({ key }: Setting): string {

@@ -32,6 +32,7 @@ export const hintLines: Setting<number> = {
   description: 'Before the first whole read of a file with this many lines, a session gets one hint. 0 gives none',
   schema: v.pipe(v.number(), v.integer(), v.minValue(0)),
   default: 400,
+  off: 0,
   project: true,
 };
 

@@ -74,6 +74,7 @@ export const injectModes: Setting<string[]> = {
     v.pipe(v.string(), v.regex(/^[\p{L}\p{N}][\p{L}\p{N}_.-]*$/u, "expected a mode's name, such as terse")),
   ),
   default: [],
+  entries: ['terse', 'yagni'],
   project: true,
 };
 

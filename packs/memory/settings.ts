@@ -6,6 +6,7 @@ export const checkpointDays: Setting<number> = {
   description: "Days that a session's checkpoint is kept. With 0, none is written",
   schema: v.pipe(v.number(), v.minValue(0)),
   default: 14,
+  off: 0,
   project: false,
 };
 
@@ -14,6 +15,7 @@ export const recallTitles: Setting<number> = {
   description: 'How many of the latest notes a new session is told of by title, beside the pinned ones',
   schema: v.pipe(v.number(), v.integer(), v.minValue(0), v.maxValue(100)),
   default: 8,
+  off: 0,
   project: true,
 };
 

@@ -10,6 +10,7 @@ export const mode: Setting<'compress' | 'observe'> = {
   description: '"compress" archives old tool results. "observe" forwards untouched and counts what it would have saved',
   schema: v.picklist(['compress', 'observe']),
   default: 'compress',
+  off: 'observe',
   project: true,
 };
 

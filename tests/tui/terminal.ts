@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 
-/** A real terminal in a sandbox: a tmux server of its own, which ends with the test. */
-export function openTerminal(box, command, { columns = 80, rows = 24, env = {} } = {}) {
+/** A real terminal in a sandbox: a tmux server of its own, which ends with the test, or with `keep` at `close`. */
+export function openTerminal(box, command, { columns = 80, rows = 24, env = {}, keep = false } = {}) {
   const tmux = (...args) =>
     execFileSync('tmux', ['-u', '-f', '/dev/null', '-S', join(box.root, 'tmux'), ...args], {
       cwd: box.project,
@@ -12,26 +12,28 @@ export function openTerminal(box, command, { columns = 80, rows = 24, env = {} }
     });
   tmux('start', ';', 'set', '-g', 'status', 'off', ';', 'new', '-d', '-x', `${columns}`, '-y', `${rows}`, command);
   const leader = Number(tmux('display', '-p', '#{pane_pid}'));
-  onTestFinished(() => {
+  const close = () => {
     // Only hung up on, a program would go on writing while its sandbox is deleted.
     tmux('set', '-g', 'remain-on-exit', 'on');
     process.kill(-leader, 'SIGKILL');
     tmux('kill-server');
-  });
+  };
+  if (!keep) onTestFinished(close);
   const screen = (...flags) => tmux('capture-pane', '-p', ...flags);
   return {
     tmux,
     screen,
+    close,
     press: (...keys) => tmux('send-keys', ...keys),
     /** Waits until the screen shows `wanted`, and returns it. */
-    shows: (wanted) =>
+    shows: (wanted, interval = 100) =>
       vi.waitFor(
         () => {
           const text = screen();
           if (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text)) return text;
           throw new Error(`The screen does not show ${wanted}:\n${text}`);
         },
-        { timeout: 60_000, interval: 100 },
+        { timeout: 60_000, interval },
       ),
   };
 }

@@ -1,7 +1,8 @@
 import { Flags } from '@oclif/core';
 import { ToolkitError } from '../../../core/errors.ts';
+import { isInteractive } from '../../context.ts';
 import type { Offer } from '../../measure/setup/offers.ts';
-import { changeFlags, fromFlag, isInteractive, ToolkitCommand } from '../base.ts';
+import { changeFlags, fromFlag, ToolkitCommand } from '../base.ts';
 import { PluginInstall } from '../plugin/install.ts';
 import { scopeFlags } from './flags.ts';
 

@@ -1,0 +1,69 @@
+import { stripVTControlCharacters } from 'node:util';
+import { headOf } from '../../../core/kernel/text.ts';
+import type { TraceEntry } from '../../../core/store/trace-entry.ts';
+import { traceRulesOf } from '../../../core/store/trace-rules.ts';
+import type { Context } from '../../install/context.ts';
+import { fromStore } from './store.ts';
+
+const MOST_LINES = 20_000;
+const MOST_CHARACTERS = 2000;
+const SUBJECTS_KEPT = 20_000;
+
+export type Call = TraceEntry & { subject?: string };
+
+/** A subject lies in the entry's compressed text, and never changes. */
+const subjects = new Map<string, string | undefined>();
+
+/** Newest first. `isKept` is false while `trace.keep` has the trace turned off. */
+export function calls(context: Context, query: { limit: number; notable: boolean }): { list: Call[]; isKept: boolean } {
+  if (subjects.size > SUBJECTS_KEPT) subjects.clear();
+  const list = fromStore(context, ({ trace }) =>
+    trace.recent(query).map((entry) => {
+      const key = `${entry.id} ${entry.at}`;
+      if (!subjects.has(key)) subjects.set(key, trace.comparison(entry).subject?.slice(0, MOST_CHARACTERS));
+      return { ...entry, subject: subjects.get(key) };
+    }),
+  );
+  return { list: list ?? [], isKept: traceRulesOf(context.config()).keep !== 'nothing' };
+}
+
+export interface Side {
+  /** `isOnlyHere` marks a line that the other side lacks. */
+  lines: { text: string; isOnlyHere: boolean }[];
+  totalLines: number;
+  bytes: number;
+}
+
+export interface Sides {
+  original?: Side;
+  given?: Side;
+}
+
+/** Colours are dropped, to leave the text readable. Other controls become visible marks where lines are drawn. */
+function linesOf(text: string): string[] {
+  return text
+    .replace(/\r?\n$/, '')
+    .split(/\r?\n/)
+    .map((line) => stripVTControlCharacters(headOf(line, MOST_CHARACTERS)).replaceAll('\t', '    '));
+}
+
+/** The original beside all that the model was given for it. Looking is not counted as an expand. */
+export function sides(context: Context, { id }: { id: number; at: number }): Sides {
+  const texts = fromStore(context, ({ trace }) =>
+    trace.recent({ id }).map((entry) => {
+      const { original, given, context } = trace.comparison(entry);
+      const parts = [given, context].filter((part) => part !== undefined);
+      return [original, parts.length > 0 ? parts.join('\n') : undefined];
+    }),
+  )?.[0];
+  const [original, given] = (texts ?? []).map((text) =>
+    text === undefined ? undefined : { text, lines: linesOf(text) },
+  );
+  const sideOf = (own: typeof original, other: typeof original): Side | undefined => {
+    if (!own) return undefined;
+    const theirs = other && new Set(other.lines);
+    const lines = own.lines.slice(0, MOST_LINES).map((text) => ({ text, isOnlyHere: theirs?.has(text) === false }));
+    return { lines, totalLines: own.lines.length, bytes: Buffer.byteLength(own.text) };
+  };
+  return { original: sideOf(original, given), given: sideOf(given, original) };
+}

@@ -1,0 +1,46 @@
+import type { Context } from '../../install/context.ts';
+import { readHistory } from '../../measure/context/history.ts';
+import type { PeriodOptions } from '../../measure/sources/period.ts';
+import { countRequests } from '../../measure/sources/requests.ts';
+import { openScope } from '../../measure/sources/scope.ts';
+import { type NetSaving, netSaving } from '../../measure/stats/net-saving.ts';
+import { type Row, rowsOf, type Stats, statsOf } from '../../measure/stats/stats.ts';
+import { type Share, whereItGoes } from '../../measure/stats/where.ts';
+import { nothingFoundLines } from '../../measure/views/sources.ts';
+
+export type ScopeOptions = PeriodOptions & { path?: string[] };
+
+export interface Spend {
+  /** As `stats --json` gives them. */
+  stats: Stats;
+  rowsBy: Record<'model' | 'project' | 'host', Row[]>;
+  /** The period's first and last day. */
+  days: { from: string; to: string };
+  skippedFiles: number;
+  nothingFound: string[];
+}
+
+export async function spend(context: Context, options: ScopeOptions): Promise<Spend> {
+  const scope = await openScope(context, options);
+  const { period, sources } = scope;
+  const counted = countRequests(scope);
+  const stats = statsOf(scope, counted, 'day');
+  const by = (name: keyof Spend['rowsBy']): Row[] => rowsOf(scope, counted.requests, name);
+  const skips = sources.skips.list();
+  for (const { path, reason } of skips.slice(0, 20)) context.warn(`Skipped in ${path}: ${reason}`);
+  const today = period.dayOf(Date.now());
+  const { from = today, to = today } = stats.covers ?? {};
+  return {
+    stats,
+    rowsBy: { model: by('model'), project: by('project'), host: by('host') },
+    days: { from: period.since ?? from, to: period.since && !period.until && today > to ? today : to },
+    skippedFiles: new Set(skips.map(({ path }) => path)).size,
+    nothingFound: counted.requests.length === 0 ? nothingFoundLines(scope) : [],
+  };
+}
+
+/** What `stats --where` and `stats --pack` estimate. They read every line, so they come after the totals. */
+export async function estimates(context: Context, options: ScopeOptions): Promise<NetSaving & { where: Share[] }> {
+  const scope = await openScope(context, options);
+  return { where: whereItGoes(scope, await readHistory(scope)).sources, ...(await netSaving(scope)) };
+}

@@ -1,0 +1,62 @@
+// What the dashboard can ask. The answers are worked out in other processes, so that no key waits for one.
+import type { Context } from '../../install/context.ts';
+
+export type Signal = 'transcripts' | 'records' | 'setup';
+
+interface Query {
+  /** The changes after which it is asked again. */
+  follows: Signal[];
+  /** It takes long, so it gets a process of its own. A `check` has scratch files to clear, and is never cut short. */
+  apart?: 'reading' | 'check';
+  load(): Promise<(context: Context, input: never) => unknown>;
+}
+
+export const queries = {
+  signals: { follows: [], load: async () => (await import('./signals.ts')).signals },
+  spend: {
+    follows: ['transcripts', 'records', 'setup'],
+    apart: 'reading',
+    load: async () => (await import('./overview.ts')).spend,
+  },
+  estimates: {
+    follows: ['transcripts', 'records', 'setup'],
+    apart: 'reading',
+    load: async () => (await import('./overview.ts')).estimates,
+  },
+  status: { follows: ['setup'], apart: 'check', load: async () => (await import('./checks.ts')).status },
+  health: {
+    follows: ['setup'],
+    apart: 'check',
+    load: async () => (await import('../../doctor/health.ts')).checkHealth,
+  },
+  audit: { follows: ['setup'], apart: 'reading', load: async () => (await import('./checks.ts')).audit },
+  switches: { follows: ['setup'], load: async () => (await import('./switches.ts')).switches },
+  flip: { follows: [], load: async () => (await import('./switches.ts')).flip },
+  calls: { follows: ['records', 'setup'], load: async () => (await import('./calls.ts')).calls },
+  sides: { follows: [], load: async () => (await import('./calls.ts')).sides },
+  logs: { follows: ['records'], load: async () => (await import('./logs.ts')).logs },
+} satisfies Record<string, Query>;
+
+export type QueryName = keyof typeof queries;
+
+type Run<N extends QueryName> = Awaited<ReturnType<(typeof queries)[N]['load']>>;
+export type InputOf<N extends QueryName> = Parameters<Run<N>> extends [unknown, infer Input] ? Input : null;
+export type OutputOf<N extends QueryName> = Awaited<ReturnType<Run<N>>>;
+
+export const queryNamed = (name: QueryName): Query => queries[name];
+
+export interface Question {
+  id: number;
+  name: QueryName;
+  input: unknown;
+}
+
+/** What a worker says while it works. `share` is how much of its reading is done. */
+export type Aside = { share: number } | { warning: string };
+
+export type Reply = { id: number } & (Aside | { output: unknown } | { error: string });
+
+/** Where answers come from. */
+export interface Answerer {
+  ask(name: QueryName, input: unknown, tell: (aside: Aside) => void, signal?: AbortSignal): Promise<unknown>;
+}

@@ -1,0 +1,15 @@
+const two = (value: number): string => String(value).padStart(2, '0');
+
+/** Eight cells of local time: the clock today, and the date on any other day. */
+export function clockOf(at: number, now = Date.now()): string {
+  const date = new Date(at);
+  return date.toDateString() === new Date(now).toDateString() ? timeOf(date) : dayOf(date).slice(2);
+}
+
+/** `2026-06-01 14:30:05`. */
+export function momentOf(at: number): string {
+  return `${dayOf(new Date(at))} ${timeOf(new Date(at))}`;
+}
+
+const dayOf = (date: Date): string => `${date.getFullYear()}-${two(date.getMonth() + 1)}-${two(date.getDate())}`;
+const timeOf = (date: Date): string => [date.getHours(), date.getMinutes(), date.getSeconds()].map(two).join(':');

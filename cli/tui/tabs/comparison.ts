@@ -1,0 +1,91 @@
+import { counted, grouped } from '../../../core/kernel/text.ts';
+import { sizeText } from '../../views/text.ts';
+import type { Call, Side, Sides } from '../data/calls.ts';
+import type { Feed } from '../data/feed.ts';
+import { beside, dim, halfOf, type Line, paragraph, type Size, span } from '../draw/line.ts';
+import { Scroll } from '../draw/scroll.ts';
+import { awaiting } from './tab.ts';
+
+const PAN_CELLS = 16;
+const VIEWS = [['original', 'given'], ['original'], ['given']] as const;
+const LOOKS = {
+  original: { title: 'Original', mark: '-', tone: 'bad' },
+  given: { title: 'The model got', mark: '+', tone: 'good' },
+} as const;
+
+/** The original beside what the model got. A line that only one side has is marked. */
+export class Comparison {
+  private readonly feed: Feed;
+  private scroll = new Scroll();
+  private id: number | undefined;
+  private pan = 0;
+  private view = 0;
+
+  constructor(feed: Feed) {
+    this.feed = feed;
+  }
+
+  press(key: string): void {
+    if (key === 'left' || key === 'right') this.pan = Math.max(0, this.pan + (key === 'left' ? -PAN_CELLS : PAN_CELLS));
+    if (key === 's') this.view = (this.view + 1) % VIEWS.length;
+    this.scroll.press(key === 'space' ? 'page-down' : key);
+  }
+
+  draw(call: Call, { width, height }: Size): Line[] {
+    if (call.id !== this.id) [this.id, this.scroll, this.pan] = [call.id, new Scroll(), 0];
+    const answer = this.feed.read('sides', { id: call.id, at: call.at });
+    const sides = answer.output;
+    if (!sides) return answer.error ? awaiting(answer, '', width) : [];
+    if (!sides.original && !sides.given) return paragraph(whyAbsent(call), width, 'dim');
+
+    const names = VIEWS[this.view] ?? VIEWS[0];
+    // One more row, for the note below a text that is too long to show.
+    const longest = Math.max(...names.map((name) => rowsIn(sides[name])));
+    const rows = this.scroll.window([...Array(longest).keys()], height - 1);
+    const [left = [], right] = names.map((name) =>
+      this.column(call, sides, name, rows, names.length > 1 ? halfOf(width) : width),
+    );
+    return right ? beside(left, right, width, dim(' │ ')) : left;
+  }
+
+  private column(call: Call, sides: Sides, name: keyof Sides, rows: readonly number[], width: number): Line[] {
+    const { title, mark, tone } = LOOKS[name];
+    const side = sides[name];
+    if (!side)
+      return [
+        [span(title, 'strong')],
+        ...paragraph(
+          call.type === 'tool-result' || call.archiveId ? 'It was not kept.' : 'There was none.',
+          width,
+          'dim',
+        ),
+      ];
+    const { lines, totalLines, bytes } = side;
+    const digits = String(lines.length).length;
+    // A shorter side stops at its end, where its notice is, while the other scrolls on.
+    const back = Math.max(0, (rows.at(-1) ?? 0) + 1 - Math.max(rowsIn(side), rows.length));
+    const body = rows.map((row): Line => {
+      const at = row - back;
+      const line = lines[at];
+      if (!line) return at < rowsIn(side) ? [span(restOf(call, totalLines - lines.length), 'warn')] : [];
+      const text = span([...line.text].slice(this.pan).join(''));
+      return [dim(String(at + 1).padStart(digits)), span(line.isOnlyHere ? `${mark} ` : '  ', tone), text];
+    });
+    return [[span(title, 'strong'), dim(`  ${counted(totalLines, 'line')}, ${sizeText(bytes)}`)], ...body];
+  }
+}
+
+function rowsIn(side: Side | undefined): number {
+  return side ? Math.min(side.totalLines, side.lines.length + 1) : 0;
+}
+
+function restOf({ archiveId }: Call, lines: number): string {
+  return `${grouped(lines)} more${archiveId ? `: expand ${archiveId}` : ' lines'}`;
+}
+
+function whyAbsent({ archiveId, type }: Call): string {
+  if (archiveId) return `Its text has expired from the archive, where it was ${archiveId}.`;
+  return type === 'tool-result'
+    ? 'The model got this result unchanged, and no copy was kept. With trace.keep = "inputs" one is.'
+    : 'No text belongs to this event.';
+}

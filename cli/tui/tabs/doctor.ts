@@ -1,0 +1,64 @@
+import type { Finding } from '../../doctor/finding.ts';
+import type { Feed } from '../data/feed.ts';
+import type { ScopeOptions } from '../data/overview.ts';
+import { dim, type Line, paragraph, type Size, span, type Tone } from '../draw/line.ts';
+import { Scroll } from '../draw/scroll.ts';
+import { clockOf } from '../draw/time.ts';
+import { awaiting, type Hint, type Tab } from './tab.ts';
+
+const MARKS: Record<Finding['verdict'], [mark: string, tone: Tone]> = {
+  pass: ['ok', 'good'],
+  warn: ['warn', 'warn'],
+  fail: ['FAIL', 'bad'],
+  inconclusive: ['?', 'dim'],
+};
+
+export class DoctorTab implements Tab {
+  readonly title = 'Doctor';
+  private readonly feed: Feed;
+  private readonly scope: ScopeOptions;
+  private readonly scroll = new Scroll();
+
+  constructor(feed: Feed, scope: ScopeOptions) {
+    this.feed = feed;
+    this.scope = scope;
+  }
+
+  hints(): Hint[] {
+    return [
+      ['↑↓', 'scroll'],
+      ['r', 'check again'],
+    ];
+  }
+
+  press(key: string): void {
+    this.scroll.press(key);
+  }
+
+  draw({ width, height }: Size): Line[] {
+    const health = this.feed.read('health', null);
+    const audit = this.feed.read('audit', this.scope);
+    const indented = (text: string): Line[] =>
+      paragraph(text.trimStart(), width, undefined, [span(/^ */.exec(text)?.[0] ?? '')]);
+    return this.scroll.lines(
+      [
+        [span('Installation', 'strong'), dim(health.at ? `  checked at ${clockOf(health.at)}` : '')],
+        ...(health.output?.flatMap((finding) => findingLines(finding, width)) ?? awaiting(health, 'Checking', width)),
+        [],
+        [span('The starting prompt', 'strong')],
+        ...(audit.output?.flatMap(indented) ?? awaiting(audit, 'Reading transcripts', width)),
+      ],
+      height,
+    );
+  }
+}
+
+function findingLines({ area, verdict, message, fix, step }: Finding, width: number): Line[] {
+  const [mark, tone] = MARKS[verdict];
+  const indent = ' '.repeat(13);
+  return [
+    ...paragraph(message, width, undefined, [span(mark.padEnd(5), tone), dim(area.padEnd(8))]),
+    ...(fix ? paragraph(fix, width, 'accent', [span(`${indent}Fix: `)]) : []),
+    ...(step ? paragraph(step, width, 'accent', [span(indent)]) : []),
+  ];
+}

@@ -1,0 +1,190 @@
+import { counted } from '../../../core/kernel/text.ts';
+import { contextOf } from '../../../core/prices/usage.ts';
+import { DAY_MS } from '../../measure/sources/period.ts';
+import type { Row } from '../../measure/stats/stats.ts';
+import { dollars, percent, tokens } from '../../measure/views/figures.ts';
+import { shortPath } from '../../views/text.ts';
+import type { Answer, Feed } from '../data/feed.ts';
+import type { ScopeOptions, Spend } from '../data/overview.ts';
+import type { OutputOf } from '../data/queries.ts';
+import { bars, sparkline } from '../draw/charts.ts';
+import {
+  apart,
+  beside,
+  cell,
+  dim,
+  halfOf,
+  type Line,
+  paragraph,
+  type Size,
+  span,
+  type Tone,
+  widthOf,
+} from '../draw/line.ts';
+import { Scroll } from '../draw/scroll.ts';
+import { awaiting, type Hint, type Tab } from './tab.ts';
+
+type Estimates = Answer<OutputOf<'estimates'>>;
+
+const PERIODS = [
+  { name: 'all time', since: undefined },
+  { name: 'last 30 days', since: '30d' },
+  { name: 'last 7 days', since: '7d' },
+  { name: 'today', since: '1d' },
+];
+const GROUPS = ['model', 'project', 'host'] as const;
+const SIDE_BY_SIDE_FROM = 70;
+
+export class OverviewTab implements Tab {
+  readonly title = 'Overview';
+  private readonly feed: Feed;
+  private readonly periods: { name: string; options: ScopeOptions }[];
+  private readonly scroll = new Scroll();
+  private period = 0;
+  private group = 0;
+
+  constructor(feed: Feed, scope: ScopeOptions) {
+    this.feed = feed;
+    const { since, until } = scope;
+    const asked = [since && `since ${since}`, until && `until ${until}`].filter(Boolean).join(' ');
+    this.periods = [
+      ...(asked ? [{ name: asked, options: scope }] : []),
+      ...PERIODS.map(({ name, since }) => ({ name, options: { ...scope, since, until: undefined } })),
+    ];
+  }
+
+  hints(): Hint[] {
+    return [
+      ['p', 'next period'],
+      ['b', `by ${GROUPS[(this.group + 1) % GROUPS.length]}`],
+    ];
+  }
+
+  press(key: string): void {
+    if (key === 'p') this.period = (this.period + 1) % this.periods.length;
+    if (key === 'b') this.group = (this.group + 1) % GROUPS.length;
+    this.scroll.press(key);
+  }
+
+  draw({ width, height }: Size): Line[] {
+    const { name, options } = this.periods[this.period] as (typeof this.periods)[number];
+    const answer = this.feed.read('spend', options);
+    const estimates = this.feed.read('estimates', options);
+    const spend = answer.output;
+    if (!spend) return awaiting(answer, `Reading transcripts, ${name}`, width);
+    if (spend.nothingFound.length > 0) return spend.nothingFound.flatMap((line) => paragraph(line, width));
+
+    const isWide = width >= SIDE_BY_SIDE_FROM;
+    const top = [...headline(spend, estimates, name, width, isWide ? 4 : 2), []];
+    const bottom = [[], ...packLines(estimates, width), ...footnote(spend, width)];
+    // The titles of the three charts, the chart's days, and a gap.
+    const spare = height - top.length - bottom.length - 4;
+    const barRows = Math.max(3, Math.min(8, Math.ceil(spare * 0.6)));
+    const half = isWide ? halfOf(width) : width;
+    const group = GROUPS[this.group] ?? 'model';
+    const [left, right] = [groupChart(spend, group, half, barRows), whereChart(estimates, half, barRows)];
+    const charts = isWide ? beside(left, right, width) : [...left, [], ...right];
+    const days = daysChart(spend, width, Math.max(2, Math.min(10, spare - (isWide ? charts.length - 1 : barRows))));
+    return this.scroll.lines([...top, ...days, [], ...charts, ...bottom], height);
+  }
+}
+
+/** As `stats` writes it: what has no price is not zero, and makes a sum a lower bound. */
+function costOf({ costUsd, unpricedRequests, requests }: Omit<Row, 'key'>): string {
+  if (costUsd === null || unpricedRequests === requests) return 'unpriced';
+  return unpricedRequests > 0 ? `>${dollars(costUsd).replace('<', '')}` : dollars(costUsd);
+}
+
+type Figure = [label: string, value: string, note: string, tone?: Tone];
+
+function savingFigure({ output, error }: Estimates): Figure {
+  const label = 'Net saving';
+  if (!output) return [label, error ? 'unmeasured' : '...', error ? 'it failed' : 'measuring', 'dim'];
+  if (!output.net) return [label, 'unmeasured', 'no pack to price', 'dim'];
+  const { costUsd, tokenTurns } = output.net;
+  const value = costUsd === 0 && tokenTurns !== 0 ? 'unpriced' : `~${dollars(costUsd)}`;
+  return [label, value, `${tokens(tokenTurns)} token-turns`, (costUsd || tokenTurns) < 0 ? 'bad' : 'good'];
+}
+
+function headline({ stats }: Spend, estimates: Estimates, period: string, width: number, across: number): Line[] {
+  const { totals, cacheHitRate } = stats;
+  const figures: Figure[] = [
+    ['Spend', costOf(totals), period],
+    savingFigure(estimates),
+    ['Context-token-turns', tokens(contextOf(totals)), counted(totals.requests, 'request')],
+    ['Read from cache', percent(cacheHitRate), `${tokens(totals.cacheRead)} tokens`],
+  ];
+  const each = Math.floor((width + 6) / across);
+  return Array.from({ length: figures.length / across }, (_, row) => figures.slice(row * across, (row + 1) * across))
+    .flatMap((row) => [
+      row.map(([label]) => span(label)),
+      row.map(([, value, , tone]) => span(value, tone ?? 'chosen')),
+      row.map(([, , note]) => dim(note)),
+    ])
+    .map((spans) => spans.flatMap((one, at) => (at < across - 1 ? cell(one.text, each, one.tone) : one)));
+}
+
+/** Dollars where there are any, else tokens. Days share a column when there are more than fit. */
+function daysChart({ stats, days }: Spend, width: number, height: number): Line[] {
+  const isPriced = stats.totals.costUsd > 0;
+  const indexOf = (day: string): number => Math.round((Date.parse(day) - Date.parse(days.from)) / DAY_MS);
+  const count = indexOf(days.to) + 1;
+  const per = Math.ceil(count / width);
+  const values = Array.from({ length: Math.ceil(count / per) }, () => 0);
+  for (const row of stats.rows) {
+    const at = Math.floor(indexOf(row.key) / per);
+    values[at] = (values[at] ?? 0) + (isPriced ? (row.costUsd ?? 0) : contextOf(row));
+  }
+  const title = `${isPriced ? 'Spend' : 'Input'} per ${per === 1 ? 'day' : `${per} days`}`;
+  const peak = (isPriced ? dollars : tokens)(Math.max(...values));
+  const chart = sparkline(values, width, height);
+  const axis =
+    count === 1 ? [dim(days.to)] : apart([dim(days.from)], [dim(days.to)], Math.max(22, widthOf(chart[0] ?? [])));
+  return [[span(title, 'strong'), dim(`  at most ${peak}`)], ...chart, axis];
+}
+
+function groupChart({ rowsBy }: Spend, group: (typeof GROUPS)[number], width: number, height: number): Line[] {
+  const labelOf = (key: string): string =>
+    group === 'project' ? shortPath(key).split(/[/\\]/).slice(-2).join('/') : key;
+  const rows = rowsBy[group].map((row) => ({ label: labelOf(row.key), value: row.costUsd ?? 0, figure: costOf(row) }));
+  return [[span(`Spend by ${group}`, 'strong')], ...bars(rows, width, height)];
+}
+
+function whereChart(estimates: Estimates, width: number, height: number): Line[] {
+  const rows = estimates.output?.where
+    .filter(({ tokenTurns }) => tokenTurns > 0)
+    .map(({ name, inputShare }) => ({
+      label: name.replace(/^the /, ''),
+      value: inputShare,
+      figure: percent(inputShare),
+    }));
+  const none = [[dim('No conversation was found.')]];
+  const body = rows
+    ? rows.length > 0
+      ? bars(rows, width, height)
+      : none
+    : awaiting(estimates, 'Reading every line', width);
+  return [[span('Where input goes', 'strong'), dim('  estimated')], ...body];
+}
+
+function packLines({ output }: Estimates, width: number): Line[] {
+  const parts = (output?.packs ?? [])
+    .filter(({ features }) => features.length > 0)
+    .map(({ name, estimated }) =>
+      estimated
+        ? `${name} ~${dollars(estimated.net.costUsd)} (${percent(estimated.net.costShare)} of its sessions)`
+        : `${name} unmeasured`,
+    );
+  return parts.length > 0 ? paragraph(parts.join(', '), width, undefined, [span('Net saving  ', 'strong')]) : [];
+}
+
+function footnote({ stats: { totals, apiEquivalent }, skippedFiles }: Spend, width: number): Line[] {
+  const { input, cacheWrite, output, unpricedRequests } = totals;
+  const notes = [
+    `Input ${tokens(input)}, cache writes ${tokens(cacheWrite)}, output ${tokens(output)}.`,
+    apiEquivalent ? 'Dollars are API-equivalent, not what you paid.' : 'At list prices.',
+    unpricedRequests > 0 ? `${counted(unpricedRequests, 'request')} had no price.` : '',
+    skippedFiles > 0 ? `Parts of ${counted(skippedFiles, 'file')} were skipped: see Logs.` : '',
+  ];
+  return paragraph(notes.filter(Boolean).join(' '), width, 'dim');
+}

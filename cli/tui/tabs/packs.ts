@@ -1,0 +1,133 @@
+import { messageOf } from '../../../core/errors.ts';
+import { hosts } from '../../../core/hosts/registry.ts';
+import type { PackStatus } from '../../status/status.ts';
+import type { Verdict } from '../../status/verdict.ts';
+import { sentence, shortPath } from '../../views/text.ts';
+import type { Feed } from '../data/feed.ts';
+import type { Switch } from '../data/switches.ts';
+import { cell, dim, type Line, paragraph, rule, type Size, span, type Tone } from '../draw/line.ts';
+import { moved, Scroll, stepOf } from '../draw/scroll.ts';
+import { awaiting, type Hint, type Tab } from './tab.ts';
+
+const TONES: Record<Verdict['state'], Tone> = {
+  working: 'good',
+  degraded: 'warn',
+  inert: 'bad',
+  'not-installed': 'dim',
+};
+const DETAIL_ROWS = 3;
+
+/** What the cursor can be on: a pack, or one of its features. */
+interface Item {
+  pack: string;
+  feature?: Switch;
+}
+
+const idOf = ({ pack, feature }: Item): string => [pack, feature?.key, feature?.entry].join();
+
+export class PacksTab implements Tab {
+  readonly title = 'Packs';
+  private readonly feed: Feed;
+  private readonly scroll = new Scroll();
+  private items: Item[] = [];
+  private chosen = '';
+  private outcome: { text: string; tone: Tone } | undefined;
+  /** Changes are made one after another, so that each starts from the last. */
+  private changes: Promise<void> = Promise.resolve();
+
+  constructor(feed: Feed) {
+    this.feed = feed;
+  }
+
+  hints(): Hint[] {
+    return [
+      ['↑↓', 'choose'],
+      ['Space', 'turn a feature on or off'],
+      ['r', 'check again'],
+    ];
+  }
+
+  press(key: string): void {
+    const { items, at } = this;
+    const step = stepOf(key, this.scroll.page);
+    const next = step === undefined ? undefined : items[moved(at, step, items.length)];
+    if (next) [this.chosen, this.outcome] = [idOf(next), undefined];
+    const feature = items[at]?.feature;
+    if (feature && (key === 'space' || key === 'enter')) this.changes = this.changes.then(() => this.flip(feature));
+  }
+
+  draw({ width, height }: Size): Line[] {
+    const switches = this.feed.read('switches', null);
+    const status = this.feed.read('status', null);
+    const all = switches.output ?? [];
+    const names = new Set([...all.map(({ pack }) => pack), ...(status.output ?? []).map(({ name }) => name)]);
+    const fault = [switches, status].find(({ error }) => error);
+    if (names.size === 0) return awaiting(fault ?? switches, 'Reading the settings', width);
+    const statusOf = (pack: string): PackStatus | undefined => status.output?.find(({ name }) => name === pack);
+    this.items = [...names].flatMap((pack) => [
+      { pack },
+      ...all.filter((feature) => feature.pack === pack).map((feature) => ({ pack, feature })),
+    ]);
+
+    const { at } = this;
+    const blocks = this.items.map(({ pack, feature }, index): Line[] => {
+      const mark = index === at ? span('› ', 'chosen') : span('  ');
+      if (feature) return [[mark, ...featureLine(feature, index === at, statusOf(pack)?.state === 'not-installed')]];
+      const [title = [], ...rest] = packLines(pack, statusOf(pack), status.error, width - 2);
+      return [...(index > 0 ? [[]] : []), [mark, ...title], ...rest.map((line) => [span('  '), ...line])];
+    });
+    const first = blocks.slice(0, at).flat().length;
+    const room = height - DETAIL_ROWS - 1;
+    const list = this.scroll.lines(blocks.flat(), room, first, first + (blocks[at]?.length ?? 1) - 1);
+    const item = this.items[at] as Item;
+    const detail = fault ? awaiting(fault, '', width) : this.detail(item, statusOf(item.pack), width);
+    return [...Array.from({ length: room }, (_, row) => list[row] ?? []), rule(width), ...detail];
+  }
+
+  private get at(): number {
+    return Math.max(0, this.items.map(idOf).indexOf(this.chosen));
+  }
+
+  private detail({ pack, feature }: Item, status: PackStatus | undefined, width: number): Line[] {
+    if (this.outcome) return paragraph(this.outcome.text, width, this.outcome.tone);
+    if (!feature) return status?.proof ? paragraph(`Proof: ${sentence(status.proof.summary)}`, width, 'dim') : [];
+    const from = feature.from === 'default' ? 'This is the default.' : `Set in ${shortPath(feature.from)}.`;
+    const idle = status?.state === 'not-installed' ? ` It does nothing until ${pack} is installed.` : '';
+    return [...paragraph(sentence(feature.description), width), ...paragraph(from + idle, width, 'dim')];
+  }
+
+  private async flip({ key, entry }: Switch): Promise<void> {
+    this.outcome = await this.feed.act('flip', { key, entry }).then(
+      (text) => ({ text, tone: 'good' }),
+      (error) => ({ text: `Not changed: ${messageOf(error)}`, tone: 'bad' }),
+    );
+    this.feed.note(this.outcome.tone === 'bad' ? 'error' : 'info', this.outcome.text);
+  }
+}
+
+function featureLine({ pack, key, entry, isOn, description }: Switch, isChosen: boolean, isIdle: boolean): Line {
+  const name = [key.replace(`${pack}.`, '').replace(/\.enabled$/, ''), entry].filter(Boolean).join(' ');
+  const tone = isChosen ? 'chosen' : isIdle ? 'dim' : undefined;
+  const state = span(isOn ? '  [on]  ' : '  [off] ', isOn && !isIdle ? 'good' : 'dim');
+  return [state, ...cell(name, 20, tone), dim(` ${description}`)];
+}
+
+function packLines(name: string, status: PackStatus | undefined, error: string | undefined, width: number): Line[] {
+  const title = span(`${name}${status?.version ? ` ${status.version}` : ''}  `, 'strong');
+  if (!status) return [[title, dim(error ? 'inconclusive' : 'checking ...')]];
+  const lead = [title, span(status.state, TONES[status.state])];
+  if (status.state === 'not-installed') return paragraph(status.fix ?? '', width, 'dim', [...lead, dim('  Install: ')]);
+  const indent = [span('  ')];
+  const verdicts = status.hosts.map((verdict) => {
+    const where = `${hosts[verdict.host]?.title ?? verdict.host}${verdict.project ? ` in ${shortPath(verdict.project)}` : ''}`;
+    return { ...verdict, reason: `${where}, ${verdict.state}: ${verdict.reason}` };
+  });
+  return [
+    lead,
+    ...(verdicts.length > 0 ? verdicts : [status]).flatMap(({ reason, fix, step }) => [
+      ...paragraph(sentence(reason), width, undefined, indent),
+      ...(fix ? paragraph(fix, width, 'accent', [span('  Fix: ')]) : []),
+      ...(step ? paragraph(step, width, 'accent', indent) : []),
+    ]),
+  ];
+}
