@@ -1,9 +1,11 @@
 import { rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { digestOf } from '../files/digest.ts';
+import { listIfPresent, readIfPresent } from '../files/read.ts';
 import type { Home } from './home.ts';
 import { covering, type Placement, type State } from './state.ts';
 
-/** What hosts have really done with our wiring. Each moment is the time of an empty file, so it holds nothing else. */
+/** What hosts have really done with our wiring. Each moment is the time of a file that holds only its project. */
 
 export type Moment = 'wired' | 'hook' | 'server';
 
@@ -15,7 +17,7 @@ function stampOf(home: Home, { host, project }: Placement, moment: Moment): stri
 function stamp(home: Home, placement: Placement, moment: Moment): void {
   try {
     home.ensure('data', 'activity');
-    writeFileSync(stampOf(home, placement, moment), '', { mode: 0o600 });
+    writeFileSync(stampOf(home, placement, moment), placement.project ?? '', { mode: 0o600 });
   } catch {
     // A read-only data dir must not fail the host's call.
   }
@@ -27,6 +29,12 @@ function placementsIn(state: State): Placement[] {
 
 export function timeOf(home: Home, placement: Placement, moment: Moment): number | undefined {
   return statSync(stampOf(home, placement, moment), { throwIfNoEntry: false })?.mtimeMs;
+}
+
+/** The projects that have wiring of their own, for when the state is lost. */
+export function wiredProjects(home: Home): string[] {
+  const dir = home.folder('data', 'activity');
+  return listIfPresent(dir).flatMap((name) => readIfPresent(join(dir, name))?.toString() || []);
 }
 
 export function noteCall(home: Home, state: State, host: string, project: string, moment: 'hook' | 'server'): void {

@@ -97,3 +97,24 @@ test('when opencode.json becomes opencode.jsonc, the packs move with it and no c
   await box.toolkit(['plugin', 'remove', '--all', '--yes']);
   expect(readFileSync(jsonc, 'utf8')).not.toContain('toolkit');
 });
+
+test("a lost state is rebuilt with each project's wiring, and each pack only where it was", async () => {
+  const box = await committed(Sandbox.create());
+  await box.install('hooks', '--host', 'claude,opencode', '--scope', 'project');
+  await box.install('memory', '--host', 'gemini');
+  box.write('.cursor/hooks.json', '{ broken');
+  for (const name of ['state.json', 'state.copy.json']) box.write(`.toolkit/${name}`, 'garbage');
+
+  await box.toolkit(['plugin', 'list'], { cwd: box.home });
+  const { hooks, memory } = JSON.parse(box.read('.toolkit/state.json')).packs;
+  expect([hooks, memory].map(({ placements }) => placements.map(({ host, project }) => [host, project]))).toEqual([
+    [
+      ['claude', box.project],
+      ['opencode', box.project],
+    ],
+    [['gemini', undefined]],
+  ]);
+  await remove(box);
+  expect(readFileSync(join(box.project, '.claude/settings.local.json'), 'utf8')).not.toContain('toolkit');
+  expect(existsSync(join(box.project, '.opencode/plugins/toolkit.js'))).toBe(false);
+});

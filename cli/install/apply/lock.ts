@@ -8,8 +8,14 @@ const POLL_MS = 250;
 const WAIT_MS = 120_000;
 
 /** One lock guards every change to the installation. */
-export async function withLock<T>({ home, progress }: Context, work: () => Promise<T>): Promise<T> {
-  const options = { lockfilePath: home.lock, realpath: false, stale: STALE_MS, update: 1000 };
+export async function withLock<T>({ home, progress, warn }: Context, work: () => Promise<T>): Promise<T> {
+  // As after Ctrl-Z or a sleep. Ending at once is harmless, as a kill is, and going on beside the new holder is not.
+  const onCompromised = (): never => {
+    progress.stop();
+    warn('This command was paused, and another took over the installation. Run it again to finish.');
+    process.exit(1);
+  };
+  const options = { lockfilePath: home.lock, realpath: false, stale: STALE_MS, update: 1000, onCompromised };
   const deadline = Date.now() + WAIT_MS;
   let release: (() => Promise<void>) | undefined;
   for (let waiting = false; !release; waiting = true) {

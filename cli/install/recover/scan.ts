@@ -2,15 +2,12 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { execa } from 'execa';
 import * as v from 'valibot';
-import type { LedgerFile } from '../../../core/edits/ledger.ts';
-import type { FileGoal } from '../../../core/edits/reconcile.ts';
 import { digestOfFile } from '../../../core/files/digest.ts';
 import { listIfPresent } from '../../../core/files/read.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import { type Entries, ManifestSchema, Sha256Schema, VersionSchema } from '../../../core/installation/manifest.ts';
 import {
   emptyState,
-  type Placement,
   type ReleasedPack,
   type Runtime,
   type State,
@@ -19,14 +16,14 @@ import {
 import { executableName, TARGETS } from '../../../core/runtime/targets.ts';
 import { storedPath } from '../artifacts/stored.ts';
 import type { Context } from '../context.ts';
-import { choosePlacements } from '../plan/hosts.ts';
 import { findStatusLines } from '../plan/status-line.ts';
-import { editsFor, goalsFor, isInPlace, namesPath } from '../plan/wiring.ts';
+import { findWiring } from './wiring.ts';
 
 const SelfCheckSchema = v.object({ version: VersionSchema, build: v.string(), target: v.picklist(TARGETS) });
 
 /** Works out what is installed from the store and from the hosts' files. */
-export async function scanInstallation({ home, env }: Context): Promise<State> {
+export async function scanInstallation(context: Context): Promise<State> {
+  const { home } = context;
   const state = emptyState();
   const ids = listIfPresent(home.folder('artifacts')).filter((id) => v.is(Sha256Schema, id));
   const store = await Promise.all(
@@ -34,18 +31,8 @@ export async function scanInstallation({ home, env }: Context): Promise<State> {
   );
   state.runtime = await findRuntime(home, store);
 
-  const candidates = await choosePlacements(['all'], env);
-  for (const release of await findPacks(home, store, state.runtime)) {
-    const placements: Placement[] = [];
-    for (const placement of candidates.filter(({ host }) => release.manifest.hosts.includes(host))) {
-      // An entry that names no program of ours, such as a file's version, may be the user's own.
-      const edits = await editsFor(home, placement, [release.manifest]);
-      if (edits.some((edit) => namesPath(edit, home.root) && isInPlace(edit))) placements.push(placement);
-    }
-    state.packs[release.manifest.name] = { phase: 'active', placements, overrides: [], release };
-  }
-  state.statusLines = await findStatusLines(home, env);
-  state.ledger = (await goalsFor(home, state)).map(adopted);
+  state.statusLines = await findStatusLines(home, context.env);
+  await findWiring(context, state, await findPacks(home, store, state.runtime));
   return state;
 }
 
@@ -86,20 +73,4 @@ async function findPacks(home: Home, store: readonly Stored[], runtime: Runtime 
     else if (!binary && manifest.version === runtime?.version) packs.push({ manifest, stored: [stored] });
   }
   return packs;
-}
-
-/** Which containers we made is no longer known, so removal takes out those that it leaves empty. */
-function adopted({ path, format, edits }: FileGoal): LedgerFile {
-  const containers = edits.flatMap((edit) =>
-    edit.path
-      .slice(0, edit.op === 'set' ? -1 : undefined)
-      .map((_, depth) => ({ path: edit.path.slice(0, depth + 1), was: null })),
-  );
-  return {
-    path,
-    format,
-    createdDirs: [],
-    scaffold: containers,
-    applied: edits.map((edit) => ({ edit, ...edit.ours })),
-  };
 }
