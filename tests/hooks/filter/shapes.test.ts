@@ -49,7 +49,7 @@ describe('test runs', () => {
     ['JUnit console', (n) => `│  ├─ adds${n}() ✔`, '│  └─ rounds() ✘ expected: <2>'],
     [
       'dotnet',
-      (n) => `  Passed Shop.CartTests.Adds${n} [< 1 ms]`,
+      (n) => `  Passed Shop.CartTests.Adds${n}${[' [< 1 ms]', ' [1 m 1 s]', ' [1 h 1 m]', ''][n % 4]}`,
       '  Failed Shop.CartTests.Rounds [3 ms]\n  Error Message:',
     ],
     ['a tagged run', (n) => `[test] --- PASS: TestAdds${n} (0.00s)`, '[test] --- FAIL: TestRounds (0.00s)'],
@@ -72,6 +72,19 @@ describe('test runs', () => {
       '    rounds (FAILED - 1)\n\nFailures:\n\n  1) Cart rounds\n\nFinished in 0.1 seconds\n31 examples, 1 failure';
     const { body } = await send('rspec -fd', `Cart\n  #add\n${times(30, (n) => `    adds item ${n}`)}\n${rest}`);
     expect(body).toBe(`Cart\n  #add\n${rest}`);
+  });
+
+  test('an error that an RSpec example prints is not taken for an example, nor the other way round', async () => {
+    const run = (more) =>
+      `Cart\n${times(30, (n) => `  adds item ${n}`)}\n  ${more}\n\nFinished in 0.1 seconds\n31 examples, 0 failures`;
+    expect((await send('rspec -fd', run('connection refused\n  retries'))).body).toContain('connection refused');
+    expect((await send('rspec -fd', run('raises an error'))).body).not.toContain('raises an error');
+  });
+
+  test("Gradle's started tests go with their outcome, and one that hangs stays", async () => {
+    const passing = (n) => `CartTest > adds${n} STARTED\n\nCartTest > adds${n} PASSED\n`;
+    const { body } = await send('gradle test', `> Task :test\n\n${times(30, passing)}\nCartTest > waits STARTED`);
+    expect(body).toBe('> Task :test\n\nCartTest > waits STARTED');
   });
 
   test("Go's packages become a count, and coverage stays", async () => {

@@ -5,7 +5,7 @@ const FRAME = /^\s{1,40}(?:at |❯ |from |# \S+:\d+:in )/;
 const PYTHON_FRAME = /^ {2,40}File "/;
 const GO_FRAME = /^\t\S+\.(?:go|s):\d+/;
 const LIBRARY =
-  /node_modules[/\\]|[( ]node:|\(<anonymous>\)|(?:site|dist)-packages|[/\\][Ll]ib[/\\]python|<frozen |\/gems\/|\/pkg\/mod\/|\/src\/(?:runtime|testing|net|reflect)\/|at (?:java|javax|jdk|sun|kotlin|scala|org\.(?:junit|apache|gradle|springframework|testng|mockito)|System|Microsoft|Xunit|NUnit)\./;
+  /node_modules[/\\]|[( ]node:|\(<anonymous>\)|(?:site|dist)-packages|[/\\][Ll]ib[/\\]python|<frozen |\/gems\/|\/pkg\/mod\/|\/src\/(?:runtime|testing|net|reflect)\/|at (?:java|javax|jdk|sun|kotlin|scala|(?:worker\.)?org\.(?:junit|apache|gradle|springframework|testng|mockito)|System|Microsoft|Xunit|NUnit)\./;
 /** The frames nearest to the error stay, whoever wrote them. */
 const NEAREST = 3;
 

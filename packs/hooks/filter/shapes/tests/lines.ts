@@ -9,7 +9,8 @@ export const PASSED = startingWithAny(
   /(?:test|\S+ \().{1,300} \.\.\. ok$/, // cargo, unittest
   / *PASS \[ *[\d.]+s\] /, // nextest
   / {0,40}ok \d+(?: (?!.*# (?:[Ss]kip|SKIP|TODO|todo))|$)/, // TAP: bats, node, prove
-  / {2}Passed \S.{0,300} \[(?:< )?\d[\d ms]*\]$/, // dotnet
+  / {2}Passed \S.{0,300} \[(?:< )?\d[\d hms]*\]$/, // dotnet
+  / {2}Passed [\w+]+(?:\.[\w+]+)+$/, // dotnet, with no duration
   /\S+ > .{1,300} PASSED$/, // Gradle
   /[│|' ]{0,40}(?:[├└]─|[+']--) .{1,300} (?:✔|\[OK\])$/, // JUnit console
   /\[ {7}OK \] /, // GoogleTest

@@ -1,4 +1,5 @@
 import { counted } from '../../../../../core/kernel/text.ts';
+import { isError, isWarning } from '../../error-lines.ts';
 import type { Filter, Omitted } from '../../filter.ts';
 import { untagged } from '../line-start.ts';
 import { logsOfPassingGoTests } from './go-logs.ts';
@@ -21,7 +22,7 @@ const NOUNS: Partial<Record<string, string>> = {
   filler: RUNNER,
 };
 
-const RSPEC_SUMMARY = /^\d+ examples?, \d+ failures?/;
+const RSPEC_SUMMARY = /^(\d+) examples?, (\d+) failures?(?:, (\d+) pending)?/;
 
 function kindOf(line: string, summarised: () => boolean): Kind {
   if (line.length < 4 || line.length > 1000) return undefined;
@@ -51,18 +52,32 @@ function markPytest(lines: readonly string[], kinds: Kind[]): void {
   }
 }
 
+/** A test that started and has no outcome is the one that hangs, so it stays. */
+function markGradle(lines: readonly string[], kinds: Kind[]): void {
+  const passed = new Set(lines.filter((_, at) => kinds[at] === TEST));
+  for (const [at, line] of lines.entries()) {
+    if (line.endsWith(' STARTED') && passed.has(line.replace(/STARTED$/, 'PASSED'))) kinds[at] ??= 'filler';
+  }
+}
+
 /** RSpec's documentation format marks only what did not pass, so its outline is found from the line that ends it. */
 function markRspec(lines: readonly string[], kinds: Kind[]): void {
-  if (!lines.some((line) => RSPEC_SUMMARY.test(line))) return;
+  const summary = RSPEC_SUMMARY.exec(lines.find((line) => RSPEC_SUMMARY.test(line)) ?? '');
+  if (!summary) return;
   const end = lines.findIndex((line) => /^(?:Failures:|Pending:|Finished in )/.test(line));
   const depthOf = (line = ''): number => Math.max(0, line.search(/\S/));
+  const leaves = new Map<number, string>();
   for (let at = end - 1; at >= 0; at--) {
     const line = lines[at] ?? '';
     const isGroup = depthOf(lines[at + 1]) > depthOf(line);
     if (line === '' || isGroup) continue;
-    if (depthOf(line) === 0) return;
-    if (!/\((?:FAILED - \d|PENDING)/.test(line)) kinds[at] = TEST;
+    if (depthOf(line) === 0) break;
+    if (!/\((?:FAILED - \d|PENDING)/.test(line)) leaves.set(at, line);
   }
+  // What an example prints looks like an example, and shows only in the count.
+  const [, examples, failures, pending = 0] = summary;
+  const hasPrints = leaves.size > Number(examples) - Number(failures) - Number(pending);
+  for (const [at, line] of leaves) if (!hasPrints || !(isError(line) || isWarning(line))) kinds[at] = TEST;
 }
 
 export const passingTests: Filter = {
@@ -78,7 +93,7 @@ export const passingTests: Filter = {
     };
     const kinds = lines.map((line) => kindOf(untagged(line), summarised));
     if (!kinds.some(Boolean) && !lines.some((line) => RSPEC_SUMMARY.test(line))) return undefined;
-    for (const mark of [markTapDetails, markPytest, markRspec]) mark(lines, kinds);
+    for (const mark of [markTapDetails, markPytest, markGradle, markRspec]) mark(lines, kinds);
     for (const at of logsOfPassingGoTests(lines)) kinds[at] ??= LOG;
     const count = (...wanted: Kind[]): number => kinds.filter((kind) => wanted.includes(kind)).length;
     const spared = new Set<Kind>([undefined]);
