@@ -1,6 +1,6 @@
 import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
 import type { PriceOverrides } from './setting.ts';
-import { contextOf, costOf, type Rates, type Usage } from './usage.ts';
+import { contextOf, costOf, FAST_MODE, type Rates, type Usage } from './usage.ts';
 
 /** The bundled data set, and the day on which that version was published. */
 export const PRICE_LIST = { source: '@pydantic/genai-prices', version: '0.1.13', date: '2026-10-15' } as const;
@@ -70,6 +70,8 @@ function listed(
   tier: string | undefined,
   timestamp: Date,
 ): ModelPrice | undefined {
+  // The list would give it the price of the standard speed.
+  if (model.endsWith(FAST_MODE)) return undefined;
   const when = { timestamp, priceContext: tier ? { service_tier: tier } : undefined };
   const found = (providerId && calcPrice({}, model, { providerId, ...when })) || calcPrice({}, model, when);
   return found?.model_price;

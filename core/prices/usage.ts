@@ -24,3 +24,10 @@ export function costOf(usage: Usage, rates: Rates): number {
 
 /** The usual proportions, for weighing one choice against another on an unpriced model. Never shown as dollars. */
 export const RELATIVE_RATES: Rates = { input: 1, cacheWrite: 1.25, cacheWrite1h: 2, cacheRead: 0.1, output: 5 };
+
+/** Anthropic's fast mode has prices of its own, so it counts as another model. */
+export const FAST_MODE = '[fast]';
+
+export function modelAt(model: string, speed: unknown): string {
+  return speed === 'fast' ? model + FAST_MODE : model;
+}

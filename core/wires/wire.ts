@@ -5,7 +5,11 @@ import type { History, ToolUse } from './history.ts';
 export interface Reply {
   id?: string;
   model?: string;
+  /** The service tier that it was billed at. */
+  tier?: string;
   usage?: Usage;
+  /** Where the provider ran the model several times for one request, `usage` is their sum and this is the first. */
+  firstRun?: Usage;
   /** How many tool uses the provider cleared. */
   cleared?: number;
 }
@@ -38,6 +42,8 @@ export interface Rewritten {
 /** A request that a wire has understood. */
 export interface Prompt {
   model: string;
+  /** What it asks to be billed as. */
+  billing: { model: string; tier?: string };
   history: History;
   caching: Caching;
   /** Whether an edit of the history would void signed thinking. */

@@ -35,6 +35,14 @@ describe('Claude Code', () => {
     ]);
   });
 
+  test('fast mode counts as a model of its own', async () => {
+    const rows = ['m1', 'm2', 'm3'].map((id) => claude.reply(id, { output: 2 }));
+    rows[1].message.usage.speed = 'fast';
+    const sorted = rows.map(({ message, ...row }) => ({ ...row, message }));
+    const requests = await billed('claude', scratchFolder().write('a.jsonl', sorted));
+    expect(requests.map(({ model }) => model.endsWith('[fast]'))).toEqual([false, true, false]);
+  });
+
   test('finds the usage of subagents in progress rows, and of compaction calls', async () => {
     const call = (attachment) => claude.row('attachment', { attachment: { type: 'model_call', ...attachment } });
     const path = scratchFolder().write('a.jsonl', [

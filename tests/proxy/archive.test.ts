@@ -90,6 +90,22 @@ describe.each([
     expect((await rig.expand({ id: '/src/new.ts' })).split('\n')[0]).toBe(JSON.stringify(written));
   });
 
+  test('leaves server tools and unknown blocks as they are, and in order', async () => {
+    const { provider, agent } = await stage({ binds });
+    const one = agent(model);
+    const theirs = [
+      { type: 'server_tool_use', id: 'srvtoolu_1', name: 'web_search', input: { query: fileText('query') } },
+      { type: 'web_search_tool_result', tool_use_id: 'srvtoolu_1', content: fileText('found') },
+      { type: 'not_yet_invented', text: fileText('new') },
+    ];
+    await one.read(1);
+    one.messages[1].content.splice(1, 0, ...theirs);
+    await one.read(8);
+    provider.now += HOUR;
+    const { untouched, arrived } = await one.turn();
+    expect([untouched, arrived.messages[1].content.slice(1, 4)]).toEqual([false, theirs]);
+  });
+
   test.each([
     ['it has no expand tool', (one) => one.tools.pop()],
     ['no hook has named its project', (one) => Object.assign(one, { session: 'unannounced' })],
@@ -207,6 +223,23 @@ describe('the trial', () => {
         ? /The trial cost about the price of \d\d,\d{3} input tokens/
         : /is only observed, because/,
     );
+  });
+
+  test("goes by the first run where a server tool makes several, whose sum is no prompt's size", async () => {
+    const staged = await stage();
+    const answer = staged.provider.answer.bind(staged.provider);
+    staged.provider.answer = (...request) => {
+      const { whole } = answer(...request);
+      const first = { ...whole.usage, type: 'message' };
+      const second = { type: 'message', cache_read_input_tokens: 90_000 };
+      const usage = { ...whole.usage, cache_read_input_tokens: first.cache_read_input_tokens + 90_000 };
+      const isLoop = staged.provider.answered % 2 === 0;
+      return { whole: isLoop ? { ...whole, usage: { ...usage, iterations: [first, second] } } : whole };
+    };
+    const one = await edited(staged);
+    await one.read(7);
+    expect(trialOf(staged.rig).phase).toBe('proven');
+    expect(staged.rig.billed.at(-1).cache_read).toBeGreaterThan(90_000);
   });
 
   test('a model that binds against our belief gets its request as it came', async () => {

@@ -10,6 +10,7 @@ import Anthropic from '@anthropic-ai/sdk';
 import OpenAI from 'openai';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { call, challenge, give } from '../../packs/proxy/daemon/client.ts';
+import { stopDaemon } from '../../packs/proxy/daemon/control.ts';
 import { MAX_BODY_BYTES } from '../../packs/proxy/hop/body.ts';
 import { listen } from '../harness/loopback.ts';
 import { BOUND, stage } from './agent.ts';
@@ -147,6 +148,48 @@ describe.each([
   });
 });
 
+describe('the bill', () => {
+  const events = (...data) => data.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('');
+  const usage = { input_tokens: 100_000, output_tokens: 0 };
+
+  async function billFor(path, request, answer, config) {
+    const { rig } = await before((_request, response) => response.end(answer), {
+      config,
+      now: () => Date.UTC(2026, 10),
+    });
+    const response = await send(rig.url() + path, { body: JSON.stringify(request) });
+    await text(response);
+    return { status: response.statusCode, warning: response.headers['x-toolkit-warning'], ...rig.billed[0] };
+  }
+
+  test('is at the service tier that was given, and is reserved at the one that was asked for', async () => {
+    const request = (service_tier) => ({ model: 'gpt-5.5', input: 'Go.', service_tier });
+    const answer = (tier) =>
+      events({ response: { ...request('auto'), usage: null } }, { response: { ...request(tier), usage } });
+    const [standard, priority] = [
+      await billFor('/responses', request('priority'), answer('default')),
+      await billFor('/responses', request('priority'), answer('priority')),
+    ];
+    expect(priority.cost_usd / standard.cost_usd).toBeCloseTo(2.5);
+    const limit = 'proxy.spend = { day_usd = 0.1, action = "refuse" }';
+    expect((await billFor('/responses', request(), answer(), limit)).status).toBe(200);
+    expect((await billFor('/responses', request('priority'), answer(), limit)).status).toBe(402);
+  });
+
+  test('of fast mode is unpriced until the user prices it', async () => {
+    const exchange = [
+      '/v1/messages',
+      { ...hello, speed: 'fast' },
+      events({ message: { ...hello, usage: { ...usage, speed: 'fast' } } }),
+    ];
+    expect(await billFor(...exchange, 'proxy.spend.day_usd = 9')).toMatchObject({
+      cost_usd: null,
+      warning: expect.stringContaining(`${hello.model}[fast] has no known price`),
+    });
+    expect((await billFor(...exchange, `prices."${hello.model}[fast]" = { input = 20, output = 1 }`)).cost_usd).toBe(2);
+  });
+});
+
 describe('a stream', () => {
   async function opened() {
     let source = null;
@@ -263,7 +306,7 @@ describe('the gate', () => {
     expect((await challenge(rig.relay)).is).toBe('ours');
   });
 
-  test('takes nobody for our daemon who only passes the challenge on', async () => {
+  test('takes nobody for our daemon, or stops them, who only passes the challenge on', async () => {
     const { rig } = await before(() => {});
     const asked = [];
     const stranger = await listen(async (incoming, response) => {
@@ -272,6 +315,8 @@ describe('the gate', () => {
     });
     onTestFinished(stranger.close);
     expect(await challenge({ ...rig.relay, port: stranger.server.address().port })).toEqual({ is: 'stranger' });
+    expect(await stopDaemon(rig.home, { ...rig.relay, port: stranger.server.address().port }, 0)).toBe('absent');
+    expect((await challenge(rig.relay)).is).toBe('ours');
     expect(asked.join()).not.toMatch(new RegExp(`${rig.relay.token}|${rig.relay.secret}`));
   });
 });

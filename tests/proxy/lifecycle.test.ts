@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { presentProcesses } from '../../core/installation/presence.ts';
+import { baseUrlOf } from '../../core/installation/relay.ts';
 import { challenge } from '../../packs/proxy/daemon/client.ts';
 import { listen } from '../harness/loopback.ts';
 import { builtRelease } from '../harness/release.ts';
@@ -24,8 +25,15 @@ async function gateway() {
 
 const ask = (base, query = '') => fetch(`${base}/v1/messages${query}`, { method: 'POST', body: '{}' });
 
-async function hook(box, host, event, session = 's1') {
-  const payload = { hook_event_name: event, session_id: session, cwd: box.project, source: 'startup', prompt: 'Go.' };
+async function hook(box, host, event, more = {}) {
+  const payload = {
+    ...more,
+    hook_event_name: event,
+    session_id: 's1',
+    cwd: box.project,
+    source: 'startup',
+    prompt: 'Go.',
+  };
   const { stdout } = await box.run(box.launcher, ['hook', host], { input: JSON.stringify(payload) });
   return stdout && JSON.parse(stdout).reason;
 }
@@ -107,6 +115,36 @@ test('hooks start one daemon, and leave a port that another program has taken', 
   for (const _attempt of [1, 2]) expect(await hook(box, 'codex', 'UserPromptSubmit')).toContain('Restart Codex');
   await hook(box, 'codex', 'SessionStart');
   expect(await hook(box, 'codex', 'UserPromptSubmit')).toBe('');
+});
+
+test("a spend warning holds one prompt of the user's, and never a subagent's", async () => {
+  const { box, relay } = proxySandbox();
+  const { url } = await gateway();
+  box.write('.codex/config.toml', `openai_base_url = "${url}/v1"\n`);
+  await box.install('proxy', '--host', 'codex');
+  box.write('.toolkit/config.toml', 'proxy.spend.day_usd = 0.0001');
+  expect(await hook(box, 'codex', 'UserPromptSubmit')).toBe('');
+  const request = { method: 'POST', headers: { 'session-id': 's1' }, body: '{"model":"gpt-5.5","input":"Go."}' };
+  await (await fetch(`${baseUrlOf(relay(), relay().routes[0])}/responses`, request)).text();
+  expect(await hook(box, 'codex', 'UserPromptSubmit', { agent_id: 'helper' })).toBe('');
+  expect(await hook(box, 'codex', 'UserPromptSubmit')).toMatch(/for this day.*Send this prompt again/s);
+  expect(await hook(box, 'codex', 'UserPromptSubmit')).toBe('');
+});
+
+test('after a lost state, removal still leads hosts away from the proxy, and no key to a default host', async () => {
+  const { box, relay, claudeUrl } = proxySandbox();
+  const { url } = await gateway();
+  box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url, HTTPS_PROXY: url, NO_PROXY: 'mine.test' } });
+  box.write('.codex/config.toml', `model_provider = "work"\n\n[model_providers.work]\nbase_url = "${url}/v1"\n`);
+  await box.install('proxy', '--host', 'claude,codex');
+  const old = relay();
+  for (const name of ['state.json', 'state.copy.json']) box.write(`.toolkit/${name}`, 'garbage');
+  expect((await box.toolkit(['plugin', 'list'])).stderr).toContain('a base URL of yours');
+  expect((await challenge(relay())).is).toBe('ours');
+  expect((await box.toolkit(['plugin', 'remove', 'proxy', '--yes'])).exitCode).toBe(0);
+  expect([claudeUrl(), (await challenge(old)).is]).toEqual([undefined, 'nobody']);
+  expect(box.read('.claude/settings.json')).toContain('mine.test');
+  expect(box.read('.codex/config.toml')).toContain('base_url');
 });
 
 test('an update hands the port over without dropping a stream', async () => {

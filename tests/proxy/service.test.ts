@@ -5,12 +5,15 @@ import { Home } from '../../core/installation/home.ts';
 import { registerService, serviceFile, unregisterService } from '../../packs/proxy/service/service.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
-function machine(platform, { accountHome, fails = /^$/ } = {}) {
+function machine(platform, { accountHome, fails = /^$/, managerConfig } = {}) {
   const box = Sandbox.create({ homeName: 'A & 100% b' });
   const commands = [];
   const homedir = accountHome ?? box.home;
   const run = async (...words) => {
-    if (words.includes('show-environment')) return `HOME=${homedir}`;
+    if (words.includes('show-environment')) {
+      const config = managerConfig ? `XDG_CONFIG_HOME=$'${homedir}/${managerConfig}'\n` : '';
+      return `${config}HOME=${/ /.test(homedir) ? `$'${homedir}'` : homedir}\nLANG=C`;
+    }
     commands.push(words.join(' '));
     if (fails.test(words.join(' '))) throw new Error('Refused.');
     return '';
@@ -30,7 +33,13 @@ describe.each([
     /disable/,
   ],
   ['darwin', 'utf8', /A &#38; 100% b.*<string>--supervised/, /bootstrap gui\/501/, /bootout gui\/501\//],
-  ['win32', 'utf16le', /<Command>".*A &#38; 100% b.*"<\/Command><Arguments>daemon start/, /\/Create/, /\/Delete/],
+  [
+    'win32',
+    'utf16le',
+    /<Priority>4<.*<Command>".*A &#38; 100% b.*"<\/Command><Arguments>daemon start/s,
+    /\/Create/,
+    /\/Delete/,
+  ],
 ])('on %s', (platform, encoding, definition, enables, disables) => {
   test('the service names the launcher, and leaves nothing behind', async () => {
     const { box, home, commands, on } = machine(platform, { fails: /kickstart/ });
@@ -57,4 +66,11 @@ describe.each([
     await expect(registerService(...on)).rejects.toThrow('Refused.');
     expect([serviceFile(home), box.snapshot({ dataDir: false })]).toEqual([undefined, before]);
   });
+});
+
+test("the unit goes where systemd looks, whatever the shell's XDG_CONFIG_HOME is", async () => {
+  const { box, home, on } = machine('linux', { managerConfig: 'units' });
+  on[2].system.env.XDG_CONFIG_HOME = `${box.home}/shell`;
+  await registerService(...on);
+  expect(serviceFile(home)).toContain(`${box.home}/units/systemd/user/`);
 });

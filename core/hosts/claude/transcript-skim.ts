@@ -32,7 +32,7 @@ export function skimmer(): Skim {
 
     const names = head.slice(brace + 1, Math.max(head.indexOf(CONTENT, brace), 0));
     const tail = line.toString('latin1', Math.max(line.lastIndexOf(USAGE) - BEFORE_USAGE, 0));
-    const counts = names.includes('{') ? null : COUNTS.exec(tail);
+    const counts = names.includes('{') || tail.includes('"speed":"fast"') ? null : COUNTS.exec(tail);
     const output = counts?.[4] ?? counts?.[6];
     if (!counts || output === undefined) return undefined;
     // Each block of a reply has a row, and most repeat the output count of the one before.

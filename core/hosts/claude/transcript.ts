@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { modelAt } from '../../prices/usage.ts';
 import type { RequestEvent, Thread, TranscriptEvent } from '../../transcripts/events.ts';
 import { count, type Fields, fields, list, parsed, text, time } from '../../transcripts/fields.ts';
 import type { Reading, TranscriptReader } from '../../transcripts/reader.ts';
@@ -146,7 +147,7 @@ class Transcript {
         at,
         id: name,
         copyOf: undefined,
-        model: model || 'unknown',
+        model: modelAt(model || 'unknown', tokens.speed),
         api: 'anthropic',
         tier: undefined,
         usage,

@@ -1,3 +1,4 @@
+import { modelAt } from '../../prices/usage.ts';
 import { isOurTool } from '../calls.ts';
 import { hasType, stubbedValues, textOf } from '../content.ts';
 import type { ToolUse } from '../history.ts';
@@ -26,6 +27,7 @@ export function readPrompt(body: Buffer): Prompt | undefined {
 
   return {
     model,
+    billing: { model: modelAt(model, request.get('speed')?.text) },
     history: read.history,
     caching: { lifetimeMs: lifetimeOf(marks), keepsPrefix: true },
     bound: bindsHistory(model),

@@ -1,20 +1,21 @@
 import * as v from 'valibot';
+import { modelAt, type Usage } from '../../prices/usage.ts';
 import { count, label, maybe } from '../fields.ts';
 import type { Failure, Reply, Wire } from '../wire.ts';
 import { CLEAR_TOOL_USES, readPrompt } from './prompt.ts';
 
+const CountsSchema = v.object({
+  input_tokens: count,
+  cache_read_input_tokens: count,
+  cache_creation_input_tokens: count,
+  cache_creation: maybe(v.object({ ephemeral_1h_input_tokens: count })),
+  output_tokens: count,
+});
+const iterations = maybe(v.array(v.object({ ...CountsSchema.entries, type: label })));
 const message = {
   id: label,
   model: label,
-  usage: maybe(
-    v.object({
-      input_tokens: count,
-      cache_read_input_tokens: count,
-      cache_creation_input_tokens: count,
-      cache_creation: maybe(v.object({ ephemeral_1h_input_tokens: count })),
-      output_tokens: count,
-    }),
-  ),
+  usage: maybe(v.object({ ...CountsSchema.entries, speed: label, iterations })),
   context_management: maybe(v.object({ applied_edits: v.array(v.object({ type: label, cleared_tool_uses: count })) })),
 };
 const EventSchema = v.object({ ...message, message: maybe(v.object(message)) });
@@ -33,16 +34,22 @@ function gather(reply: Reply, event: unknown): void {
   if (!parsed.success) return;
   const { id, model, usage, context_management } = parsed.output.message ?? parsed.output;
   reply.id ??= id;
-  reply.model ??= model;
+  reply.model ??= model && modelAt(model, usage?.speed);
   const applied = context_management?.applied_edits.find(({ type }) => type === CLEAR_TOOL_USES);
   if (applied) reply.cleared = applied.cleared_tool_uses;
   if (!usage) return;
-  reply.usage = {
-    input: usage.input_tokens ?? reply.usage?.input ?? 0,
-    cacheRead: usage.cache_read_input_tokens ?? reply.usage?.cacheRead ?? 0,
-    cacheWrite: usage.cache_creation_input_tokens ?? reply.usage?.cacheWrite ?? 0,
-    cacheWrite1h: usage.cache_creation?.ephemeral_1h_input_tokens ?? reply.usage?.cacheWrite1h ?? 0,
-    output: usage.output_tokens ?? reply.usage?.output ?? 0,
+  reply.usage = usageOf(usage, reply.usage);
+  const first = usage.iterations?.find(({ type }) => type === 'message');
+  if (first) reply.firstRun = usageOf(first);
+}
+
+function usageOf(counts: v.InferOutput<typeof CountsSchema>, earlier?: Usage): Usage {
+  return {
+    input: counts.input_tokens ?? earlier?.input ?? 0,
+    cacheRead: counts.cache_read_input_tokens ?? earlier?.cacheRead ?? 0,
+    cacheWrite: counts.cache_creation_input_tokens ?? earlier?.cacheWrite ?? 0,
+    cacheWrite1h: counts.cache_creation?.ephemeral_1h_input_tokens ?? earlier?.cacheWrite1h ?? 0,
+    output: counts.output_tokens ?? earlier?.output ?? 0,
   };
 }
 

@@ -57,6 +57,7 @@ export function promptOf(request: Span, items: readonly Item[], offered: Prompt[
 
   return {
     model,
+    billing: { model, tier: request.get('service_tier')?.text },
     history: { uses: [...pairs.keys()].sort((a, b) => a.callAt - b.callAt), turns, bytes: at },
     caching: cachingOf(model),
     bound: bindsHistory(model),

@@ -6,6 +6,7 @@ const details = maybe(v.object({ cached_tokens: count, cache_write_tokens: count
 const response = {
   id: label,
   model: label,
+  service_tier: label,
   usage: maybe(
     v.object({
       input_tokens: count,
@@ -23,9 +24,11 @@ const EventSchema = v.object({ ...response, response: maybe(v.object(response)) 
 export function gather(reply: Reply, event: unknown): void {
   const parsed = v.safeParse(EventSchema, event);
   if (!parsed.success) return;
-  const { id, model, usage } = parsed.output.response ?? parsed.output;
+  const { id, model, service_tier, usage } = parsed.output.response ?? parsed.output;
   reply.id ??= id;
   reply.model ??= model;
+  // The first event has the tier that was asked for, and the last the one that was given.
+  reply.tier = service_tier ?? reply.tier;
   const total = usage?.input_tokens ?? usage?.prompt_tokens;
   if (!usage || total === undefined) return;
   const cache = usage.input_tokens_details ?? usage.prompt_tokens_details;

@@ -59,7 +59,9 @@ function remember(home: Home, event: Event, port: number, follows: boolean): { s
     const startedOn = (isNewProcess ? undefined : records.sessions.find(origin)?.port) ?? port;
     // A host that follows its settings has done so by the time that a held prompt is sent again.
     records.sessions.note(origin, origin.project, follows && event.type === 'prompt' ? port : startedOn, Date.now());
-    return { startedOn, warning: event.type === 'prompt' ? records.sessions.takeWarning(origin) : undefined };
+    // A subagent's prompt is the agent's own: nobody would read the warning, or send it again.
+    const isUsers = event.type === 'prompt' && !origin.agent;
+    return { startedOn, warning: isUsers ? records.sessions.takeWarning(origin) : undefined };
   } catch {
     // Without its project a session is only relayed. The port has to be checked all the same.
     return { startedOn: port };

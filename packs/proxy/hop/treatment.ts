@@ -75,17 +75,22 @@ export class Treatment implements Disposable {
   }
 
   /** An answer that was cut short is billed too, but says nothing about our prediction. */
-  settle({ id, model = this.origin.model ?? 'unknown', usage, cleared }: Reply, complete: boolean): void {
+  settle(
+    { id, model = this.origin.model ?? 'unknown', tier, usage, firstRun, cleared }: Reply,
+    complete: boolean,
+  ): void {
     const { workshop, wire, at, handling } = this;
     if (!usage) return;
-    const rates = workshop.attempt('pricing', () => workshop.prices().ratesFor({ model, api: wire.api, at, usage }));
+    const rates = workshop.attempt('pricing', () =>
+      workshop.prices().ratesFor({ model, tier, api: wire.api, at, usage }),
+    );
     const costUsd = rates && costOf(usage, rates);
     const tokenUsd = rates && rates.input / 1e6;
     this.hold?.settle(costUsd ?? 0);
     this.turn.bill = { id, usage, costUsd };
     const weight = costUsd && tokenUsd ? costUsd / tokenUsd : costOf(usage, RELATIVE_RATES) * 1e6;
     const billed = { id: id ?? randomUUID(), at, api: wire.api, model, usage, costUsd, weight, handling };
-    const check = (): Savings | undefined => this.conversation?.settle(usage, cleared, tokenUsd);
+    const check = (): Savings | undefined => this.conversation?.settle(firstRun ?? usage, cleared, tokenUsd);
     const record = (): void => {
       const savings = complete ? workshop.attempt('checking a bill', check) : undefined;
       workshop.records.requests.add({ ...this.origin, ...billed, saved: 0, wouldSave: 0, ...savings });
@@ -107,7 +112,7 @@ export class Treatment implements Disposable {
 
   private ratesFor(prompt: Prompt): Rates | undefined {
     const usage = estimatedUsage(prompt);
-    return this.workshop.prices().ratesFor({ model: prompt.model, api: this.wire.api, at: this.at, usage });
+    return this.workshop.prices().ratesFor({ ...prompt.billing, api: this.wire.api, at: this.at, usage });
   }
 
   private reserve(prompt: Prompt | undefined): void {
@@ -127,7 +132,7 @@ export class Treatment implements Disposable {
     const unpriced =
       prompt &&
       !rates &&
-      `${prompt.model} has no known price, so no spend limit counts it. Add it to the "prices" setting.`;
+      `${prompt.billing.model} has no known price, so no spend limit counts it. Add it to the "prices" setting.`;
     this.warning = excess || unpriced || undefined;
     if (this.warning) workshop.records.sessions.warn(origin, this.warning);
   }

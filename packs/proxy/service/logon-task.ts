@@ -1,6 +1,9 @@
 import { join } from 'node:path';
 import { type Manager, xml } from './manager.ts';
 
+/** A task's default is below normal, for the processor and the disk, and the daemon would inherit that. */
+const NORMAL_PRIORITY = 4;
+
 /** A task would show its program's console for as long as that runs, so this one starts the daemon and ends. */
 export const logonTask: Manager = {
   isAvailable: async ({ user, homeDir }) => user?.homedir.toLowerCase() === homeDir.toLowerCase(),
@@ -16,6 +19,7 @@ export const logonTask: Manager = {
     <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
     <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
     <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>${NORMAL_PRIORITY}</Priority>
   </Settings>
   <Actions><Exec><Command>"${xml(launcher)}"</Command><Arguments>daemon start</Arguments></Exec></Actions>
 </Task>

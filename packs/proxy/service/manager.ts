@@ -24,7 +24,7 @@ export interface Service {
 export interface Manager {
   /** Only where it serves the home directory that we run with, so that a scratch one never registers anything. */
   isAvailable(system: System): Promise<boolean>;
-  fileFor(service: Omit<Service, 'file'>, system: System): string;
+  fileFor(service: Omit<Service, 'file'>, system: System): string | Promise<string>;
   definition(service: Service, system: System): string | Buffer;
   enable(service: Service, system: System): Promise<void>;
   disable(service: Service, system: System): Promise<void>;

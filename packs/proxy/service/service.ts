@@ -61,7 +61,7 @@ export async function registerService(home: Home, env: Env, { platform, system }
   const manager = MANAGERS[platform];
   if (!manager || !(await manager.isAvailable(system))) return;
   const known = recordIn(home);
-  const service = { ...serviceOf(home), file: known?.file ?? manager.fileFor(serviceOf(home), system) };
+  const service = { ...serviceOf(home), file: known?.file ?? (await manager.fileFor(serviceOf(home), system)) };
   const createdDirs = [...(known?.createdDirs ?? [])];
   home.ensure('packs', PACK);
   for (let dir = dirname(service.file); !existsSync(dir); dir = dirname(dir)) createdDirs.push(dir);

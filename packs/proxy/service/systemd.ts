@@ -1,18 +1,24 @@
 import { join } from 'node:path';
-import { type Manager, SUPERVISED } from './manager.ts';
+import { type Manager, SUPERVISED, type System } from './manager.ts';
 
 /** systemd expands `%` in a command's path, and takes C escapes inside quotes. */
 function quoted(path: string): string {
   return JSON.stringify(path).replaceAll('%', '%%');
 }
 
+/** A variable of the manager's own, which need not be the shell's. One with special characters is printed as `$'...'`. */
+async function variable({ run }: System, name: string): Promise<string | undefined> {
+  const environment = await run('systemctl', '--user', 'show-environment').catch(() => '');
+  const [, escaped, plain] = new RegExp(`^${name}=(?:\\$'(.*)'|(.*))$`, 'm').exec(environment) ?? [];
+  return escaped?.replaceAll(/\\(.)/g, '$1') ?? plain;
+}
+
 export const systemd: Manager = {
-  async isAvailable({ run, homeDir }) {
-    const environment = await run('systemctl', '--user', 'show-environment').catch(() => '');
-    return environment.split('\n').includes(`HOME=${homeDir}`);
+  isAvailable: async (system) => (await variable(system, 'HOME')) === system.homeDir,
+  async fileFor({ name }, system) {
+    const config = (await variable(system, 'XDG_CONFIG_HOME')) || join(system.homeDir, '.config');
+    return join(config, 'systemd', 'user', `${name}.service`);
   },
-  fileFor: ({ name }, { env, homeDir }) =>
-    join(env.XDG_CONFIG_HOME || join(homeDir, '.config'), 'systemd', 'user', `${name}.service`),
   definition: ({ launcher }) => `[Unit]
 Description=toolkit proxy
 
