@@ -32,11 +32,15 @@ function steps(plan: Plan, home: Home): string[] {
     const details = [...removed.map((label) => `- ${label}`), ...added.map((label) => `+ ${label}`)];
     if (effect !== 'none') lines.push([`${effect} ${shortPath(goal.path)}`, ...details].join('\n'));
   }
+  const dataOf = (name: string): string => {
+    const yours = plan.before.packs[name]?.release?.manifest.keeps;
+    return yours ? `${name} (${yours.toLowerCase()})` : name;
+  };
   if (plan.deleteHome) {
     const kept = listIfPresent(home.folder('packs'));
-    const also = kept.length > 0 ? ` and the data of ${kept.join(', ')}` : '';
+    const also = kept.length > 0 ? ` and the data of ${kept.map(dataOf).join(', ')}` : '';
     lines.push(`delete ${shortPath(home.root)}, with the archive, the measurements, your settings${also}`);
-  } else lines.push(...plan.purge.map((name) => `delete the data of ${name}`));
+  } else lines.push(...plan.purge.map((name) => `delete the data of ${dataOf(name)}`));
   return lines.length > 0 ? lines : [`update the record in ${shortPath(home.stateFile)}`];
 }
 

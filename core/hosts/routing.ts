@@ -38,7 +38,7 @@ export interface Routing {
   /** The one that names the session, for a probe to send. */
   sessionHeader: string;
   /** Whether this is a command's result that none of its hooks could replace. */
-  escapesHooks(use: ToolUse): boolean;
+  escapesHooks(use: Pick<ToolUse, 'call' | 'failed'>): boolean;
 }
 
 export function headerOf(headers: IncomingHttpHeaders, name: string): string | undefined {

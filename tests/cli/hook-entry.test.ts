@@ -109,3 +109,37 @@ test('the server answers what it was sent, and exits, when its input ends', asyn
   ]);
   expect(exitCode).toBe(0);
 });
+
+test('the server exits when its output breaks, though its input stays open', async () => {
+  const running = box.run(box.launcher, ['mcp'], { stdin: 'pipe', buffer: false, all: false });
+  running.stdout.destroy();
+  running.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' })}\n`);
+  expect((await running).exitCode).toBe(0);
+});
+
+test.skipIf(process.platform === 'win32')(
+  'a reader that stops early sees no fault, and a slow one the end',
+  async () => {
+    const original = noisyTestRun(9000);
+    const id = noticeIdIn((await box.toolkit(['filter', '--command', 'npm test'], { input: original })).stdout);
+    const piped = (reader) =>
+      box.run('/bin/sh', ['-c', `"$0" expand ${id} | ${reader}`, box.launcher], { env: { PATH: '/usr/bin:/bin' } });
+    expect(await piped('head -c 5')).toMatchObject({ stdout: original.slice(0, 5), stderr: '' });
+    expect((await piped('{ dd bs=1 count=1 2>/dev/null; sleep 1; cat; }')).stdout === original).toBe(true);
+  },
+);
+
+test('a saving is counted from what the host would have delivered', async () => {
+  const sent = payload('start');
+  const persistedOutputPath = box.write('tool-results/long.txt', noisyTestRun(2000));
+  await hook(JSON.stringify({ ...sent, tool_response: { ...sent.tool_response, persistedOutputPath } }));
+  const db = database();
+  const row = db.prepare("SELECT * FROM decisions WHERE call_id = ? AND action = 'replace'").get(sent.tool_use_id);
+  db.close();
+  expect(row.bytes_before).toBeLessThan(3000);
+});
+
+test.skipIf(process.platform === 'win32')('all that an install and its hooks wrote is for the owner alone', () => {
+  const paths = ['', ...readdirSync(box.dataDir, { recursive: true })].map((name) => join(box.dataDir, name));
+  expect(paths.filter((path) => (statSync(path).mode & 0o077) !== 0)).toEqual([]);
+});

@@ -54,6 +54,20 @@ test('a fetch-back by the agent counts against the pack, and can make it a loss'
   expect(packSavingLines(saving).join('\n')).toMatch(/Net saving.*-\$0\.01/);
 });
 
+test('a replacement that the transcript shows whole is no saving, unless only the proxy could have made it', async () => {
+  const { folder, decide } = recordedSession();
+  const removed = async () => (await packSaving(await scopeIn(folder), 'hooks')).estimated.removed.costUsd;
+  const before = await removed();
+  decide(11, 's', 's-t0', { feature: 'filter', bytesBefore: 39_998 });
+  expect(await removed()).toBe(before);
+  const { features } = await packSaving(await scopeIn(folder), 'hooks');
+  expect(features).toContainEqual(expect.objectContaining({ name: 'filter', acted: 1, unreached: 1 }));
+
+  folder.write('.claude/projects/app/f.jsonl', billedSession('f', [{ output: 'x'.repeat(9000), failed: true }, {}]));
+  decide(11, 'f', 'f-t0', { feature: 'filter', bytesBefore: 9000 });
+  expect(await removed()).toBeGreaterThan(before);
+});
+
 test('a change with no transcript is unmeasured, not zero', async () => {
   const { folder, decide } = recordedSession();
   decide(80, 'deleted', 'lost', { feature: 'filter', bytesBefore: 1400 });

@@ -112,6 +112,9 @@ test('a damaged database makes the pack inert, and its hook silent', async () =>
 });
 
 test('removal keeps the notes and says where, and a purge deletes them', async () => {
+  const unasked = await box.toolkit(['uninstall']);
+  expect([unasked.exitCode, existsSync(database)]).toEqual([2, true]);
+  expect(unasked.stdout).toMatch(/your notes/i);
   const { stdout } = await box.toolkit(['plugin', 'remove', 'memory', '--yes']);
   expect(stdout).toContain('Your notes are kept in ~/.toolkit/packs/memory');
   expect((await box.toolkit(['memory', 'export'])).stdout).toContain('Log in by');

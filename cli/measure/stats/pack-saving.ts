@@ -11,6 +11,7 @@ import { standingBytesOf } from '../replay/contenders.ts';
 import type { Scope } from '../sources/scope.ts';
 import { ratio, sum } from '../statistics.ts';
 import { type Decided, decisionsOf } from './decisions.ts';
+import { missedChanges } from './missed.ts';
 
 export interface PackSaving {
   name: string;
@@ -80,15 +81,17 @@ export async function packSaving(scope: Scope, name: string): Promise<PackSaving
   );
   const replay = (packContext && (await code.replay?.(packContext))) ?? {};
   const late = new Set(replay.history?.map(({ feature }) => feature));
+  // What a pack does on the wire never shows in a transcript.
+  const missed = late.size > 0 ? new Set<Decided>() : await missedChanges(conversations, decisions);
   const standingBytes = standingBytesOf([{ tools: await code.tools(), replay }]);
   return {
     name,
     features: [...Map.groupBy(decisions, ({ feature }) => feature)].map(([feature, own]) => ({
       name: feature,
-      acted: own.filter(hasActed).length,
-      unreached: own.filter(({ action }) => action === 'unreached').length,
+      acted: own.filter((decision) => hasActed(decision) && !missed.has(decision)).length,
+      unreached: own.filter((decision) => decision.action === 'unreached' || missed.has(decision)).length,
       errors: own.filter(({ action }) => action === 'error').length,
-      bytesRemoved: sum(own, removedBy),
+      bytesRemoved: sum(own, (decision) => (missed.has(decision) ? 0 : removedBy(decision))),
       bytesAdded: sum(own, addedBy),
       expanded: own.filter(({ expands }) => expands.length > 0).length,
     })),
@@ -98,7 +101,7 @@ export async function packSaving(scope: Scope, name: string): Promise<PackSaving
     guardRate: calls.size === 0 ? null : guarded.length / calls.size,
     estimated:
       history && conversations.length > 0
-        ? estimate(scope, { ...history, conversations }, decisions.filter(hasActed), standingBytes, late)
+        ? estimate(scope, { ...history, conversations }, decisions.filter(hasActed), standingBytes, late, missed)
         : null,
     unmeasured: { decisions: lost.length, bytesRemoved: sum(lost, removedBy) },
     notes: (packContext && (await code.notes?.(packContext))) ?? [],
@@ -112,6 +115,7 @@ function estimate(
   standingBytes: number,
   /** The features that take text out of the history long after it came. */
   late: ReadonlySet<string>,
+  missed: ReadonlySet<Decided>,
 ): PackSaving['estimated'] {
   const requests = billedRequests(conversations);
   const weigh = weigher(prices, requests);
@@ -140,7 +144,7 @@ function estimate(
       // What left the history late was paid for until then, and would have been read from the cache afterwards.
       const afterwards = { ...moment, from: moment.from + 1, position: 0 };
       const place = late.has(decision.feature) ? afterwards : (results.get(decision.callId) ?? moment);
-      removed = plus(removed, sized(removedBy(decision), place));
+      if (!missed.has(decision)) removed = plus(removed, sized(removedBy(decision), place));
       added = plus(added, sized(addedBy(decision), place));
       for (const { at, bytes } of decision.expands) {
         const fetched = placeAt(conversation, at);

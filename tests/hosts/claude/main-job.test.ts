@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { expect, vi } from 'vitest';
@@ -52,6 +52,16 @@ claude.test('output that the host saves to a file is shortened from the whole, a
   expect(results[0].text).toContain('Tests  2000 passed');
   expect(results[0].text).not.toContain('<persisted-output>');
   expect(results[1].text === big).toBe(true);
+});
+
+claude.test('files, pipes and substitutions get the native bytes', async () => {
+  const box = await installed();
+  box.write(SETTINGS, { ...JSON.parse(box.read(SETTINGS)), permissions: { allow: ['Bash', 'mcp__toolkit__expand'] } });
+  const command =
+    './run-tests > kept; ./run-tests | cmp - output && test "$(./run-tests)" = "$(cat output)" && echo same';
+  const { results } = await claude.run(box, [onceConnected(box, runTests), bash(command)]);
+  expect([noticeIdIn(results[0].text), results[1].text]).toEqual([expect.any(String), 'same']);
+  expect(readFileSync(join(box.project, 'kept'), 'utf8')).toBe(NOISE);
 });
 
 claude.test('expand raises no prompt in plan mode', async () => {

@@ -61,6 +61,15 @@ codex.test('hooks are inert until the user trusts them, and removal restores the
   expect([box.read(CONFIG), box.read(HOOKS)]).toEqual([THEIR_CONFIG, THEIR_HOOKS]);
 });
 
+codex.test('untrusted hooks leave a pack that works by its tools degraded, until they are trusted', async () => {
+  const box = furnished();
+  await box.install('graph');
+  const untrusted = { state: 'degraded', step: expect.stringContaining('/hooks') };
+  expect(await hostStatus(box, 'codex', 'graph')).toMatchObject(untrusted);
+  await trustHooks(box);
+  expect((await hostStatus(box, 'codex', 'graph')).state).toBe('working');
+});
+
 codex.test('with plain tools the model gets the short form and the exit status, and verdicts stay', async () => {
   const without = furnished();
   const baseline = verdictsOf(without, await codex.run(without, VERDICT_COMMANDS.map(shell)));
