@@ -1,4 +1,5 @@
 import type { Command } from '@oclif/core';
+import { Bench } from './bench.ts';
 import { Completion } from './completion.ts';
 import { ConfigGet } from './config/get.ts';
 import { ConfigList } from './config/list.ts';
@@ -49,6 +50,7 @@ import { PluginUpdate, Update } from './update.ts';
 
 export const commands: Readonly<Record<string, Command.Class>> = {
   completion: Completion,
+  bench: Bench,
   'config:get': ConfigGet,
   'config:list': ConfigList,
   'config:set': ConfigSet,

@@ -15,7 +15,11 @@ import type { Context } from '../install/context.ts';
 const NEWEST_FILES = 50;
 
 /** When the host last called us for this pack. `undefined` for a program of another's, which we do not see called. */
-export function lastCallOf({ home }: Context, manifest: Manifest, placement: Placement): number | null | undefined {
+export function lastCallOf(
+  { home }: Pick<Context, 'home'>,
+  manifest: Manifest,
+  placement: Placement,
+): number | null | undefined {
   if (manifest.program) return undefined;
   // A host starts our server even where it skips our hooks, so that counts only for a pack that a session may never call.
   const moments = manifest.wiring.events.includes('session-start')

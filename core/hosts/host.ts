@@ -4,6 +4,7 @@ import type { Outcome } from '../kernel/dispatch.ts';
 import type { AgentEvent, EventType } from '../kernel/events.ts';
 import type { TranscriptReader } from '../transcripts/reader.ts';
 import type { Capabilities } from './capabilities.ts';
+import type { Headless } from './headless.ts';
 import type { PromptSources } from './prompt.ts';
 import type { ReadRules } from './read-rules.ts';
 import type { Routing } from './routing.ts';
@@ -34,6 +35,8 @@ export interface Host {
   routing?(): Promise<Routing>;
   /** Absent if it cannot show a command's output as its status line. */
   statusLine?(): Promise<StatusLine>;
+  /** Absent if `bench` cannot run it. */
+  headless?(): Promise<Headless>;
 }
 
 export interface Exchange {

@@ -31,6 +31,8 @@ export interface Finding {
 /** The code of a pack that is compiled into the binary. It is loaded only when the pack is installed or priced. */
 export interface PackCode {
   settings: readonly Setting[];
+  /** The values of its settings that keep it inside a data dir that will be thrown away. */
+  throwaway?: Readonly<Record<string, unknown>>;
   features(context: PackContext): Feature[];
   /** Kept apart from the features, so that a command hook does not load them. */
   tools(): Promise<Tool[]>;

@@ -2,7 +2,7 @@ import type { Feature } from '../../core/kernel/feature.ts';
 import type { PackCode, PackContext } from '../../core/packs/pack.ts';
 import { toonFeature } from './first-sight/toon-feature.ts';
 import { PACK } from './name.ts';
-import { rulesOf, settings, toon } from './settings.ts';
+import { rulesOf, service, settings, toon } from './settings.ts';
 
 function daemonFeature({ home }: PackContext): Feature<'session-start' | 'prompt'> {
   return {
@@ -18,6 +18,7 @@ function daemonFeature({ home }: PackContext): Feature<'session-start' | 'prompt
 
 export const pack: PackCode = {
   settings,
+  throwaway: { [service.key]: false },
   features: (context) => [daemonFeature(context), ...(context.config.get(toon) ? [toonFeature] : [])],
   tools: async () => [(await import('../../core/archive/expand-tool.ts')).expandTool],
   async replay({ config }) {

@@ -19,4 +19,5 @@ export const claude: Host = {
   readRules: async () => (await import('./read-rules.ts')).readRules,
   routing: async () => (await import('./routing.ts')).routing,
   statusLine: async () => (await import('./status-line.ts')).statusLine,
+  headless: async () => (await import('./headless.ts')).headless,
 };

@@ -16,4 +16,5 @@ export const gemini: Host = {
   transcripts: async () => (await import('./transcript.ts')).reader,
   prompt: async () => (await import('./prompt.ts')).prompt,
   readRules: async () => (await import('./read-rules.ts')).readRules,
+  headless: async () => (await import('./headless.ts')).headless,
 };

@@ -18,4 +18,5 @@ export const opencode: Host = {
   prompt: async () => (await import('./prompt.ts')).prompt,
   readRules: async () => (await import('./read-rules.ts')).readRules,
   routing: async () => (await import('./routing.ts')).routing,
+  headless: async () => (await import('./headless.ts')).headless,
 };
