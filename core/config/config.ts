@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { decodeText, readIfPresent } from '../files/read.ts';
+import { readIfPresent } from '../files/read.ts';
 import type { Env, Home } from '../installation/home.ts';
 import { validate } from '../validate.ts';
 import { envNameOf, fromText, type Setting } from './setting.ts';
-import { parseToml } from './toml.ts';
+import { readToml } from './toml.ts';
 
 export const PROJECT_FILE = '.toolkit.toml';
 
@@ -30,7 +30,7 @@ export class Config {
   static load(home: Home, project: string, env: Env = process.env): Config {
     const layers = Config.files(home, project).flatMap((path): Layer[] => {
       const bytes = readIfPresent(path);
-      return bytes ? [{ path, isProject: path !== home.configFile, table: parseToml(decodeText(bytes), path) }] : [];
+      return bytes ? [{ path, isProject: path !== home.configFile, table: readToml(bytes, path) }] : [];
     });
     return new Config(layers, env);
   }

@@ -1,5 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { readdirSync, readFileSync } from 'node:fs';
-import { codeOf } from '../errors.ts';
+import { codeOf, ToolkitError } from '../errors.ts';
 
 function unlessMissing<T>(read: () => T): T | undefined {
   try {
@@ -23,4 +24,13 @@ export function decodeText(bytes: Buffer): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
   return bytes.toString('utf8').replace(/^\uFEFF/, '');
+}
+
+/** As `decodeText`, but another encoding is refused, since decoding it anyway would lose its accents for good. */
+export function exactText(bytes: Buffer, what = 'The text'): string {
+  if (bytes[0] === 0 || bytes[1] === 0) return new TextDecoder(bytes[0] === 0 ? 'utf-16be' : 'utf-16le').decode(bytes);
+  const text = decodeText(bytes);
+  if (/^(?:fffe|feff)$/.test(bytes.toString('hex', 0, 2)) || isUtf8(bytes)) return text;
+  const line = text.slice(0, text.indexOf('\uFFFD')).split('\n').length;
+  throw new ToolkitError(`${what} is neither UTF-8 nor UTF-16, from line ${line} on.`, { next: 'Save it as UTF-8.' });
 }

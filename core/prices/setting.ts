@@ -3,13 +3,16 @@ import type { Setting } from '../config/setting.ts';
 
 const rate = v.pipe(v.number(), v.finite(), v.minValue(0));
 
-const OverrideSchema = v.strictObject({
-  input: rate,
-  output: rate,
-  cache_read: v.optional(rate),
-  cache_write: v.optional(rate),
-  cache_write_1h: v.optional(rate),
-});
+const OverrideSchema = v.strictObject(
+  {
+    input: rate,
+    output: rate,
+    cache_read: v.optional(rate),
+    cache_write: v.optional(rate),
+    cache_write_1h: v.optional(rate),
+  },
+  'expected input, output and optional cache rates. A name with a dot needs quotes: [prices."gpt-5.5"]',
+);
 
 export type PriceOverrides = Record<string, v.InferOutput<typeof OverrideSchema>>;
 

@@ -62,7 +62,7 @@ const SPACES = ['', ' ', '\n', '\n  ', '\r\n\t', '\n\n    '];
 test.each([
   ['json', SPACES],
   ['jsonc', [...SPACES, ' // a, "b" }\n', '/* , */', ' /* x */ // y\r\n  ']],
-])('any %s file gets the entries, once, and its bytes back', (format, gaps) => {
+])('any %s file gets the entries, once, and its bytes back', async (format, gaps) => {
   const layout = fc.array(fc.constantFrom(...gaps), { minLength: 1, maxLength: 12 });
   const property = fc.property(
     settings,
@@ -83,7 +83,7 @@ test.each([
       expect(undo(content, record)).toBe(text);
     },
   );
-  fc.assert(property, { numRuns: 1000 });
+  await fc.assert(property, { numRuns: 1000 });
 });
 
 test.each([undefined, '', ' \n', '\uFEFF'])('a file that was %j is so again', (text) => {

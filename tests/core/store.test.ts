@@ -21,9 +21,9 @@ function newStore(retention = { maxBytes: 1e6, maxDays: 30 }) {
   return { home, store, archive: store.archive, clock };
 }
 
-test('any bytes come back as they went in, and equal content is stored once', () => {
+test('any bytes come back as they went in, and equal content is stored once', async () => {
   const { archive } = newStore();
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uint8Array(), (bytes) => {
       const id = archive.put(Buffer.from(bytes), owner);
       const size = archive.storedBytes;

@@ -74,8 +74,8 @@ describe('TOML', () => {
     isValid,
   );
 
-  test('edits change their own keys only, and leave the same bytes when undone in any order', () => {
-    fc.assert(
+  test('edits change their own keys only, and leave the same bytes when undone in any order', async () => {
+    await fc.assert(
       fc.property(documents, withOrder(EDITS), (original, [edits, order]) => {
         const installed = install(original, edits);
         const expected = read(original);
@@ -94,8 +94,8 @@ describe('TOML', () => {
     );
   });
 
-  test('a table inside ours comes and goes with it, and what the user adds later stays', () => {
-    fc.assert(
+  test('a table inside ours comes and goes with it, and what the user adds later stays', async () => {
+    await fc.assert(
       fc.property(documents, (original) => {
         const installed = install(original, [server, rule]);
         expect(read(installed.content).servers.ours.tools).toEqual({ expand: { mode: 'approve' } });
@@ -151,8 +151,8 @@ describe('a whole file', () => {
     fileOf(fc.array(fc.string()).map((lines) => ['// ours', ...lines])),
   );
 
-  test('is as it was after any run of versions, or gone if it was not there', () => {
-    fc.assert(
+  test('is as it was after any run of versions, or gone if it was not there', async () => {
+    await fc.assert(
       fc.property(before, fc.array(fc.nat(2), { minLength: 1 }), (original, versions) => {
         let now = { content: original };
         for (const n of versions) {
@@ -175,10 +175,10 @@ describe('a whole file', () => {
   });
 });
 
-test('lines are added once, and leave the same bytes when removed in any order', () => {
+test('lines are added once, and leave the same bytes when removed in any order', async () => {
   const EDITS = ['/a', '/b/c', '/d'].map((value) => edit('lines', { op: 'append', value }));
   const lists = fileOf(fc.array(fc.constantFrom('', '# note', '/a', '/a/b', ' /d', '*.log')));
-  fc.assert(
+  await fc.assert(
     fc.property(lists, withOrder(EDITS), (original, [edits, order]) => {
       const installed = install(original, edits);
       const count = (text, value) => text.split(/\uFEFF|\r?\n/).filter((line) => line === value).length;

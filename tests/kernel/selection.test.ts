@@ -35,9 +35,9 @@ test('a plan applies limits, cover and smaller forms', () => {
   expect(reasons(plan)).toEqual({ big: 'reduced', inner: 'covered', more: 'source-limit', d: 'item-limit' });
 });
 
-test('a plan holds its budget, accounts for every item and ignores the order of its input', () => {
+test('a plan holds its budget, accounts for every item and ignores the order of its input', async () => {
   const one = fc.record({ id: fc.string(), source: fc.constantFrom('a', 'b'), priority: fc.nat(3), cost: fc.nat(30) });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.uniqueArray(one, { selector: ({ id }) => id }), fc.nat(80), (items, budget) => {
       const plan = planPack(items, { budget });
       expect(plan.selected.reduce((sum, { cost }) => sum + cost, 0)).toBeLessThanOrEqual(budget);

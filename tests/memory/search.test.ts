@@ -31,7 +31,7 @@ test('questions, identifiers, scripts, accents, related words and starts of word
   expect(['', '*', '"', '()', 'zzzz'].flatMap((query) => found(notes, query))).toEqual([]);
 });
 
-test('any text can be saved, and no query raises an error', () => {
+test('any text can be saved, and no query raises an error', async () => {
   const { notes } = memory();
   const syntax = fc.constantFrom(
     '"',
@@ -49,7 +49,7 @@ test('any text can be saved, and no query raises an error', () => {
     '#',
   );
   const text = fc.array(fc.oneof(syntax, fc.string({ unit: 'binary' }), fc.string())).map((parts) => parts.join(''));
-  fc.assert(
+  await fc.assert(
     fc.property(text, (query) => {
       save(notes, { text: `anchor ${query}` });
       search(notes, query, { limit: 5 });

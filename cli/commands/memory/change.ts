@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { Args, Flags } from '@oclif/core';
 import { ToolkitError, UsageError } from '../../../core/errors.ts';
+import { exactText } from '../../../core/files/read.ts';
 import { counted } from '../../../core/kernel/text.ts';
 import { changeFlags } from '../base.ts';
 import { idArg, MemoryCommand, userFlag } from './base.ts';
@@ -23,8 +24,7 @@ const describe = () => import('../../../packs/memory/notes/describe.ts');
 
 async function typedOrPiped(text: string | undefined): Promise<string | undefined> {
   if (text !== '-') return text;
-  const { textOf } = await import('../../../packs/memory/exchange/read.ts');
-  return textOf(await buffer(process.stdin));
+  return exactText(await buffer(process.stdin));
 }
 
 export class MemorySave extends MemoryCommand {

@@ -4,7 +4,7 @@ import { isTable } from '../../../core/config/config.ts';
 import type { Setting } from '../../../core/config/setting.ts';
 import { parseToml } from '../../../core/config/toml.ts';
 import { ToolkitError } from '../../../core/errors.ts';
-import { decodeText, readIfPresent } from '../../../core/files/read.ts';
+import { exactText, readIfPresent } from '../../../core/files/read.ts';
 import { hosts } from '../../../core/hosts/registry.ts';
 import { PackNameSchema, VersionSchema } from '../../../core/installation/manifest.ts';
 import { parsePublicKey } from '../../../core/release/signature.ts';
@@ -37,11 +37,12 @@ export type SyncFile = v.InferOutput<typeof FileSchema>;
 export function readSyncFile(path: string, known: readonly Setting[]): SyncFile {
   const bytes = readIfPresent(path);
   if (!bytes) throw new ToolkitError(`${path} does not exist.`, { next: 'Name the file that lists the packs.' });
-  const text = decodeText(bytes);
+  const text = exactText(bytes, path);
   const next = '"plugin sync --help" shows the layout.';
-  const file = /^\s*\{/.test(text)
-    ? validateJson(FileSchema, text, path, next)
-    : validate(FileSchema, parseToml(text, path), path, next);
+  const file =
+    /^\s*\{/.test(text) || /\.json$/i.test(path)
+      ? validateJson(FileSchema, text, path, next)
+      : validate(FileSchema, parseToml(text, path), path, next);
 
   const beside = (place: string): string => (place.includes('://') ? place : resolve(dirname(path), place));
   file.from &&= beside(file.from);
@@ -61,7 +62,7 @@ function settingsIn(
   return Object.entries(table).flatMap(([name, value]): [string, unknown][] => {
     const key = prefix + name;
     const setting = known.find((candidate) => candidate.key === key);
-    if (setting) return [[key, validate(setting.schema, value, `${key} in ${path}`)]];
+    if (setting) return [[key, validate(setting.schema, value, `${key} in ${path}`, 'Correct or remove it.')]];
     if (isTable(value)) return settingsIn(value, known, path, `${key}.`);
     throw new ToolkitError(`${key} in ${path} is not a setting.`, { next: '"config list" has them all.' });
   });

@@ -26,6 +26,8 @@ export const exportReader: TranscriptReader = {
   recognises: (head) => new RegExp(`"format"\\s*:\\s*"${FORMAT}"`).test(head.replaceAll('\0', '')),
   read(path, { skip } = {}) {
     const { schemaVersion, groups } = fields(JSON.parse(decodeText(readFileSync(path))));
+    if (typeof schemaVersion !== 'number' || !Array.isArray(groups))
+      throw new Error('an export whose schemaVersion or groups were changed; export it again');
     if (schemaVersion !== VERSION) throw new Error('an export from a newer toolkit; update this one');
     return unpack(groups, () => skip?.('a row of the export with no id or time'));
   },

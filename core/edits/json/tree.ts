@@ -1,4 +1,5 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { pastedFault } from '../../files/pasted.ts';
 import { type Doc, problemAt } from '../edit.ts';
 
 /** `lenient` admits comments and trailing commas. */
@@ -10,7 +11,8 @@ export function treeOf(doc: Doc, lenient: boolean): Node {
     const code = printParseErrorCode(first.error);
     const detail = code === 'InvalidCommentToken' ? 'a comment' : code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
     const problem = `not valid JSON (${detail}), so the host cannot read this file either`;
-    throw problemAt(doc, first.offset, problem, 'Correct that line and run the command again.');
+    const pasted = pastedFault(doc.text, doc.text.slice(0, first.offset).split('\n').length);
+    throw problemAt(doc, first.offset, problem, pasted ?? 'Correct that line and run the command again.');
   }
   return expect(doc, root, 'object', 'the top level');
 }

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { splitFrontMatter } from '../../files/front-matter.ts';
 import { byteLength } from '../../kernel/text.ts';
 import { type PromptItem, promptText } from '../prompt.ts';
 import { namesIn } from './layers.ts';
@@ -12,7 +13,7 @@ export function foldersDownTo(cwd: string, top?: string): string[] {
 }
 
 export function frontMatterOf(text: string): string {
-  return /^---\r?\n(.*?)\r?\n---/s.exec(text)?.[1] ?? '';
+  return splitFrontMatter(text).front ?? '';
 }
 
 /** With `imports`, a word `@path` outside code brings that file in too. */

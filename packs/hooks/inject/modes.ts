@@ -1,5 +1,6 @@
 import { ToolkitError } from '../../../core/errors.ts';
-import { decodeText, readIfPresent } from '../../../core/files/read.ts';
+import { splitFrontMatter, withLineFeeds } from '../../../core/files/front-matter.ts';
+import { exactText, readIfPresent } from '../../../core/files/read.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import type { ContextItem } from '../../../core/kernel/inject.ts';
 import { installedFile } from '../../../core/packs/data.ts';
@@ -7,7 +8,6 @@ import type { PackContext } from '../../../core/packs/pack.ts';
 import { injectModes } from '../settings.ts';
 
 const PRIORITY = 80;
-const FRONT_MATTER = /^---\n[\s\S]*?\n---\n/;
 
 /** The modes that are switched on, in their order. One that cannot be read does not stop the others. */
 export function chosenModes({ home, config }: PackContext): { items: ContextItem[]; faults: unknown[] } {
@@ -27,7 +27,7 @@ export function chosenModes({ home, config }: PackContext): { items: ContextItem
 function readMode(home: Home, name: string): string {
   const own = home.folder('packs', 'hooks', 'modes', `${name}.md`);
   const bytes = readIfPresent(own) ?? readIfPresent(installedFile(home, 'hooks', `data/modes/${name}.md`) ?? own);
-  const text = bytes && decodeText(bytes).replaceAll('\r\n', '\n').replace(FRONT_MATTER, '').trim();
+  const text = bytes && withLineFeeds(splitFrontMatter(exactText(bytes, own)).body).trim();
   if (text) return text;
   throw new ToolkitError(bytes ? `The mode "${name}" is empty.` : `There is no mode named "${name}".`, {
     next: `Write it in ${own}, or take it out of hooks.inject.modes.`,

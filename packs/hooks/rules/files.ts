@@ -14,7 +14,7 @@ export function ruleFolders({ home, project }: Place): [project: string, user: s
 export function ruleFiles(folders: readonly string[]): string[] {
   return folders.filter(existsSync).flatMap((folder) => {
     try {
-      const names = readdirSync(folder).filter((name) => name.endsWith('.toml'));
+      const names = readdirSync(folder).filter((name) => /\.toml$/i.test(name));
       return names.sort().map((name) => join(folder, name));
     } catch {
       // Reading it as a file fails too, and names it among the problems.

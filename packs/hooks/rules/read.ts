@@ -1,8 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isTable } from '../../../core/config/config.ts';
-import { parseToml } from '../../../core/config/toml.ts';
-import { messageOf } from '../../../core/errors.ts';
-import { decodeText } from '../../../core/files/read.ts';
+import { readToml } from '../../../core/config/toml.ts';
+import { messageOf, nextStepFor } from '../../../core/errors.ts';
 import { validate } from '../../../core/validate.ts';
 import { compileRule, type Rule } from './compile.ts';
 import { FileSchema, RuleSchema } from './schema.ts';
@@ -19,7 +18,7 @@ function entriesOf(file: string): unknown[] {
   const stat = statSync(file);
   if (!stat.isFile()) throw new Error(`${file} cannot be read as a rule file`);
   if (stat.size > MAX_FILE_BYTES) throw new Error(`${file} is over 1 MiB, the limit for a rule file`);
-  return validate(FileSchema, parseToml(decodeText(readFileSync(file)), file), file).rule;
+  return validate(FileSchema, readToml(readFileSync(file), file), file).rule;
 }
 
 function ruleOf(entry: unknown, at: number, file: string, earlier: readonly Rule[]): Rule {
@@ -40,7 +39,7 @@ export function readRules(files: readonly string[]): RuleBook {
     try {
       step();
     } catch (error) {
-      book.problems.push(messageOf(error).replace(/\.$/, ''));
+      book.problems.push([messageOf(error), nextStepFor(error)].join(' ').replace(/\.? ?$/, ''));
     }
   };
   for (const file of files) {

@@ -19,7 +19,10 @@ function table<T extends v.ObjectEntries>(entries: T) {
 
 export const RuleSchema = v.pipe(
   table({
-    name: v.pipe(v.string(), v.regex(/^[\p{L}\p{N}_.-]{1,60}$/u, 'expected letters, digits, dots and dashes')),
+    name: v.pipe(
+      v.string(),
+      v.regex(/^[\p{L}\p{N}_.-]{1,60}$/u, 'expected letters, digits, dots and dashes, with no spaces'),
+    ),
     match: pattern,
     drop: patterns,
     keep: patterns,

@@ -1,11 +1,10 @@
 import { basename } from 'node:path';
-import { parseDocument, stringify } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { isTable } from '../../../core/config/config.ts';
+import { splitFrontMatter } from '../../../core/files/front-matter.ts';
 import { headOf } from '../../../core/kernel/text.ts';
 import type { Note } from '../notes/note.ts';
 import { rowOf } from './rows.ts';
-
-const FRONT_MATTER = /^---\r?\n([\s\S]*?)\r?\n---(?:\r?\n|$)/;
 
 /** The fields go in YAML front matter, so the file can be imported again without loss. */
 export function markdownOf(note: Note, options: { withProject: boolean }): string {
@@ -20,14 +19,21 @@ export function fileNameOf({ id, title }: Note): string {
 
 /** One file is one note. Front matter that is not YAML stays in the text. */
 export function rowInMarkdown(name: string, content: string): Record<string, unknown> {
-  const match = FRONT_MATTER.exec(content);
-  const document = match ? parseDocument(match[1] ?? '') : undefined;
-  const front: unknown = document?.errors.length === 0 ? document.toJS() : undefined;
+  const parts = splitFrontMatter(content);
+  const front = parts.front === undefined ? undefined : yamlIn(parts.front);
   const { description, metadata, ...fields } = isTable(front) ? front : ({} as Record<string, unknown>);
-  const body = (isTable(front) ? content.slice(match?.[0].length) : content).replace(/\n$/, '');
+  const body = (isTable(front) ? parts.body : content).replace(/\n$/, '');
   // Hosts keep a note's gist in `description`.
   const text = typeof description === 'string' ? `${description}\n\n${body.trim()}`.trim() : body;
   const heading = /^\s*#{1,6} +(.{1,200})$/m.exec(body)?.[1];
   const named = fields.name ?? heading ?? basename(name).replace(/\.\w+$/, '');
   return { source: name, ...(isTable(metadata) && metadata), ...fields, name: named, text };
+}
+
+function yamlIn(text: string): unknown {
+  try {
+    return parse(text, { logLevel: 'error' });
+  } catch {
+    return undefined;
+  }
 }

@@ -1,8 +1,7 @@
-import { isUtf8 } from 'node:buffer';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import { messageOf, ToolkitError } from '../../../core/errors.ts';
-import { decodeText } from '../../../core/files/read.ts';
+import { exactText } from '../../../core/files/read.ts';
 import { entriesInJson } from './json.ts';
 import { rowInMarkdown } from './markdown.ts';
 import type { Entry } from './rows.ts';
@@ -33,24 +32,15 @@ export function entriesAt(path: string): Entry[] {
 }
 
 export function entriesIn(bytes: Buffer): Entry[] {
-  return entriesInJson(textOf(bytes));
+  return entriesInJson(exactText(bytes));
 }
 
 function markdownEntry(path: string, name: string): Entry[] {
   const where = (): string => name;
   try {
-    const content = textOf(readFileSync(path));
+    const content = exactText(readFileSync(path));
     return content.trim() === '' ? [] : [{ where, data: rowInMarkdown(name, content) }];
   } catch (error) {
     return [{ where, fault: messageOf(error) }];
   }
-}
-
-/** Text in another encoding is refused, since decoding it anyway would lose its accents for good. */
-export function textOf(bytes: Buffer): string {
-  if (bytes[0] === 0 || bytes[1] === 0) return new TextDecoder(bytes[0] === 0 ? 'utf-16be' : 'utf-16le').decode(bytes);
-  const text = decodeText(bytes);
-  if (bytes[0] === 0xff || bytes[0] === 0xfe || isUtf8(bytes)) return text;
-  const line = text.slice(0, text.indexOf('\uFFFD')).split('\n').length;
-  throw new ToolkitError(`The text is neither UTF-8 nor UTF-16, from line ${line} on.`, { next: 'Save it as UTF-8.' });
 }

@@ -12,10 +12,20 @@ export interface Entry {
 
 const LAST_MOMENT = Date.UTC(9999, 0);
 
+function millisecondsOf(time: string | number): number {
+  // A number this small is in seconds.
+  if (typeof time === 'number' || /^\d{9,}(?:\.\d+)?$/.test(time))
+    return Math.round(+time < 1e11 ? +time * 1000 : +time);
+  // `Date.parse` would guess at 03/04/2026, and finds a date in "sprint 5".
+  const isClear = /^\s*\d{4}[-/.]\d|(?=.*\b\d{4}\b).*\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)/iy.test(
+    time,
+  );
+  return isClear ? Date.parse(time) : Number.NaN;
+}
+
 const moment = v.pipe(
   v.union([v.string(), v.number()]),
-  // A number this small is in seconds.
-  v.transform((time) => (typeof time === 'string' ? Date.parse(time) : Math.round(time < 1e11 ? time * 1000 : time))),
+  v.transform(millisecondsOf),
   v.check((time) => time >= 0 && time < LAST_MOMENT, 'expected a date such as 2026-01-31T12:00:00Z'),
 );
 const name = v.pipe(v.union([v.string(), v.number()]), v.transform(String));

@@ -15,32 +15,39 @@ export interface Pipeline {
 
 const BREAK = /\|\||&&|\|&?|[;\n()]|&(?!>)/;
 const REDIRECT = /(?:\d?>[>|]?|&>>?)&?|<<<|<<-?|</;
-const WORD = /(?:[^\s'"\\;&|()<>$]+|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\.|\$\([^()]*\)|\$)+/;
+const WORD = /(?:[^\s'"\\;&|()<>$]+|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|\\[\s\S]|\$\([^()]*\)|\$)+/;
 const TOKEN = new RegExp(
-  `(?:[ \\t\\r]|\\\\\\r?\\n)*(?:(${BREAK.source})|(${REDIRECT.source})|(${WORD.source})|[^]|$)`,
+  `(?:[ \\t\\r]|\\\\\\r?\\n)*(?:#[^\\n]*|(${BREAK.source})|(${REDIRECT.source})|(${WORD.source})|[^]|$)`,
   'y',
 );
-const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[\s\S])*)"|\\(.)/g;
+const QUOTED = /'([^']*)'|"((?:[^"\\]|\\[\s\S])*)"|\\(?:\r?\n|(.))/g;
 
 function unquote(word: string): string {
   if (!/['"\\]/.test(word)) return word;
   return word.replace(
     QUOTED,
-    (_, single, double, escaped) => single ?? double?.replace(/\\(["\\$`])/g, '$1') ?? escaped,
+    (_, single, double, escaped) => single ?? double?.replace(/\\(?:\n|(["\\$`]))/g, '$1') ?? escaped ?? '',
   );
 }
+
+/** Quotes and comments come first, so that a `<<` in them starts nothing. A substitution in quotes is code again. */
+const HERE_DOCUMENT = /\\.|'[^']*'|"(?:[^"\\$]|\\.|\$(?!\())*"|(?:^|\s)#.*|<<<|<<-? ?['"\\]?([A-Za-z_]\w*)/g;
 
 /** Here-documents are data, and their quotes need not be balanced. */
 function withoutHereDocuments(command: string): string {
   if (!command.includes('<<')) return command;
+  const lines = command.split('\n');
+  const lastAt = new Map(lines.map((line, at) => [line.trim(), at]));
   let end: string | undefined;
-  const isCode = (line: string): boolean => {
+  const isCode = (line: string, at: number): boolean => {
     const inside = end !== undefined;
-    if (!inside) end = /(?<!<)<<-? ?['"]?([A-Za-z_]\w*)/.exec(line)?.[1];
+    // One that never ends was something else, such as a shift.
+    if (!inside && line.includes('<<'))
+      end = [...line.matchAll(HERE_DOCUMENT)].find(([, name]) => name && (lastAt.get(name) ?? 0) > at)?.[1];
     else if (line.trim() === end) end = undefined;
     return !inside;
   };
-  return command.split('\n').filter(isCode).join('\n');
+  return lines.filter(isCode).join('\n');
 }
 
 /** No more of a command is read. */
@@ -53,13 +60,10 @@ export function parseCommand(command: string): Pipeline[] {
   let pipeline: Pipeline = { stages: [stage], fallback: false };
   const pipelines = [pipeline];
   let redirect: string | undefined;
-  let inComment = false;
   const code = withoutHereDocuments(command).slice(0, MAX_COMMAND_LENGTH);
   for (TOKEN.lastIndex = 0; TOKEN.lastIndex < code.length; ) {
     const match = TOKEN.exec(code);
     const token = { break: match?.[1], redirect: match?.[2], word: match?.[3] };
-    inComment = inComment ? token.break !== '\n' : token.word?.startsWith('#') === true;
-    if (inComment) continue;
     if (token.redirect) redirect = token.redirect;
     else if (token.word && redirect) {
       stage.redirected ||= /^[1&]?>[>|]?$/.test(redirect) && !/^\/dev\/(?:std|tty)/.test(token.word);

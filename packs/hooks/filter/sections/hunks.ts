@@ -16,17 +16,18 @@ export function hunkTracker(): (line: string) => boolean {
   let after = 0;
   return (raw) => {
     const line = withoutEscapes(raw);
+    // Asked first, since the diff of a patch has lines that look like headers.
+    const sign = line[margin] ?? ' ';
+    if ((before > 0 || after > 0) && ' +-\\'.includes(sign)) {
+      if (sign === ' ' || sign === '-') before--;
+      if (sign === ' ' || sign === '+') after--;
+      return true;
+    }
     const header = line.includes('@@') ? HUNK_HEADER.exec(line) : null;
     if (header && header.index <= MAX_MARGIN && !line.slice(0, header.index).includes('"')) {
       margin = header.index;
       // The counts of a merge's combined diff do not add up line by line.
       [before, after] = header[1] === '@@@' ? [Infinity, Infinity] : [Number(header[2] ?? 1), Number(header[3] ?? 1)];
-      return true;
-    }
-    const sign = line[margin] ?? ' ';
-    if ((before > 0 || after > 0) && ' +-\\'.includes(sign)) {
-      if (sign === ' ' || sign === '-') before--;
-      if (sign === ' ' || sign === '+') after--;
       return true;
     }
     before = after = 0;

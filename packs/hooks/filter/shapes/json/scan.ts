@@ -5,7 +5,7 @@ export type Json =
   | { type: 'object'; raw: string; fields: [key: string, value: Json][] };
 
 const MAX_DEPTH = 64;
-const LITERAL = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
+const LITERAL = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 
 /** Reads one value after another from a text that need not be all JSON. */
 export class Scanner {

@@ -1,0 +1,12 @@
+/** Editors leave spaces after the dashes, and any of the three kinds of line end. */
+const FRONT_MATTER = /^---[ \t]*(?:\r\n?|\n)(?:(.*?)(?:\r\n?|\n))??---[ \t]*(?:\r\n?|\n|$)/s;
+
+/** Splits Markdown into the text between its leading `---` lines, if it has them, and the rest. */
+export function splitFrontMatter(text: string): { front?: string; body: string } {
+  const match = FRONT_MATTER.exec(text);
+  return match ? { front: withLineFeeds(match[1] ?? ''), body: text.slice(match[0].length) } : { body: text };
+}
+
+export function withLineFeeds(text: string): string {
+  return text.replace(/\r\n?/g, '\n');
+}

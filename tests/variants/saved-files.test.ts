@@ -1,0 +1,161 @@
+// Files as people save them: the same result, or a message that names the cause.
+import { readFileSync } from 'node:fs';
+import * as v from 'valibot';
+import { describe, expect, test } from 'vitest';
+import { keyFrom } from '../../cli/install/source/trust.ts';
+import { readSyncFile } from '../../cli/install/sync/file.ts';
+import { exportReader } from '../../cli/measure/sources/export.ts';
+import { Config } from '../../core/config/config.ts';
+import { writeSettings } from '../../core/config/write.ts';
+import { reconcile } from '../../core/edits/reconcile.ts';
+import { messageOf, nextStepFor } from '../../core/errors.ts';
+import { priceOverrides } from '../../core/prices/setting.ts';
+import { chosenModes } from '../../packs/hooks/inject/modes.ts';
+import { watchRules } from '../../packs/hooks/rules/files.ts';
+import { importEntries } from '../../packs/memory/exchange/import.ts';
+import { entriesAt, entriesIn } from '../../packs/memory/exchange/read.ts';
+import { scratchFolder } from '../measure/transcripts.ts';
+import { memory } from '../memory/helpers.ts';
+
+const SAVED_AS = {
+  CRLF: (text) => text.replaceAll('\n', '\r\n'),
+  'a byte order mark': (text) => `\uFEFF${text}`,
+  'UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
+  'big-endian UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
+  'trailing spaces': (text) => text.replaceAll('\n', ' \n'),
+  'no last line end': (text) => text.trimEnd(),
+};
+
+const KEY = 'MCowBQYDK2VwAyEAGb9ECWmEzf6FQbrBZ9w7lshQhqowtrbLDFw4rXAxZuE=';
+const configOf = ({ home, root }) => Config.load(home, root, { TOOLKIT_HOOKS_INJECT_MODES: 'mine' });
+const pricedModels = (folder) => Object.keys(configOf(folder).get(priceOverrides)).join();
+
+/** Each has a name, a sample, and a reading that gives "café" if all went well. */
+const FILES = {
+  config: ['.toolkit/config.toml', '[prices."café"]\ninput = 1\noutput = 2\n', pricedModels],
+  'project file': [
+    '.toolkit.toml',
+    'word = "café"\n',
+    (folder) => configOf(folder).get({ key: 'word', schema: v.string(), project: true }),
+  ],
+  'sync list': ['list.toml', 'packs = []\nfrom = "x://café"\n', (_, path) => readSyncFile(path, []).from.slice(4)],
+  'sync list in JSON': [
+    'list.json',
+    '{"packs": [],\n"from": "x://café"}\n',
+    (_, path) => readSyncFile(path, []).from.slice(4),
+  ],
+  'rule file': [
+    '.toolkit/rules/MINE.TOML',
+    '[[rule]]\nname = "café"\nmatch = "a"\ndrop = "b"\n',
+    async ({ home, root }) => {
+      const { rules, problems } = await watchRules({ home, project: root })();
+      if (problems.length > 0) throw new Error(problems[0]);
+      return rules[0].name;
+    },
+  ],
+  mode: [
+    '.toolkit/packs/hooks/modes/mine.md',
+    '---\nname: mine\n---\ncafé\n',
+    (folder) => {
+      const { items, faults } = chosenModes({ home: folder.home, config: configOf(folder) });
+      if (faults.length > 0) throw faults[0];
+      return items[0].text;
+    },
+  ],
+  'note in Markdown': [
+    'note.MD',
+    '---\ntitle: café\n---\nText.\n',
+    (_, path) => {
+      const [{ data, fault }] = entriesAt(path);
+      if (fault) throw new Error(fault);
+      return data.title;
+    },
+  ],
+  'notes in JSONL': ['notes.jsonl', '{"text": "a"}\n{"text": "café"}\n', (_, path) => entriesAt(path)[1].data.text],
+};
+
+async function reading(kind, change) {
+  const [name, sample, read] = FILES[kind];
+  const folder = scratchFolder();
+  try {
+    return await read(folder, folder.write(name, change(sample)));
+  } catch (error) {
+    return `${messageOf(error)} ${nextStepFor(error) ?? ''}`;
+  }
+}
+
+describe.each(Object.keys(FILES))('a %s', (kind) => {
+  test('reads the same however it was saved', async () => {
+    for (const [how, change] of Object.entries(SAVED_AS)) expect(await reading(kind, change), how).toBe('café');
+  });
+
+  test('in a Windows code page is refused, with the line', async () => {
+    expect(await reading(kind, (text) => Buffer.from(text, 'latin1'))).toMatch(
+      /neither UTF-8 nor UTF-16, from line \d/,
+    );
+  });
+});
+
+test('front matter is found between lone carriage returns too', async () => {
+  for (const kind of ['mode', 'note in Markdown'])
+    expect(await reading(kind, (text) => text.replaceAll('\n', '\r'))).toBe('café');
+});
+
+test.each([
+  ['a Markdown fence', (text) => `\`\`\`\n${text}\`\`\`\n`],
+  ['no-break or invisible space', (text) => text.replace(/ (?==)|(?<=:) /, '\u00A0')],
+  ['curly quotes', (text) => text.replace(/"([^"]*café)"/, '“$1”')],
+])('what was pasted with %s is told so', async (cause, change) => {
+  for (const kind of ['config', 'project file', 'sync list', 'rule file'])
+    expect(await reading(kind, change), kind).toContain(cause);
+  for (const [format, text] of Object.entries({ json: '{"a": "café"}\n', toml: 'a = "café"\n' })) {
+    const edit = () => reconcile(change(text), { path: 'f', format, edits: [] });
+    expect(edit).toThrow(expect.objectContaining({ next: expect.stringContaining(cause) }));
+  }
+});
+
+test('a comment in a Windows code page does no harm, and config set does not destroy it', () => {
+  const folder = scratchFolder();
+  const bytes = Buffer.from('# café\n[prices.m]\ninput = 1\noutput = 2\n', 'latin1');
+  const path = folder.write('.toolkit/config.toml', bytes);
+  expect(pricedModels(folder)).toBe('m');
+  expect(() => writeSettings(path, { 'archive.max_days': 7 })).toThrow('neither UTF-8 nor UTF-16, from line 1');
+  expect(readFileSync(path)).toEqual(bytes);
+});
+
+test("a model's name with a dot and no quotes is told that it needs them", async () => {
+  expect(await reading('config', (text) => text.replace('"café"', 'gpt-5.5'))).toContain('needs quotes');
+});
+
+test('a key and an export read the same however they were saved, and a changed export says so', () => {
+  const { write } = scratchFolder();
+  const groups = [{ model: 'café', rows: [['m1', 1_800_000_000_000, 5]] }];
+  const exported = (data) =>
+    `${JSON.stringify({ format: 'toolkit-usage', schemaVersion: 1, groups, ...data }, null, 2)}\n`;
+  for (const change of Object.values(SAVED_AS)) {
+    expect(keyFrom(write('key', change(`-----BEGIN PUBLIC KEY-----\n${KEY}\n-----END PUBLIC KEY-----\n`)))).toBe(KEY);
+    expect([...exportReader.read(write('e.json', change(exported())))]).toMatchObject([
+      { model: 'café', usage: { input: 5 } },
+    ]);
+  }
+  for (const data of [{ schemaVersion: '1' }, { groups: null }])
+    expect(() => exportReader.read(write('e.json', exported(data)))).toThrow('were changed');
+});
+
+test('an imported date is read only if it has one meaning', () => {
+  const { notes } = memory();
+  const skipped = (created) =>
+    importEntries(notes, entriesIn(Buffer.from(JSON.stringify({ text: `On ${created}`, created }))), { skipBad: true })
+      .skipped;
+  const clear = [
+    '2026-03-04T12:00:00Z',
+    '2026/03/04 12:00 UTC',
+    '4 March 2026 12:00 GMT',
+    '1772625600',
+    1_772_625_600_000,
+  ];
+  expect(clear.flatMap(skipped)).toEqual([]);
+  expect(notes.db.prepare('SELECT DISTINCT created FROM notes').pluck().all()).toEqual([Date.UTC(2026, 2, 4, 12)]);
+  for (const unclear of ['03/04/2026', '3.4.2026', 'sprint 5'])
+    expect(skipped(unclear)).toEqual([expect.stringContaining('expected a date')]);
+});
