@@ -18,7 +18,7 @@ if (positionals.length === 0) throw new Error('Give the folder that holds the tr
 const sources = await Sources.find(process.env, positionals);
 const known = sources.files.filter((file) => ['claude', 'codex'].includes(sources.formatOf(file)));
 const files = known.filter((_file, at) => at % Number(values.every) === 0);
-const { trialsOf, calibration, prices } = await openPricing(
+const { trialsOf, conversations, calibration, prices } = await openPricing(
   files.map(({ path }) => path),
   ['proxy'],
 );
@@ -71,7 +71,7 @@ async function bill(chosen, turns, { through, bound }) {
 }
 
 const sum = (numbers) => numbers.reduce((a, b) => a + b, 0);
-const allTurns = trialsOf(false).flatMap(({ conversation }) => conversation.turns);
+const allTurns = conversations.flatMap(({ turns }) => turns);
 const direct = (await bill(threads, allTurns, { through: false, bound: false })).totals;
 console.log(`${files.length} of ${known.length} transcripts, ${allTurns.length} requests`);
 
@@ -80,7 +80,7 @@ for (const bound of [true, false]) {
   const counts = ({ host }) => !bound || host === 'claude';
   const chosen = threads.filter(([{ thread }]) => counts(thread));
   const before = direct.filter((_total, at) => counts(threads[at][0].thread));
-  const trials = trialsOf(bound).filter(({ conversation }) => counts(conversation.thread));
+  const trials = trialsOf(bound).filter(({ thread }) => counts(thread));
   const { totals, troubles } = await bill(chosen, allTurns, { through: true, bound });
   const title = bound ? 'bound' : 'unbound';
   const [billed, replayed] = [100 * (1 - sum(totals) / sum(before)), figuresOf(trials).cost];

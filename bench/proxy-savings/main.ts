@@ -37,7 +37,7 @@ for (const bound of [true, false]) {
   report(`${title}: likely fetch-back`, likelyRate, '%');
   report(`${title}: bill saved at that rate`, atLikely, '%');
   report(`${title}: dearest conversation`, dearest, '% more', { atMost: 10 });
-  for (const [host, own] of Map.groupBy(trials, ({ conversation }) => conversation.thread.host)) {
+  for (const [host, own] of Map.groupBy(trials, ({ thread }) => thread.host)) {
     report(`${title}: bill saved, ${host} alone`, figuresOf(own).cost, '%');
   }
 }

@@ -2,13 +2,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ROOT } from '../../build/project.ts';
-import { billedRequests } from '../../cli/measure/context/conversation.ts';
 import { readHistory } from '../../cli/measure/context/history.ts';
 import { weigher } from '../../cli/measure/context/weights.ts';
 import { Contenders } from '../../cli/measure/replay/contenders.ts';
-import { likelyFetched, Playback } from '../../cli/measure/replay/playback.ts';
+import { Playback } from '../../cli/measure/replay/playback.ts';
 import { savingOf } from '../../cli/measure/replay/saving.ts';
-import { simulate } from '../../cli/measure/replay/simulate.ts';
+import { trialsOn } from '../../cli/measure/replay/trials.ts';
 import { openScope } from '../../cli/measure/sources/scope.ts';
 import { Config } from '../../core/config/config.ts';
 import { Home } from '../../core/installation/home.ts';
@@ -29,21 +28,18 @@ export async function openPricing(paths, packNames) {
   }
   const { lane, standingBytes } = (await Contenders.of(context, packs)).together;
   const playback = new Playback([lane]);
-  const { conversations, calibration } = await readHistory(scope, { watch: (...args) => playback.watch(...args) });
-  const meter = { calibration, weigh: weigher(scope.prices, billedRequests(conversations)) };
-  const asItWas = conversations.map((conversation) => ({ conversation, before: simulate(conversation, {}, meter) }));
+  const { conversations, requests, calibration, open } = await readHistory(scope, {
+    watch: (...args) => playback.watch(...args),
+  });
+  const meter = { calibration, weigh: weigher(scope.prices, requests) };
+  const opened = conversations.map((outline) => trialsOn(open(outline), playback, meter));
 
   /** One trial for each conversation. */
   const trialsOf = (bound, rules = {}) => {
     const policies = [archivePolicy('archive', { ...defaults, ...rules }, bound)];
-    return asItWas.map(({ conversation, before }) => {
-      const after = simulate(conversation, { changes: lane.changes, policies, standingBytes }, meter);
-      const fetched = likelyFetched(playback.needs.get(conversation) ?? [], lane, after.clearedAt);
-      const wasBilled = (part) => conversation.turns[after.clearedAt.get(part) ?? part.from]?.billed;
-      return { conversation, before, after, likelyFetched: [...fetched].filter(wasBilled).length };
-    });
+    return opened.map((trialOf) => trialOf({ lane, policies, standingBytes }));
   };
-  return { trialsOf, calibration, prices: scope.prices };
+  return { trialsOf, conversations, calibration, prices: scope.prices };
 }
 
 export function figuresOf(trials) {

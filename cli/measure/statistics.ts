@@ -32,3 +32,21 @@ export function bootstrap(statistic: (draw: Draw) => number): Interval {
   const values = Array.from({ length: RESAMPLES }, () => statistic(draw));
   return [quantile(values, 0.025), quantile(values, 0.975)];
 }
+
+/** What a session costs without a pack, and how much of that the pack saves. */
+export interface SessionSaving {
+  cost: number;
+  saved: number;
+}
+
+export function savedShare(sessions: readonly SessionSaving[]): number {
+  return ratio(
+    sum(sessions, ({ saved }) => saved),
+    sum(sessions, ({ cost }) => cost),
+  );
+}
+
+/** `null` with too few sessions. */
+export function savingInterval(sessions: readonly SessionSaving[]): Interval | null {
+  return sessions.length < MIN_SESSIONS ? null : bootstrap((draw) => savedShare(draw(sessions)));
+}

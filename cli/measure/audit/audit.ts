@@ -4,8 +4,8 @@ import { hosts } from '../../../core/hosts/registry.ts';
 import { SERVER_NAME } from '../../../core/mcp/tool.ts';
 import { contextOf } from '../../../core/prices/usage.ts';
 import { type Carried, carrier, noneCarried, plus } from '../context/carried.ts';
-import { billedRequests, type Conversation, isBilled, sessionKey } from '../context/conversation.ts';
-import { readHistory } from '../context/history.ts';
+import { type Conversation, isBilled, sessionKey, type Turn } from '../context/conversation.ts';
+import { type History, readHistory } from '../context/history.ts';
 import { weigher } from '../context/weights.ts';
 import { DAY_MS } from '../sources/period.ts';
 import { subscriptionTest } from '../sources/requests.ts';
@@ -49,11 +49,14 @@ interface Tally {
 }
 
 /** What the user's own additions to the starting prompt cost. It reads files, and changes and starts nothing. */
-export async function auditPrompt(scope: Scope): Promise<Audit> {
+export async function auditPrompt(scope: Scope, known?: History): Promise<Audit> {
   const { context } = scope;
-  const { conversations, calibration } = await readHistory(scope);
-  if (!scope.period.since) keepLatestMonth(conversations);
-  const requests = billedRequests(conversations);
+  const history = known ?? (await readHistory(scope));
+  const { conversations, calibration } = history;
+  // Older requests would thin out the monthly cost. A call among them still shows that a thing is used.
+  const latest = history.requests.reduce((last, { at }) => Math.max(last, at), 0);
+  const cutOff = scope.period.since ? 0 : latest - MONTH_DAYS * DAY_MS;
+  const requests = history.requests.filter(({ at }) => at > cutOff);
   const weigh = weigher(scope.prices, requests);
   const tallies = new Map<string, Tally>();
   const tallyOf = (host: string, item: PromptItem): Tally => {
@@ -74,7 +77,8 @@ export async function auditPrompt(scope: Scope): Promise<Audit> {
         if (item.kind === 'instructions') tallyOf(host, item);
     for (const [folder, inFolder] of Map.groupBy(own, ({ thread }) => thread.project)) {
       const declared = sources.itemsFor(isAbsolute(folder) ? folder : context.home.root, context.env);
-      for (const conversation of inFolder) {
+      for (const outline of inFolder) {
+        const conversation = billedAfter(cutOff, history.open(outline));
         const { turns, parts, thread, startTokens } = conversation;
         const carry = carrier(conversation, weigh);
         const whole = { from: 0, until: turns.length };
@@ -141,11 +145,9 @@ export async function auditPrompt(scope: Scope): Promise<Audit> {
   };
 }
 
-/** Older requests would thin out the monthly cost. A call among them still shows that a thing is used. */
-function keepLatestMonth(conversations: readonly Conversation[]): void {
-  const latest = billedRequests(conversations).reduce((last, { at }) => Math.max(last, at), 0);
-  for (const turn of conversations.flatMap(({ turns, asides }) => [...turns, ...asides]))
-    turn.billed &&= turn.request.at > latest - MONTH_DAYS * DAY_MS;
+function billedAfter(cutOff: number, conversation: Conversation): Conversation {
+  const narrowed = (turn: Turn): Turn => ({ ...turn, billed: turn.billed && turn.request.at > cutOff });
+  return { ...conversation, turns: conversation.turns.map(narrowed), asides: conversation.asides.map(narrowed) };
 }
 
 /** What is declared today, with the size that this transcript shows where the files give none. */

@@ -1,6 +1,6 @@
 import { contextOf } from '../../../core/prices/usage.ts';
 import { quantile } from '../statistics.ts';
-import type { Conversation } from './conversation.ts';
+import type { Outline } from './conversation.ts';
 
 /** The middle of what real models show. It stands in until a model has enough samples of its own. */
 const ASSUMED_BYTES_PER_TOKEN = 3;
@@ -22,16 +22,13 @@ export class Calibration {
   readonly models: Calibrated[];
   private readonly byModel: Map<string, number>;
 
-  constructor(conversations: readonly Conversation[]) {
+  constructor(conversations: readonly Outline[]) {
     const ratios = new Map<string, number[]>();
-    for (const { turns, parts } of conversations) {
-      const added = new Float64Array(turns.length + 1);
-      for (const { from, bytes } of parts) added[from] = (added[from] ?? 0) + bytes;
-      for (const [at, { request, billed, compacted }] of turns.entries()) {
+    for (const { turns } of conversations) {
+      for (const [at, { request, billed, compacted, addedBytes: bytes }] of turns.entries()) {
         const samples = ratios.get(request.model) ?? [];
         ratios.set(request.model, samples);
         const before = turns[at - 1]?.request;
-        const bytes = added[at] ?? 0;
         if (!billed || compacted || before?.model !== request.model || bytes < MIN_STEP_BYTES) continue;
         const ratio = bytes / (contextOf(request.usage) - contextOf(before.usage));
         if (ratio >= PLAUSIBLE[0] && ratio <= PLAUSIBLE[1]) samples.push(ratio);

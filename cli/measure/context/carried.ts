@@ -1,5 +1,5 @@
 import { cacheStates, freshRate } from './cache.ts';
-import type { Conversation, Part, Turn } from './conversation.ts';
+import type { Outline, Part, Turn } from './conversation.ts';
 import type { Weigh } from './weights.ts';
 
 export interface Carried {
@@ -24,7 +24,7 @@ export function plus(a: Carried, b: Carried, times = 1): Carried {
 export type Stretch = Pick<Part, 'from' | 'until' | 'tokens' | 'position'>;
 
 /** What a stretch of the context cost: at the cache's price in each request that read it there, else at the full one. */
-export function carrier({ turns }: Conversation, weigh: Weigh): (stretch: Stretch) => Carried {
+export function carrier({ turns }: Outline, weigh: Weigh): (stretch: Stretch) => Carried {
   const rows = cacheStates(turns).map((state, at) => {
     const { request, billed } = turns[at] as Turn;
     const { rates, priced } = weigh(request);

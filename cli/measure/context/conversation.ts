@@ -1,4 +1,4 @@
-/** A context window's history as sizes, with no text, so that years of them fit in memory. */
+/** A context window's history as sizes. Its only text is the start of what each call was about. */
 import type { ToolCall } from '../../../core/kernel/events.ts';
 import type { LoadedKind, RequestEvent, Thread } from '../../../core/transcripts/events.ts';
 
@@ -8,6 +8,8 @@ export interface Turn {
   billed: boolean;
   /** What the host took out since the request before. */
   compacted?: 'all' | 'some';
+  /** The size of the parts that it is the first to carry. */
+  addedBytes: number;
 }
 
 /** Something that entered the context after the starting prompt. */
@@ -27,11 +29,15 @@ export interface Part {
   position: number;
 }
 
-export interface Conversation {
+/** A conversation's requests, without what they carried. */
+export interface Outline {
   thread: Thread;
   turns: Turn[];
   /** Requests that were billed beside the conversation. */
   asides: Turn[];
+}
+
+export interface Conversation extends Outline {
   parts: Part[];
   /** Parts of the starting prompt that the transcript names. */
   loaded: { kind: LoadedKind; name: string; bytes: number; from: number }[];
@@ -43,12 +49,12 @@ export function sessionKey({ host, session }: Pick<Thread, 'host' | 'session'>):
   return `${host} ${session}`;
 }
 
-export function billedRequests(conversations: readonly Conversation[]): RequestEvent[] {
+export function billedRequests(conversations: readonly Outline[]): RequestEvent[] {
   return conversations.flatMap(({ turns, asides }) =>
     [...turns, ...asides].filter(({ billed }) => billed).map(({ request }) => request),
   );
 }
 
-export function isBilled({ turns, asides }: Conversation): boolean {
+export function isBilled({ turns, asides }: Outline): boolean {
   return [...turns, ...asides].some(({ billed }) => billed);
 }

@@ -11,6 +11,7 @@ export class Recorder {
   private readonly inputs = new Map<string, Part>();
   private live: Part[] = [];
   private compacted: Turn['compacted'];
+  private addedBytes = 0;
 
   constructor(thread: Thread) {
     this.conversation = { thread, turns: [], asides: [], parts: [], loaded: [], startTokens: 0 };
@@ -25,9 +26,10 @@ export class Recorder {
         this.requested.add(event.id);
         // The first rows of a file may not name the project yet.
         this.conversation.thread = event.thread;
-        if (event.aside) asides.push({ request: event, billed: false });
+        if (event.aside) asides.push({ request: event, billed: false, compacted: undefined, addedBytes: 0 });
         else {
-          turns.push({ request: event, billed: false, compacted: this.compacted });
+          turns.push({ request: event, billed: false, compacted: this.compacted, addedBytes: this.addedBytes });
+          this.addedBytes = 0;
           this.compacted = undefined;
         }
         return undefined;
@@ -59,6 +61,7 @@ export class Recorder {
     const part = { kind, bytes: byteLength(text), call, server, skill, failed, from, until, tokens: 0, position: 0 };
     this.conversation.parts.push(part);
     this.live.push(part);
+    this.addedBytes += part.bytes;
     return part;
   }
 

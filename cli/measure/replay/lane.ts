@@ -12,11 +12,17 @@ import type { ResultEvent } from '../../../core/transcripts/events.ts';
 import type { Part } from '../context/conversation.ts';
 import type { Change } from './window.ts';
 
+/** What a lane did to one conversation. */
+export interface Effects {
+  changes: Map<Part, Change>;
+  /** Why a feature could not act on a result. */
+  unreached: Map<Part, string>;
+}
+
 /** One set of features at work on the transcripts, through the same dispatch as a hook's, with no disk behind it. */
 export class Lane {
-  readonly changes = new Map<Part, Change>();
-  /** Why a feature could not act on a result. */
-  readonly unreached = new Map<Part, string>();
+  /** Whether it has left anything out that could be fetched back. */
+  hasOmitted = false;
   readonly faults = new Map<string, number>();
   private readonly features: readonly Feature[];
   private readonly ports: Ports;
@@ -34,17 +40,17 @@ export class Lane {
   }
 
   /** Context that the features add is charged to `part`. */
-  async tell(event: AgentEvent, part: Part): Promise<Outcome> {
+  async tell(event: AgentEvent, part: Part, effects: Effects): Promise<Outcome> {
     const { capabilities } = hostNamed(event.origin.host);
     if (this.features.length === 0 || !capabilities.events.includes(event.type)) return { rows: [] };
     const held = heldTo(capabilities, event);
     // A filter may pass over a failed command without a word, and its size is still worth knowing.
     if (held.type === 'tool-result' && held.unreachable && held.call.kind === 'shell')
-      this.unreached.set(part, held.unreachable);
+      effects.unreached.set(part, held.unreachable);
     const outcome = await dispatch(held, this.features, this.ports);
-    if (outcome.context) this.change(part, byteLength(outcome.context));
+    if (outcome.context) this.change(effects, part, byteLength(outcome.context));
     for (const { action, feature, reason } of outcome.rows) {
-      if (action === 'unreached' && event.type === 'tool-result') this.unreached.set(part, reason);
+      if (action === 'unreached' && event.type === 'tool-result') effects.unreached.set(part, reason);
       if (action === 'error')
         this.faults.set(`${feature}: ${reason}`, (this.faults.get(`${feature}: ${reason}`) ?? 0) + 1);
     }
@@ -52,17 +58,24 @@ export class Lane {
   }
 
   /** Returns what the model would have read in place of the result. */
-  async deliver({ call, result, unreachable }: ResultEvent, origin: Origin, part: Part): Promise<string | undefined> {
-    const { refusal } = await this.tell({ type: 'tool-call', origin, call }, part);
+  async deliver(
+    { call, result, unreachable }: ResultEvent,
+    origin: Origin,
+    part: Part,
+    effects: Effects,
+  ): Promise<string | undefined> {
+    const { refusal } = await this.tell({ type: 'tool-call', origin, call }, part, effects);
     const text =
-      refusal ?? (await this.tell({ type: 'tool-result', origin, call, result, unreachable }, part)).replacement;
+      refusal ??
+      (await this.tell({ type: 'tool-result', origin, call, result, unreachable }, part, effects)).replacement;
     if (text === undefined) return undefined;
     const originalBytes = byteLength(result.text);
-    this.change(part, byteLength(text) - (result.hostBytes ?? originalBytes), originalBytes);
+    this.change(effects, part, byteLength(text) - (result.hostBytes ?? originalBytes), originalBytes);
     return text;
   }
 
-  private change(part: Part, bytes: number, originalBytes?: number): void {
-    this.changes.set(part, { bytes: bytes + (this.changes.get(part)?.bytes ?? 0), originalBytes });
+  private change({ changes }: Effects, part: Part, bytes: number, originalBytes?: number): void {
+    if (originalBytes) this.hasOmitted = true;
+    changes.set(part, { bytes: bytes + (changes.get(part)?.bytes ?? 0), originalBytes });
   }
 }

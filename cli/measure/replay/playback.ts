@@ -2,19 +2,30 @@ import type { Origin } from '../../../core/kernel/events.ts';
 import type { TranscriptEvent } from '../../../core/transcripts/events.ts';
 import type { Conversation, Part } from '../context/conversation.ts';
 import type { Watcher } from '../context/history.ts';
-import type { Lane } from './lane.ts';
+import type { Effects, Lane } from './lane.ts';
 import { QuoteFinder, wordsOf } from './quotes.ts';
 
 /** A later call needed a word that only `holders` had. `lacking` are those from which each lane had cut it. */
-export interface Need {
+interface Need {
   turn: number;
   holders: Part[];
-  lacking?: Map<Lane, Part[]>;
+  lacking?: Map<Effects, Part[]>;
 }
+
+/** What playing one conversation showed. */
+export interface Played {
+  /** In the order of the lanes. */
+  effects: Effects[];
+  needs: Need[];
+}
+
+type Stage = readonly { lane: Lane; effects: Effects }[];
+
+/** The words that are left of a result, for each lane that replaced it. */
+type Kept = Map<Effects, Set<string>>;
 
 /** Plays conversations to the lanes as a host would, and notes what later calls needed. */
 export class Playback {
-  readonly needs = new Map<Conversation, Need[]>();
   private readonly lanes: readonly Lane[];
   private played = 0;
 
@@ -22,21 +33,25 @@ export class Playback {
     this.lanes = lanes;
   }
 
-  watch(conversation: Conversation, start: Part): Watcher {
+  effectsOf(lane: Lane, { effects }: Played): Effects {
+    return effects[this.lanes.indexOf(lane)] as Effects;
+  }
+
+  watch(conversation: Conversation, start: Part): Watcher<Played> {
     // Two files may hold one session, and a feature must not take the second for a repeat of the first.
     const session = `${conversation.thread.session}#${this.played++}`;
+    const stage: Stage = this.lanes.map((lane) => ({ lane, effects: { changes: new Map(), unreached: new Map() } }));
     const finder = new QuoteFinder();
     const needs = new Map<string, Need>();
-    const kept = new Map<Part, Map<Lane, Set<string>>>();
+    const kept = new Map<Part, Kept>();
     const noted: Need[] = [];
-    this.needs.set(conversation, noted);
     let model: string | undefined;
     let started = false;
 
     const note = (part: Part, text: string): void => {
       needs.clear();
       for (const { word, turn, holders } of finder.see(part, text)) {
-        const lacking = this.lacking(word, holders, kept);
+        const lacking = lackingOf(word, holders, kept);
         // Most of a call's words come from the same results, which need noting only once.
         const key = holders.map(({ from, bytes }) => `${from}.${bytes}`).join();
         if (lacking) noted.push({ turn, holders, lacking });
@@ -45,55 +60,58 @@ export class Playback {
       noted.push(...needs.values());
     };
 
-    return async (event, part) => {
-      if (event.type === 'request') model = event.model;
-      const origin = { ...event.thread, session, model };
-      if (!started) await this.begin(origin, start);
-      started = true;
-      if (!part) return;
-      const texts = await this.play(event, origin, part);
-      if (texts) kept.set(part, texts);
-      if (event.type === 'compaction') {
-        finder.forget();
-        kept.clear();
-      } else note(part, textOf(event));
+    return {
+      async see(event, part) {
+        if (event.type === 'request') model = event.model;
+        const origin = { ...event.thread, session, model };
+        if (!started) await begin(stage, origin, start);
+        started = true;
+        if (!part) return;
+        const texts = await play(stage, event, origin, part);
+        if (texts) kept.set(part, texts);
+        if (event.type === 'compaction') {
+          finder.forget();
+          kept.clear();
+        } else note(part, textOf(event));
+      },
+      end: () => ({ effects: stage.map(({ effects }) => effects), needs: noted }),
     };
   }
+}
 
-  private async begin(origin: Origin, start: Part): Promise<void> {
-    for (const lane of this.lanes)
-      await lane.tell(
-        origin.agent ? { type: 'subagent-start', origin } : { type: 'session-start', origin, source: 'startup' },
-        start,
-      );
-  }
+async function begin(stage: Stage, origin: Origin, start: Part): Promise<void> {
+  for (const { lane, effects } of stage)
+    await lane.tell(
+      origin.agent ? { type: 'subagent-start', origin } : { type: 'session-start', origin, source: 'startup' },
+      start,
+      effects,
+    );
+}
 
-  /** Returns the words that are left of a result, for each lane that replaced it. */
-  private async play(event: TranscriptEvent, origin: Origin, part: Part): Promise<Map<Lane, Set<string>> | undefined> {
-    let kept: Map<Lane, Set<string>> | undefined;
-    for (const lane of this.lanes) {
-      if (event.type === 'result') {
-        const text = await lane.deliver(event, origin, part);
-        if (text !== undefined) kept = (kept ?? new Map()).set(lane, wordsOf(text));
-      } else if (event.type === 'compaction') {
-        await lane.tell({ type: 'pre-compact', origin }, part);
-        await lane.tell({ type: 'session-start', origin, source: 'compact' }, part);
-      } else if (event.type === 'text' && event.role === 'user' && !origin.agent) {
-        await lane.tell({ type: 'prompt', origin, text: event.text }, part);
-      }
+async function play(stage: Stage, event: TranscriptEvent, origin: Origin, part: Part): Promise<Kept | undefined> {
+  let kept: Kept | undefined;
+  for (const { lane, effects } of stage) {
+    if (event.type === 'result') {
+      const text = await lane.deliver(event, origin, part, effects);
+      if (text !== undefined) kept = (kept ?? new Map()).set(effects, wordsOf(text));
+    } else if (event.type === 'compaction') {
+      await lane.tell({ type: 'pre-compact', origin }, part, effects);
+      await lane.tell({ type: 'session-start', origin, source: 'compact' }, part, effects);
+    } else if (event.type === 'text' && event.role === 'user' && !origin.agent) {
+      await lane.tell({ type: 'prompt', origin, text: event.text }, part, effects);
     }
-    return kept;
   }
+  return kept;
+}
 
-  private lacking(word: string, holders: Part[], kept: Map<Part, Map<Lane, Set<string>>>): Need['lacking'] {
-    let lacking: Need['lacking'];
-    for (const holder of holders) {
-      for (const [lane, words] of kept.get(holder) ?? []) {
-        if (!words.has(word)) lacking = (lacking ?? new Map()).set(lane, [...(lacking?.get(lane) ?? []), holder]);
-      }
+function lackingOf(word: string, holders: Part[], kept: Map<Part, Kept>): Need['lacking'] {
+  let lacking: Need['lacking'];
+  for (const holder of holders) {
+    for (const [lane, words] of kept.get(holder) ?? []) {
+      if (!words.has(word)) lacking = (lacking ?? new Map()).set(lane, [...(lacking?.get(lane) ?? []), holder]);
     }
-    return lacking;
   }
+  return lacking;
 }
 
 function textOf(event: TranscriptEvent): string {
@@ -104,7 +122,7 @@ function textOf(event: TranscriptEvent): string {
 }
 
 /** The omissions that the agent would likely have fetched back: the latest holder of each word that was out of view. */
-export function likelyFetched(needs: readonly Need[], lane: Lane, clearedAt: ReadonlyMap<Part, number>): Set<Part> {
+export function likelyFetched(needs: readonly Need[], lane: Effects, clearedAt: ReadonlyMap<Part, number>): Set<Part> {
   const fetched = new Set<Part>();
   for (const { turn, holders, lacking } of needs) {
     const isHidden = (part: Part): boolean =>

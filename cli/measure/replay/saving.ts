@@ -1,5 +1,6 @@
-import { type Conversation, sessionKey } from '../context/conversation.ts';
-import { bootstrap, type Interval, MIN_SESSIONS, ratio, sum } from '../statistics.ts';
+import type { Thread } from '../../../core/transcripts/events.ts';
+import { sessionKey } from '../context/conversation.ts';
+import { type Interval, ratio, savedShare, savingInterval, sum } from '../statistics.ts';
 import type { Simulated } from './simulate.ts';
 
 export const FETCH_BACK_RATES = [0, 0.05, 0.1] as const;
@@ -29,7 +30,7 @@ export interface Saving extends Shares {
 
 /** A conversation as it was, and as it would have been. */
 export interface Trial {
-  conversation: Conversation;
+  thread: Thread;
   before: Simulated;
   after: Simulated;
   likelyFetched: number;
@@ -46,17 +47,10 @@ export function savingOf(trials: readonly Trial[]): Saving {
     costShare: ratio(saved - rate * fetchCost, cost),
     inputShare: ratio(savedInput - rate * fetchInput, input),
   });
-  const sessions = [...Map.groupBy(trials, ({ conversation }) => sessionKey(conversation.thread)).values()].map(
-    (own) => ({
-      cost: sum(own, ({ before }) => before.cost),
-      saved: sum(own, ({ before, after }) => before.cost - after.cost),
-    }),
-  );
-  const shareOf = (sample: typeof sessions): number =>
-    ratio(
-      sum(sample, (one) => one.saved),
-      sum(sample, (one) => one.cost),
-    );
+  const sessions = [...Map.groupBy(trials, ({ thread }) => sessionKey(thread)).values()].map((own) => ({
+    cost: sum(own, ({ before }) => before.cost),
+    saved: sum(own, ({ before, after }) => before.cost - after.cost),
+  }));
   const likely = Math.min(
     1,
     ratio(
@@ -67,13 +61,14 @@ export function savingOf(trials: readonly Trial[]): Saving {
   return {
     ...sharesAt(0),
     costUsd: total(({ before, after }) => before.costUsd - after.costUsd),
-    interval: sessions.length < MIN_SESSIONS ? null : bootstrap((draw) => shareOf(draw(sessions))),
+    interval: savingInterval(sessions),
     atFetchBack: FETCH_BACK_RATES.map((rate) => ({ rate, ...sharesAt(rate) })),
     breakEvenRate: saved > 0 && fetchCost > 0 ? saved / fetchCost : null,
     likelyFetchBack: { rate: likely, ...sharesAt(likely) },
     omissions,
     cacheRewrites: total(({ after }) => after.rewrites),
-    worstSessionShare: sessions.length === 0 ? 0 : sessions.reduce((worst, one) => Math.min(worst, shareOf([one])), 1),
+    worstSessionShare:
+      sessions.length === 0 ? 0 : sessions.reduce((worst, one) => Math.min(worst, savedShare([one])), 1),
   };
 }
 

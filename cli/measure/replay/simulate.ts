@@ -32,11 +32,14 @@ export interface Simulated {
   omissions: number;
   /** Requests at which a policy changed history that was in the cache. */
   rewrites: number;
-  clearedAt: ReadonlyMap<Part, number>;
 }
 
 /** Prices a conversation under a treatment. The agent is taken to act as it did, at the times that it did. */
-export function simulate(conversation: Conversation, treatment: Treatment, { calibration, weigh }: Meter): Simulated {
+export function simulate(
+  conversation: Conversation,
+  treatment: Treatment,
+  { calibration, weigh }: Meter,
+): { total: Simulated; clearedAt: ReadonlyMap<Part, number> } {
   const { thread, turns, parts, startTokens } = conversation;
   const { changes, policies = [], standingBytes = 0 } = treatment;
   const deciders = policies.flatMap((policy) => policy.begin(thread) ?? []);
@@ -46,8 +49,7 @@ export function simulate(conversation: Conversation, treatment: Treatment, { cal
     ({ from }) => from,
   );
   const window = new Window();
-  const { clearedAt } = window;
-  const total = { cost: 0, costUsd: 0, input: 0, fetchCost: 0, fetchInput: 0, omissions: 0, rewrites: 0, clearedAt };
+  const total = { cost: 0, costUsd: 0, input: 0, fetchCost: 0, fetchInput: 0, omissions: 0, rewrites: 0 };
 
   for (const [index, state] of cacheStates(turns).entries()) {
     const { request, billed, compacted } = turns[index] as (typeof turns)[number];
@@ -99,5 +101,5 @@ export function simulate(conversation: Conversation, treatment: Treatment, { cal
     if (priced) total.costUsd += cost;
     total.input += contextOf(request.usage);
   }
-  return total;
+  return { total, clearedAt: window.clearedAt };
 }

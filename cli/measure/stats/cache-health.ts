@@ -1,5 +1,4 @@
 import { cacheStates, freshRate, MISS_CAUSES, type MissCause } from '../context/cache.ts';
-import { billedRequests } from '../context/conversation.ts';
 import type { History } from '../context/history.ts';
 import type { Scope } from '../sources/scope.ts';
 import { ratio, sum } from '../statistics.ts';
@@ -26,8 +25,8 @@ export interface CacheHealth {
   misses: Miss[];
 }
 
-export function cacheHealth({ prices, period }: Scope, { conversations }: History): CacheHealth {
-  const totals = totalsOf(billedRequests(conversations), prices);
+export function cacheHealth({ prices, period }: Scope, { conversations, requests }: History): CacheHealth {
+  const totals = totalsOf(requests, prices);
   const misses = conversations.flatMap(({ turns }) =>
     cacheStates(turns).flatMap((state, at): Miss[] => {
       const turn = turns[at];

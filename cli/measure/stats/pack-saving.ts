@@ -1,15 +1,16 @@
 import { UsageError } from '../../../core/errors.ts';
 import { contextOf, costOf } from '../../../core/prices/usage.ts';
 import { openStore, type Store, storeExists } from '../../../core/store/store.ts';
+import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import { cacheStates } from '../context/cache.ts';
 import { type Carried, carrier, noneCarried, plus } from '../context/carried.ts';
-import { billedRequests, type Conversation, sessionKey } from '../context/conversation.ts';
+import { billedRequests, type Outline, sessionKey } from '../context/conversation.ts';
 import { type History, readHistory } from '../context/history.ts';
 import { weigher } from '../context/weights.ts';
 import { standingBytesOf } from '../replay/contenders.ts';
 import type { Scope } from '../sources/scope.ts';
-import { ratio, sum } from '../statistics.ts';
+import { type Interval, ratio, type SessionSaving, savingInterval, sum } from '../statistics.ts';
 import { type Decided, decisionsOf } from './decisions.ts';
 import { missedChanges } from './missed.ts';
 
@@ -39,6 +40,8 @@ export interface PackSaving {
     toolSchemas: Carried;
     /** Shares of what those sessions would have cost without the pack. */
     net: Carried & { costShare: number; inputShare: number };
+    /** 95%, of `net.costShare`, from resampling the sessions. `null` with too few of them. */
+    interval: Interval | null;
   } | null;
   /** Changes whose session has no transcript here. */
   unmeasured: { decisions: number; bytesRemoved: number };
@@ -49,8 +52,8 @@ const removedBy = ({ bytesBefore, bytesAfter }: Decided): number => Math.max(0, 
 const addedBy = ({ bytesBefore, bytesAfter }: Decided): number => Math.max(0, bytesAfter - bytesBefore);
 const hasActed = ({ action }: Decided): boolean => ['replace', 'refuse', 'inject'].includes(action);
 
-/** What an installed pack did, from its own records. */
-export async function packSaving(scope: Scope, name: string): Promise<PackSaving> {
+/** What an installed pack did, from its own records. `known` spares it a reading of the transcripts. */
+export async function packSaving(scope: Scope, name: string, known?: History): Promise<PackSaving> {
   const { context, period, sources } = scope;
   const code = Object.hasOwn(packLoaders, name) ? await packLoaders[name]?.() : undefined;
   if (!code)
@@ -65,7 +68,7 @@ export async function packSaving(scope: Scope, name: string): Promise<PackSaving
     store: (): Store => store,
   };
   const recorded = store ? decisionsOf(store, name).filter(({ at }) => period.has(at)) : [];
-  const history = recorded.length > 0 ? await readHistory(scope) : undefined;
+  const history = recorded.length > 0 ? (known ?? (await readHistory(scope))) : undefined;
   const active = new Set(recorded.map(sessionKey));
   const conversations = history?.conversations.filter(({ thread }) => active.has(sessionKey(thread))) ?? [];
   const found = new Set(conversations.map(({ thread }) => sessionKey(thread)));
@@ -73,8 +76,9 @@ export async function packSaving(scope: Scope, name: string): Promise<PackSaving
   const lost = decisions.filter((decision) => hasActed(decision) && !found.has(sessionKey(decision)));
 
   const calls = new Set(decisions.flatMap(({ callId }) => callId || []));
-  for (const { parts, turns } of conversations)
-    for (const { call, from } of parts) if (call && turns[from - 1]?.billed) calls.add(call.id);
+  for (const outline of conversations)
+    for (const { call, from } of history?.open(outline).parts ?? [])
+      if (call && outline.turns[from - 1]?.billed) calls.add(call.id);
   const shortened = decisions.filter(({ archiveId }) => archiveId);
   const guarded = decisions.filter(
     ({ feature, action }) => feature === 'guard' && (action === 'replace' || action === 'refuse'),
@@ -110,7 +114,7 @@ export async function packSaving(scope: Scope, name: string): Promise<PackSaving
 
 function estimate(
   { prices }: Scope,
-  { conversations, calibration }: History,
+  { conversations, calibration, open }: Omit<History, 'requests'>,
   decisions: readonly Decided[],
   standingBytes: number,
   /** The features that take text out of the history long after it came. */
@@ -123,9 +127,14 @@ function estimate(
     `${sessionKey(thread)} ${thread.agent ?? ''}`;
   const waiting = Map.groupBy(decisions, threadKey);
   let [removed, fetchedBack, added, toolSchemas] = [noneCarried, noneCarried, noneCarried, noneCarried];
+  const netSoFar = (): Carried => plus(removed, plus(fetchedBack, plus(added, toolSchemas)), -1);
+  const weightOf = (own: readonly RequestEvent[]): number =>
+    sum(own, (request) => costOf(request.usage, weigh(request).rates));
+  const sessions = new Map<string, SessionSaving>();
 
   for (const conversation of conversations) {
-    const { turns, parts, thread } = conversation;
+    const { turns, parts, thread } = open(conversation);
+    const before = netSoFar().weight;
     const carry = carrier(conversation, weigh);
     // What was removed has no extent in the billed context, so it is priced as the token at its place.
     const sized = (bytes: number, { from, until, position }: Place): Carried =>
@@ -154,19 +163,28 @@ function estimate(
       }
     }
     waiting.delete(threadKey(thread));
+    const saved = netSoFar().weight - before;
+    const session = sessions.get(sessionKey(thread)) ?? { cost: 0, saved: 0 };
+    session.saved += saved;
+    session.cost += saved + weightOf(billedRequests([conversation]));
+    sessions.set(sessionKey(thread), session);
   }
-  const net = plus(removed, plus(fetchedBack, plus(added, toolSchemas)), -1);
-  const costShare = ratio(
-    net.weight,
-    net.weight + sum(requests, (request) => costOf(request.usage, weigh(request).rates)),
-  );
+  const net = netSoFar();
+  const costShare = ratio(net.weight, net.weight + weightOf(requests));
   const inputShare = ratio(net.tokenTurns, net.tokenTurns + sum(requests, ({ usage }) => contextOf(usage)));
-  const sessions = new Set(conversations.map(({ thread }) => sessionKey(thread))).size;
-  return { sessions, removed, fetchedBack, added, toolSchemas, net: { ...net, costShare, inputShare } };
+  return {
+    sessions: sessions.size,
+    removed,
+    fetchedBack,
+    added,
+    toolSchemas,
+    net: { ...net, costShare, inputShare },
+    interval: savingInterval([...sessions.values()]),
+  };
 }
 
 /** What the requests that first carried these edits paid to write a cache that had not expired. */
-function rewritesAt(conversation: Conversation, carry: ReturnType<typeof carrier>, edits: readonly Decided[]): Carried {
+function rewritesAt(conversation: Outline, carry: ReturnType<typeof carrier>, edits: readonly Decided[]): Carried {
   const states = cacheStates(conversation.turns);
   return [...new Set(edits.map(({ at }) => placeAt(conversation, at).from))].reduce((total, from) => {
     const { miss, cached = 0 } = states[from] ?? {};
@@ -180,7 +198,7 @@ function rewritesAt(conversation: Conversation, carry: ReturnType<typeof carrier
 type Place = { from: number; until: number; position: number };
 
 /** Where text stood that entered the context at a time: from the next request, until the next compaction. */
-function placeAt({ turns }: Conversation, at: number): Place {
+function placeAt({ turns }: Outline, at: number): Place {
   const from = turns.findLastIndex(({ request }) => request.at <= at) + 1;
   const compaction = turns.findIndex(({ compacted }, index) => index > from && compacted === 'all');
   const before = turns[from - 1]?.request.usage;

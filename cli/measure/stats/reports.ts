@@ -1,11 +1,12 @@
 import { counted } from '../../../core/kernel/text.ts';
-import { type Counted, countRequests } from '../sources/requests.ts';
+import type { RequestEvent } from '../../../core/transcripts/events.ts';
+import { countRequests } from '../sources/requests.ts';
 import type { Scope } from '../sources/scope.ts';
 import { nothingFoundLines } from '../views/sources.ts';
 import { statsLines, statsSheet } from '../views/stats.ts';
 import type { Sheet } from '../views/table.ts';
 import type { GroupingName } from './groupings.ts';
-import { statsOf } from './stats.ts';
+import { type Stats, statsOf } from './stats.ts';
 
 export interface StatsOptions {
   by: GroupingName;
@@ -26,10 +27,9 @@ export interface Report {
 
 /** The totals, with the report that the options ask for. Only that report's code is loaded. */
 export async function statsReport(scope: Scope, options: StatsOptions): Promise<Report> {
-  const billed = countRequests(scope);
-  const stats = statsOf(scope, billed, options.by);
-  const detail = await detailOf(scope, billed, options);
-  const isEmpty = billed.requests.length === 0 && options.pack === undefined && options.compare === undefined;
+  const { stats, requests } = totalsFor(scope, options);
+  const detail = await detailOf(scope, requests, options);
+  const isEmpty = stats.totals.requests === 0 && options.pack === undefined && options.compare === undefined;
   const label =
     detail && stats.apiEquivalent && options['save-baseline'] === undefined
       ? ['On a subscription, dollars are API-equivalent.']
@@ -41,9 +41,16 @@ export async function statsReport(scope: Scope, options: StatsOptions): Promise<
   };
 }
 
+/** Only baselines keep the requests. The other reports read their own, and both sets would double the memory. */
+function totalsFor(scope: Scope, options: StatsOptions): { stats: Stats; requests: RequestEvent[] } {
+  const billed = countRequests(scope);
+  const isBaseline = options.compare !== undefined || options['save-baseline'] !== undefined;
+  return { stats: statsOf(scope, billed, options.by), requests: isBaseline ? billed.requests : [] };
+}
+
 async function detailOf(
   scope: Scope,
-  { requests }: Counted,
+  requests: RequestEvent[],
   options: StatsOptions,
 ): Promise<(Omit<Report, 'sheet'> & Partial<Report>) | undefined> {
   if (options.where) {

@@ -1,7 +1,7 @@
 import { contextOf } from '../../../core/prices/usage.ts';
 import type { Calibrated } from '../context/calibration.ts';
-import { type Carried, carrier } from '../context/carried.ts';
-import { billedRequests, type Part } from '../context/conversation.ts';
+import { type Carried, carrier, noneCarried, plus } from '../context/carried.ts';
+import type { Part } from '../context/conversation.ts';
 import type { History } from '../context/history.ts';
 import { weigher } from '../context/weights.ts';
 import type { Scope } from '../sources/scope.ts';
@@ -42,44 +42,62 @@ export interface Where {
   calibration: Calibrated[];
 }
 
-type Item = Carried & { part: Part; session: string };
+type Sum = Spent & { count: number };
 
-/** Shares out the billed input among what stood in the context, by size times the requests that carried it. */
-export function whereItGoes(scope: Scope, { conversations, calibration }: History): Where {
-  const requests = billedRequests(conversations);
-  const weigh = weigher(scope.prices, requests);
-  const input = sum(requests, ({ usage }) => contextOf(usage));
-  const items: Item[] = [];
-  const starts: Carried[] = [];
-  for (const conversation of conversations) {
-    const { thread, turns, parts, startTokens } = conversation;
-    const carry = carrier(conversation, weigh);
-    starts.push(carry({ from: 0, until: turns.length, tokens: startTokens, position: 0 }));
-    for (const part of parts) {
-      const carried = carry(part);
-      if (carried.tokenTurns > 0) items.push({ ...carried, part, session: thread.session });
-    }
+/** Sums by name, in the order in which the names first came. */
+class Tally {
+  private readonly sums = new Map<string, Sum>();
+
+  add(name: string | undefined, { tokenTurns, costUsd }: Spent, counts: boolean): void {
+    if (name === undefined) return;
+    const total = this.sums.get(name) ?? { count: 0, tokenTurns: 0, costUsd: 0 };
+    total.count += Number(counts);
+    total.tokenTurns += tokenTurns;
+    total.costUsd += costUsd;
+    this.sums.set(name, total);
   }
 
-  const shareOf = (name: string, own: readonly Spent[], count = own.length): Share => {
-    const tokenTurns = Math.round(sum(own, (item) => item.tokenTurns));
-    return { name, count, tokenTurns, inputShare: ratio(tokenTurns, input), costUsd: sum(own, (item) => item.costUsd) };
-  };
-  const by = (nameOf: (part: Part) => string | undefined, counts = (part: Part) => part.kind === 'input'): Share[] =>
-    [...Map.groupBy(items, ({ part }) => nameOf(part))]
-      .flatMap(([name, own]) =>
-        name === undefined ? [] : shareOf(name, own, own.filter(({ part }) => counts(part)).length),
-      )
-      .sort((a, b) => b.tokenTurns - a.tokenTurns);
+  /** Largest first. */
+  shares(input: number): Share[] {
+    return [...this.sums].map(([name, total]) => shareOf(name, total, input)).sort(bySize);
+  }
+}
 
-  const startingPrompt = shareOf('the starting prompt', starts);
-  const named = [
-    startingPrompt,
-    ...by(
-      ({ kind }) => SOURCES[kind],
-      () => true,
-    ),
-  ].sort((a, b) => b.tokenTurns - a.tokenTurns);
+const bySize = (a: Share, b: Share): number => b.tokenTurns - a.tokenTurns;
+
+function shareOf(name: string, { count, tokenTurns: exact, costUsd }: Sum, input: number): Share {
+  const tokenTurns = Math.round(exact);
+  return { name, count, tokenTurns, inputShare: ratio(tokenTurns, input), costUsd };
+}
+
+/** Shares out the billed input among what stood in the context, by size times the requests that carried it. */
+export function whereItGoes(scope: Scope, { conversations, requests, calibration, open }: History): Where {
+  const weigh = weigher(scope.prices, requests);
+  const input = sum(requests, ({ usage }) => contextOf(usage));
+  const [sources, tools, commands, servers] = [new Tally(), new Tally(), new Tally(), new Tally()];
+  const mainStarts: number[] = [];
+  let starts = noneCarried;
+  let dearest: (Carried & { part: Part; session: string })[] = [];
+  for (const outline of conversations) {
+    const { thread, turns, parts, startTokens } = open(outline);
+    const carry = carrier(outline, weigh);
+    starts = plus(starts, carry({ from: 0, until: turns.length, tokens: startTokens, position: 0 }));
+    if (!thread.agent) mainStarts.push(startTokens);
+    for (const part of parts) {
+      const { kind, call, server } = part;
+      const carried = carry(part);
+      if (!(carried.tokenTurns > 0)) continue;
+      sources.add(SOURCES[kind], carried, true);
+      tools.add(call?.name, carried, kind === 'input');
+      commands.add(call?.kind === 'shell' ? commandFamily(call.subject) : undefined, carried, kind === 'input');
+      servers.add(server, carried, kind === 'input');
+      if (kind === 'result') dearest.push({ ...carried, part, session: thread.session });
+    }
+    dearest = dearest.sort((a, b) => b.weight - a.weight).slice(0, DEAREST);
+  }
+
+  const startingPrompt = shareOf('the starting prompt', { ...starts, count: conversations.length }, input);
+  const named = [startingPrompt, ...sources.shares(input)].sort(bySize);
   const inputCost = sum(
     requests,
     (request) => scope.prices.costOf({ ...request, usage: { ...request.usage, output: 0 } }) ?? 0,
@@ -88,25 +106,21 @@ export function whereItGoes(scope: Scope, { conversations, calibration }: Histor
     tokenTurns: Math.max(0, input - sum(named, ({ tokenTurns }) => tokenTurns)),
     costUsd: Math.max(0, inputCost - sum(named, ({ costUsd }) => costUsd)),
   };
-  const projects = new Map(requests.map(({ thread }) => [thread.session, thread.project]));
-  const mainStarts = conversations.filter(({ thread }) => !thread.agent).map(({ startTokens }) => startTokens);
+  const projects = new Map<string, string>();
+  for (const { thread } of requests) projects.set(thread.session, thread.project);
   return {
     estimated: true,
-    sources: [...named, shareOf('reasoning, images and framing', [rest], 0)],
-    tools: by(({ call }) => call?.name),
-    commands: by(({ call }) => (call?.kind === 'shell' ? commandFamily(call.subject) : undefined)),
-    mcpServers: by(({ server }) => server),
+    sources: [...named, shareOf('reasoning, images and framing', { ...rest, count: 0 }, input)],
+    tools: tools.shares(input),
+    commands: commands.shares(input),
+    mcpServers: servers.shares(input),
     startingPrompt: { ...startingPrompt, medianTokens: Math.round(quantile(mainStarts, 0.5)) },
-    dearestResults: items
-      .filter(({ part }) => part.kind === 'result')
-      .sort((a, b) => b.weight - a.weight)
-      .slice(0, DEAREST)
-      .map(({ part: { call, tokens }, weight: _weight, ...carried }) => ({
-        tool: call?.name ?? '',
-        subject: call?.subject ?? '',
-        tokens: Math.round(tokens),
-        ...carried,
-      })),
+    dearestResults: dearest.map(({ part: { call, tokens }, weight: _weight, ...carried }) => ({
+      tool: call?.name ?? '',
+      subject: call?.subject ?? '',
+      tokens: Math.round(tokens),
+      ...carried,
+    })),
     dearestSessions: rowsOf(scope, requests, 'session')
       .slice(0, DEAREST)
       .map((row) => ({ ...row, project: projects.get(row.key) ?? '' })),

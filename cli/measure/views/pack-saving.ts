@@ -2,7 +2,7 @@ import { counted, grouped } from '../../../core/kernel/text.ts';
 import { sizeText, wrap } from '../../views/text.ts';
 import { type Carried, noneCarried, plus } from '../context/carried.ts';
 import type { PackSaving } from '../stats/pack-saving.ts';
-import { dollars, percent, tokens } from './figures.ts';
+import { dollars, percent, range, tokens } from './figures.ts';
 import { type Sheet, sheetOf, table } from './table.ts';
 
 export function packSavingLines({
@@ -50,6 +50,7 @@ function estimateLines({
   added,
   toolSchemas,
   net,
+  interval,
 }: NonNullable<PackSaving['estimated']>): string[] {
   const row = (label: string, carried: Carried, sign = 1): string[] => {
     const { tokenTurns, costUsd } = plus(noneCarried, carried, sign);
@@ -66,7 +67,7 @@ function estimateLines({
     ]),
     '',
     ...wrap(
-      `That is ${percent(net.costShare)} of the bill and ${percent(net.inputShare)} of the input of the ${counted(sessions, 'session')} in which the pack ran.`,
+      `That is ${percent(net.costShare)} of the bill and ${percent(net.inputShare)} of the input of the ${counted(sessions, 'session')} in which the pack ran.${interval ? ` The 95% interval of the first is ${range(interval)}.` : ''}`,
     ),
   ];
 }

@@ -1,7 +1,8 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { paint, sentence, sizeText, wrap } from '../../views/text.ts';
-import type { Replay, Unmeasured } from '../replay/replay.ts';
+import type { Replay } from '../replay/replay.ts';
 import type { Saving } from '../replay/saving.ts';
+import type { Unmeasured } from '../replay/unmeasured.ts';
 import { MIN_SESSIONS } from '../statistics.ts';
 import { dollars, percent, range, tokens } from './figures.ts';
 import { unpricedLines } from './sources.ts';
