@@ -74,3 +74,18 @@ export async function bundleScript(entry: string): Promise<string> {
   const { outputFiles } = await build({ ...shared, entryPoints: [entry], format: 'cjs' });
   return outputFiles[0]?.text ?? '';
 }
+
+/** A script or style sheet that goes inside an HTML page. Users pass such pages on, so licence comments stay. */
+export async function bundleForPage(entry: string, name: string): Promise<{ text: string; metafile: Metafile }> {
+  const { outputFiles, metafile } = await build({
+    ...shared,
+    entryPoints: [entry],
+    outfile: `dist/app/${name}`,
+    platform: 'browser',
+    target: 'es2022',
+    format: 'iife',
+    legalComments: 'eof',
+    metafile: true,
+  });
+  return { text: outputFiles[0]?.text ?? '', metafile };
+}

@@ -1,5 +1,6 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { PAGE_ASSETS } from '../cli/report/assets.ts';
 import { digestOf } from '../core/files/digest.ts';
 import type { Manifest } from '../core/installation/manifest.ts';
 import { CARRIED_DIR, INDEX_FILE, type ReleaseIndex } from '../core/release/index.ts';
@@ -21,9 +22,15 @@ export interface Dist {
 
 /** Writes the code that a binary is made of, for every target: `entry.cjs`, `app/` and `native/`. */
 export async function writeCode(dir: string): Promise<void> {
-  const { bundleApp, bundleScript } = await import('./bundle.ts');
+  const { bundleApp, bundleForPage, bundleScript } = await import('./bundle.ts');
   const { chunks, metafile } = await bundleApp();
   for (const [name, code] of chunks) writeInto(join(dir, 'app'), name, code);
+  for (const { name, source } of Object.values(PAGE_ASSETS)) {
+    const asset = await bundleForPage(source, name);
+    writeInto(join(dir, 'app'), name, asset.text);
+    // The release's notices follow from the metafile.
+    Object.assign(metafile.outputs, asset.metafile.outputs);
+  }
   writeInto(dir, METAFILE, JSON.stringify(metafile));
   writeInto(dir, 'entry.cjs', await bundleScript('build/loader.ts'));
   for (const target of TARGETS) {

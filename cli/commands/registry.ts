@@ -20,6 +20,7 @@ import { GraphSymbol } from './graph/symbol.ts';
 import { GraphTree } from './graph/tree.ts';
 import { Mcp } from './mcp.ts';
 import { Replay } from './measure/replay.ts';
+import { Report } from './measure/report.ts';
 import { Setup } from './measure/setup.ts';
 import { Stats } from './measure/stats.ts';
 import { MemoryEdit, MemoryForget, MemoryPin, MemorySave } from './memory/change.ts';
@@ -96,6 +97,7 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'repo:handoff': RepoHandoff,
   rollback: Rollback,
   replay: Replay,
+  report: Report,
   setup: Setup,
   stats: Stats,
   run: Run,

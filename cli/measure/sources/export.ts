@@ -12,11 +12,11 @@ const DIGESTED = /^project-[0-9a-f]{8}$/;
 
 /** Counts and the providers' opaque ids. Each request keeps its row, since only that lets overlapping exports merge. */
 export function exportOf<S extends object>(requests: readonly RequestEvent[], summary: S): S {
-  const groups = pack(requests).map((group) => ({ ...group, project: digested(group.project) }));
+  const groups = pack(requests).map((group) => ({ ...group, project: projectDigest(group.project) }));
   return { format: FORMAT, schemaVersion: VERSION, ...summary, columns: PACKED_COLUMNS, groups };
 }
 
-function digested(project: string): string {
+export function projectDigest(project: string): string {
   return DIGESTED.test(project) ? project : `project-${createHash('sha256').update(project).digest('hex').slice(0, 8)}`;
 }
 

@@ -53,8 +53,8 @@ export class Ledger implements Disposable {
     this.db = open(context);
   }
 
-  /** Returns how many of the files have been deleted since they were read. */
-  readInto(requests: RequestSet, sources: Sources): number {
+  /** Returns how many of the files have been deleted since they were read, and which are exports. */
+  readInto(requests: RequestSet, sources: Sources): { deletedFiles: number; exports: string[] } {
     const { progress } = this.context;
     const select = this.db.prepare<[string], Entry>('SELECT * FROM files WHERE path = ?');
     const present = new Map(sources.files.map((file) => [file.path, file]));
@@ -66,12 +66,14 @@ export class Ledger implements Disposable {
       'Reading transcripts',
       sources.files.reduce((sum, { size }) => sum + size, 0),
     );
+    const exports: string[] = [];
     let [done, savedAt] = [0, 0];
     for (const path of [...present.keys(), ...retained].sort()) {
       const file = present.get(path);
       const stored = select.get(path);
       const entry = file ? this.refreshed(file, stored, sources, done) : stored;
       for (const request of entry?.fresh ?? unpack(JSON.parse(entry?.requests ?? '[]'))) requests.add(request);
+      if (file && entry?.format === 'export' && entry.modified === file.modified) exports.push(path);
       const skips: Record<string, number> = JSON.parse((file && entry?.skips) ?? '{}');
       for (const [reason, count] of Object.entries(skips)) sources.skips.add(path, reason, count);
       done += file?.size ?? 0;
@@ -82,7 +84,7 @@ export class Ledger implements Disposable {
     }
     this.save(gone.filter(({ lasting }) => !lasting));
     progress.stop();
-    return retained.length;
+    return { deletedFiles: retained.length, exports };
   }
 
   [Symbol.dispose](): void {

@@ -10,14 +10,16 @@ export interface Counted {
   requests: RequestEvent[];
   /** Transcripts that still count, though their host has deleted them. */
   deletedFiles: number;
+  /** The paths of the exports that were read. */
+  exports: string[];
 }
 
 export function countRequests({ context, sources, period, relayed }: Scope): Counted {
   using ledger = new Ledger(context);
   const set = new RequestSet();
-  const deletedFiles = ledger.readInto(set, sources);
+  const read = ledger.readInto(set, sources);
   const requests = withRelayed(set.billed(), relayed).filter(({ at }) => period.has(at));
-  return { requests: requests.sort((a, b) => a.at - b.at), deletedFiles };
+  return { requests: requests.sort((a, b) => a.at - b.at), ...read };
 }
 
 /** The user's setting decides, then the transcript, and for this machine's own transcripts the host's login. */

@@ -23,10 +23,30 @@ export function blockStarts(): (request: RequestEvent) => number {
   };
 }
 
+type Dated = Pick<RequestEvent, 'at'>;
+
 export const GROUPINGS = {
-  day: { inTime: true, keys: (period) => (request) => period.dayOf(request.at) },
-  week: { inTime: true, keys: (period) => (request) => period.weekOf(request.at) },
-  month: { inTime: true, keys: (period) => (request) => period.dayOf(request.at).slice(0, 7) },
+  day: {
+    inTime: true,
+    keys:
+      (period) =>
+      ({ at }: Dated) =>
+        period.dayOf(at),
+  },
+  week: {
+    inTime: true,
+    keys:
+      (period) =>
+      ({ at }: Dated) =>
+        period.weekOf(at),
+  },
+  month: {
+    inTime: true,
+    keys:
+      (period) =>
+      ({ at }: Dated) =>
+        period.dayOf(at).slice(0, 7),
+  },
   block: {
     inTime: true,
     keys(period) {

@@ -21,7 +21,12 @@ export interface Stats {
   blocks: (Row & { endsAt: string; active: boolean })[];
 }
 
-export function statsOf(scope: Scope, { requests, deletedFiles }: Counted, by: GroupingName, now = Date.now()): Stats {
+export function statsOf(
+  scope: Scope,
+  { requests, deletedFiles }: Omit<Counted, 'exports'>,
+  by: GroupingName,
+  now = Date.now(),
+): Stats {
   const { period, prices } = scope;
   const rows = rowsOf(scope, requests, by);
   const totals = grandTotal(rows);
@@ -49,5 +54,9 @@ export function statsOf(scope: Scope, { requests, deletedFiles }: Counted, by: G
 export function rowsOf({ period, prices }: Scope, requests: readonly RequestEvent[], by: GroupingName): Row[] {
   const { keys, inTime }: Grouping = GROUPINGS[by];
   const rows = [...Map.groupBy(requests, keys(period))].map(([key, own]) => ({ key, ...totalsOf(own, prices) }));
-  return inTime ? rows : rows.sort((a, b) => (b.costUsd ?? 0) - (a.costUsd ?? 0) || b.requests - a.requests);
+  return inTime ? rows : rows.sort(dearestFirst);
+}
+
+export function dearestFirst(a: Totals, b: Totals): number {
+  return (b.costUsd ?? 0) - (a.costUsd ?? 0) || b.requests - a.requests;
 }

@@ -1,15 +1,10 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
 import { wrap } from '../../views/text.ts';
 import type { CacheHealth } from '../stats/cache-health.ts';
-import { dollars, percent, tokens } from './figures.ts';
+import { dollars, duration, percent, tokens } from './figures.ts';
 import { type Sheet, sheetOf, table } from './table.ts';
 
 const SHOWN = 15;
-
-function duration(seconds: number): string {
-  if (seconds < 120) return `${seconds} s`;
-  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
-}
 
 export function cacheLines({ hitRate, causes, misses }: CacheHealth): string[] {
   const opening = `${percent(hitRate)} of input was read from the cache, with ${counted(misses.length, 'miss', 'misses')}.`;

@@ -32,7 +32,7 @@ export function billLine({ billed }: Replay): string {
 }
 
 export function replayLines(report: Replay): string[] {
-  const { saved, packs, features, modelCheck } = report;
+  const { saved, packs, features } = report;
   const idle = features.filter(({ omissions, costShare }) => omissions === 0 && costShare === 0);
   const rows = packs.flatMap((pack) => [
     savingRow(pack.name, pack),
@@ -41,7 +41,6 @@ export function replayLines(report: Replay): string[] {
       .map((own) => savingRow(`  ${own.name}${own.whatIf ? '*' : ''}`, own)),
   ]);
   const amount = report.billed.costUsd > 0 ? ` (${dollars(saved.costUsd)})` : '';
-  const fit = Math.abs(modelCheck.error) > TRUSTED_ERROR ? ' That is too far off: treat these figures as rough.' : '';
   return [
     ...wrap(`Replayed ${billLine(report)}.`),
     '',
@@ -66,7 +65,7 @@ export function replayLines(report: Replay): string[] {
     ...(report.unmeasured.length > 0 ? ['', 'Unmeasured:', ...report.unmeasured.flatMap(unmeasuredLines)] : []),
     '',
     ...wrap(
-      `This is a simulation: it takes the agent to act as it did, and says nothing about the quality of its work. With every feature off, the cache model saves ${percent(modelCheck.savedWithFeaturesOff)} and differs from the billed cost by ${percent(modelCheck.error)}.${fit}`,
+      `This is a simulation: it takes the agent to act as it did, and says nothing about the quality of its work. ${modelCheckText(report)}`,
     ),
     ...unpricedLines(
       report.unpricedModels,
@@ -76,6 +75,11 @@ export function replayLines(report: Replay): string[] {
       wrap(`A feature failed ${counted(count, 'time')}: ${fault}`),
     ),
   ];
+}
+
+export function modelCheckText({ modelCheck: { error, savedWithFeaturesOff } }: Replay): string {
+  const fit = Math.abs(error) > TRUSTED_ERROR ? ' That is too far off: treat these figures as rough.' : '';
+  return `With every feature off, the cache model saves ${percent(savedWithFeaturesOff)} and differs from the billed cost by ${percent(error)}.${fit}`;
 }
 
 function savingRow(name: string, saving: Saving): string[] {

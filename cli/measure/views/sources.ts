@@ -1,6 +1,7 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { PRICE_LIST } from '../../../core/prices/prices.ts';
 import { printable, shortPath, wrap } from '../../views/text.ts';
+import type { PeriodOptions } from '../sources/period.ts';
 import type { Scope } from '../sources/scope.ts';
 import { sum } from '../statistics.ts';
 import { table } from './table.ts';
@@ -15,12 +16,14 @@ export function scopeJson({ sources, period }: Scope): object {
   return { timezone, since, until, prices: PRICE_LIST, lookedIn: sources.roots, skipped: sources.skips.list() };
 }
 
+/** Empty, or with a space before it. */
+export function periodText({ since, until }: PeriodOptions): string {
+  return [since && ` since ${since}`, until && ` until ${until}`].filter(Boolean).join('');
+}
+
 export function nothingFoundLines({ sources, period }: Scope): string[] {
-  const when = [period.since && ` since ${period.since}`, period.until && ` until ${period.until}`]
-    .filter(Boolean)
-    .join('');
   return [
-    `No requests were found${when}. Looked in:`,
+    `No requests were found${periodText(period)}. Looked in:`,
     ...sources.roots.map((root) => `  ${printable(root)}`),
     ...(sources.isDefault ? ['Use --path for transcripts that are elsewhere.'] : []),
     NO_LOCAL_USAGE,

@@ -16,6 +16,10 @@ export function costCell({ costUsd, unpricedRequests }: Pick<Row, 'costUsd' | 'u
     : `${unpricedRequests > 0 ? '>' : ''}${dollars(costUsd).replace('<', unpricedRequests > 0 ? '' : '<')}`;
 }
 
+export function totalCell(totals: Stats['totals']): string {
+  return costCell({ ...totals, costUsd: totals.unpricedRequests === totals.requests ? null : totals.costUsd });
+}
+
 function cellsOf(row: Row): string[] {
   return [
     shortPath(row.key),
@@ -27,8 +31,7 @@ function cellsOf(row: Row): string[] {
 
 export function statsLines({ period, sources }: Scope, stats: Stats): string[] {
   const { totals, by, rows, covers, deletedFiles, apiEquivalent, blocks } = stats;
-  const isUnpriced = totals.unpricedRequests === totals.requests;
-  const total = cellsOf({ key: 'Total', ...totals, costUsd: isUnpriced ? null : totals.costUsd });
+  const total = cellsOf({ key: 'Total', ...totals }).with(-1, totalCell(totals));
   const heading = by === 'api' ? 'API' : by.charAt(0).toUpperCase() + by.slice(1);
   const active = blocks
     .filter((block) => block.active)

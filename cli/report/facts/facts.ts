@@ -1,0 +1,68 @@
+import { livePacks, readState } from '../../../core/installation/state.ts';
+import { type Audit, auditPrompt } from '../../measure/audit/audit.ts';
+import { EXPORT_SKIP } from '../../measure/context/history.ts';
+import type { Pack } from '../../measure/replay/contenders.ts';
+import { type Replay, replayWithHistory } from '../../measure/replay/replay.ts';
+import { type Offer, offersOf } from '../../measure/setup/offers.ts';
+import type { Scope } from '../../measure/sources/scope.ts';
+import type { Skipped } from '../../measure/sources/skips.ts';
+import { type CacheHealth, cacheHealth } from '../../measure/stats/cache-health.ts';
+import { type PackSaving, packSaving } from '../../measure/stats/pack-saving.ts';
+import { type Where, whereItGoes } from '../../measure/stats/where.ts';
+import { type Bill, billOf } from './bill.ts';
+import { type Growth, growthOf } from './growth.ts';
+
+/** What only transcripts show. */
+export interface Detail {
+  where: Where;
+  cache: CacheHealth;
+  replay: Replay;
+  audit: Audit;
+  offers: Offer[];
+}
+
+/** All that the page says, from the functions behind `stats`, `replay` and `doctor`. */
+export interface Facts {
+  madeAt: string;
+  period: { timezone: string; since?: string; until?: string };
+  /** Whether commands and paths are still in it. */
+  hasText: boolean;
+  lookedIn: string[];
+  skipped: Skipped[];
+  bill: Bill;
+  growth: Growth[];
+  measured: PackSaving[];
+  /** `null` if no request has its transcript here. */
+  detail: Detail | null;
+}
+
+export async function gatherFacts(scope: Scope, packs: readonly Pack[], now = Date.now()): Promise<Facts> {
+  const { context, period, sources } = scope;
+  const { bill, dearest } = billOf(scope);
+  const { report: replay, history } = await replayWithHistory(scope, packs);
+  context.progress.start('Adding up');
+  const measured: PackSaving[] = [];
+  for (const { manifest } of packs) measured.push(await packSaving(scope, manifest.name, history));
+  const detail =
+    history.requests.length === 0
+      ? null
+      : {
+          where: whereItGoes(scope, history),
+          cache: cacheHealth(scope, history),
+          replay,
+          audit: await auditPrompt(scope, history),
+          offers: offersOf(packs, replay, new Set(livePacks(readState(context.home)).keys())),
+        };
+  context.progress.stop();
+  return {
+    madeAt: period.minuteOf(now),
+    period: { timezone: period.timezone, since: period.since, until: period.until },
+    hasText: true,
+    lookedIn: sources.roots,
+    skipped: sources.skips.list().filter(({ reason }) => reason !== EXPORT_SKIP),
+    bill,
+    growth: dearest.map((session) => growthOf(session, history.conversations, period)),
+    measured,
+    detail,
+  };
+}

@@ -1,0 +1,25 @@
+import { basename, dirname } from 'node:path';
+import type { RequestEvent, TranscriptEvent } from '../../../core/transcripts/events.ts';
+import { exportReader } from '../../measure/sources/export.ts';
+import type { Scope } from '../../measure/sources/scope.ts';
+import { dearestFirst, type Row } from '../../measure/stats/stats.ts';
+import { totalsOf } from '../../measure/stats/totals.ts';
+
+/** A row for each export, under its file's name. A request that several hold goes to the first, and counts once. */
+export function memberRows({ prices }: Scope, requests: readonly RequestEvent[], paths: readonly string[]): Row[] {
+  if (paths.length === 0) return [];
+  const unclaimed = new Map(requests.map((request) => [request.id, request]));
+  const claim = (event: TranscriptEvent): RequestEvent[] => {
+    const id = event.type === 'request' ? event.id : '';
+    const request = unclaimed.get(id);
+    unclaimed.delete(id);
+    return request ? [request] : [];
+  };
+  const namesakes = Map.groupBy(paths, (path) => basename(path));
+  const rows = paths.map((path) => {
+    const name = basename(path);
+    const key = namesakes.get(name)?.length === 1 ? name : `${basename(dirname(path))}/${name}`;
+    return { key, ...totalsOf([...exportReader.read(path)].flatMap(claim), prices) };
+  });
+  return rows.sort(dearestFirst);
+}

@@ -1,0 +1,106 @@
+/** What the sections are built from. */
+import { hosts } from '../../../core/hosts/registry.ts';
+import { grouped, headOf } from '../../../core/kernel/text.ts';
+import { dollars } from '../../measure/views/figures.ts';
+import type { ChartSpec, Colour } from '../chart-spec.ts';
+import type { Basis } from '../facts/steps.ts';
+import { type Content, type Html, html } from './html.ts';
+
+const MAX_NAME = 120;
+const ROWS_IN_VIEW = 8;
+const MAX_ROWS = 200;
+
+export interface Section {
+  id: string;
+  title: string;
+  body: Content;
+}
+
+/** Says what kind of figure stands beside it. The page's last section explains each. */
+export function badge(basis: Basis): Html {
+  return html`<span class="badge ${basis}">${basis}</span>`;
+}
+
+export function card(title: Content, basis: Basis | null, ...content: Content[]): Html {
+  return html`<div class="card"><h3>${title} ${basis && badge(basis)}</h3>${content}</div>`;
+}
+
+export function columns(...cards: Content[]): Html {
+  return html`<div class="columns">${cards}</div>`;
+}
+
+export function note(...content: Content[]): Html {
+  return html`<p class="note">${content}</p>`;
+}
+
+/** A name from outside may have any length. */
+export function clipped(name: string): string {
+  return name.length > MAX_NAME ? `${headOf(name, MAX_NAME - 1)}…` : name || 'unknown';
+}
+
+/** An export may name a host that this version does not know. */
+export function hostTitle(host: string): string {
+  return (Object.hasOwn(hosts, host) && hosts[host]?.title) || clipped(host);
+}
+
+export function sessionName(session: string): string {
+  return headOf(session, 13);
+}
+
+/** An estimate over tokens of no known price comes to zero dollars, which is not what they cost. */
+export function estimatedCost({ costUsd, tokenTurns }: { costUsd: number; tokenTurns: number }): string {
+  return costUsd === 0 && tokenTurns !== 0 ? 'unpriced' : dollars(costUsd);
+}
+
+/** A bar under a row's name. It is SVG, since the page's policy allows no style attribute. */
+export function withBar(name: string, share: number): Html {
+  const width = (100 * Math.max(0, Math.min(1, share))).toFixed(1);
+  return html`${name}<svg class="bar" aria-hidden="true"><rect width="${width}%" height="100%" rx="2"/></svg>`;
+}
+
+/** The first `text` columns hold words, and the others figures. A cell that is last in a short row fills the rest. */
+export function table(headings: readonly string[], rows: readonly (readonly Content[])[], text = 1): Html {
+  const kind = (at: number): string => (at < text ? 'words' : 'figure');
+  const cell = (content: Content, at: number, row: readonly Content[]): Html => {
+    if (at === 0) return html`<th scope="row">${content}</th>`;
+    const isFiller = at === row.length - 1 && row.length < headings.length;
+    return isFiller
+      ? html`<td class="words muted" colspan="${headings.length - at}">${content}</td>`
+      : html`<td class="${kind(at)}">${content}</td>`;
+  };
+  return html`<div class="scroll"><table>
+    <thead><tr>${headings.map((heading, at) => html`<th scope="col" class="${kind(at)}">${heading}</th>`)}</tr></thead>
+    <tbody>${rows.map((row) => html`<tr>${row.map(cell)}</tr>`)}</tbody>
+  </table></div>`;
+}
+
+export function folded(summary: string, ...content: Content[]): Html {
+  return html`<details><summary>${summary}</summary>${content}</details>`;
+}
+
+/** The first rows, with the next ones folded away. */
+export function longTable(headings: readonly string[], rows: readonly (readonly Content[])[], text = 1): Html {
+  const more = rows.length - ROWS_IN_VIEW;
+  const beyond = rows.length - MAX_ROWS;
+  return html`${table(headings, rows.slice(0, ROWS_IN_VIEW), text)}${
+    more > 0 &&
+    folded(
+      `${grouped(more)} more`,
+      table(headings, rows.slice(ROWS_IN_VIEW, MAX_ROWS), text),
+      beyond > 0 &&
+        note(`The last ${grouped(beyond)} are left out. `, html`<code>toolkit stats --json</code> has all.`),
+    )
+  }`;
+}
+
+/** `description` is for readers who cannot see it. A table or a caption beside it always has its figures. */
+export function chart(spec: ChartSpec, description: string): Html {
+  const size = spec.kind === 'bars' ? `bars-${Math.min(6, spec.bars.length)}` : spec.kind;
+  return html`<div class="chart ${size}">
+    <canvas role="img" aria-label="${description}" data-chart="${JSON.stringify(spec)}"></canvas>
+  </div>`;
+}
+
+export function legend(entries: readonly { name: string; colour: Colour }[]): Html {
+  return html`<ul class="legend">${entries.map(({ name, colour }) => html`<li class="key-${colour}">${name}</li>`)}</ul>`;
+}

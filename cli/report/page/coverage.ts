@@ -1,0 +1,27 @@
+import { counted, grouped } from '../../../core/kernel/text.ts';
+import { percent } from '../../measure/views/figures.ts';
+import type { Facts } from '../facts/facts.ts';
+import { badge } from './blocks.ts';
+import { type Content, type Html, html } from './html.ts';
+
+function whyMissing({ bill }: Facts): string {
+  return bill.members.length > 0
+    ? 'An export holds counts and times, and nothing of a conversation.'
+    : 'Their hosts have deleted the transcripts, or only the proxy saw the requests.';
+}
+
+/** Stands where a section needs transcripts and has none. */
+export function needsTranscripts(facts: Facts, what: string): Html {
+  return html`<p class="notice">${badge('unmeasured')} Only transcripts show ${what}, and none of these requests has one
+    here. ${whyMissing(facts)}</p>`;
+}
+
+/** Warns where figures from transcripts cover less than the bill. */
+export function partialCoverage(facts: Facts): Content {
+  const [covered, all] = [facts.detail?.replay.billed.requests ?? 0, facts.bill.stats.totals.requests];
+  return (
+    covered < all &&
+    html`<p class="notice">Figures from transcripts cover ${grouped(covered)} of ${counted(all, 'request')}
+      (${percent(covered / all)}), and their shares are of those. The others are unmeasured. ${whyMissing(facts)}</p>`
+  );
+}

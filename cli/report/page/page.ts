@@ -1,0 +1,41 @@
+import { counted } from '../../../core/kernel/text.ts';
+import type { Facts } from '../facts/facts.ts';
+import type { Section } from './blocks.ts';
+import { documentOf } from './document.ts';
+import { html } from './html.ts';
+import { aboutSection, emptySection } from './sections/about.ts';
+import { cacheSection } from './sections/cache.ts';
+import { growthSection } from './sections/growth.ts';
+import { headline } from './sections/headline.ts';
+import { savingsSection } from './sections/savings.ts';
+import { spendSection } from './sections/spend.ts';
+import { stepsSection } from './sections/steps.ts';
+import { whereSection } from './sections/where.ts';
+
+const TITLE = 'What the coding agents cost';
+const SECTIONS = [stepsSection, spendSection, whereSection, cacheSection, savingsSection, growthSection, aboutSection];
+
+export function pageOf(facts: Facts): string {
+  const { covers } = facts.bill.stats;
+  const { members } = facts.bill;
+  const sections: Section[] = (covers ? SECTIONS : [emptySection]).map((section) => section(facts));
+  const days = covers && (covers.from === covers.to ? covers.from : `${covers.from} to ${covers.to}`);
+  const scope = [
+    days && `${days} (${facts.period.timezone})`,
+    members.length > 0 && counted(members.length, 'export'),
+    facts.hasText ? 'Holds commands and paths' : 'Holds no prompt, output, command or path',
+  ];
+  return documentOf(
+    days ? `${TITLE}, ${days}` : TITLE,
+    html`<header>
+        <h1>${TITLE}</h1>
+        <p class="muted">${scope.filter(Boolean).join(' · ')}</p>
+        ${covers && html`<nav aria-label="Sections">${sections.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}</nav>`}
+      </header>
+      <main>
+        ${covers && headline(facts)}
+        ${sections.map(({ id, title, body }) => html`<section id="${id}"><h2>${title}</h2>${body}</section>`)}
+      </main>
+      <footer class="muted">Made by toolkit on ${facts.madeAt}. This file loads nothing, and sends nothing.</footer>`,
+  );
+}

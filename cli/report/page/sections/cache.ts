@@ -1,0 +1,52 @@
+import { counted, grouped } from '../../../../core/kernel/text.ts';
+import { ratio, sum } from '../../../measure/statistics.ts';
+import type { CacheHealth } from '../../../measure/stats/cache-health.ts';
+import { dollars, duration, percent, tokens } from '../../../measure/views/figures.ts';
+import { costCell } from '../../../measure/views/stats.ts';
+import type { Facts } from '../../facts/facts.ts';
+import { card, columns, longTable, note, type Section, sessionName, table, withBar } from '../blocks.ts';
+import { needsTranscripts } from '../coverage.ts';
+import { type Content, html } from '../html.ts';
+
+function missCards({ causes, misses }: CacheHealth): Content {
+  const all = sum(causes, (row) => row.tokens);
+  const byCause = causes.map(({ cause, misses: count, tokens: size, costUsd, costShare }) => {
+    const unpricedRequests = misses.filter((miss) => miss.cause === cause && miss.costUsd === null).length;
+    const isUnpriced = count > 0 && unpricedRequests === count;
+    return [
+      withBar(cause, ratio(size, all)),
+      grouped(count),
+      tokens(size),
+      isUnpriced ? 'unpriced' : percent(costShare),
+      costCell({ costUsd: isUnpriced ? null : costUsd, unpricedRequests }),
+    ];
+  });
+  const dearest = misses.map(({ time, session, cause, idleSeconds, tokens: size, costUsd }) => [
+    html`${time} <span class="id">${sessionName(session)}</span>`,
+    cause,
+    duration(idleSeconds),
+    tokens(size),
+    costUsd === null ? 'unpriced' : dollars(costUsd),
+  ]);
+  return columns(
+    card(
+      'By likely cause',
+      'estimated',
+      table(['Cause', 'Misses', 'Tokens', 'Of the bill', 'Extra cost'], byCause),
+      note(
+        'A miss is context that the request before had cached, and that was paid for afresh. Its extra cost is what it took beyond a cache read.',
+      ),
+    ),
+    card('The dearest misses', 'estimated', longTable(['When', 'Cause', 'Idle', 'Tokens', 'Extra cost'], dearest, 2)),
+  );
+}
+
+export function cacheSection(facts: Facts): Section {
+  const cache = facts.detail?.cache;
+  const found = cache && ` The transcripts show ${counted(cache.misses.length, 'miss', 'misses')}.`;
+  const body = [
+    html`<p>${percent(facts.bill.stats.cacheHitRate)} of input was read from the cache.${found}</p>`,
+    cache ? cache.misses.length > 0 && missCards(cache) : needsTranscripts(facts, 'each miss and its cause'),
+  ];
+  return { id: 'cache', title: 'Cache misses', body };
+}

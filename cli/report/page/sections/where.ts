@@ -1,0 +1,100 @@
+import { grouped } from '../../../../core/kernel/text.ts';
+import { ratio, sum } from '../../../measure/statistics.ts';
+import type { Share, Where } from '../../../measure/stats/where.ts';
+import { dollars, percent, tokens } from '../../../measure/views/figures.ts';
+import type { Bill } from '../../facts/bill.ts';
+import type { Facts } from '../../facts/facts.ts';
+import {
+  card,
+  chart,
+  clipped,
+  columns,
+  estimatedCost,
+  folded,
+  longTable,
+  note,
+  type Section,
+  sessionName,
+  table,
+  withBar,
+} from '../blocks.ts';
+import { needsTranscripts } from '../coverage.ts';
+import { type Content, html } from '../html.ts';
+
+function kindsCard({ kinds, stats: { totals } }: Bill): Content {
+  const isPriced = totals.unpricedRequests < totals.requests;
+  const all = sum(kinds, (kind) => kind.tokens);
+  const rows = kinds.map(({ name, tokens: count, costUsd }) => {
+    const share = ratio(costUsd, totals.costUsd);
+    return [
+      withBar(name, isPriced ? share : ratio(count, all)),
+      tokens(count),
+      ...(isPriced ? [percent(share), dollars(costUsd)] : ['unpriced', 'unpriced']),
+    ];
+  });
+  return card(
+    'By kind of token',
+    'billed',
+    table(['Kind', 'Tokens', 'Of the bill', 'Cost'], rows),
+    note(
+      'Every request sends the whole conversation again. So a token costs its size times the requests that carry it: its token-turns.',
+    ),
+  );
+}
+
+function sharesTable(noun: string, shares: readonly Share[]): Content {
+  const largest = shares[0]?.inputShare ?? 0;
+  return longTable(
+    [noun, 'Token-turns', 'Of input', 'Cost'],
+    shares.map((share) => [
+      withBar(clipped(share.name), ratio(share.inputShare, largest)),
+      tokens(share.tokenTurns),
+      percent(share.inputShare),
+      estimatedCost(share),
+    ]),
+  );
+}
+
+function sourcesCard({ sources, startingPrompt }: Where): Content {
+  const bars = sources.map(({ name, inputShare }) => ({ label: name, value: inputShare }));
+  return card(
+    'What the input is made of',
+    'estimated',
+    chart({ kind: 'bars', unit: 'share', colour: 'one', bars }, 'The share of input tokens by source'),
+    note(`A typical starting prompt is ${grouped(startingPrompt.medianTokens)} tokens.`),
+    folded('As a table', sharesTable('Source', sources)),
+  );
+}
+
+function resultsCard({ dearestResults }: Where): Content {
+  const rows = dearestResults.map((result) => [
+    html`${clipped(result.tool)} ${result.subject && html`<code>${clipped(result.subject)}</code>`}`,
+    html`<span class="id">${sessionName(result.session)}</span>`,
+    tokens(result.tokens),
+    estimatedCost(result),
+  ]);
+  return (
+    rows.length > 0 &&
+    card('The dearest single results', 'estimated', longTable(['Tool', 'Session', 'Tokens', 'Cost'], rows, 2))
+  );
+}
+
+export function whereSection(facts: Facts): Section {
+  const where = facts.detail?.where;
+  const by = (title: string, noun: string, shares: readonly Share[]): Content =>
+    shares.length > 0 && card(title, 'estimated', sharesTable(noun, shares));
+  const body = where
+    ? [
+        columns(
+          kindsCard(facts.bill),
+          sourcesCard(where),
+          by('By tool', 'Tool', where.tools),
+          resultsCard(where),
+          by('By command', 'Command', where.commands),
+          by('By MCP server', 'Server', where.mcpServers),
+        ),
+        !facts.hasText && note('Commands and paths are left out. ', html`<code>--include-text</code> adds them.`),
+      ]
+    : [kindsCard(facts.bill), needsTranscripts(facts, 'which tools, commands and servers the input went to')];
+  return { id: 'where', title: 'Where the tokens go', body };
+}

@@ -1,0 +1,21 @@
+import { shippedPacks } from '../measure/replay/contenders.ts';
+import type { Scope } from '../measure/sources/scope.ts';
+import type { Stats } from '../measure/stats/stats.ts';
+import { checkDestination, savePage } from './destination.ts';
+import { gatherFacts } from './facts/facts.ts';
+import { withoutText } from './facts/without-text.ts';
+import { pageOf } from './page/page.ts';
+
+export interface ReportOptions {
+  file: string;
+  includesText: boolean;
+  /** Whether a file that is no report may be overwritten. */
+  replace: boolean;
+}
+
+export async function writeReport(scope: Scope, { file, includesText, replace }: ReportOptions): Promise<Stats> {
+  checkDestination(file, replace);
+  const facts = await gatherFacts(scope, await shippedPacks(scope.context));
+  savePage(file, pageOf(includesText ? facts : withoutText(facts)));
+  return facts.bill.stats;
+}
