@@ -88,7 +88,7 @@ export function longTable(headings: readonly string[], rows: readonly (readonly 
       `${grouped(more)} more`,
       table(headings, rows.slice(ROWS_IN_VIEW, MAX_ROWS), text),
       beyond > 0 &&
-        note(`The last ${grouped(beyond)} are left out. `, html`<code>toolkit stats --json</code> has all.`),
+        note(`The last ${grouped(beyond)} are left out. `, html`The JSON of <code>toolkit stats</code> has all.`),
     )
   }`;
 }

@@ -9,11 +9,21 @@ import { growthSection } from './sections/growth.ts';
 import { headline } from './sections/headline.ts';
 import { savingsSection } from './sections/savings.ts';
 import { spendSection } from './sections/spend.ts';
+import { spendersSection } from './sections/spenders.ts';
 import { stepsSection } from './sections/steps.ts';
 import { whereSection } from './sections/where.ts';
 
 const TITLE = 'What the coding agents cost';
-const SECTIONS = [stepsSection, spendSection, whereSection, cacheSection, savingsSection, growthSection, aboutSection];
+const SECTIONS = [
+  spendSection,
+  stepsSection,
+  spendersSection,
+  whereSection,
+  cacheSection,
+  savingsSection,
+  growthSection,
+  aboutSection,
+];
 
 export function pageOf(facts: Facts): string {
   const { covers } = facts.bill.stats;

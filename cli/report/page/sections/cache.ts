@@ -22,7 +22,7 @@ function missCards({ causes, misses }: CacheHealth): Content {
     ];
   });
   const dearest = misses.map(({ time, session, cause, idleSeconds, tokens: size, costUsd }) => [
-    html`${time} <span class="id">${sessionName(session)}</span>`,
+    html`<span title="Session ${sessionName(session)}">${time}</span>`,
     cause,
     duration(idleSeconds),
     tokens(size),

@@ -23,7 +23,7 @@ function sessionCard(
   return card(
     html`${costCell(row)} <span class="id">${sessionName(row.key)}</span>`,
     null,
-    note(`${began} · ${hostTitle(host)} · ${clipped(shortPath(project))}`),
+    note(`${began} · ${hostTitle(host)}`, html`<br>`, clipped(shortPath(project))),
     chart(
       { kind: 'growth', maxTokens, points, misses, compactions },
       `The context of session ${sessionName(row.key)}, request by request`,

@@ -30,7 +30,9 @@ export function headline(facts: Facts): Html {
     tokenTurns: sum(measured, (pack) => pack.tokenTurns),
   };
   const noRecord =
-    members.length > 0 ? 'Exports hold no record of what a pack did.' : 'No pack has run in these sessions.';
+    members.length > 0
+      ? 'Exports hold no record of what a pack did.'
+      : 'No pack has recorded anything in these sessions.';
   return html`<div class="tiles">
     ${tile('spend-total', 'Spend', 'billed', totalCell(totals), `${counted(totals.requests, 'request')} in ${counted(sessions, 'session')}, at list prices.${plan}${unpriced}`)}
     ${tile('input-total', 'Input tokens', 'billed', tokens(contextOf(totals)), `${percent(stats.cacheHitRate)} came from the cache. The models wrote ${tokens(totals.output)}.`)}

@@ -82,7 +82,7 @@ function replayedCard(replay: Replay): Content {
     'What the packs would save',
     'replayed',
     note(
-      'A simulation: the packs’ own code, run over these transcripts, with the agent taken to act as it did. Net of cache rewrites, stubs and tool schemas, with nothing fetched back. What a pack has already cut is not counted again.',
+      'A simulation: the packs’ own code, run over these transcripts, with the agent taken to act as it did. Net of cache rewrites, stubs and tool schemas, with nothing fetched back. It is no addition to the measured figure.',
     ),
     chart(
       { kind: 'bars', unit: 'share', colour: 'replayed', bars },

@@ -4,6 +4,7 @@ import type { Share, Where } from '../../../measure/stats/where.ts';
 import { dollars, percent, tokens } from '../../../measure/views/figures.ts';
 import type { Bill } from '../../facts/bill.ts';
 import type { Facts } from '../../facts/facts.ts';
+import { hasPrices } from '../billed.ts';
 import {
   card,
   chart,
@@ -22,7 +23,7 @@ import { needsTranscripts } from '../coverage.ts';
 import { type Content, html } from '../html.ts';
 
 function kindsCard({ kinds, stats: { totals } }: Bill): Content {
-  const isPriced = totals.unpricedRequests < totals.requests;
+  const isPriced = hasPrices(totals);
   const all = sum(kinds, (kind) => kind.tokens);
   const rows = kinds.map(({ name, tokens: count, costUsd }) => {
     const share = ratio(costUsd, totals.costUsd);
@@ -37,7 +38,7 @@ function kindsCard({ kinds, stats: { totals } }: Bill): Content {
     'billed',
     table(['Kind', 'Tokens', 'Of the bill', 'Cost'], rows),
     note(
-      'Every request sends the whole conversation again. So a token costs its size times the requests that carry it: its token-turns.',
+      'Every request sends the whole conversation again. So text costs its size times the requests that carry it: its token-turns.',
     ),
   );
 }

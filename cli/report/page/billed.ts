@@ -1,0 +1,20 @@
+/** The columns that every table of billed figures has. */
+import { grouped } from '../../../core/kernel/text.ts';
+import { contextOf } from '../../../core/prices/usage.ts';
+import { hitRateOf, type Totals } from '../../measure/stats/totals.ts';
+import { percent, tokens } from '../../measure/views/figures.ts';
+import { costCell } from '../../measure/views/stats.ts';
+
+export const BILLED_HEADINGS = ['Requests', 'Tokens', 'Cached', 'Cost'];
+
+export function billedCells(row: Totals): string[] {
+  return [grouped(row.requests), tokens(allTokens(row)), percent(hitRateOf(row)), costCell(row)];
+}
+
+export function allTokens(row: Totals): number {
+  return contextOf(row) + row.output;
+}
+
+export function hasPrices({ unpricedRequests, requests }: Totals): boolean {
+  return unpricedRequests < requests;
+}

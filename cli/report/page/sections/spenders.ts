@@ -1,0 +1,36 @@
+import { ratio } from '../../../measure/statistics.ts';
+import type { Row } from '../../../measure/stats/stats.ts';
+import { shortPath } from '../../../views/text.ts';
+import type { Facts } from '../../facts/facts.ts';
+import { allTokens, BILLED_HEADINGS, billedCells, hasPrices } from '../billed.ts';
+import { card, clipped, columns, hostTitle, longTable, note, type Section, withBar } from '../blocks.ts';
+import type { Content } from '../html.ts';
+
+export function spendersSection({ bill: { stats, models, hosts, projects, members }, hasText }: Facts): Section {
+  const { totals } = stats;
+  const shareOf = (row: Row): number =>
+    hasPrices(totals) ? ratio(row.costUsd ?? 0, totals.costUsd) : ratio(allTokens(row), allTokens(totals));
+  const by = (noun: string, rows: readonly Row[], nameOf: (key: string) => string, remark?: Content): Content => {
+    const cells = rows.map((row) => [withBar(nameOf(row.key), shareOf(row)), ...billedCells(row)]);
+    return card(
+      `By ${noun.toLowerCase()}`,
+      'billed',
+      longTable([noun, ...BILLED_HEADINGS], cells),
+      remark && note(remark),
+    );
+  };
+  const hasDigests = !hasText || members.length > 0;
+  const body = columns(
+    members.length > 0 &&
+      by('Export', members, clipped, 'A request that several files hold counts once, in the first by name.'),
+    by('Model', models, clipped),
+    by(
+      'Project',
+      projects,
+      (key) => clipped(shortPath(key)),
+      hasDigests && 'A digest stands for each path, as in an export.',
+    ),
+    hosts.length > 1 && by('Host', hosts, hostTitle),
+  );
+  return { id: 'spenders', title: 'Who spends it', body };
+}
