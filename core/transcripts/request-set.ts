@@ -21,6 +21,16 @@ export class RequestSet {
   }
 
   billed(): RequestEvent[] {
-    return this.all().filter(({ copyOf }) => copyOf === undefined || !this.byId.has(copyOf));
+    return this.all().filter((request) => !this.isCopy(request));
+  }
+
+  /** The request that is billed under this id, if any is. */
+  billedAs(id: string): RequestEvent | undefined {
+    const request = this.byId.get(id);
+    return request && !this.isCopy(request) ? request : undefined;
+  }
+
+  private isCopy({ copyOf }: RequestEvent): boolean {
+    return copyOf !== undefined && this.byId.has(copyOf);
   }
 }

@@ -2,6 +2,7 @@ import type { RequestEvent, TranscriptEvent } from '../../../core/transcripts/ev
 import type { TranscriptReader } from '../../../core/transcripts/reader.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import type { SourceFile } from '../sources/find.ts';
+import type { Period } from '../sources/period.ts';
 import type { Scope } from '../sources/scope.ts';
 import { Calibration } from './calibration.ts';
 import { billedRequests, type Conversation, isBilled, type Outline, type Part, sessionKey } from './conversation.ts';
@@ -106,12 +107,22 @@ export async function readHistory<Notes = undefined>(
   }
   context.progress.stop();
 
-  const unclaimed = new Map(requests.billed().map((request) => [request.id, request]));
-  for (const turn of outlines.flatMap(({ turns, asides }) => [...turns, ...asides])) {
-    turn.request = unclaimed.get(turn.request.id) ?? turn.request;
-    turn.billed = unclaimed.delete(turn.request.id) && period.has(turn.request.at);
-  }
+  markBilled(outlines, requests, period);
   return historyOf(outlines.filter(isBilled), shelf);
+}
+
+/** Of the turns that repeat a request, the first is billed, with the request's final counts. */
+function markBilled(outlines: readonly Outline[], requests: RequestSet, period: Period): void {
+  const claimed = new Set<RequestEvent>();
+  for (const { turns, asides } of outlines) {
+    for (const turn of [...turns, ...asides]) {
+      const request = requests.billedAs(turn.request.id);
+      if (!request || claimed.has(request)) continue;
+      claimed.add(request);
+      turn.request = request;
+      turn.billed = period.has(request.at);
+    }
+  }
 }
 
 /** Apart from the reading, so that the history does not keep the reading's indexes alive. */

@@ -30,6 +30,10 @@ export class Skips {
     this.add(path, SYSTEM_REASONS[codeOf(error) ?? ''] ?? `unreadable: ${messageOf(error)}`);
   }
 
+  forget(reason: string): void {
+    for (const reasons of this.byPath.values()) reasons.delete(reason);
+  }
+
   list(): Skipped[] {
     return [...this.byPath].flatMap(([path, reasons]) =>
       [...reasons].map(([reason, count]) => ({ path, reason, count })),

@@ -40,6 +40,8 @@ export async function gatherFacts(scope: Scope, packs: readonly Pack[], now = Da
   const { context, period, sources } = scope;
   const { bill, dearest } = billOf(scope);
   const { report: replay, history } = await replayWithHistory(scope, packs);
+  // The bill has counted the exports, and the page says what they cannot show.
+  sources.skips.forget(EXPORT_SKIP);
   context.progress.start('Adding up');
   const measured: PackSaving[] = [];
   for (const { manifest } of packs) measured.push(await packSaving(scope, manifest.name, history));
@@ -59,7 +61,7 @@ export async function gatherFacts(scope: Scope, packs: readonly Pack[], now = Da
     period: { timezone: period.timezone, since: period.since, until: period.until },
     hasText: true,
     lookedIn: sources.roots,
-    skipped: sources.skips.list().filter(({ reason }) => reason !== EXPORT_SKIP),
+    skipped: sources.skips.list(),
     bill,
     growth: dearest.map((session) => growthOf(session, history.conversations, period)),
     measured,

@@ -10,17 +10,19 @@ import { type Content, html } from '../html.ts';
 
 function missCards({ causes, misses }: CacheHealth): Content {
   const all = sum(causes, (row) => row.tokens);
-  const byCause = causes.map(({ cause, misses: count, tokens: size, costUsd, costShare }) => {
-    const unpricedRequests = misses.filter((miss) => miss.cause === cause && miss.costUsd === null).length;
-    const isUnpriced = count > 0 && unpricedRequests === count;
-    return [
-      withBar(cause, ratio(size, all)),
-      grouped(count),
-      tokens(size),
-      isUnpriced ? 'unpriced' : percent(costShare),
-      costCell({ costUsd: isUnpriced ? null : costUsd, unpricedRequests }),
-    ];
-  });
+  const byCause = causes
+    .filter((row) => row.misses > 0)
+    .map(({ cause, misses: count, tokens: size, costUsd, costShare }) => {
+      const unpricedRequests = misses.filter((miss) => miss.cause === cause && miss.costUsd === null).length;
+      const isUnpriced = unpricedRequests === count;
+      return [
+        withBar(cause, ratio(size, all)),
+        grouped(count),
+        tokens(size),
+        isUnpriced ? 'unpriced' : percent(costShare),
+        costCell({ costUsd: isUnpriced ? null : costUsd, unpricedRequests }),
+      ];
+    });
   const dearest = misses.map(({ time, session, cause, idleSeconds, tokens: size, costUsd }) => [
     html`<span title="Session ${sessionName(session)}">${time}</span>`,
     cause,

@@ -56,13 +56,14 @@ function sharesTable(noun: string, shares: readonly Share[]): Content {
   );
 }
 
-function sourcesCard({ sources, startingPrompt }: Where): Content {
+function sourcesCard(where: Where): Content {
+  const sources = where.sources.filter(({ tokenTurns }) => tokenTurns > 0);
   const bars = sources.map(({ name, inputShare }) => ({ label: name, value: inputShare }));
   return card(
     'What the input is made of',
     'estimated',
     chart({ kind: 'bars', unit: 'share', colour: 'one', bars }, 'The share of input tokens by source'),
-    note(`A typical starting prompt is ${grouped(startingPrompt.medianTokens)} tokens.`),
+    note(`A typical starting prompt is ${grouped(where.startingPrompt.medianTokens)} tokens.`),
     folded('As a table', sharesTable('Source', sources)),
   );
 }
