@@ -100,9 +100,12 @@ async function atScale() {
   const [small, large] = [await run('200 MB', 200), await run('2 GB', 2000)];
   report('CPU of 2 GB / 200 MB', large.cpu / small.cpu, 'x', { atMost: 11 });
   report('2 GB, repeat: memory', (await stats()).megabytes, 'MB', { atMost: 250 });
-  const where = await measured(box, binary, ['stats', '--where', '--json'], env);
-  report('2 GB, --where: CPU', where.cpu, 's');
-  report('2 GB, --where: memory', where.megabytes, 'MB');
+  for (const command of ['stats --where', 'stats --cache', 'doctor', 'replay', 'report --out report.html']) {
+    rmSync(join(box.dataDir, 'data'), { recursive: true, force: true });
+    const { cpu, megabytes } = await measured(box, binary, [...command.split(' '), '--json'], env);
+    report(`2 GB, ${command}: CPU`, cpu, 's');
+    report(`2 GB, ${command}: memory`, megabytes, 'MB', { atMost: 250 });
+  }
 }
 
 try {

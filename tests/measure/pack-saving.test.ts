@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { packSaving } from '../../cli/measure/stats/pack-saving.ts';
 import { packSavingLines } from '../../cli/measure/views/pack-saving.ts';
 import { Store } from '../../core/store/store.ts';
+import { recordCut } from '../report/made-up.ts';
 import { scopeIn } from './scope.ts';
 import { billedSession, START, scratchFolder } from './transcripts.ts';
 
@@ -82,4 +83,20 @@ test('what left the history late counts only from then on, at the price of a cac
   decide(75, 's', 'cut', { pack: 'proxy', feature: 'archive', bytesBefore: 40_400 });
   const { estimated } = await packSaving(await scopeIn(folder), 'proxy');
   expect(estimated.removed.costUsd).toBeCloseTo(10_000 * READ, 6);
+});
+
+test('the interval needs eight sessions, lies around the saving, and widens as they differ', async () => {
+  const intervalOver = async (cuts) => {
+    const folder = scratchFolder();
+    for (const [n, bytes] of cuts.entries()) {
+      folder.write(`.claude/projects/app/${n}.jsonl`, billedSession(`s${n}`, [{ output: 'x'.repeat(398) }, {}, {}]));
+      recordCut(folder.home, `s${n}`, bytes);
+    }
+    const { interval, net } = (await packSaving(await scopeIn(folder), 'hooks')).estimated;
+    return interval?.map((end) => end - net.costShare);
+  };
+  expect(await intervalOver(Array(7).fill(9000))).toBeUndefined();
+  expect(await intervalOver(Array(8).fill(9000))).toEqual([expect.closeTo(0, 9), expect.closeTo(0, 9)]);
+  const [below, above] = await intervalOver([0, 0, 0, 0, 18_000, 18_000, 18_000, 18_000]);
+  expect([below < -0.05, above > 0.05]).toEqual([true, true]);
 });

@@ -39,14 +39,15 @@ test('its figures are those of stats, replay and doctor', async () => {
   const { totals, rows, where } = await stats({ where: true });
   expect([bill.stats.totals, bill.timeline.rows, detail.where]).toEqual([totals, rows, where]);
   expect(detail.cache).toEqual((await stats({ cache: true })).cache);
-  expect(measured).toEqual([(await stats({ pack: 'hooks' })).pack]);
+  const { pack } = await stats({ pack: 'hooks' });
+  expect(measured.packs).toContainEqual(pack);
   expect(detail.replay).toEqual(await replay(await scopeIn(folder), packs));
   expect(detail.audit).toEqual(await auditPrompt(await scopeIn(folder)));
   expect(bill.kinds.reduce((sum, { costUsd }) => sum + costUsd, 0)).toBeCloseTo(totals.costUsd, 5);
 
   const shown = ({ costShare, interval }) => [costShare, ...interval].map((share) => `${(100 * share).toFixed(1)}%`);
   const [recorded, replayed] = wordsOf(facts, 'savings').split('What the packs would save replayed');
-  const [net, low, high] = shown({ ...measured[0].estimated, ...measured[0].estimated.net });
+  const [net, low, high] = shown({ ...pack.estimated, ...pack.estimated.net });
   expect(recorded).toMatch(new RegExp(`saved measured.* hooks ${net} ${low} to ${high}`));
   expect(replayed).toContain(`hooks ${shown(detail.replay.packs[0]).slice(0, 2).join(' ')} to`);
 });
@@ -54,11 +55,11 @@ test('its figures are those of stats, replay and doctor', async () => {
 describe('what is unknown is never zero', () => {
   test('a pack with no record, and one whose transcript is gone', async () => {
     const folder = folderWith(sessionOn(0, 's', [{}, {}]));
-    expect(wordsOf(await factsOf(folder))).toMatch(/Saved measured Unmeasured.*Unmeasured: no pack has recorded/);
-    recordCut(folder.home, 'deleted', 5000);
-    expect(wordsOf(await factsOf(folder), 'savings')).toContain(
-      'hooks Unmeasured: no transcript is left for its 1 change',
+    expect(wordsOf(await factsOf(folder))).toMatch(
+      /Saved measured Unmeasured.*unmeasured hooks, .*: nothing was recorded/,
     );
+    recordCut(folder.home, 'deleted', 5000);
+    expect(wordsOf(await factsOf(folder), 'savings')).toContain('unmeasured hooks: no transcript is left for 1 change');
   });
 
   test('a model with no price gets tokens, and no dollar figure anywhere', async () => {

@@ -31,7 +31,7 @@ export function madeUpHistory({ sessions, steps, days }) {
       idle,
       tool: 'Read',
       input: { file_path: `/src/${at}.ts` },
-      output: `let x${at} = 1;\n`.repeat(20 + random(900)),
+      output: `let x${at} = 1;\n`.repeat(20 + random(300)),
     };
   };
   return Array.from({ length: sessions }, (_, n) => {

@@ -38,7 +38,7 @@ inBrowser('draws every chart and shows the total of stats, with no request and n
   const { page, troubles } = await opened('new/report.html');
   const { totals } = await box.json(['stats']);
   expect(written).toMatchObject({ exitCode: 0, file: inProject('new/report.html'), includesText: false, totals });
-  expect(await page.textContent('#spend-total .large')).toBe(`$${totals.costUsd.toFixed(2)}`);
+  expect(await page.textContent('.tile .large')).toBe(`$${totals.costUsd.toFixed(2)}`);
   const drawn = [
     ...(await pixelsOf(page, ':is(#spend, #where, #growth)', 'one')),
     ...(await pixelsOf(page, '#savings', 'replayed')),
@@ -58,7 +58,9 @@ inBrowser('follows the colour scheme, prints in light, and fits a phone', async 
   const isInScheme = async () => (await pixelsOf(page, '#spend', 'one'))[0] > 100;
   expect(await brightness()).toBeLessThan(40);
   expect(await isInScheme()).toBe(true);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  expect(
+    await page.$$eval('html, .scroll', (all) => all.filter((one) => one.scrollWidth > one.clientWidth).length),
+  ).toBe(0);
 
   await page.evaluate(() => dispatchEvent(new Event('beforeprint')));
   expect([await brightness(), await isInScheme()]).toEqual([255, true]);

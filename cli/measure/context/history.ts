@@ -6,6 +6,7 @@ import type { Period } from '../sources/period.ts';
 import type { Scope } from '../sources/scope.ts';
 import { Calibration } from './calibration.ts';
 import { billedRequests, type Conversation, isBilled, type Outline, type Part, sessionKey } from './conversation.ts';
+import { spareMemory } from './heap.ts';
 import { layOut } from './layout.ts';
 import { Recorder } from './recorder.ts';
 import { Shelf } from './shelf.ts';
@@ -47,6 +48,7 @@ export async function readHistory<Notes = undefined>(
   options: HistoryOptions<Notes> = {},
 ): Promise<History<Notes>> {
   const { sources, period, context } = scope;
+  spareMemory(scope);
   // An earlier reading of the same files has met the same faults.
   const reported = new Set(sources.skips.list().map(({ path }) => path));
   const outlines: Outline[] = [];

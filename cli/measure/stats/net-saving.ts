@@ -1,4 +1,5 @@
 import { packLoaders } from '../../../packs/registry.ts';
+import type { History } from '../context/history.ts';
 import type { Scope } from '../sources/scope.ts';
 import { sum } from '../statistics.ts';
 import { type PackSaving, packSaving } from './pack-saving.ts';
@@ -9,10 +10,10 @@ export interface NetSaving {
   net: { costUsd: number; tokenTurns: number } | null;
 }
 
-/** What `stats --pack` says of each pack, and their sum. */
-export async function netSaving(scope: Scope): Promise<NetSaving> {
+/** What `stats --pack` says of each pack, and their sum. `known` spares it a reading of the transcripts. */
+export async function netSaving(scope: Scope, known?: History): Promise<NetSaving> {
   const packs: PackSaving[] = [];
-  for (const name of Object.keys(packLoaders)) packs.push(await packSaving(scope, name));
+  for (const name of Object.keys(packLoaders)) packs.push(await packSaving(scope, name, known));
   const nets = packs.flatMap(({ estimated }) => estimated?.net ?? []);
   const total = { costUsd: sum(nets, (net) => net.costUsd), tokenTurns: sum(nets, (net) => net.tokenTurns) };
   return { packs, net: nets.length > 0 ? total : null };

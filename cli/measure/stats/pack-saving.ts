@@ -5,7 +5,7 @@ import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import { cacheStates } from '../context/cache.ts';
 import { type Carried, carrier, noneCarried, plus } from '../context/carried.ts';
-import { billedRequests, type Outline, sessionKey } from '../context/conversation.ts';
+import { billedRequests, type Conversation, type Outline, sessionKey } from '../context/conversation.ts';
 import { type History, readHistory } from '../context/history.ts';
 import { weigher } from '../context/weights.ts';
 import { standingBytesOf } from '../replay/contenders.ts';
@@ -76,9 +76,9 @@ export async function packSaving(scope: Scope, name: string, known?: History): P
   const lost = decisions.filter((decision) => hasActed(decision) && !found.has(sessionKey(decision)));
 
   const calls = new Set(decisions.flatMap(({ callId }) => callId || []));
-  for (const outline of conversations)
-    for (const { call, from } of history?.open(outline).parts ?? [])
-      if (call && outline.turns[from - 1]?.billed) calls.add(call.id);
+  const opened = (): Iterable<Conversation> => (history ? conversations.values().map(history.open) : []);
+  for (const { parts, turns } of opened())
+    for (const { call, from } of parts) if (call && turns[from - 1]?.billed) calls.add(call.id);
   const shortened = decisions.filter(({ archiveId }) => archiveId);
   const guarded = decisions.filter(
     ({ feature, action }) => feature === 'guard' && (action === 'replace' || action === 'refuse'),
@@ -86,7 +86,7 @@ export async function packSaving(scope: Scope, name: string, known?: History): P
   const replay = (packContext && (await code.replay?.(packContext))) ?? {};
   const late = new Set(replay.history?.map(({ feature }) => feature));
   // What a pack does on the wire never shows in a transcript.
-  const missed = late.size > 0 ? new Set<Decided>() : await missedChanges(conversations, decisions);
+  const missed = late.size > 0 ? new Set<Decided>() : await missedChanges(opened(), decisions);
   const standingBytes = standingBytesOf([{ tools: await code.tools(), replay }]);
   return {
     name,

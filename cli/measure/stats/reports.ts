@@ -1,5 +1,6 @@
 import { counted } from '../../../core/kernel/text.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
+import { spareMemory } from '../context/heap.ts';
 import { countRequests } from '../sources/requests.ts';
 import type { Scope } from '../sources/scope.ts';
 import { nothingFoundLines } from '../views/sources.ts';
@@ -43,6 +44,7 @@ export async function statsReport(scope: Scope, options: StatsOptions): Promise<
 
 /** Only baselines keep the requests. The other reports read their own, and both sets would double the memory. */
 function totalsFor(scope: Scope, options: StatsOptions): { stats: Stats; requests: RequestEvent[] } {
+  if (options.where || options.cache || options.pack !== undefined) spareMemory(scope);
   const billed = countRequests(scope);
   const isBaseline = options.compare !== undefined || options['save-baseline'] !== undefined;
   return { stats: statsOf(scope, billed, options.by), requests: isBaseline ? billed.requests : [] };

@@ -1,5 +1,6 @@
 import { livePacks, readState } from '../../../core/installation/state.ts';
 import { type Audit, auditPrompt } from '../../measure/audit/audit.ts';
+import { spareMemory } from '../../measure/context/heap.ts';
 import { EXPORT_SKIP } from '../../measure/context/history.ts';
 import type { Pack } from '../../measure/replay/contenders.ts';
 import { type Replay, replayWithHistory } from '../../measure/replay/replay.ts';
@@ -7,7 +8,7 @@ import { type Offer, offersOf } from '../../measure/setup/offers.ts';
 import type { Scope } from '../../measure/sources/scope.ts';
 import type { Skipped } from '../../measure/sources/skips.ts';
 import { type CacheHealth, cacheHealth } from '../../measure/stats/cache-health.ts';
-import { type PackSaving, packSaving } from '../../measure/stats/pack-saving.ts';
+import { type NetSaving, netSaving } from '../../measure/stats/net-saving.ts';
 import { type Where, whereItGoes } from '../../measure/stats/where.ts';
 import { type Bill, billOf } from './bill.ts';
 import { type Growth, growthOf } from './growth.ts';
@@ -31,20 +32,20 @@ export interface Facts {
   skipped: Skipped[];
   bill: Bill;
   growth: Growth[];
-  measured: PackSaving[];
+  measured: NetSaving;
   /** `null` if no request has its transcript here. */
   detail: Detail | null;
 }
 
 export async function gatherFacts(scope: Scope, packs: readonly Pack[], now = Date.now()): Promise<Facts> {
   const { context, period, sources } = scope;
+  spareMemory(scope);
   const { bill, dearest } = billOf(scope);
   const { report: replay, history } = await replayWithHistory(scope, packs);
   // The bill has counted the exports, and the page says what they cannot show.
   sources.skips.forget(EXPORT_SKIP);
   context.progress.start('Adding up');
-  const measured: PackSaving[] = [];
-  for (const { manifest } of packs) measured.push(await packSaving(scope, manifest.name, history));
+  const measured = await netSaving(scope, history);
   const detail =
     history.requests.length === 0
       ? null

@@ -64,7 +64,7 @@ function packsToInstall({ offers, replay }: Detail): Step[] {
 
 /** Only a loss whose whole interval is below zero, on a pack that is there to cut the bill. */
 function losingPacks({ measured, detail }: Facts): Step[] {
-  return measured.flatMap(({ name, estimated }): Step[] => {
+  return measured.packs.flatMap(({ name, estimated }): Step[] => {
     const isInstalled = detail?.offers.some((offer) => offer.name === name && offer.installed);
     const isJudged = detail?.replay.packs.some((pack) => pack.name === name);
     if (!isInstalled || !isJudged || !estimated?.interval || estimated.interval[1] >= 0) return [];

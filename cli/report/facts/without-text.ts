@@ -14,7 +14,7 @@ export function withoutText(facts: Facts): Facts {
     skipped: skipped.map(({ reason, count }) => ({ path: '', reason: reason.replace(/:.*/s, ''), count })),
     bill: { ...bill, projects: bill.projects.map((row) => ({ ...row, key: hidden(row.key) })) },
     growth: growth.map((session) => ({ ...session, project: hidden(session.project) })),
-    measured: measured.map((pack) => ({ ...pack, notes: [] })),
+    measured: { ...measured, packs: measured.packs.map((pack) => ({ ...pack, notes: [] })) },
     detail: detail && detailWithoutText(detail),
   };
 }

@@ -9,6 +9,8 @@ import { type Content, type Html, html } from './html.ts';
 const MAX_NAME = 120;
 const ROWS_IN_VIEW = 8;
 const MAX_ROWS = 200;
+/** On a narrow screen, a table with more becomes a list. */
+const COLUMNS_ON_A_PHONE = 5;
 
 export interface Section {
   id: string;
@@ -58,17 +60,15 @@ export function withBar(name: string, share: number): Html {
   return html`${name}<svg class="bar" aria-hidden="true"><rect width="${width}%" height="100%" rx="2"/></svg>`;
 }
 
-/** The first `text` columns hold words, and the others figures. A cell that is last in a short row fills the rest. */
+/** The first `text` columns hold words, and the others figures. */
 export function table(headings: readonly string[], rows: readonly (readonly Content[])[], text = 1): Html {
   const kind = (at: number): string => (at < text ? 'words' : 'figure');
-  const cell = (content: Content, at: number, row: readonly Content[]): Html => {
-    if (at === 0) return html`<th scope="row">${content}</th>`;
-    const isFiller = at === row.length - 1 && row.length < headings.length;
-    return isFiller
-      ? html`<td class="words muted" colspan="${headings.length - at}">${content}</td>`
-      : html`<td class="${kind(at)}">${content}</td>`;
-  };
-  return html`<div class="scroll"><table>
+  const isWide = headings.length > COLUMNS_ON_A_PHONE;
+  const cell = (content: Content, at: number): Html =>
+    at === 0
+      ? html`<th scope="row">${content}</th>`
+      : html`<td class="${kind(at)}"${isWide && html` data-heading="${headings[at]}"`}>${content}</td>`;
+  return html`<div class="${isWide ? 'scroll wide' : 'scroll'}"><table>
     <thead><tr>${headings.map((heading, at) => html`<th scope="col" class="${kind(at)}">${heading}</th>`)}</tr></thead>
     <tbody>${rows.map((row) => html`<tr>${row.map(cell)}</tr>`)}</tbody>
   </table></div>`;

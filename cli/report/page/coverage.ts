@@ -20,8 +20,18 @@ export function needsTranscripts(facts: Facts, what: string): Html {
 export function partialCoverage(facts: Facts): Content {
   const [covered, all] = [facts.detail?.replay.billed.requests ?? 0, facts.bill.stats.totals.requests];
   return (
+    covered > 0 &&
     covered < all &&
     html`<p class="notice">Figures from transcripts cover ${grouped(covered)} of ${counted(all, 'request')}
       (${percent(covered / all)}), and their shares are of those. The others are unmeasured. ${whyMissing(facts)}</p>`
+  );
+}
+
+export function exportLimits({ bill }: Facts): Content {
+  return (
+    bill.members.length > 0 &&
+    html`<p class="notice">Exports show spend, tokens, the cache’s hit rate and the context’s growth. They cannot show
+      which tools and commands the tokens went to, cache misses and their causes, compactions, the starting prompt, or
+      what a pack saved or would save.</p>`
   );
 }
