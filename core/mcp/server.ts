@@ -43,7 +43,12 @@ export function listingOf(tool: Tool): ListedTool {
     name: tool.name,
     description: tool.description,
     inputSchema: inputSchema as ListedTool['inputSchema'],
-    annotations: { readOnlyHint: tool.readOnly, openWorldHint: false },
+    // Unless it says otherwise, a tool that writes is taken to destroy. None of ours can delete anything.
+    annotations: {
+      readOnlyHint: tool.readOnly,
+      ...(!tool.readOnly && { destructiveHint: false }),
+      openWorldHint: false,
+    },
     _meta: { 'anthropic/alwaysLoad': tool.alwaysLoad, 'anthropic/maxResultSizeChars': tool.maxCharacters },
   };
 }

@@ -130,6 +130,18 @@ describe('blockers', () => {
     },
   );
 
+  test.each([
+    ['codex', { ...codex('')[1], '.codex/hooks.json': '\uFEFF{}' }, ['byte order mark']],
+    [...gemini('\uFEFF{}'), ['byte order mark']],
+    [...gemini('{ "ui": {}, }'), ['not valid JSON']],
+    [...gemini('{ /* mine */ "ui": { "theme": "a//b" } // too\r\n}'), []],
+  ])('%s with %j cannot read its own file: %j', async (host, files, causes) => {
+    const { box, setup, paths } = await machine(host, files);
+    expect(setup.blockers(paths, box.project, []).map(({ reason }) => reason)).toEqual(
+      causes.map((cause) => expect.stringContaining(cause)),
+    );
+  });
+
   test('in Gemini CLI the nearest record of trust decides', async () => {
     const { box, setup, paths } = await machine('gemini');
     box.write('.gemini/trustedFolders.json', { [box.root]: 'DO_NOT_TRUST' });

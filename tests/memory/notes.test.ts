@@ -16,6 +16,13 @@ test('the tools cost at most 230 tokens', async () => {
   expect((await loadTokenCounter())(JSON.stringify(tools.map(listingOf)))).toBeLessThanOrEqual(230);
 });
 
+test('saving is listed as a write that destroys nothing', () => {
+  expect(listingOf(tools.find(({ name }) => name === 'memory_save')).annotations).toMatchObject({
+    readOnlyHint: false,
+    destructiveHint: false,
+  });
+});
+
 test('the same note is kept once, and one text under two titles twice', () => {
   const { notes } = memory();
   const { note } = save(notes, { text: 'Use pnpm', tags: ['a'] });

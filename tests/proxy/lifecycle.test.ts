@@ -88,7 +88,7 @@ test('three hosts are wired through their own gateways, go direct with the daemo
   expect(existsSync(home.root)).toBe(false);
 });
 
-test('hooks start one daemon, and leave a port that another program has taken', async () => {
+test('hooks start one daemon, wait for a slow one, and leave a port that another program has taken', async () => {
   const { box, relay, claudeUrl, home } = proxySandbox();
   const { url } = await gateway();
   box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url } });
@@ -100,6 +100,12 @@ test('hooks start one daemon, and leave a port that another program has taken', 
   expect(await hook(box, 'claude', 'UserPromptSubmit')).toBe('');
 
   const old = relay();
+  if (process.platform !== 'win32') {
+    const { pid } = await challenge(old);
+    process.kill(pid, 'SIGSTOP');
+    const held = await hook(box, 'codex', 'UserPromptSubmit').finally(() => process.kill(pid, 'SIGCONT'));
+    expect([held, relay().port]).toEqual([expect.stringContaining('did not answer in time'), old.port]);
+  }
   await kill(old);
   const seen = [];
   const stranger = createServer((request, response) => response.end(String(seen.push(request.url))));

@@ -2,6 +2,7 @@ import { dirname } from 'node:path';
 import { covers, type Edit } from '../../edits/edit.ts';
 import { HOOK_TOOL, SERVER_NAME } from '../../mcp/tool.ts';
 import { ASK_ADMINISTRATOR } from '../common/layers.ts';
+import { unreadable } from '../common/unreadable.ts';
 import type { Blocker } from '../host.ts';
 import { whyCodeMode } from './code-mode.ts';
 import { type CodexPaths, projectConfig, requirementsFile, systemConfigs } from './paths.ts';
@@ -15,6 +16,7 @@ export function blockers(paths: CodexPaths, project: string, edits: readonly Edi
   const { over, under } = systemConfigs();
   const layers = readSettings([over, ...(isTrusted ? [projectConfig(project)] : []), paths.userConfig, under]);
   const [policy] = readSettings([requirementsFile()]);
+  const hooksUnread = unreadable(paths.hooks, JSON.parse);
   return [
     paths.config !== paths.userConfig && !isTrusted ? projectUntrusted(paths) : undefined,
     policy && hooksForbidden(policy),
@@ -22,6 +24,7 @@ export function blockers(paths: CodexPaths, project: string, edits: readonly Edi
     hooksOff(paths, layers),
     serverOff(layers),
     toolHidden(layers),
+    hooksUnread && { ...hooksUnread, concerns: 'hooks' as const },
     hooksUntrusted(paths, edits, user),
     codeMode(paths, layers),
   ].filter((blocker) => blocker !== undefined);

@@ -1,17 +1,19 @@
 import { dirname, join, sep } from 'node:path';
-import { parse } from 'jsonc-parser';
+import { parse, stripComments } from 'jsonc-parser';
 import * as v from 'valibot';
 import type { Edit } from '../../edits/edit.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
 import { ASK_ADMINISTRATOR, lenient, readLayers } from '../common/layers.ts';
+import { unreadable } from '../common/unreadable.ts';
 import type { Blocker } from '../host.ts';
 import { type GeminiPaths, settingsIn, systemSettings, trustedFoldersFile } from './paths.ts';
 import { readSettings, type Settings } from './settings.ts';
 import { whyWithheld } from './tool-access.ts';
 
-export function blockers({ userDir }: GeminiPaths, project: string): Blocker[] {
+export function blockers({ settings, userDir }: GeminiPaths, project: string): Blocker[] {
   const layers = readSettings(userDir, project);
   return [
+    unreadable(settings, (text) => JSON.parse(stripComments(text, ' '))),
     distrusted(userDir, project, layers),
     hooksOff(userDir, layers),
     ourHooksOff(layers),

@@ -16,7 +16,7 @@ import {
 const ANSWER_MS = 2500;
 const MAX_ANSWER_CHARACTERS = 65_536;
 
-export type Listener = ({ is: 'ours' } & Identity) | { is: 'nobody' } | { is: 'stranger' };
+export type Listener = ({ is: 'ours' } & Identity) | { is: 'nobody' } | { is: 'stranger'; silent?: true };
 
 interface Question {
   headers?: Record<string, string>;
@@ -54,6 +54,7 @@ export async function challenge(relay: Relay, retries = 2): Promise<Listener> {
     return proof === proofOf(relay, 'challenge', nonce) ? { is: 'ours', ...identity } : { is: 'stranger' };
   } catch (error) {
     if (codeOf(error) === 'ECONNREFUSED') return { is: 'nobody' };
+    if (codeOf(error) === 'ABORT_ERR') return { is: 'stranger', silent: true };
     // A daemon that is handing over resets the connections that it has not yet accepted.
     return codeOf(error) === 'ECONNRESET' && retries > 0 ? challenge(relay, retries - 1) : { is: 'stranger' };
   }

@@ -29,3 +29,8 @@ export type Identity = Omit<v.InferOutput<typeof IdentitySchema>, 'proof'>;
 export function proofOf({ secret, port }: Relay, purpose: 'challenge' | Order, subject: string | number): string {
   return createHmac('sha256', secret).update(`${purpose} ${port} ${subject}`).digest('hex');
 }
+
+/** What the daemon announces while it lives. */
+export function daemonRole(port: number): string {
+  return `proxy on ${port}`;
+}

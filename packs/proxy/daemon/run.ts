@@ -11,6 +11,7 @@ import { PACK } from '../name.ts';
 import { challenge, give } from './client.ts';
 import { isCurrent } from './control.ts';
 import { log } from './log.ts';
+import { daemonRole } from './protocol.ts';
 import { ProxyServer, type ServerOptions } from './server.ts';
 
 const STATE_POLL_MS = 1000;
@@ -45,7 +46,7 @@ export async function runDaemon(home: Home, loaders: PackLoaders, supervised: bo
 
   note(`listening on ${first.port}, version ${version}`);
   keepHeap('steady');
-  announcePresence(home);
+  announcePresence(home, daemonRole(first.port));
   process.on('uncaughtException', (error) => note(`unexpected: ${messageOf(error)}`));
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, () => server.leave('stop'));
   const { workshop } = server;

@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hostNamed } from '../../../core/hosts/registry.ts';
 import type { Home } from '../../../core/installation/home.ts';
+import { isPresent } from '../../../core/installation/presence.ts';
 import type { EventOf } from '../../../core/kernel/events.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
 import { PROBE_VARIABLE } from '../../../core/packs/session.ts';
 import { installedIn } from '../installed.ts';
 import { Records } from '../records/records.ts';
 import { ensureDaemon } from './control.ts';
+import { daemonRole } from './protocol.ts';
 
 /** Together with two challenges these stay inside dispatch's deadline, after which a prompt would go out unheld. */
 const START_MS = 4000;
@@ -25,12 +27,18 @@ export async function watch(home: Home, event: Event): Promise<Decision | undefi
   const follows = (await routing?.())?.followsChanges ?? false;
   const { startedOn, warning } = remember(home, event, port, follows);
   const listener = await ensureDaemon(home, installed, process.env, START_MS);
-  const moved = listener.is === 'stranger' && (await move(home, port));
+  // A move costs open sessions a restart, so a daemon that is only slow, as after a sleep, is left where it is.
+  const isSlow = listener.is === 'stranger' && listener.silent && isPresent(home, daemonRole(port));
+  const moved = listener.is === 'stranger' && !isSlow && (await move(home, port));
   const hold = (reason: string, message: string): Decision =>
     event.type === 'prompt'
       ? { action: 'refuse', reason, message: `toolkit: ${message}` }
       : { action: 'continue', reason };
 
+  if (isSlow) {
+    const advice = 'Send it again, or run "toolkit daemon start" to move the proxy.';
+    return hold('no answer', `the proxy did not answer in time, so this prompt was not sent. ${advice}`);
+  }
   if (listener.is === 'stranger' && !moved) {
     const advice = 'Run "toolkit daemon start" to move the proxy, or "toolkit off" to go direct.';
     return hold('port taken', `another program has the proxy's port (${port}), so this prompt was not sent. ${advice}`);
