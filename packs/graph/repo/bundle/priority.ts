@@ -11,6 +11,7 @@ import type { InventoryFile } from '../receipts/inventory.ts';
 
 const FRONT_DOOR = /^(?:readme(?:\.(?:md|rst|txt))?|agents\.md|architecture\.md)$/i;
 const MANIFEST = /^(?:package\.json|cargo\.toml|go\.mod|pyproject\.toml|pom\.xml|composer\.json|gemfile)$/i;
+const TOOL_CONFIG = /\.config\.\w+$|(?:^|\/)\./;
 const ENTRY = /^(?:index|main|lib|mod|app|cli|__init__|__main__)\.\w+$/;
 const BY_ROLE: Record<Role, number> = {
   source: 3,
@@ -23,7 +24,7 @@ const BY_ROLE: Record<Role, number> = {
 };
 
 function roleFor({ path, kind }: InventoryFile): Role {
-  return kind === 'test' ? kind : roleOf(path);
+  return kind === 'test' ? kind : TOOL_CONFIG.test(path) ? 'other' : roleOf(path);
 }
 
 /** With no task: the README, then source, and of that first what is near the top and changes often. All are below 10. */
