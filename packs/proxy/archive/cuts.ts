@@ -39,6 +39,8 @@ const STEERS = new RegExp(
 /** About what our stub costs, and the provider's placeholder. */
 const STUB_BYTES = 130;
 const PLACEHOLDER_BYTES = 50;
+/** The most that "the same as before" takes, in the words of a hook or of a host. */
+const POINTER_BYTES = 300;
 
 export function keyOf({ id, part }: Pick<Cut, 'id' | 'part'>): string {
   return `${part} ${id}`;
@@ -53,14 +55,32 @@ export function sparedTools({ uses }: History): string[] {
 }
 
 /** How many uses are old enough to go. Calls that were made together go together, and the latest never do. */
-export function oldCount({ uses, turns }: History, { age }: Rules): number {
-  return uses.findLastIndex(({ turn }) => turns - turn >= age && turn !== uses.at(-1)?.turn) + 1;
+export function oldCount(history: History, from: number, rules: Rules): number {
+  const { uses, turns } = history;
+  const kept = Math.min(turns - rules.age + 1, uses.at(-1)?.turn ?? 0, pointedAt(history, from, rules));
+  return uses.findLastIndex(({ turn }) => turn < kept) + 1;
+}
+
+/**
+ * The earliest turn whose result a young one may point at, by repeating its call and being tiny. The model has just
+ * asked for that result again, so it stays for as long as the pointer is young.
+ */
+function pointedAt({ uses, turns }: History, from: number, { age }: Rules): number {
+  const pointers = uses.filter(({ turn, resultBytes }) => turns - turn < age && resultBytes <= POINTER_BYTES);
+  const twins = pointers.map(({ call, turn, resultBytes }) => {
+    const at = uses.findLastIndex(
+      (use) => use.turn < turn && use.call.name === call.name && use.call.subject === call.subject,
+    );
+    const twin = at >= from ? uses[at] : undefined;
+    return twin && twin.resultBytes > resultBytes ? twin.turn : Number.POSITIVE_INFINITY;
+  });
+  return Math.min(...twins);
 }
 
 /** What the provider would clear: every old use of a tool that is not spared, whatever its size. */
 export function clearable(history: History, from: number, rules: Rules): Candidate[] {
   const spared = new Set(sparedTools(history));
-  return history.uses.slice(from, oldCount(history, rules)).flatMap((use) => {
+  return history.uses.slice(from, oldCount(history, from, rules)).flatMap((use) => {
     if (spared.has(use.call.name)) return [];
     const overdue = history.turns - use.turn - rules.age;
     const result = candidate(use, 'result', PLACEHOLDER_BYTES, 'old', overdue);
@@ -71,8 +91,9 @@ export function clearable(history: History, from: number, rules: Rules): Candida
 /** What we would stub: large results and inputs that are old, and stale reads sooner. */
 export function stubbable(history: History, from: number, rules: Rules): Candidate[] {
   const stale = staleReads(history.uses);
+  const kept = pointedAt(history, from, rules);
   return history.uses.slice(from).flatMap((use) => {
-    if (use.expands || STEERS.test(use.call.name)) return [];
+    if (use.turn >= kept || use.expands || STEERS.test(use.call.name)) return [];
     const age = history.turns - use.turn;
     const staleAt = stale.get(use);
     const overdue = Math.max(age - rules.age, staleAt ? Math.min(age - rules.staleAge, history.turns - staleAt) : -1);

@@ -72,7 +72,7 @@ export function step(history: History, standing: Standing, terms: Terms, now: nu
   const gainOf = (cut: Cut): number => (standing.cuts.get(keyOf(cut))?.left ?? cut.bytes) - cut.left;
   const gain = sum(cuts, gainOf);
   if (gain < terms.rules.minBytes) return { ...unchanged, held: 'too little is old enough' };
-  const settled = Math.max(standing.settled, oldCount(history, terms.rules));
+  const settled = Math.max(standing.settled, oldCount(history, standing.settled, terms.rules));
   const taken = (why: Batch['why'], keptBytes: number, net: number): Step => ({
     batch: { settled, cuts, why, keptBytes },
     cold,
