@@ -16,21 +16,28 @@ module.exports = {
       to: { pathNot: '^core/kernel/' },
     },
     {
+      name: 'the-library-only-exports',
+      comment: 'What the product needs lives in the product, and lib/ names what of it is public.',
+      severity: 'error',
+      from: { path: '^(cli|packs|core)/' },
+      to: { path: '^lib/' },
+    },
+    {
       name: 'hosts-through-the-registry',
       severity: 'error',
-      from: { path: '^(cli|packs)/' },
+      from: { path: '^(cli|lib|packs)/' },
       to: { path: '^core/hosts/[^/]+/' },
     },
     {
       name: 'product-does-not-import-tooling',
       severity: 'error',
-      from: { path: '^(cli|packs|core)/' },
+      from: { path: '^(cli|lib|packs|core)/' },
       to: { path: '^(build|release|verify|tests|bench)/' },
     },
     {
       name: 'oclif-stays-in-cli',
       severity: 'error',
-      from: { path: '^(packs|core)/' },
+      from: { path: '^(lib|packs|core)/' },
       to: { path: 'node_modules/@oclif/' },
     },
     {

@@ -46,9 +46,10 @@ if (!installedByNpm && !(existsSync(receipt) && readFileSync(receipt, 'utf8') ==
 const node = requirePinnedNode();
 completeNode(node);
 writeFileSync(receipt, lockfile);
-run(node, [join(root, 'build', 'main.ts')]);
+const onlyBuilds = !script || script === '--installed';
+run(node, [join(root, 'build', 'main.ts'), ...(onlyBuilds ? ['--library'] : [])]);
 
-if (script && script !== '--installed') {
+if (!onlyBuilds) {
   // npm moved to the checkout, but paths in the arguments are meant from where the user is.
   process.chdir(process.env.INIT_CWD ?? root);
   handOver([join(root, script), ...args]);

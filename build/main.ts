@@ -1,4 +1,5 @@
 // Builds `dist/`, which a checkout and an npm install run from. It does nothing if no input has changed.
+// The library is built only with `--library`, since no command needs it.
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { digestOf } from '../core/files/digest.ts';
@@ -29,4 +30,5 @@ await runScript(async () => {
     writeInto(DIST, 'assemble.cjs', await bundleScript('build/assemble.ts'));
     writeInto(DIST, 'inputs', inputs);
   }
+  if (process.argv.includes('--library')) await (await import('./library.ts')).writeLibrary();
 });

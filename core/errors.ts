@@ -44,3 +44,8 @@ export function nextStepFor(error: unknown): string | undefined {
   // SQLite's extended codes, such as SQLITE_BUSY_SNAPSHOT, take the step of their family.
   return STEP_FOR_CODE[codeOf(error)?.split('_', 2).join('_') ?? ''];
 }
+
+/** The cause and the next step in one line, as a model is told them. */
+export function explanationOf(error: unknown): string {
+  return [messageOf(error), nextStepFor(error)].filter(Boolean).join(' ');
+}

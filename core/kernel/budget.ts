@@ -6,6 +6,8 @@ export class Budget {
   private readonly open = new Set<Reservation>();
 
   constructor(name: string, limit: number, spent = 0) {
+    if (!(limit >= 0)) throw new RangeError(`Expected a limit of 0 or more, got ${limit}.`);
+    assertAmount(spent);
     this.name = name;
     this.limit = limit;
     this.settled = spent;

@@ -2,6 +2,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { messageOf, ToolkitError } from '../errors.ts';
 import type { Env } from '../installation/home.ts';
+import { type McpResult, textOfResult } from '../tools/mcp.ts';
 
 const TIMEOUT_MS = 20_000;
 
@@ -38,7 +39,7 @@ export async function connectToServer(server: ServerCommand, cwd: string, env: E
     toolNames: async () => (await client.listTools({}, options)).tools.map((tool) => tool.name),
     async call(name, input) {
       const result = await client.callTool({ name, arguments: input }, options);
-      const text = result.content.map((block) => (block.type === 'text' ? block.text : '')).join('');
+      const text = textOfResult(result as McpResult);
       if (result.isError) throw new ToolkitError(`the ${name} tool failed: ${text}`);
       return text;
     },

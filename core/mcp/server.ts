@@ -1,9 +1,12 @@
 import { type CallToolResult, type Tool as ListedTool, Server } from '@modelcontextprotocol/server';
 import { toJsonSchema } from '@valibot/to-json-schema';
-import { messageOf, nextStepFor, ToolkitError } from '../errors.ts';
+import { explanationOf } from '../errors.ts';
 import { answerHook } from '../hosts/answer.ts';
 import { hosts } from '../hosts/registry.ts';
 import type { PackSession } from '../packs/session.ts';
+import { Dispatcher } from '../tools/dispatcher.ts';
+import { Registry } from '../tools/registry.ts';
+import type { Tool as RunnableTool } from '../tools/tool.ts';
 import { validate } from '../validate.ts';
 import { HOOK_TOOL, SERVER_NAME, type Tool } from './tool.ts';
 
@@ -18,19 +21,32 @@ export function createServer(session: PackSession, version: string): Server {
   });
   server.setRequestHandler('tools/call', async ({ params: { name, arguments: input = {} } }) => {
     if (name === HOOK_TOOL) return textResult(await answerHook(String(input.host), input, () => session));
-    try {
-      return textResult(await callTool(session, name, input));
-    } catch (error) {
-      return { ...textResult([messageOf(error), nextStepFor(error)].filter(Boolean).join(' ')), isError: true };
-    }
+    return callTool(session, name, input);
   });
   return server;
 }
 
-async function callTool(session: PackSession, name: string, input: unknown): Promise<string> {
-  const tool = (await session.tools()).find((candidate) => candidate.name === name);
-  if (!tool) throw new ToolkitError(`No installed pack has a tool named "${name}".`);
-  return tool.call(validate(tool.input, input, `The input of ${name}`), session.context);
+/** Each tool bounds its own answer, and the host's hooks see it afterwards. */
+async function callTool(session: PackSession, name: string, input: unknown): Promise<CallToolResult> {
+  try {
+    const registry = new Registry().addAll((await session.tools()).map((tool) => inSession(tool, session)));
+    const { status, text } = await new Dispatcher(registry, { maxBytes: Infinity }).call({ id: '', name, input });
+    return { ...textResult(text), ...(status !== 'ok' && { isError: true }) };
+  } catch (error) {
+    // The state cannot be read, or a pack cannot be loaded.
+    return { ...textResult(explanationOf(error)), isError: true };
+  }
+}
+
+function inSession(tool: Tool, session: PackSession): RunnableTool<unknown> {
+  return {
+    name: tool.name,
+    description: tool.description,
+    // `parse` checks the whole of it.
+    inputSchema: { type: 'object' },
+    parse: (input) => validate(tool.input, input, `The input of ${tool.name}`),
+    run: (input) => tool.call(input, session.context),
+  };
 }
 
 function textResult(text: string): CallToolResult {

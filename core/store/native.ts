@@ -1,5 +1,6 @@
 import { statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { ToolkitError } from '../errors.ts';
 import { readIfPresent } from '../files/read.ts';
 import { replaceFile } from '../files/replace.ts';
 import type { Home } from '../installation/home.ts';
@@ -7,11 +8,15 @@ import { distDir, isSingleFile, readAsset, SQLITE_ASSET } from '../runtime/asset
 import { readStamp } from '../runtime/stamp.ts';
 import { runningTarget } from '../runtime/targets.ts';
 
+const ADDON_NAPI = 10;
+
 let binding: object | undefined;
 
 /** SQLite's addon. A library can only be loaded from a file, so the binary writes its copy to the data dir. */
 export function sqliteBinding(home: Home): object {
   if (!binding) {
+    // The library runs on its importer's Node, and an older one would crash on the addon.
+    if (Number(process.versions.napi) < ADDON_NAPI) throw new ToolkitError('SQLite needs Node 22.14 or later');
     const addon = { exports: {} };
     const file = isSingleFile ? writeOut(home) : join(distDir(), 'native', `${runningTarget()}.node`);
     // Read once, as the addon loads. A `file:` name is the only way to open a database without writing beside it.

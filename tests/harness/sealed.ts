@@ -6,7 +6,7 @@ import { execa, execaSync } from 'execa';
 import { ROOT } from '../../build/project.ts';
 
 const LOOPBACK_UP = 'PATH="$PATH:/usr/sbin:/sbin" ip link set lo up';
-const KEPT = ['CI', 'TEST_PACKAGED', 'TERM', 'SystemRoot', 'PATHEXT', 'COMSPEC'];
+const KEPT = ['CI', 'npm_node_execpath', 'TEST_PACKAGED', 'TERM', 'SystemRoot', 'PATHEXT', 'COMSPEC'];
 
 export function canSeal() {
   return (

@@ -1,6 +1,7 @@
 // `npm run test:packaged`: installs the committed project in each way that users can, outside the checkout,
-// and runs the main job from each. The installs use the registry; the job runs sealed.
-import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+// and runs the main job from each, and the library's examples from the tarball.
+// The installs use the registry; the job runs sealed.
+import { mkdirSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -31,10 +32,13 @@ try {
   await npm(['install', '--global', '--prefix', join(work, 'tarball'), tarball]);
   await npm(['install', '--global', '--prefix', join(work, 'no-scripts'), '--ignore-scripts', tarball]);
   await npm(['install', '--global', '--prefix', join(work, 'git'), `git+${pathToFileURL(checkout)}`]);
+  const consumer = join(work, 'consumer');
+  const sdk = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).devDependencies['@anthropic-ai/sdk'];
+  await npm(['install', '--prefix', consumer, '--omit=optional', tarball, `@anthropic-ai/sdk@${sdk}`]);
 
   await installOnDemand(join(ROOT, 'tests/hosts/claude'));
-  process.env.TEST_PACKAGED = JSON.stringify({ work, path: env.PATH });
-  const passed = await runSealed(process.execPath, ['node_modules/vitest/vitest.mjs', 'run']);
+  process.env.TEST_PACKAGED = JSON.stringify({ work, path: env.PATH, userNode });
+  const passed = await runSealed(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...process.argv.slice(2)]);
   process.exitCode = passed ? 0 : 1;
 } finally {
   rmSync(work, { recursive: true, force: true });

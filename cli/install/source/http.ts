@@ -2,14 +2,12 @@ import type { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import got, { HTTPError, type NormalizedOptions, RequestError } from 'got';
 import { HttpProxyAgent, HttpsProxyAgent } from 'hpagent';
+import { classifyFailure } from '../../../core/kernel/retry.ts';
 import { trustedAuthorities } from '../../../core/network/authorities.ts';
 import { isHttpProxy, networkOf, proxyFor } from '../../../core/network/proxies.ts';
 import { UnreachableError } from './unreachable.ts';
 
 const ATTEMPTS = 3;
-const BACKOFF_MS = 400;
-const MAX_RETRY_AFTER_MS = 60_000;
-const PASSING_STATUSES = new Set([408, 429, 500, 502, 503, 504]);
 
 class UnusableProxy extends Error {}
 
@@ -26,14 +24,10 @@ function useProxy(options: NormalizedOptions): void {
 
 /** How long to wait before the next attempt, or `undefined` if another would not help. */
 function delayAfter(error: RequestError, attempt: number): number | undefined {
-  const backoff = BACKOFF_MS * 2 ** attempt;
   if (error.cause instanceof UnusableProxy) return undefined;
-  if (!(error instanceof HTTPError)) return /CERT|SSL|TLS|SIGNATURE/.test(error.code) ? undefined : backoff;
-  if (!PASSING_STATUSES.has(error.response.statusCode)) return undefined;
-  const asked = error.response.headers['retry-after'];
-  if (!asked) return backoff;
-  const wait = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
-  return wait > MAX_RETRY_AFTER_MS ? undefined : Math.max(wait || 0, backoff);
+  const { kind, retry, waitMs } = classifyFailure(error, { attempt });
+  // A download changes nothing, so a fault that has no name, such as a body that ends early, is tried again too.
+  return retry || kind === 'unknown' ? waitMs : undefined;
 }
 
 function causeOf(error: RequestError): string {

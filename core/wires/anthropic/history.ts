@@ -1,7 +1,8 @@
 import { asksToExpand, callOf } from '../calls.ts';
-import { hasType, holdingsOf, weightOf } from '../content.ts';
+import { holdingsOf, weightOf } from '../content.ts';
 import type { History, ToolUse } from '../history.ts';
 import type { Span } from '../json/span.ts';
+import { blockItem } from './items.ts';
 
 export interface Blocks {
   call: Span;
@@ -25,17 +26,17 @@ export function readMessages(messages: Span, headBytes: number): Messages | unde
     answering = isAnswer;
     const content = message.get('content');
     for (const block of content?.isList ? content.items : content ? [content] : []) {
-      if (hasType(block, 'tool_use')) {
-        const id = block.get('id')?.text;
-        if (!id || calls.has(id)) return undefined;
-        calls.set(id, { block, at, turn: turns });
+      const item = blockItem(block, isAnswer);
+      if (item.is === 'call') {
+        if (!item.id || calls.has(item.id)) return undefined;
+        calls.set(item.id, { block, at, turn: turns });
         at += FRAME_BYTES + weightOfInput(block);
-      } else if (hasType(block, 'tool_result')) {
-        const call = calls.get(block.get('tool_use_id')?.text ?? '');
+      } else if (item.is === 'result') {
+        const call = calls.get(item.id ?? '');
         if (!call || call.result) return undefined;
         call.result = { block, at };
-        at += FRAME_BYTES + weightOf(block.get('content'));
-      } else at += weightOf(block);
+        at += FRAME_BYTES + weightOf(item.content);
+      } else at += item.bytes;
     }
   }
 

@@ -142,6 +142,15 @@ export function scan(source: Buffer): Span | undefined {
   }
 }
 
+/** For a value that is not in a request's bytes. `undefined` if JSON cannot hold it. */
+export function spanOf(value: unknown): Span | undefined {
+  try {
+    return scan(Buffer.from(JSON.stringify(value)));
+  } catch {
+    return undefined;
+  }
+}
+
 function isLiteralByte(byte: number | undefined): boolean {
   return byte !== undefined && byte > 0x20 && byte !== COMMA && byte !== CLOSE_LIST && byte !== CLOSE_OBJECT;
 }

@@ -1,6 +1,7 @@
 import { asksToExpand, callOf } from '../calls.ts';
 import { holdingsOf, stubbedValues, textOf, weightOf } from '../content.ts';
 import type { ToolUse } from '../history.ts';
+import type { CallItem as Call, Item } from '../items.ts';
 import { type Span, scan } from '../json/span.ts';
 import { replaced, type Splice, spliced } from '../json/splice.ts';
 import { bindsHistory } from '../models.ts';
@@ -11,14 +12,6 @@ const FRAME_BYTES = 30;
 /** From GPT-5.6 on, the cache is kept at breakpoints. Before, it is kept for every prefix. */
 const CACHES_EVERY_PREFIX = /(?:^|\/)(?:o\d|codex-|gpt-(?:[34]|5(?!\.(?:[6-9]|\d\d))))/;
 const FAILED_COMMAND = /^(?:Process exited with code|Exit code:) [1-9]/m;
-
-/** What both of OpenAI's APIs come down to. A call's `input` is a string: JSON arguments, or with `freeText` any text. */
-export type Item =
-  | { is: 'call'; id?: string; name: string; input?: Span; freeText: boolean }
-  | { is: 'result'; id?: string; content?: Span }
-  | { is: 'other'; byModel: boolean; bytes: number };
-
-type Call = Extract<Item, { is: 'call' }>;
 
 interface Pair {
   call: Call;
@@ -79,9 +72,9 @@ export function cachingOf(model: string): Caching {
 }
 
 function toolUse(made: { call: Call; turn: number; at: number }, content: Span | undefined, at: number): ToolUse {
-  const { id = '', name, input, freeText } = made.call;
+  const { id = '', name, input, encoded } = made.call;
   const text = input?.text ?? '';
-  const call = callOf(id, name, freeText ? text : scan(Buffer.from(text)));
+  const call = callOf(id, name, encoded === 'text' ? text : scan(Buffer.from(text)));
   const opening = content?.source.toString('latin1', content.start, Math.min(content.end, content.start + 200)) ?? '';
   return {
     call,
@@ -102,7 +95,7 @@ function replacing({ call, content }: Pair, part: Part, text: string): Splice[] 
     return content ? [replaced(content, type ? [{ type, text }] : text)] : [];
   }
   if (!call.input) return [];
-  if (call.freeText) return [replaced(call.input, text)];
+  if (call.encoded === 'text') return [replaced(call.input, text)];
   const values = scan(Buffer.from(call.input.text ?? ''));
   return values ? [replaced(call.input, spliced(values.source, stubbedValues(values, text)).toString())] : [];
 }

@@ -9,7 +9,7 @@ import { shorten } from './shorten.ts';
 export type Engine = (event: ToolResultEvent) => Promise<Decision>;
 
 /** Users' patterns run in linear time, but slowly, and a filter cannot be interrupted at the deadline. */
-const MAX_RULE_CHARACTERS = 1_000_000;
+export const MAX_RULE_CHARACTERS = 1_000_000;
 
 function backedOff({ store }: PackContext): Set<string> {
   try {

@@ -6,11 +6,11 @@ import type { Engine } from './engine.ts';
 
 /** Under this, no result could shrink by more than its notice and still say anything. */
 const SMALL_OUTPUT = 200;
-const FILTERED_KINDS = new Set(['shell', 'search', 'web', 'mcp']);
+export const FILTERED_KINDS: ReadonlySet<string> = new Set(['shell', 'search', 'web', 'mcp']);
 const EXPAND_COMMAND = /\bexpand[ \t]+["']?[0-9a-f]{10}/;
 const EXPAND_TOOL = /(?:^|[_.:/])expand$/;
 
-function reasonToPass({ call, result: { text } }: ToolResultEvent): string | undefined {
+export function reasonToPass({ call, result: { text } }: Pick<ToolResultEvent, 'call' | 'result'>): string | undefined {
   if (text.length < SMALL_OUTPUT) return 'small';
   if (EXPAND_TOOL.test(call.name) || EXPAND_COMMAND.test(call.subject)) return 'an original';
   if (noticeIdIn(text.slice(-500))) return 'already shortened';

@@ -1,0 +1,125 @@
+import { ToolkitError } from '../errors.ts';
+import { Budget } from '../kernel/budget.ts';
+import type { Envelope } from './envelope.ts';
+import { Flight, type Rules } from './flight.ts';
+import type { Filter, Hook } from './hooks.ts';
+import { type Archive, EXPAND, expandToolFor, MemoryArchive } from './originals.ts';
+import { Registry } from './registry.ts';
+import type { Call, Tool, ToolInfo } from './tool.ts';
+
+const LEAST_BYTES = 1000;
+
+export interface DispatcherOptions {
+  /** They run in this order, both before and after. */
+  hooks?: readonly Hook[];
+  /** Runs after the hooks. `toolkit/filters` has ours. */
+  filter?: Filter;
+  /** No envelope's text is longer, in UTF-8. 32,000 unless given, and at least 1,000. */
+  maxBytes?: number;
+  /** By default in memory, up to 64 million characters. */
+  archive?: Archive;
+  /** What tools and delegates reserve from. By default it has no limit. */
+  budget?: Budget;
+  /** How long a tool may run. By default it has no limit. */
+  timeoutMs?: number;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+}
+
+/** The one path for every call: hooks, the tool, hooks, the filter and the bound. */
+export class Dispatcher {
+  readonly archive: Archive;
+  readonly budget: Budget;
+  readonly #registry: Registry;
+  readonly #rules: Rules;
+  readonly #expand: Tool<unknown> | undefined;
+  /** Set in a delegate's dispatcher. */
+  #parent: { delegates: readonly string[]; signal: AbortSignal; flight: Flight } | undefined;
+
+  constructor(registry: Registry, options: DispatcherOptions = {}) {
+    const { hooks = [], filter, maxBytes = 32_000, archive = new MemoryArchive(), timeoutMs = Infinity } = options;
+    if (!(maxBytes >= LEAST_BYTES))
+      throw new RangeError(`Expected a maxBytes of ${LEAST_BYTES} or more, got ${maxBytes}.`);
+    if (!(timeoutMs > 0)) throw new RangeError(`Expected a timeoutMs above 0, got ${timeoutMs}.`);
+    this.archive = archive;
+    this.budget = options.budget ?? new Budget('tokens', Infinity);
+    this.#registry = registry;
+    this.#rules = { hooks, filter, archive, maxBytes: Math.floor(maxBytes), timeoutMs };
+    this.#expand = filter || maxBytes < Infinity ? expandToolFor(archive, this.#rules.maxBytes) : undefined;
+    this.#assertNoClash();
+  }
+
+  /** What to offer the model: the registry's tools, and `expand` if results can be shortened. */
+  get tools(): ToolInfo[] {
+    this.#assertNoClash();
+    const tools = [...this.#registry.tools, ...(this.#expand ? [this.#expand] : [])];
+    return tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  }
+
+  /** It never rejects: whatever goes wrong is in the envelope. */
+  async call(call: Call, { signal = new AbortController().signal }: CallOptions = {}): Promise<Envelope> {
+    const parent = this.#parent;
+    const delegates = parent?.delegates ?? [];
+    const flight: Flight = new Flight(call, this.#rules, {
+      signal: parent ? AbortSignal.any([signal, parent.signal]) : signal,
+      budget: this.budget,
+      delegates,
+      spawn: (tools, budget, inner) => {
+        const child = new Dispatcher(this.#narrowed(tools), { ...this.#rules, budget });
+        child.#parent = { delegates: [...delegates, call.name], signal: inner, flight };
+        return child;
+      },
+    });
+    const envelope = await flight.run(() => this.#toolFor(call));
+    if (envelope.terminate && parent) parent.flight.terminate = true;
+    return envelope;
+  }
+
+  /** One after the other. Those after a `terminate` are skipped, and get envelopes too, so that no call is unpaired. */
+  async callAll(calls: readonly Call[], options: CallOptions = {}): Promise<Envelope[]> {
+    const envelopes: Envelope[] = [];
+    for (const call of calls) {
+      const hasEnded = envelopes.at(-1)?.terminate;
+      envelopes.push(hasEnded ? notRun(call) : await this.call(call, options));
+    }
+    return envelopes;
+  }
+
+  #toolFor({ name, malformed }: Call): Tool<unknown> {
+    if (malformed !== undefined) throw new ToolkitError(`The call could not be read: ${malformed}. Make it again.`);
+    const tool = (name === EXPAND && this.#expand) || this.#registry.get(name);
+    if (tool) return tool;
+    const names = this.tools.map((known) => known.name).join(', ');
+    throw new ToolkitError(`There is no tool named "${name}". The tools are: ${names || 'none'}.`);
+  }
+
+  #narrowed(names: readonly string[] | undefined): Registry {
+    const missing = names?.find((name) => !this.tools.some((tool) => tool.name === name));
+    if (missing !== undefined) throw new ToolkitError(`The delegate asks for "${missing}", which its caller lacks.`);
+    const tools = this.#registry.tools.filter((tool) => (names ? names.includes(tool.name) : !tool.delegates));
+    return new Registry().addAll(tools);
+  }
+
+  #assertNoClash(): void {
+    if (this.#expand && this.#registry.get(EXPAND))
+      throw new ToolkitError(
+        `The dispatcher has its own "${EXPAND}", for shortened results. Give your tool another name.`,
+      );
+  }
+}
+
+function notRun({ id, name }: Call): Envelope {
+  const text = 'Not run: the run was stopped.';
+  return {
+    callId: id,
+    name,
+    status: 'skipped',
+    text,
+    originalBytes: text.length,
+    terminate: true,
+    steps: [],
+    reservations: [],
+  };
+}

@@ -1,0 +1,75 @@
+import { hash } from 'node:crypto';
+import { linesIn } from '../archive/lines.ts';
+import { ToolkitError } from '../errors.ts';
+import { counted, headOf } from '../kernel/text.ts';
+import { NOTICE_ROOM, startWithin } from './bound.ts';
+import type { Tool } from './tool.ts';
+
+export const EXPAND = 'expand';
+
+const MEMORY_CHARACTERS = 64 * 1024 * 1024;
+const ID_LENGTH = 16;
+
+/** Where the originals of shortened results are kept. A `Map` will do. */
+export interface Archive {
+  get(id: string): string | undefined;
+  set(id: string, original: string): unknown;
+}
+
+/** Above its limit, it drops what was stored longest ago. */
+export class MemoryArchive implements Archive {
+  readonly #originals = new Map<string, string>();
+  #characters = 0;
+
+  get(id: string): string | undefined {
+    return this.#originals.get(id);
+  }
+
+  set(id: string, original: string): void {
+    this.#drop(id);
+    for (const oldest of this.#originals.keys()) {
+      if (this.#characters + original.length <= MEMORY_CHARACTERS) break;
+      this.#drop(oldest);
+    }
+    this.#originals.set(id, original);
+    this.#characters += original.length;
+  }
+
+  #drop(id: string): void {
+    this.#characters -= this.#originals.get(id)?.length ?? 0;
+    this.#originals.delete(id);
+  }
+}
+
+/** The id comes from the content, so equal results give equal notices. */
+export function keepIn(archive: Archive, original: string): string {
+  const id = hash('sha256', original).slice(0, ID_LENGTH);
+  archive.set(id, original);
+  return id;
+}
+
+export function expandToolFor(
+  archive: Archive,
+  maxBytes: number,
+): Tool<{ id: string; lines?: string; grep?: string; offset?: number }> {
+  const text = { type: 'string' };
+  return {
+    name: EXPAND,
+    description: 'Get the original of a result that ends in a [toolkit: ... expand <id>] notice.',
+    inputSchema: {
+      type: 'object',
+      properties: { id: text, lines: { ...text, description: 'e.g. 10-40' }, grep: text, offset: { type: 'integer' } },
+      required: ['id'],
+    },
+    async run({ id, offset = 0, ...selection }) {
+      const original = archive.get(id.trim());
+      if (original === undefined) throw new ToolkitError(`Nothing is archived as "${id}". Make the call again.`);
+      const whole = await linesIn(original, selection);
+      const start = headOf(whole, Math.max(0, offset)).length;
+      const page = startWithin(whole.slice(start), maxBytes - NOTICE_ROOM);
+      const end = start + page.length;
+      if (end === whole.length) return whole === '' ? 'No lines match.' : page;
+      return `${page}\n[toolkit: ${counted(whole.length - end, 'character')} more. Call again with offset ${end}]`;
+    },
+  };
+}

@@ -1,0 +1,74 @@
+import type { InputSchema } from '../../tools/tool.ts';
+import type { Answered, PairedFormat } from '../format.ts';
+import type { Item } from '../items.ts';
+import { spanOf } from '../json/span.ts';
+import { callsAmong, wrongAnswer } from '../normalise.ts';
+import { type Pairing, repair } from '../repair.ts';
+import { blockItem } from './items.ts';
+
+interface Definition {
+  name: string;
+  description: string;
+  input_schema: InputSchema;
+}
+
+interface ResultBlock {
+  type: 'tool_result';
+  tool_use_id: string;
+  content: string;
+  is_error?: true;
+}
+
+interface Message {
+  role?: string;
+  content: string | readonly object[];
+  stop_reason?: string | null;
+}
+
+function blocksOf({ content }: Message): readonly object[] {
+  return Array.isArray(content) ? content : [{ type: 'text', text: content }];
+}
+
+function partsOf(message: Message): { part: object; item: Item }[] {
+  const byModel = message.role === 'assistant';
+  return blocksOf(message).map((part) => {
+    const block = spanOf(part);
+    return { part, item: block ? blockItem(block, byModel) : { is: 'other', byModel, bytes: 0 } };
+  });
+}
+
+function resultFor({ callId, status, text }: Answered): ResultBlock {
+  return { type: 'tool_result', tool_use_id: callId, content: text, ...(status === 'error' && { is_error: true }) };
+}
+
+const pairing: Pairing = {
+  read: partsOf,
+  joinsAnswers: true,
+  resultFor,
+  without(message: Message, parts) {
+    const content = blocksOf(message).filter((block) => !parts.has(block));
+    return content.length > 0 ? { ...message, content } : undefined;
+  },
+  place(results, next: Message | undefined) {
+    if (next?.role === 'user')
+      return [{ ...next, content: [...results, ...(next.content === '' ? [] : blocksOf(next))] }];
+    return [{ role: 'user', content: results }, ...(next ? [next] : [])];
+  },
+};
+
+/** The Messages API. `calls` takes a response, or an assistant's message. */
+export const anthropic: PairedFormat<Definition, Message, { role: 'user'; content: ResultBlock[] }> = {
+  tools: (tools) =>
+    tools.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema })),
+  calls(answer) {
+    if (answer?.content === undefined) throw wrongAnswer('a message with its content');
+    const items = partsOf(answer).map(({ item }) => item);
+    const calls = callsAmong(items);
+    // What arrived of the arguments is valid JSON even so.
+    const cut = answer.stop_reason === 'max_tokens' && items.at(-1)?.is === 'call' ? calls.at(-1) : undefined;
+    if (cut) cut.malformed = 'the answer reached its token limit in the middle of it';
+    return calls;
+  },
+  results: (envelopes) => (envelopes.length > 0 ? [{ role: 'user', content: envelopes.map(resultFor) }] : []),
+  repair: (history) => repair(history, pairing),
+};

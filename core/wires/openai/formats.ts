@@ -1,0 +1,93 @@
+import type { ToolInfo } from '../../tools/tool.ts';
+import type { Answered, PairedFormat } from '../format.ts';
+import type { Item } from '../items.ts';
+import { type Span, spanOf } from '../json/span.ts';
+import { callsAmong, markedText, wrongAnswer } from '../normalise.ts';
+import { type Pairing, repair } from '../repair.ts';
+import { chatItems, responsesItem } from './items.ts';
+
+interface FunctionInfo {
+  name: string;
+  description: string;
+  parameters: ToolInfo['inputSchema'];
+}
+
+export interface ChatDefinition {
+  type: 'function';
+  function: FunctionInfo;
+}
+
+type ChatMessage = { role: string; tool_calls?: readonly object[] | null };
+type ChatResult = { role: 'tool'; tool_call_id: string; content: string };
+type ResponsesResult = { type: 'function_call_output'; call_id: string; output: string };
+
+function functionOf({ name, description, inputSchema }: ToolInfo): FunctionInfo {
+  return { name, description, parameters: inputSchema };
+}
+
+function itemsIn(message: unknown, read: (span: Span) => Item | Item[]): Item[] {
+  const span = spanOf(message);
+  return span ? [read(span)].flat() : [];
+}
+
+/** In both APIs a result is a message of its own. */
+function pairingOf(
+  read: (span: Span) => Item | Item[],
+  joinsAnswers: boolean,
+  resultFor: Pairing['resultFor'],
+): Pairing {
+  return {
+    read: (part) => itemsIn(part, read).map((item) => ({ part, item })),
+    joinsAnswers,
+    resultFor,
+    without: () => undefined,
+    place: (results, next) => (next ? [...results, next] : results),
+  };
+}
+
+function chatResult(answered: Answered): ChatResult {
+  return { role: 'tool', tool_call_id: answered.callId, content: markedText(answered) };
+}
+
+function responsesResult(answered: Answered): ResponsesResult {
+  return { type: 'function_call_output', call_id: answered.callId, output: markedText(answered) };
+}
+
+const chatPairing = pairingOf(chatItems, false, chatResult);
+
+const responsesPairing = pairingOf(responsesItem, true, (answered, call) => ({
+  ...responsesResult(answered),
+  type: `${(call as { type: string }).type}_output`,
+}));
+
+/** Chat Completions, and the servers that copy it. `calls` takes a completion, of which it reads the first choice, or a message. */
+export const openaiChat: PairedFormat<
+  ChatDefinition,
+  { choices: readonly { message: ChatMessage }[] } | ChatMessage,
+  ChatResult
+> = {
+  tools: (tools) => tools.map((tool) => ({ type: 'function', function: functionOf(tool) })),
+  calls(answer) {
+    const message = typeof answer === 'object' && answer && 'choices' in answer ? answer.choices[0]?.message : answer;
+    if (!message?.role) throw wrongAnswer('a chat completion, or its message');
+    return callsAmong(itemsIn(message, chatItems));
+  },
+  results: (envelopes) => envelopes.map(chatResult),
+  repair: (history) => repair(history, chatPairing),
+};
+
+/** The Responses API. `calls` takes a response, or its output. */
+export const openaiResponses: PairedFormat<
+  FunctionInfo & { type: 'function'; strict: false },
+  { output: readonly object[] } | readonly object[],
+  ResponsesResult
+> = {
+  tools: (tools) => tools.map((tool) => ({ type: 'function', ...functionOf(tool), strict: false })),
+  calls(answer) {
+    const output: unknown = Array.isArray(answer) ? answer : (answer as { output?: unknown } | undefined)?.output;
+    if (!Array.isArray(output)) throw wrongAnswer('a response, or its output');
+    return callsAmong(output.flatMap((item) => itemsIn(item, responsesItem)));
+  },
+  results: (envelopes) => envelopes.map(responsesResult),
+  repair: (history) => repair(history, responsesPairing),
+};

@@ -1,0 +1,41 @@
+// `toolkit/filters`: the hooks pack's filters.
+import { Config } from '../core/config/config.ts';
+import { ToolkitError } from '../core/errors.ts';
+import { MAX_RESULT_BYTES } from '../core/kernel/dispatch.ts';
+import { byteLength } from '../core/kernel/text.ts';
+import type { Filter } from '../core/tools/hooks.ts';
+import { MAX_RULE_CHARACTERS } from '../packs/hooks/filter/engine.ts';
+import { FILTERED_KINDS, reasonToPass } from '../packs/hooks/filter/feature.ts';
+import { shorten } from '../packs/hooks/filter/shorten.ts';
+import { readRules } from '../packs/hooks/rules/read.ts';
+import * as settings from '../packs/hooks/settings.ts';
+
+export interface FilterOptions {
+  /** Output that is still longer after the other filters keeps its head, its tail and its errors. 6,000 unless given. */
+  maxBytes?: number;
+  /** Drop only terminal escapes, progress and repeats. */
+  lossless?: boolean;
+  /** TOML files of rules, as the hooks pack reads them. They are read once, now. */
+  ruleFiles?: readonly string[];
+}
+
+/** A pure function, for a dispatcher's `filter` or on its own. It answers `undefined` for output that should pass whole. */
+export function createFilter({ maxBytes, lossless, ruleFiles = [] }: FilterOptions = {}): Filter {
+  const given = { [settings.maxBytes.key]: maxBytes, [settings.losslessOnly.key]: lossless };
+  const config = Config.of(given, 'the options of createFilter');
+  const policy = { maxBytes: config.get(settings.maxBytes), losslessOnly: config.get(settings.losslessOnly) };
+  const { rules, problems } = readRules(ruleFiles);
+  if (problems.length > 0) throw new ToolkitError(`${problems.join('. ')}.`);
+  return ({ text, failed = false, kind = 'shell', name = kind, subject = '' }) => {
+    const [call, result] = [
+      { id: '', name, kind, subject },
+      { text, failed },
+    ];
+    if (!FILTERED_KINDS.has(kind) || byteLength(text) > MAX_RESULT_BYTES || reasonToPass({ call, result }))
+      return undefined;
+    const rule = text.length > MAX_RULE_CHARACTERS ? undefined : rules.find((candidate) => candidate.matches(call));
+    const decision = shorten(call, result, { ...policy, rule: rule?.filter });
+    if (decision.action !== 'replace') return undefined;
+    return { text: decision.text, omitted: decision.omitted, reason: decision.reason };
+  };
+}
