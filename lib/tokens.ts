@@ -6,6 +6,7 @@ export type { Encoding, TokenCounter };
 
 /** Exact for OpenAI's models, and an estimate for others. */
 export async function loadTokenCounter(encoding: Encoding = 'o200k_base'): Promise<TokenCounter> {
-  if (!ENCODINGS.includes(encoding)) throw new ToolkitError(`"${encoding}" is not an encoding. Use ${ENCODINGS.join(' or ')}.`);
+  if (!ENCODINGS.includes(encoding))
+    throw new ToolkitError(`"${encoding}" is not an encoding. Use ${ENCODINGS.join(' or ')}.`);
   return load(encoding);
 }
