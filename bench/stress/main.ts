@@ -1,8 +1,8 @@
-// The stress tests and the fuzzers at length, with fresh seeds. `-- stress FILE...` runs some of them.
+// The stress tests, the fuzzers and the limits at length, with fresh seeds. `-- stress FILE...` runs some of them.
 import { execa } from 'execa';
 import { ROOT } from '../../build/project.ts';
 
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : ['tests/stress', 'tests/fuzz'];
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : ['tests/stress', 'tests/fuzz', 'tests/limits'];
 const args = ['node_modules/vitest/vitest.mjs', 'run', '--reporter=verbose', '--testTimeout=3600000', ...chosen];
 const { failed } = await execa(process.execPath, args, {
   cwd: ROOT,

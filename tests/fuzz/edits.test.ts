@@ -16,12 +16,16 @@ const JSON_FILES = [
   '{\r\n\t"allow": [],\r\n\t"servers": {"a": 1},\r\n\t"servers": {"b": 2, "b": 3},\r\n\t"\\u0065nv": {}\r\n}',
   '{}',
 ];
-const JSONC_FILES = [...JSON_FILES, '// top\n{ /* a */ "allow": ["x", /* b */], // c\n  "env": { // d\n  },\n}\n'];
+const JSONC_FILES = [
+  ...JSON_FILES,
+  '// top\n{ /* a */ "allow": ["x", /* https://b.test */], // c\n  "env": { // d\n  },\n}\n',
+];
 const TOML_FILES = [
   '# é\nmodel = "m"\n\n[servers.a]\ncommand = "x" # why\nargs = [\n  "1",\n]\n\n[env]\nURL = \'mine\'\n',
   'env.A = 1\r\nservers = { a = { b = 1 } }\r\ntext = """\r\n[env]\r\n"""',
   '[env.deep]\nx = 1979-05-27\n[[list]]\nn = 0x10\n["servers"]\n  a.b = 1.0\n',
   '# only a comment',
+  'read_by_one_parser_only = 1979-05- 7',
 ];
 const TOML_PIECES = [
   ...'[]{}"\'=.,# \n\t',

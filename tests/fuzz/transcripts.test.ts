@@ -4,7 +4,7 @@ import { pack, unpack } from '../../cli/measure/sources/packed.ts';
 import { transcriptReaders } from '../../core/hosts/transcripts.ts';
 import { RequestSet } from '../../core/transcripts/request-set.ts';
 import { claude, codex, gemini, jsonl, scratchFolder } from '../measure/transcripts.ts';
-import { damaged, JSON_PIECES, misshapen, runs } from './inputs.ts';
+import { accepted, damaged, JSON_PIECES, misshapen, runs } from './inputs.ts';
 
 /** In the host's own order of fields, which is the one that the skimmer reads. */
 function claudeReply(id, output, content) {
@@ -75,7 +75,9 @@ test.each(Object.keys(ROWS))(
 
       for (const { usage } of [...whole, ...billed(reader.read(path))])
         expect(Object.values(usage).every((count) => Number.isSafeInteger(count) && count >= 0)).toBe(true);
-      expect(counts(billed(early, reader.read(path, resumed)))).toEqual(counts(whole));
+      // A skimmer may still find the request in a line that is not JSON, though not in the first that it sees.
+      const isJson = text.split('\n').every((line) => line === '' || accepted(JSON.parse, line));
+      if (isJson) expect(counts(billed(early, reader.read(path, resumed)))).toEqual(counts(whole));
       expect(counts(billed(unpack(JSON.parse(JSON.stringify(pack(whole))))))).toEqual(
         expect.arrayContaining(counts(whole)),
       );

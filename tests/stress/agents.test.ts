@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import lockfile from 'proper-lockfile';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { challenge } from '../../packs/proxy/daemon/client.ts';
 import { testNeeding } from '../harness/needs.ts';
@@ -82,10 +83,18 @@ test('twenty agents at once, on one data dir and one proxy, are all answered and
   figure('Twenty agents: notes saved, and requests relayed', 20 * rounds);
 });
 
-test('settings that are changed at the same moment all hold', async () => {
-  const keys = ['archive.max_days', 'archive.max_mb', 'stats.max_days', 'trace.max_days', 'download.timeout_seconds'];
-  const results = await Promise.all(keys.map((key) => machine.toolkit(['config', 'set', key, '333'])));
-  expect(results.map(({ exitCode }) => exitCode)).toEqual(keys.map(() => 0));
+test('settings that are changed at the same moment wait their turn, and all hold', async () => {
+  const keys = ['archive.max_days', 'stats.max_days', 'trace.max_days'];
+  const release = await lockfile.lock(machine.home.root, {
+    lockfilePath: machine.home.lock,
+    stale: 5000,
+    update: 1000,
+  });
+  const changes = Promise.all(keys.map((key) => machine.toolkit(['config', 'set', key, '333'])));
+  for (const key of keys.slice(0, 2))
+    expect((await machine.toolkit(['config', 'get', key])).stdout).not.toContain('333');
+  await release();
+  expect((await changes).map(({ exitCode }) => exitCode)).toEqual([0, 0, 0]);
   expect(machine.box.read('.toolkit/config.toml').match(/= 333/g)).toHaveLength(keys.length);
 });
 
@@ -131,7 +140,7 @@ test('servers and the proxy, killed while they write, lose nothing that they ack
     () => expect(readdirSync(machine.home.folder('run')).filter((name) => presences.includes(name))).toEqual([]),
     60_000,
   );
-  figure('Kills: servers and proxies killed', 25 * 5);
+  figure('Kills: servers killed, and a quarter as many proxies', presences.length);
   figure('Kills: originals, stubs and notes that came back', promises.originals.size + stubs + promises.notes.size);
 });
 

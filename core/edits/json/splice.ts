@@ -13,6 +13,11 @@ function matchEnd(pattern: RegExp, text: string, from: number): number | undefin
   return pattern.test(text) ? pattern.lastIndex : undefined;
 }
 
+/** For the text between two members. A block comment may hold `//` too, as in a URL. */
+function hasLineComment(gap: string): boolean {
+  return gap.match(new RegExp(COMMENT, 'g'))?.some((comment) => comment.startsWith('//')) ?? false;
+}
+
 function spaceStart(text: string, before: number): number {
   let at = before;
   while (/[ \t\r\n]/.test(text[at - 1] ?? '')) at--;
@@ -47,7 +52,7 @@ export function addMember(text: string, container: Node, value: unknown, key?: s
   const trailingComma = matchEnd(UP_TO_COMMA, text, endOf(last));
   const at = matchEnd(COMMENTS_ON_LINE, text, trailingComma ?? endOf(last)) ?? endOf(last);
   const lead = text.slice(spaceStart(text, last.offset), last.offset);
-  const onOwnLine = lead.includes('\n') || text.slice(endOf(last), at).includes('//');
+  const onOwnLine = lead.includes('\n') || hasLineComment(text.slice(endOf(last), at));
   const indent = onOwnLine ? indentAt(text, last.offset) : undefined;
   const member = (indent === undefined ? ' ' : eol + indent) + render(text, value, indent, key);
   if (trailingComma !== undefined) return splice(text, at, at, `${member},`);
@@ -63,7 +68,7 @@ export function removeMember(text: string, node: Node): string {
   const rest = ownComma === undefined ? text : splice(text, ownComma - 1, ownComma);
   // The line break before the member stays if a line comment above would otherwise swallow what follows.
   const gap = text.slice(previous ? endOf(previous) : (member.parent?.offset ?? 0), member.offset);
-  const keepsBreak = gap.includes('//') && !/^[ \t]*\r?\n/.test(rest.slice(endOf(member)));
+  const keepsBreak = hasLineComment(gap) && !/^[ \t]*\r?\n/.test(rest.slice(endOf(member)));
   const without = splice(rest, keepsBreak ? member.offset : spaceStart(text, member.offset), endOf(member));
   if (ownComma !== undefined || !previous) return without;
   const commaBefore = matchEnd(UP_TO_COMMA, without, endOf(previous));

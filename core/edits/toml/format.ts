@@ -1,3 +1,4 @@
+import { ParseError } from 'toml-eslint-parser';
 import { isTable } from '../../config/config.ts';
 import { parseToml } from '../../config/toml.ts';
 import { covers, type Doc, type Edit, type Format, inUse, problemAt, valueIn } from '../edit.ts';
@@ -9,6 +10,16 @@ const CORRECT_IT = 'Correct or remove it and run the command again.';
 
 function valueAt(doc: Doc, path: readonly string[]): unknown {
   return valueIn(parseToml(doc.text, doc.path), path);
+}
+
+/** The parser that gives places is stricter than the one that gives values. */
+function checkedOutline(doc: Doc): Outline {
+  try {
+    return outlineOf(doc.text);
+  } catch (error) {
+    if (!(error instanceof ParseError)) throw error;
+    throw problemAt(doc, error.index, `not valid TOML: ${error.message}`, CORRECT_IT);
+  }
 }
 
 function offsetOf(outline: Outline, path: readonly string[]): number {
@@ -76,7 +87,7 @@ export const tomlFormat: Format = {
     const { op, path, value, identity } = edit;
     if (op !== 'set') throw new Error(`A TOML edit cannot ${op}.`);
     const taken = valueAt(doc, path);
-    const outline = outlineOf(doc.text);
+    const outline = checkedOutline(doc);
     assertTablesAbove(doc, outline, path);
     if (taken !== undefined && identity !== undefined && !covers(taken, identity)) {
       throw inUse(doc, offsetOf(outline, path), path.join('.'));

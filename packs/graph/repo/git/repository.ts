@@ -99,8 +99,9 @@ export class Repository {
   }
 
   async bytes(args: readonly string[], input?: string): Promise<Buffer> {
-    const { failed, stdout, stderr, code } = await this.run(args, input);
+    const { failed, stdout, stderr, code, isMaxBuffer } = await this.run(args, input);
     if (!failed) return Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length);
+    if (isMaxBuffer) throw new GitError('git-failed', `It printed more than ${MAX_OUTPUT_BYTES / 1e6} MB.`);
     const said = Buffer.from(stderr ?? '')
       .toString()
       .trim();
