@@ -26,8 +26,10 @@ export class Lane {
   readonly faults = new Map<string, number>();
   private readonly features: readonly Feature[];
   private readonly ports: Ports;
+  private readonly store: PackContext['store'];
 
-  constructor(features: readonly Feature[], { config }: Pick<PackContext, 'config'>) {
+  constructor(features: readonly Feature[], { config, store }: Pick<PackContext, 'config' | 'store'>) {
+    this.store = store;
     this.features = features;
     this.ports = {
       // No deadline passes, so that a busy machine gives the same answer.
@@ -72,6 +74,11 @@ export class Lane {
     const originalBytes = byteLength(result.text);
     this.change(effects, part, byteLength(text) - (result.hostBytes ?? originalBytes), originalBytes);
     return text;
+  }
+
+  /** What features remember of ended conversations would otherwise pile up. */
+  forget(origin: Origin): void {
+    if (this.features.length > 0) this.store().sessionState.clear(origin);
   }
 
   private change({ changes }: Effects, part: Part, bytes: number, originalBytes?: number): void {

@@ -74,7 +74,10 @@ export class Playback {
           kept.clear();
         } else note(part, textOf(event));
       },
-      end: () => ({ effects: stage.map(({ effects }) => effects), needs: noted }),
+      end() {
+        for (const { lane } of stage) lane.forget({ ...conversation.thread, session });
+        return { effects: stage.map(({ effects }) => effects), needs: noted };
+      },
     };
   }
 }
