@@ -19,7 +19,7 @@ export const losslessOnly: Setting<boolean> = {
 
 export const filterEnabled: Setting<boolean> = {
   key: 'hooks.filter.enabled',
-  description: 'When false, tool calls and their results are neither changed nor recorded',
+  description: 'Shorten tool results. When false, tool calls and their results are neither changed nor recorded',
   schema: v.boolean(),
   default: true,
   project: true,

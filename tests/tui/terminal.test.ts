@@ -15,7 +15,7 @@ const inTmux = testNeeding(program('tmux'), process.platform !== 'linux' && 'nee
 const box = Sandbox.create({ keep: true });
 beforeAll(async () => {
   await box.install('hooks', '--host', 'claude');
-  await writeMonth(box, { days: 3, length: 15 });
+  await writeMonth(box, { days: 3 });
 });
 afterAll(() => box.dispose());
 
@@ -51,7 +51,7 @@ inTmux('it shows what stats does, follows new work, survives resizing, and q res
     ];
     return terminal.shows(new RegExp(figures.map(escaped).join(' +')));
   };
-  expect(await expectFigures()).toMatch(/Spend per day[\s\S]*█[\s\S]*claude-opus-4-6 +█[\s\S]*q quit\n$/);
+  expect(await expectFigures()).toMatch(/Spend per day[\s\S]*█[\s\S]*claude-opus-4-6 +━[\s\S]*q quit\n$/);
   expect(terminal.screen('-e')).toContain('\x1b[36m');
   writeSession(box, 'new', 0, Array(20).fill({ output: 'x'.repeat(9000) }));
   await expectFigures();

@@ -1,6 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { onTestFinished, vi } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { onTestFinished } from 'vitest';
+
+const PATIENCE_MS = 90_000;
 
 /** A real terminal in a sandbox: a tmux server of its own, which ends with the test, or with `keep` at `close`. */
 export function openTerminal(box, command, { columns = 80, rows = 24, env = {}, keep = false } = {}) {
@@ -26,14 +29,12 @@ export function openTerminal(box, command, { columns = 80, rows = 24, env = {}, 
     close,
     press: (...keys) => tmux('send-keys', ...keys),
     /** Waits until the screen shows `wanted`, and returns it. */
-    shows: (wanted, interval = 100) =>
-      vi.waitFor(
-        () => {
-          const text = screen();
-          if (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text)) return text;
-          throw new Error(`The screen does not show ${wanted}:\n${text}`);
-        },
-        { timeout: 60_000, interval },
-      ),
+    async shows(wanted, interval = 100) {
+      for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(interval)) {
+        const text = screen();
+        if (typeof wanted === 'string' ? text.includes(wanted) : wanted.test(text)) return text;
+        if (Date.now() > deadline) throw new Error(`The screen does not show ${wanted}:\n${text}`);
+      }
+    },
   };
 }

@@ -7,13 +7,18 @@ import { type NetSaving, netSaving } from '../../measure/stats/net-saving.ts';
 import { type Row, rowsOf, type Stats, statsOf } from '../../measure/stats/stats.ts';
 import { type Share, whereItGoes } from '../../measure/stats/where.ts';
 import { nothingFoundLines } from '../../measure/views/sources.ts';
+import { costCell } from '../../measure/views/stats.ts';
+
+const SKIPS_LOGGED = 50;
 
 export type ScopeOptions = PeriodOptions & { path?: string[] };
 
 export interface Spend {
   /** As `stats --json` gives them. */
   stats: Stats;
-  rowsBy: Record<'model' | 'project' | 'host', Row[]>;
+  /** Costs are written as `stats` writes them, here, where the price list is loaded. */
+  cost: string;
+  rowsBy: Record<'model' | 'project' | 'host', (Row & { cost: string })[]>;
   /** The period's first and last day. */
   days: { from: string; to: string };
   skippedFiles: number;
@@ -25,13 +30,16 @@ export async function spend(context: Context, options: ScopeOptions): Promise<Sp
   const { period, sources } = scope;
   const counted = countRequests(scope);
   const stats = statsOf(scope, counted, 'day');
-  const by = (name: keyof Spend['rowsBy']): Row[] => rowsOf(scope, counted.requests, name);
+  const by = (name: keyof Spend['rowsBy']): Spend['rowsBy']['model'] =>
+    rowsOf(scope, counted.requests, name).map((row) => ({ ...row, cost: costCell(row) }));
+  const { totals } = stats;
   const skips = sources.skips.list();
-  for (const { path, reason } of skips.slice(0, 20)) context.warn(`Skipped in ${path}: ${reason}`);
+  for (const { path, reason } of skips.slice(0, SKIPS_LOGGED)) context.warn(`Skipped in ${path}: ${reason}`);
   const today = period.dayOf(Date.now());
   const { from = today, to = today } = stats.covers ?? {};
   return {
     stats,
+    cost: costCell({ ...totals, costUsd: totals.unpricedRequests === totals.requests ? null : totals.costUsd }),
     rowsBy: { model: by('model'), project: by('project'), host: by('host') },
     days: { from: period.since ?? from, to: period.since && !period.until && today > to ? today : to },
     skippedFiles: new Set(skips.map(({ path }) => path)).size,

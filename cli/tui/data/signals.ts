@@ -4,7 +4,6 @@ import type { Context } from '../../install/context.ts';
 import { Sources } from '../../measure/sources/find.ts';
 import { logFiles } from './logs.ts';
 import type { Signal } from './queries.ts';
-import { fromStore } from './store.ts';
 
 /** Each changes when what it stands for has. */
 export type Signals = Record<Signal, string> & { isOff: boolean };
@@ -16,9 +15,10 @@ const QUARTER_HOUR_MS = 900_000;
 
 let listed = { stamp: '', notBefore: 0 };
 
+/** An empty file counts as none, since reading a database makes an empty log for it. */
 function stampOf(paths: readonly string[]): string {
   const stats = paths.map((path) => statSync(path, { throwIfNoEntry: false }));
-  return stats.map((stat) => `${stat?.mtimeMs} ${stat?.size}`).join();
+  return stats.map((stat) => (stat?.size ? `${stat.mtimeMs} ${stat.size}` : '')).join();
 }
 
 async function transcriptsStamp({ env }: Context, path: string[] | undefined): Promise<string> {
@@ -27,34 +27,24 @@ async function transcriptsStamp({ env }: Context, path: string[] | undefined): P
   const { files } = await Sources.find(env, path);
   // The first listing also loads the readers.
   const took = listed.stamp ? Date.now() - started : 0;
+  // A database grows in its log.
   const logs = files.filter((file) => file.path.endsWith('.db')).map((file) => `${file.path}-wal`);
   const stamp = [
     files.reduce((bytes, { size }) => bytes + size, 0),
     files.reduce((latest, { modified }) => Math.max(latest, modified), 0),
-    // A database grows in its log. Reading one touches that too, so only its size tells.
-    logs.map((log) => statSync(log, { throwIfNoEntry: false })?.size ?? 0),
+    stampOf(logs),
     Math.floor(Date.now() / QUARTER_HOUR_MS),
   ].join();
   listed = { stamp, notBefore: Date.now() + REST_FACTOR * took };
   return stamp;
 }
 
-function recordsStamp(context: Context): string {
-  const latest = ['decisions', 'expands', 'traces'].map((table) => `(SELECT max(rowid) FROM ${table})`);
-  try {
-    return String(fromStore(context, ({ db }) => db.prepare(`SELECT ${latest.join()}`).raw().get()));
-  } catch {
-    // The tabs that read the store show its fault.
-    return 'unreadable';
-  }
-}
-
 export async function signals(context: Context, { path }: { path?: string[] }): Promise<Signals> {
   const { home, project } = context;
   return {
     transcripts: await transcriptsStamp(context, path).catch(() => 'unreadable'),
-    records: recordsStamp(context) + stampOf(logFiles(home).map((log) => log.path)),
-    setup: stampOf([home.stateFile, home.offSwitch, ...Config.files(home, project)]),
+    records: stampOf([home.store, `${home.store}-wal`, ...logFiles(home).map((log) => log.path)]),
+    setup: stampOf([home.stateFile, ...Config.files(home, project)]) + home.isOff,
     isOff: home.isOff,
   };
 }

@@ -1,17 +1,15 @@
 import { cell, dim, type Line, span } from './line.ts';
 
 const RISING = ' ▁▂▃▄▅▆▇█';
-const WIDENING = ' ▏▎▍▌▋▊▉█';
-const STEPS = 8;
+/** Lines, since blocks on neighbouring rows would run together. */
+const WIDENING = ' ╸━';
 const WIDEST_COLUMN = 8;
 
-/** In eighths of a cell. Whatever is above zero shows. */
-function eighthsOf(value: number, most: number, cells: number): number {
-  return value > 0 ? Math.max(1, Math.round((value / most) * cells * STEPS)) : 0;
-}
-
-function glyph(glyphs: string, eighths: number, at: number): string {
-  return glyphs.charAt(Math.max(0, Math.min(STEPS, eighths - at * STEPS)));
+/** The cells of one bar from its foot, in the steps that `glyphs` has. Whatever is above zero shows. */
+function barOf(glyphs: string, value: number, most: number, cells: number): string[] {
+  const perCell = glyphs.length - 1;
+  const steps = value > 0 ? Math.max(1, Math.round((value / most) * cells * perCell)) : 0;
+  return Array.from({ length: cells }, (_, at) => glyphs.charAt(Math.max(0, Math.min(perCell, steps - at * perCell))));
 }
 
 /** One column for each value, as wide as there is room for. There must be no more values than `width`. */
@@ -19,10 +17,10 @@ export function sparkline(values: readonly number[], width: number, height: numb
   const most = Math.max(...values);
   const each = Math.min(WIDEST_COLUMN, Math.floor(width / values.length));
   const gap = each > 1 ? ' ' : '';
-  return Array.from({ length: height }, (_, row) => {
-    const columns = values.map((value) => glyph(RISING, eighthsOf(value, most, height), height - 1 - row));
-    return [span(columns.map((column) => column.repeat(each - gap.length) + gap).join(''), 'accent')];
-  });
+  const columns = values.map((value) => barOf(RISING, value, most, height).reverse());
+  return Array.from({ length: height }, (_, row) => [
+    span(columns.map((column) => column[row]?.repeat(each - gap.length)).join(gap), 'accent'),
+  ]);
 }
 
 export interface Bar {
@@ -39,8 +37,7 @@ export function bars(all: readonly Bar[], width: number, height: number): Line[]
   const labels = Math.min(Math.max(...shown.map(({ label }) => label.length)), Math.round(width * 0.52));
   const cells = Math.max(1, width - labels - figures - 2);
   const rows = shown.map(({ label, value, figure }) => {
-    const eighths = eighthsOf(value, most, cells);
-    const bar = Array.from({ length: cells }, (_, at) => glyph(WIDENING, eighths, at)).join('');
+    const bar = barOf(WIDENING, value, most, cells).join('');
     return [...cell(label, labels), span(` ${bar} `, 'accent'), span(figure.padStart(figures))];
   });
   return shown === all ? rows : [...rows, [dim(`and ${all.length - shown.length} more`)]].slice(0, height);

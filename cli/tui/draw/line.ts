@@ -17,7 +17,7 @@ export interface Size {
 
 const graphemes = new Intl.Segmenter();
 /** Each of these is one cell wide, so text that has no other needs no measuring. */
-const NARROW = /^[\x20-\x7e·…←↑→↓›─│▁-▏]*$/;
+const NARROW = /^[\x20-\x7e·…←↑→↓›─━╸│▁-█]*$/;
 /** Bounds the work on a cell with a tower of combining marks. */
 const MOST_UNITS_PER_CELL = 8;
 

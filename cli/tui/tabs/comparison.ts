@@ -83,9 +83,10 @@ function restOf({ archiveId }: Call, lines: number): string {
   return `${grouped(lines)} more${archiveId ? `: expand ${archiveId}` : ' lines'}`;
 }
 
-function whyAbsent({ archiveId, type }: Call): string {
+function whyAbsent({ archiveId, type, steps }: Call): string {
+  const keep = 'With trace.keep = "inputs", it would be.';
   if (archiveId) return `Its text has expired from the archive, where it was ${archiveId}.`;
-  return type === 'tool-result'
-    ? 'The model got this result unchanged, and no copy was kept. With trace.keep = "inputs" one is.'
-    : 'No text belongs to this event.';
+  if (steps.some(({ action }) => action === 'inject' || action === 'refuse'))
+    return `The text that was added was not kept. ${keep}`;
+  return type === 'tool-result' ? `The model got this result unchanged, and it was not kept. ${keep}` : '';
 }

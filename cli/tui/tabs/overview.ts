@@ -1,7 +1,6 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { contextOf } from '../../../core/prices/usage.ts';
 import { DAY_MS } from '../../measure/sources/period.ts';
-import type { Row } from '../../measure/stats/stats.ts';
 import { dollars, percent, tokens } from '../../measure/views/figures.ts';
 import { shortPath } from '../../views/text.ts';
 import type { Answer, Feed } from '../data/feed.ts';
@@ -89,12 +88,6 @@ export class OverviewTab implements Tab {
   }
 }
 
-/** As `stats` writes it: what has no price is not zero, and makes a sum a lower bound. */
-function costOf({ costUsd, unpricedRequests, requests }: Omit<Row, 'key'>): string {
-  if (costUsd === null || unpricedRequests === requests) return 'unpriced';
-  return unpricedRequests > 0 ? `>${dollars(costUsd).replace('<', '')}` : dollars(costUsd);
-}
-
 type Figure = [label: string, value: string, note: string, tone?: Tone];
 
 function savingFigure({ output, error }: Estimates): Figure {
@@ -106,10 +99,10 @@ function savingFigure({ output, error }: Estimates): Figure {
   return [label, value, `${tokens(tokenTurns)} token-turns`, (costUsd || tokenTurns) < 0 ? 'bad' : 'good'];
 }
 
-function headline({ stats }: Spend, estimates: Estimates, period: string, width: number, across: number): Line[] {
+function headline({ stats, cost }: Spend, estimates: Estimates, period: string, width: number, across: number): Line[] {
   const { totals, cacheHitRate } = stats;
   const figures: Figure[] = [
-    ['Spend', costOf(totals), period],
+    ['Spend', cost, period],
     savingFigure(estimates),
     ['Context-token-turns', tokens(contextOf(totals)), counted(totals.requests, 'request')],
     ['Read from cache', percent(cacheHitRate), `${tokens(totals.cacheRead)} tokens`],
@@ -140,19 +133,20 @@ function daysChart({ stats, days }: Spend, width: number, height: number): Line[
   const chart = sparkline(values, width, height);
   const axis =
     count === 1 ? [dim(days.to)] : apart([dim(days.from)], [dim(days.to)], Math.max(22, widthOf(chart[0] ?? [])));
-  return [[span(title, 'strong'), dim(`  at most ${peak}`)], ...chart, axis];
+  return [[span(title, 'strong'), dim(`  peak ${peak}`)], ...chart, axis];
 }
 
 function groupChart({ rowsBy }: Spend, group: (typeof GROUPS)[number], width: number, height: number): Line[] {
   const labelOf = (key: string): string =>
     group === 'project' ? shortPath(key).split(/[/\\]/).slice(-2).join('/') : key;
-  const rows = rowsBy[group].map((row) => ({ label: labelOf(row.key), value: row.costUsd ?? 0, figure: costOf(row) }));
+  const rows = rowsBy[group].map((row) => ({ label: labelOf(row.key), value: row.costUsd ?? 0, figure: row.cost }));
   return [[span(`Spend by ${group}`, 'strong')], ...bars(rows, width, height)];
 }
 
 function whereChart(estimates: Estimates, width: number, height: number): Line[] {
   const rows = estimates.output?.where
     .filter(({ tokenTurns }) => tokenTurns > 0)
+    .sort((a, b) => b.tokenTurns - a.tokenTurns)
     .map(({ name, inputShare }) => ({
       label: name.replace(/^the /, ''),
       value: inputShare,

@@ -77,11 +77,15 @@ export class PacksTab implements Tab {
       return [...(index > 0 ? [[]] : []), [mark, ...title], ...rest.map((line) => [span('  '), ...line])];
     });
     const first = blocks.slice(0, at).flat().length;
-    const room = height - DETAIL_ROWS - 1;
-    const list = this.scroll.lines(blocks.flat(), room, first, first + (blocks[at]?.length ?? 1) - 1);
+    const lines = blocks.flat();
+    const fits = lines.length < height - DETAIL_ROWS;
+    // Where the list has to scroll, every pack's state is still in view.
+    const summary = fits ? [] : [summaryLine(status.output ?? []), []];
+    const room = height - DETAIL_ROWS - 1 - summary.length;
+    const list = this.scroll.lines(lines, room, first, first + (blocks[at]?.length ?? 1) - 1);
     const item = this.items[at] as Item;
     const detail = fault ? awaiting(fault, '', width) : this.detail(item, statusOf(item.pack), width);
-    return [...Array.from({ length: room }, (_, row) => list[row] ?? []), rule(width), ...detail];
+    return [...summary, ...Array.from({ length: room }, (_, row) => list[row] ?? []), rule(width), ...detail];
   }
 
   private get at(): number {
@@ -103,6 +107,12 @@ export class PacksTab implements Tab {
     );
     this.feed.note(this.outcome.tone === 'bad' ? 'error' : 'info', this.outcome.text);
   }
+}
+
+function summaryLine(packs: readonly PackStatus[]): Line {
+  const installed = packs.filter(({ state }) => state !== 'not-installed');
+  if (installed.length === 0) return [dim(packs.length > 0 ? 'No pack is installed.' : '')];
+  return installed.flatMap(({ name, state }) => [span(`${name} `, 'strong'), span(`${state}   `, TONES[state])]);
 }
 
 function featureLine({ pack, key, entry, isOn, description }: Switch, isChosen: boolean, isIdle: boolean): Line {
