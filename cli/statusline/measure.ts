@@ -4,6 +4,7 @@ import { listIfPresent } from '../../core/files/read.ts';
 import { announcePresence } from '../../core/installation/presence.ts';
 import { storeExists } from '../../core/store/store.ts';
 import { createContext } from '../context.ts';
+import { readHistory } from '../measure/context/history.ts';
 import { DAY_MS } from '../measure/sources/period.ts';
 import { openScope } from '../measure/sources/scope.ts';
 import { netSaving } from '../measure/stats/net-saving.ts';
@@ -22,7 +23,8 @@ export async function measureSession([session, ...transcripts]: string[]): Promi
   // An uninstall waits for this process, which would otherwise write into the data dir after it.
   announcePresence(home);
   const { size } = statSync(transcripts[0]);
-  const { net } = await netSaving(await openScope(context, { path: transcripts.filter((path) => existsSync(path)) }));
+  const scope = await openScope(context, { path: transcripts.filter((path) => existsSync(path)) });
+  const { net } = await netSaving(scope, await readHistory(scope));
   const notBefore = Date.now() + Math.max(LEAST_REST_MS, REST_FACTOR * performance.now());
   writeNote(home, session, { net: net ?? undefined, size, notBefore });
 

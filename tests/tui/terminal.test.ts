@@ -97,7 +97,7 @@ inTmux('each tab works with no colour, no escape gets through, and Ctrl-C restor
 
 inTmux('a signal restores the terminal too, and leaves no worker', async () => {
   const terminal = start('--tab logs');
-  await terminal.shows('Nothing is logged yet');
+  await terminal.shows('[5 Logs]');
   const isDashboard = (pid) => readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes('--tab');
   process.kill(processesUnder(box.dataDir).find(isDashboard), 'SIGTERM');
   await expectRestored(terminal, 143);

@@ -50,5 +50,6 @@ export async function spend(context: Context, options: ScopeOptions): Promise<Sp
 /** What `stats --where` and `stats --pack` estimate. They read every line, so they come after the totals. */
 export async function estimates(context: Context, options: ScopeOptions): Promise<NetSaving & { where: Share[] }> {
   const scope = await openScope(context, options);
-  return { where: whereItGoes(scope, await readHistory(scope)).sources, ...(await netSaving(scope)) };
+  const history = await readHistory(scope);
+  return { where: whereItGoes(scope, history).sources, ...(await netSaving(scope, history)) };
 }
