@@ -19,11 +19,20 @@ export async function writeTypes(dir: string, entries: readonly string[]): Promi
   for (const source of reached) {
     const file = source.replace(/\.ts$/, '.d.ts');
     const text = readFileSync(join(emitted, file), 'utf8').replaceAll(IMPORTED, (_, _quote, path: string) => {
-      if (!path.startsWith('.')) throw new Error(`The library's types reach ${source}, whose own need "${path}".`);
+      if (path === 'valibot') return `'${posix.relative(posix.dirname(source), 'vendor/valibot.js')}'`;
+      if (!path.startsWith('.'))
+        throw new Error(`The library's types reach ${source}, which needs "${path}". Mark what leads there @internal.`);
       reached.add(posix.join(posix.dirname(source), path));
       return `'${path.replace(/\.ts$/, '.js')}'`;
     });
     writeInto(dir, file, entries.includes(source) ? PREAMBLE + text + GLOBALS : text);
   }
+  writeInto(dir, 'vendor/valibot.d.ts', valibotTypes());
   rmSync(emitted, { recursive: true });
+}
+
+/** The receipts' types are inferred from their schemas. Unchecked, since parts that we do not use name the DOM's types. */
+function valibotTypes(): string {
+  const read = (file: string): string => readFileSync(join(ROOT, 'node_modules/valibot', file), 'utf8');
+  return `// @ts-nocheck\n/*\n${read('LICENSE.md')}*/\n${read('dist/index.d.mts')}`;
 }

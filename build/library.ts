@@ -1,14 +1,24 @@
 // Builds `dist/lib`, which `exports` in package.json names: ES modules for Node 20 and later, and their types.
 import { readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { build, type Metafile } from 'esbuild';
+import { build, type Metafile, type Plugin } from 'esbuild';
 import { writeInto } from './files.ts';
 import { writeTypes } from './library-types.ts';
 import { DIST, ROOT } from './project.ts';
+import { vendoredFiles } from './vendored.ts';
 
 /** A bundled CommonJS package still calls `require` for Node's own modules. */
 const REQUIRE =
   "import { createRequire as __createRequire } from 'node:module';\nconst require = __createRequire(import.meta.url);\n";
+
+/** Node 20 has no `Set.prototype.union`, which execa calls once, as it loads. */
+const execaOnNode20: Plugin = {
+  name: 'execa-on-node-20',
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /execa.lib.arguments.encoding-option\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, 'utf8').replace(/(\w+)\.union\((\w+)\)/, 'new Set([...$1, ...$2])'),
+    })),
+};
 
 /** The source of each entry in `exports`. */
 function entries(): string[] {
@@ -32,6 +42,7 @@ export async function writeLibrary(dir: string = join(DIST, 'lib')): Promise<Met
       target: 'node20',
       mainFields: ['module', 'main'],
       inject: ['./build/library-shims.js'],
+      plugins: [execaOnNode20],
       preserveSymlinks: true,
       outdir: 'dist/lib',
       metafile: true,
@@ -42,5 +53,6 @@ export async function writeLibrary(dir: string = join(DIST, 'lib')): Promise<Met
   ]);
   for (const { path, text } of outputFiles)
     writeInto(dir, basename(path), text.includes('var __require =') ? REQUIRE + text : text);
+  for (const { path, source } of vendoredFiles('graph')) writeInto(dir, path, readFileSync(source));
   return metafile;
 }

@@ -1,6 +1,7 @@
 // The built library as an importer gets it, on the Node that started npm, which may be as old as 20.
 import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { writeLibrary } from '../../build/library.ts';
 import { ROOT } from '../../build/project.ts';
@@ -35,7 +36,10 @@ afterAll(() => box.dispose());
 /** Runs the body of a module in the project that has no other package, and returns what that returns. */
 async function evaluate(body, program = node) {
   const script = `console.log(JSON.stringify(await (async () => { ${body} })()))`;
-  const { stdout, stderr } = await box.run(program, ['--input-type=module', '--eval', script], { cwd: alone });
+  const { stdout, stderr } = await box.run(program, ['--input-type=module', '--eval', script], {
+    cwd: alone,
+    env: { PATH: process.env.PATH },
+  });
   expect(stderr).toBe('');
   return JSON.parse(stdout);
 }
@@ -122,4 +126,30 @@ test("transcripts are read, OpenCode's database too, and each request counts onc
   expect(skipped).toEqual(['a line that is not JSON']);
   expect(requests.map(({ thread, usage }) => `${thread.host} ${usage.output}`)).toEqual(['claude 9', 'opencode 2']);
   expect(first).toMatchObject({ type: 'text', role: 'user', text: 'Hello' });
+});
+
+test('each repo function runs, with the grammars that are shipped and with git', async () => {
+  const root = join(box.root, 'repo');
+  const git = (...args) =>
+    execa('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.invalid', ...args], { cwd: root });
+  mkdirSync(root);
+  await git('init');
+  for (const code of ['def f(a):\n    return a\n', 'def f(a):\n    return 1 if a else 2\n']) {
+    writeFileSync(join(root, 'main.py'), code);
+    await git('add', '.');
+    await git('commit', '-m', 'Change');
+  }
+  const { analysis, texts, passed } = await evaluate(`
+    const repo = await import('toolkit/repo');
+    const options = { root: ${JSON.stringify(root)}, budget: 2000, base: 'HEAD~1' };
+    const texts = [
+      (await repo.repoExport(options)).text,
+      JSON.stringify(await repo.repoContext(options)),
+      (await repo.repoHandoff(options)).files['code.txt'],
+      (await repo.repoCockpit(options)).comment,
+    ];
+    const { passed } = await repo.repoGate({ ...options, baseline: await repo.repoBaseline(options) });
+    return { analysis: await repo.repoAnalyze(options), texts, passed };`);
+  expect(analysis.files).toMatchObject([{ path: 'main.py', complexity: { max: 2 }, churn: { commits: 2 } }]);
+  expect([texts.map((text) => text.includes('main.py')), passed]).toEqual([[true, true, true, true], true]);
 });

@@ -60,7 +60,10 @@ export function asUsage<T>(check: () => T, next: string): T {
   }
 }
 
-export function checked<Entries extends v.ObjectEntries>(options: unknown, entries: Entries) {
+export function checked<Entries extends v.ObjectEntries>(
+  options: unknown,
+  entries: Entries,
+): v.InferOutput<v.ObjectSchema<Entries, undefined>> {
   return asUsage(() => validate(v.object(entries), options, 'An option'), 'Correct it, and try again.');
 }
 

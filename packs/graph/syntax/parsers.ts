@@ -42,7 +42,7 @@ export async function structureParser(language: Language, vendored: Vendored): P
   return (text) => read(loaded, text, (structure) => structure);
 }
 
-/** A file in no known language has none. */
+/** A file in no known language has none. @internal so that the library's types need no tree-sitter. */
 export async function parseComplexity(path: string, text: string, vendored: Vendored): Promise<Complexity | undefined> {
   const language = languageOf(path);
   return language && read(await load(language, vendored, 'complexity'), text, complexityFrom);
