@@ -1,7 +1,7 @@
 import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { PAGE_CHARACTERS } from '../../core/archive/expand-tool.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
 import { connectToServer } from '../../core/mcp/client.ts';
@@ -51,6 +51,14 @@ test.each([
   ['50 MB', () => JSON.stringify(payload('ok 1 passes\n'.repeat(4_400_000)))],
 ])('a command hook that gets %s changes nothing', async (_name, input) => {
   expect(await hook(input())).toMatchObject(UNCHANGED);
+});
+
+test('while toolkit is off, a hook changes nothing and records nothing', async () => {
+  await box.toolkit(['off']);
+  onTestFinished(() => box.toolkit(['on']));
+  const before = box.snapshot();
+  expect(await hook(JSON.stringify(payload()))).toMatchObject(UNCHANGED);
+  expect(box.snapshot()).toEqual(before);
 });
 
 test('a command hook answers though its input is never closed', async () => {
