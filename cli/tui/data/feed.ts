@@ -129,7 +129,7 @@ export class Feed implements Disposable {
       // One of a kind at a time: a held key then asks only for where it has got to.
       const ahead = [...this.entries.values()].find(({ name, running }) => name === entry.name && running);
       if (!ahead) void this.ask(entry, basis);
-      else if (ahead !== entry) ahead.running?.abort();
+      else if (!this.shown.has(ahead)) ahead.running?.abort();
     }
   }
 

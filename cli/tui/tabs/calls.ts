@@ -83,6 +83,7 @@ export class CallsTab implements Tab {
     const shown = this.scroll.window(list, rows, at).map((one) => callLine(one, one === call, width));
     const place = ` ${at + 1} of ${list.length}${list.length % BATCH === 0 ? '+' : ''}`;
     const detail = this.detail(call, { width, height: height - shown.length - 1 }, false);
+    for (const neighbour of [list[at + 1], list[at - 1]]) if (neighbour) this.comparison.readAhead(neighbour);
     return [...shown, [...rule(width - place.length), dim(place)], ...detail];
   }
 

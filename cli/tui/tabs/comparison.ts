@@ -31,6 +31,11 @@ export class Comparison {
     this.scroll.press(key === 'space' ? 'page-down' : key);
   }
 
+  /** So that the next call is there with the key, and the pane does not blink. */
+  readAhead({ id, at }: Call): void {
+    this.feed.read('sides', { id, at });
+  }
+
   draw(call: Call, { width, height }: Size): Line[] {
     if (call.id !== this.id) [this.id, this.scroll, this.pan] = [call.id, new Scroll(), 0];
     const answer = this.feed.read('sides', { id: call.id, at: call.at });
