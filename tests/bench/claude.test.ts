@@ -181,3 +181,13 @@ claude.test('a refused key stops the bench at the first run, which is not scored
     runs: [{ detail: expect.stringContaining('credit is used up') }],
   });
 });
+
+claude.test('toolkit itself ends a run that reaches its limit at prices that the host does not know', async () => {
+  const { box, args } = await rigWith(() => bash('sleep 600'), { max_usd: 2 });
+  box.write('.toolkit/config.toml', 'prices.claude-sonnet-4-5 = { input = 30000, output = 0 }\n');
+  expect(await box.json([...args, '--yes'])).toMatchObject({
+    stopped: 'cap',
+    runs: [{ outcome: 'failed', limit: 'cost', costUsd: 3, chargedUsd: 6 }],
+  });
+  expect(workingUnder(box.env.TMPDIR)).toEqual([]);
+});

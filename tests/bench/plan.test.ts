@@ -56,6 +56,7 @@ test.each([
   [{ model: 'sonnet-of-mine' }, {}, 'has no known price'],
   [{ max_usd: 1 }, {}, 'below the $2'],
   [{}, { ANTHROPIC_API_KEY: '' }, 'no login'],
+  [{}, { ANTHROPIC_AUTH_TOKEN: 'of-a-gateway' }, 'will not be sent there'],
   [{ pass_env: ['ABSENT'] }, {}, 'ABSENT'],
 ])('%j with %j cannot start', async (file, env, message) => {
   const { obstacles } = await planOf(benchRig(file, { programs }), env);

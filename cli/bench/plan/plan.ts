@@ -107,7 +107,7 @@ export async function planBench(context: Context, request: Request): Promise<Pla
     capUsd: request.maxUsd ?? file.max_usd,
     typicalRunUsd: typicalRunUsd(prices, account.model, account.provider),
   };
-  return { ...plan, obstacles: obstaclesTo(context, plan) };
+  return { ...plan, obstacles: await obstaclesTo(context, plan) };
 }
 
 async function assertSupported(context: Context, { host, arms }: TaskFile): Promise<void> {
@@ -120,11 +120,14 @@ async function assertSupported(context: Context, { host, arms }: TaskFile): Prom
   }
 }
 
-function obstaclesTo({ env, command }: Context, plan: Omit<Plan, 'obstacles'>): ToolkitError[] {
+async function obstaclesTo({ env, command }: Context, plan: Omit<Plan, 'obstacles'>): Promise<ToolkitError[]> {
   const { file, account, headless, prices, results } = plan;
   const met = results.runs.flatMap(({ unpriced }) => unpriced ?? []);
   const unpriced = [account.model, ...met].find((model) => !typicalRunUsd(prices, model, account.provider));
   const unset = file.pass_env.find((name) => env[name] === undefined);
+  const endpoints = (await hostNamed(file.host).routing?.())?.endpoints(account.provider) ?? [];
+  const key = plan.baseUrl === undefined ? env[plan.key ?? ''] : undefined;
+  const isOthers = key !== undefined && endpoints.length > 0 && !endpoints.some((endpoint) => endpoint.key.test(key));
   const found: ([cause: string, next: string] | false)[] = [
     unpriced !== undefined && [
       `The model "${unpriced}" has no known price, so no cap could be kept.`,
@@ -137,6 +140,10 @@ function obstaclesTo({ env, command }: Context, plan: Omit<Plan, 'obstacles'>): 
     !plan.program && [`${headless.program} is not on PATH.`, `Install ${hostNamed(file.host).title}.`],
     !which('git', env) && ['git is not on PATH.', 'Install git, which makes the copies.'],
     !plan.key && ['There is no login for the runs: they cannot see the one that you have stored.', account.keyAdvice],
+    isOthers && [
+      `${plan.key} does not look like a key of ${account.provider}'s, and will not be sent there.`,
+      "If it is a gateway's, set that base URL in the host's config. Otherwise correct or unset it.",
+    ],
     unset !== undefined && [`pass_env names ${unset}, which is not set.`, 'Export it, or take it out.'],
   ];
   return found.filter((one) => one !== false).map(([cause, next]) => new ToolkitError(cause, { next }));

@@ -19,7 +19,7 @@ type Format = (value: number) => string;
 
 const decimal: Format = (value) => value.toFixed(1);
 const whole: Format = (share) => `${Math.round(share * 100)}%`;
-const money: Format = (usd) => (usd < 1 ? `$${usd.toFixed(3)}` : dollars(usd));
+const money: Format = (usd) => (usd >= 0.0005 && usd < 1 ? `$${usd.toFixed(3)}` : dollars(usd));
 const signed: Format = (share) => (share > 10 ? 'over +1000%' : `${share > 0 ? '+' : ''}${percent(share)}`);
 const points: Format = (share) => `${share > 0 ? '+' : ''}${Math.round(share * 100)}`;
 
