@@ -60,6 +60,10 @@ const RULES = [
     'opencode.json',
     () => JSON.stringify({ permission: { read: { '*n.py': 'deny', 'vault/*': 'deny', '*open.py': 'allow' } } }),
   ],
+  [
+    '../config/opencode/config.json',
+    () => JSON.stringify({ permission: { '*': 'ask', read: { '*open.py': 'allow', '*keyz.py': 'allow' } } }),
+  ],
   ['.geminiignore', () => 'vault/'],
   ['../home/.gemini/policies/new.toml', () => GEMINI_RULE],
   ['../home/.codex/config.toml', () => CODEX_PROFILE],

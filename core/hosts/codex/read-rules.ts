@@ -6,7 +6,7 @@ import type { Env } from '../../installation/home.ts';
 import { lenient, names, readLayers } from '../common/layers.ts';
 import { coveredBy, formsOf, isWithin, withHome } from '../common/path-patterns.ts';
 import type { ReadRule, ReadRules } from '../read-rules.ts';
-import { configDir, projectConfig, requirementsFile } from './paths.ts';
+import { configDir, projectConfig, requirementsFile, systemConfigs } from './paths.ts';
 
 /** Codex reads through its shell, so what it may read is set by the sandbox's permission profile. */
 
@@ -34,9 +34,9 @@ const GLOB = /[*?[\]]/;
 
 /** Weakest first. */
 function files(project: string, env: Env): string[] {
-  const system = (name: string): string => join(dirname(requirementsFile()), name);
+  const { over, under } = systemConfigs();
   const user = join(configDir(env), 'config.toml');
-  return [system('config.toml'), user, projectConfig(project), system('managed_config.toml'), requirementsFile()];
+  return [under, user, projectConfig(project), over, requirementsFile()];
 }
 
 function placeOf(key: string, project: string): string | undefined {

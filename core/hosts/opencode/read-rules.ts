@@ -1,35 +1,35 @@
 import { homedir } from 'node:os';
-import { join, relative, sep } from 'node:path';
+import { relative, sep } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import type { Env } from '../../installation/home.ts';
-import { readLayers, wildcardMatches } from '../common/layers.ts';
+import { lenient, readLayers, wildcardMatches } from '../common/layers.ts';
 import type { ReadRules } from '../read-rules.ts';
-import { configDir, configFilesIn } from './paths.ts';
+import { configLayers } from './paths.ts';
 
-const SettingsSchema = v.object({
-  permission: v.object({ read: v.union([v.string(), v.record(v.string(), v.string())]) }),
-});
+const ActionsSchema = v.union([v.string(), v.record(v.string(), v.string())]);
+const SettingsSchema = v.object({ permission: v.union([v.string(), v.record(v.string(), lenient(ActionsSchema))]) });
+
+/** A bare action stands for every tool, or for every path. */
+function entriesOf<T>(value: string | Record<string, T> = {}): [string, T | string][] {
+  return Object.entries(typeof value === 'string' ? { '*': value } : value);
+}
 
 /** Weakest first. */
-function files(project: string, env: Env): string[] {
-  const named = env.OPENCODE_CONFIG ? [env.OPENCODE_CONFIG] : [];
-  return [
-    ...[join(project, '.opencode'), project].flatMap(configFilesIn),
-    ...named,
-    ...configFilesIn(configDir(env)),
-  ].reverse();
-}
+const files = (project: string, env: Env): string[] => configLayers(env, project).reverse();
 
 export const readRules: ReadRules = {
   files,
   load(project, env) {
-    const rules = readLayers(files(project, env), parse, SettingsSchema).flatMap(({ path, permission: { read } }) =>
-      Object.entries(typeof read === 'string' ? { '*': read } : read).map(([pattern, action]) => ({
-        source: `the read rule "${pattern}": "${action}" in ${path}`,
-        pattern: pattern.replace(/^(?:~|\$HOME)(?=\/)/, homedir()),
-        action,
-      })),
+    const rules = readLayers(files(project, env), parse, SettingsSchema).flatMap(({ path, permission }) =>
+      entriesOf(permission)
+        .filter(([tool]) => wildcardMatches(tool, 'read'))
+        .flatMap(([, actions]) => entriesOf(actions))
+        .map(([pattern, action]) => ({
+          source: `the read rule "${pattern}": "${action}" in ${path}`,
+          pattern: pattern.replace(/^(?:~|\$HOME)(?=\/)/, homedir()),
+          action,
+        })),
     );
     // The last rule that matches decides. Users write patterns for both forms of a path.
     const deciding = (path: string) =>
