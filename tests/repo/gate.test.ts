@@ -59,6 +59,7 @@ test('a ratchet allows what was there and what is better, and nothing worse than
   const { root, write, options } = folderWith(FILES);
   const baseline = join(root, 'baseline.json');
   await repoBaseline({ ...options, out: baseline });
+  await expect(repoGate({ ...options, baseline, out: baseline })).rejects.toThrow(/would replace/);
   const ratchet = [
     { metric: 'file.max_complexity' },
     { metric: 'test_ratio' },
@@ -100,9 +101,20 @@ test('a metric that is missing fails, for any cause, unless the rule allows that
   await check('rule', { metric: 'test_ratio', min: 0 }, /no source/, { root: join(root, 'tests'), exclude: ['*'] });
   await check('ratchet', { metric: 'code' }, /no baseline/);
   await check('ratchet', { metric: 'coupled_pairs' }, /baseline lacks/, { baseline: withoutGit });
-  write({ 'src/huge.js': `// ${'a '.repeat(1_000_001)}` });
+  write({ 'later/a.js': 'a\n' });
+  await check('ratchet', { metric: 'file.code', include: ['later'] }, /baseline lacks/, { baseline: withoutGit });
+  write({ 'src/huge.js': `/*${' comment\n'.repeat(230_000)}*/` });
   await check('rule', { metric: 'function.complexity', max: 99 }, /src\/huge.js is missing/);
   await check('rule', { metric: 'max_complexity', max: 99 }, /could not be parsed/);
+});
+
+test('an accent is the same however a file system or an editor spells it', async () => {
+  const baseline = await repoBaseline(folderWith({ 'e\u0301.js': 'a\n' }).options);
+  const policy = { ratchet: [{ metric: 'file.code', include: ['e\u0301.js'] }] };
+  for (const name of ['\u00e9.js', 'e\u0301.js']) {
+    const gate = await judged({ ...folderWith({ [name]: 'a\nb\n' }).options, baseline, policy });
+    expect(idsOf(gate)).toEqual(['ratchet.file.code:\u00e9.js']);
+  }
 });
 
 test('the gate measures as its baseline did', async () => {
@@ -119,7 +131,7 @@ test('a policy is TOML or JSON, as any editor saves it', async () => {
   for (const content of [
     toml,
     Buffer.from(`\uFEFF${toml}`, 'utf16le'),
-    '\uFEFF{"rule": [{"metric": "files", "max": 2}]}',
+    '\uFEFF// Limits\n{"rule": [{"metric": "files", "max": 2},]}',
   ]) {
     writeFileSync(policy, content);
     expect(idsOf(await judged({ ...options, policy }))).toEqual(['files']);
@@ -134,7 +146,7 @@ test.each([
   ['policy', '[[rules]]\nmetric = "code"', /at rules: unknown key/],
   ['policy', '[[rule]]\nmetric = "code"\nmaxx = 1', /at rule.0.maxx: unknown key/],
   ['policy', '[[rule]]\nmax = 1', /at rule.0.metric: it is missing/],
-  ['policy', '[[rule]]\nmetric = "secret"\nmax = 1', /"secret" is no metric. The nearest is secrets/],
+  ['policy', '[[rule]]\nmetric = "secret"\nmax = 1', /"secret" is no metric. Did you mean "secrets"/],
   ['policy', '[[rule]]\nmetric = "code"\nmax = "1"', /at rule.0.max/],
   ['policy', '[[rule]]\nmetric = "code"\nmax = nan', /at rule.0.max/],
   ['policy', '[[rule]]\nmetric = "code"', /neither max nor min/],

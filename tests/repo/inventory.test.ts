@@ -79,6 +79,7 @@ test('whatever is not counted is listed with its reason, and has no counts', asy
     'config.js': `const a = '${TOKEN}';`,
     'blob.dat': Buffer.from([1, 0, 2]),
     'huge.log': '',
+    'line.txt': 'a'.repeat(2_000_001),
     'windows.txt': Buffer.from('\uFEFFa\r\n\r\n', 'utf16le'),
   });
   truncateSync(join(root, 'huge.log'), 3e9);
@@ -91,6 +92,7 @@ test('whatever is not counted is listed with its reason, and has no counts', asy
     ['blob.dat', 'binary', undefined],
     ['config.js', 'secret', 1],
     ['huge.log', 'too-large', undefined],
+    ['line.txt', 'too-large', undefined],
     ['new\nline.pem', 'secret', undefined],
     ['windows.txt', undefined, 1],
   ]);

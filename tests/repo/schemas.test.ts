@@ -7,7 +7,7 @@ import { errorsAgainst, folderWith, SCHEMAS, schemaFile } from './fixture.ts';
 test.each(Object.keys(SCHEMAS))('the published schema of %s is the one in the code', async (name) => {
   const schema = {
     title: `toolkit repo: ${name}, version 1`,
-    ...toJsonSchema(SCHEMAS[name], { ignoreActions: ['finite'] }),
+    ...toJsonSchema(SCHEMAS[name], { ignoreActions: ['finite', 'normalize'] }),
   };
   await expect(`${JSON.stringify(schema, null, 2)}\n`).toMatchFileSnapshot(schemaFile(name));
 });

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import * as v from 'valibot';
-import { messageOf, UsageError } from '../../../core/errors.ts';
+import { messageOf, nextStepFor, UsageError } from '../../../core/errors.ts';
 import { ENCODINGS, type Encoding } from '../../../core/tokens/count.ts';
 import { validate } from '../../../core/validate.ts';
 import { checkedRoot } from '../files/root.ts';
@@ -56,7 +56,7 @@ export function asUsage<T>(check: () => T, next: string): T {
   try {
     return check();
   } catch (cause) {
-    throw new UsageError(messageOf(cause), { next, cause });
+    throw new UsageError(messageOf(cause), { next: nextStepFor(cause) ?? next, cause });
   }
 }
 

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../../../core/errors.ts';
 import { type Job, jobOf, type RepoOptions } from '../options.ts';
@@ -25,6 +26,10 @@ export async function repoGate(options: GateOptions): Promise<Gate> {
   const policy = readPolicy(options.policy ?? DEFAULT_POLICY);
   const baseline = options.baseline === undefined ? undefined : readBaseline(options.baseline);
   const job = baseline ? measuredAs(baseline, options) : jobOf(options);
+  if ([options.policy, options.baseline].some((input) => typeof input === 'string' && resolve(input) === job.out))
+    throw new UsageError(`The output would replace ${options.out}, which the gate reads.`, {
+      next: 'Name another file.',
+    });
   const output = outputFile(job);
   const facts = await factsOf(job, output?.within);
   const verdicts = [

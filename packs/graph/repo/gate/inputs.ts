@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { parseToml } from '../../../../core/config/toml.ts';
+import { type ParseError, parse } from 'jsonc-parser';
+import { readToml } from '../../../../core/config/toml.ts';
 import { codeOf, messageOf } from '../../../../core/errors.ts';
-import { decodeText } from '../../../../core/files/read.ts';
+import { decodeText, exactText } from '../../../../core/files/read.ts';
 import { validate, validateJson } from '../../../../core/validate.ts';
 import { asUsage } from '../options.ts';
 import { type Baseline, BaselineSchema } from '../receipts/gate.ts';
@@ -11,7 +12,7 @@ import { flawIn, type Policy, type PolicyInput, PolicySchema } from './policy.ts
 export function readPolicy(source: string | PolicyInput): Policy {
   const what = typeof source === 'string' ? `The policy ${source}` : 'The policy';
   return asUsage(() => {
-    const policy = typeof source === 'string' ? policyIn(source, what) : validate(PolicySchema, source, what);
+    const policy = validate(PolicySchema, typeof source === 'string' ? policyIn(source, what) : source, what);
     const flaw = flawIn(policy);
     if (flaw) throw new Error(`${what} is not valid: ${flaw}.`);
     return policy;
@@ -23,25 +24,29 @@ export function readBaseline(source: string | Baseline): Baseline {
   return asUsage(
     () =>
       typeof source === 'string'
-        ? validateJson(BaselineSchema, textOf(source, what), what)
+        ? validateJson(BaselineSchema, exactText(bytesOf(source, what), what), what)
         : validate(BaselineSchema, source, what),
     'Restore it, or make it again: toolkit repo baseline --out FILE',
   );
 }
 
-function policyIn(file: string, what: string): Policy {
-  const text = textOf(file, what);
-  const isJson = /^\s*\{/.test(text) || /\.json$/i.test(file);
-  return isJson ? validateJson(PolicySchema, text, what) : validate(PolicySchema, parseToml(text, file), what);
+function policyIn(file: string, what: string): unknown {
+  const bytes = bytesOf(file, what);
+  if (!/^\s*[{/]/.test(decodeText(bytes)) && !/\.jsonc?$/i.test(file)) return readToml(bytes, file);
+  const text = exactText(bytes, what);
+  const errors: ParseError[] = [];
+  const data: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (!errors[0]) return data;
+  throw new Error(
+    `${what} is not valid JSON: it breaks at line ${text.slice(0, errors[0].offset).split('\n').length}.`,
+  );
 }
 
-function textOf(file: string, what: string): string {
+function bytesOf(file: string, what: string): Buffer {
   try {
-    return decodeText(readFileSync(file));
+    return readFileSync(file);
   } catch (cause) {
-    throw new Error(
-      `${what} ${codeOf(cause) === 'ENOENT' ? 'does not exist' : `cannot be read (${messageOf(cause)})`}.`,
-      { cause },
-    );
+    const problem = codeOf(cause) === 'ENOENT' ? 'does not exist' : `cannot be read (${messageOf(cause)})`;
+    throw new Error(`${what} ${problem}.`, { cause });
   }
 }

@@ -29,11 +29,13 @@ export function judgeRatchet(ratchet: Ratchet, facts: Facts, root: string, basel
   const { metric, tolerance, tolerance_percent } = ratchet;
   if (!baseline) return judge(ratchet, facts, root, () => 'fine', 'no baseline was given');
   const { worse, needs } = METRICS[metric];
+  // One file system keeps an accent as a character of its own, and another joins it to its letter.
   const kept = new Map([
     ['', baseline.metrics],
-    ...baseline.files.map(({ path, metrics }) => [path, metrics] as const),
+    ...baseline.files.map(({ path, metrics }) => [path.normalize(), metrics] as const),
   ]);
-  const hasIt = [...kept.values()].some((metrics) => metric in metrics);
+  const isInScope = scopeOf(root, ratchet);
+  const hasIt = [...kept].some(([path, metrics]) => metric in metrics && (path === '' || isInScope(path)));
   const lack =
     hasIt && needs.every((name) => baseline.capabilities[name].status === 'available')
       ? undefined
@@ -44,8 +46,8 @@ export function judgeRatchet(ratchet: Ratchet, facts: Facts, root: string, basel
     facts,
     root,
     (value, path = '') => {
-      if (!kept.has(path)) return 'new';
-      const before = kept.get(path)?.[metric];
+      if (!kept.has(path.normalize())) return 'new';
+      const before = kept.get(path.normalize())?.[metric];
       if (before === undefined) return { type: 'missing', says: 'is missing: the baseline lacks it' };
       const limit = rounded(before + direction * Math.max(tolerance, (before * tolerance_percent) / 100), 6);
       if (direction * (value - limit) <= 0) return 'fine';
@@ -71,7 +73,7 @@ function judge(
   const { metric, level, allow_missing } = entry;
   const rule = idOf(entry);
   const isInScope = scopeOf(root, entry);
-  const readings = METRICS[metric].read(facts).filter(({ path }) => path === undefined || isInScope(path));
+  const readings = METRICS[metric].read(facts).filter(({ path }) => path === undefined || isInScope(path.normalize()));
   const [cause] = METRICS[metric].needs.flatMap((name) => {
     const capability = facts.analysis.capabilities[name];
     return capability.status === 'available' ? [] : CAUSES[capability.reason];
@@ -91,7 +93,7 @@ function judge(
   const all = outcomes.flatMap(([reading, outcome]): Finding[] => {
     if (typeof outcome === 'string') return [];
     const { says, ...rest } = outcome;
-    const subject = [reading.path ?? [], reading.function ?? []].flat().join('#');
+    const subject = [reading.path ?? [], reading.function ?? []].flat().join('#').normalize();
     const id = `${rule}${rest.type === 'missing' ? '/missing' : ''}${subject && `:${subject}`}`;
     return [
       {

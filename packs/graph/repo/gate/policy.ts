@@ -1,5 +1,5 @@
-import { closest } from 'fastest-levenshtein';
 import * as v from 'valibot';
+import { didYouMean, nearest } from '../../../../core/nearest.ts';
 import { level } from '../receipts/gate.ts';
 import { METRICS, type MetricName } from './metrics.ts';
 
@@ -14,13 +14,14 @@ function table<Entries extends v.ObjectEntries>(entries: Entries) {
 }
 
 const figure = v.pipe(v.number(), v.minValue(0), v.finite());
-const globs = v.optional(v.array(v.pipe(v.string(), v.nonEmpty('a glob cannot be empty'))));
+const globs = v.optional(v.array(v.pipe(v.string(), v.nonEmpty('a glob cannot be empty'), v.normalize())));
 
 const shared = {
   id: v.optional(v.pipe(v.string(), v.regex(/^[\w.-]+$/, 'expected letters, digits, ".", "-" and "_"'))),
   metric: v.picklist(
     NAMES,
-    ({ input, received }) => `${received} is no metric. The nearest is ${closest(String(input), NAMES)}`,
+    ({ input, received }) =>
+      `${received} is no metric. ${didYouMean(nearest(String(input), NAMES)).trim() || `They are ${NAMES.join(', ')}.`}`,
   ),
   level: v.optional(level, 'error'),
   allow_missing: v.optional(v.boolean(), false),

@@ -26,10 +26,12 @@ export interface Scan {
 export type Visitor = (file: InventoryFile, text: string | undefined) => void | Promise<void>;
 
 export const MAX_TEXT_BYTES = 16 * 1024 * 1024;
+/** A longer line is data, and can be one word, whose tokens take 70 bytes of memory for each of its own. */
+const MAX_LINE_LENGTH = 2_000_000;
 
 export async function scan(job: Job, output?: string, ...visitors: Visitor[]): Promise<Scan> {
   const [{ listed, excluded }, count] = await Promise.all([listFiles(job, output), loadTokenCounter(job.encoding)]);
-  const load = (path: string): Loaded => loadText(join(job.root, path), MAX_TEXT_BYTES);
+  const load = (path: string): Loaded => loadBounded(join(job.root, path));
   const files: InventoryFile[] = [];
   for (const { path, stat, skip: byName } of listed) {
     const { text, skip }: Loaded = byName === 'secret' || byName === 'binary' ? { skip: byName } : load(path);
@@ -56,7 +58,19 @@ export async function scan(job: Job, output?: string, ...visitors: Visitor[]): P
     ...files.filter(({ flag }) => flag === 'too-large' || flag === 'unreadable'),
     ...excluded.filter(({ reason }) => reason === 'unreadable'),
   ];
-  return { files, excluded, textOf, warnings: warningAbout(unread, 'unread', 'could not be read, or is over 16 MB') };
+  return {
+    files,
+    excluded,
+    textOf,
+    warnings: warningAbout(unread, 'unread', 'could not be read, or has over 16 MB, or over 2 MB in a line'),
+  };
+}
+
+function loadBounded(file: string): Loaded {
+  const loaded = loadText(file, MAX_TEXT_BYTES);
+  const { text = '' } = loaded;
+  const isData = text.length > MAX_LINE_LENGTH && text.split('\n').some(({ length }) => length > MAX_LINE_LENGTH);
+  return isData ? { skip: 'too large' } : loaded;
 }
 
 function flagFor(skip: string): InventoryFile['flag'] {
