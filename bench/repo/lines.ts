@@ -39,6 +39,11 @@ export async function compareLines(box, root, env) {
   for (const [language, files] of Map.groupBy(both, (file) => file.language)) {
     const [mine, theirs] = [totalsOf(files), totalsOf(files.map((file) => file.theirs))];
     const name = `${language} ${mine.join('/')}, cloc ${theirs.join('/')}`;
+    // It is no language: we know no comments in such files, and count all their text as code.
+    if (language === 'Other') {
+      console.log(name);
+      continue;
+    }
     const isNear = apart(mine, theirs) <= 2;
     report(name, apart(mine, theirs), '%', isNear ? { atMost: 2 } : {});
     if (!isNear) await explain(root, files);

@@ -19,7 +19,7 @@ const COMPONENT: Lexis = { comments: [TAG_COMMENT, ...C_LEXIS.comments], literal
 /** A first line of `#!` is code. */
 const HASH = commented(/(?<!^(?=#!))#[^\n]*/);
 
-/** Languages with no grammar here: a name, its lexis, and its extensions or whole file names. */
+/** Files that are not parsed: a name, its lexis, and its extensions or whole file names. */
 const OTHERS: readonly [string, Lexis, string][] = [
   ['Astro', COMPONENT, '.astro'],
   ['Clojure', commented(/;[^\n]*/), '.clj .cljs .cljc .edn'],
@@ -51,6 +51,7 @@ const OTHERS: readonly [string, Lexis, string][] = [
   ['Protocol Buffers', SLASHES, '.proto'],
   ['R', HASH, '.r'],
   ['reStructuredText', PLAIN, '.rst'],
+  ['Ruby', HASH, '.ru rakefile gemfile'],
   ['Scala', C_LEXIS, '.scala .sbt'],
   ['SCSS', SLASHES, '.scss .sass'],
   ['Shell', HASH, '.sh .bash .zsh .bats'],
@@ -61,7 +62,7 @@ const OTHERS: readonly [string, Lexis, string][] = [
   ['Text', PLAIN, '.txt .adoc license notice'],
   ['TOML', HASH, '.toml'],
   ['Vue', COMPONENT, '.vue'],
-  ['XML', MARKUP, '.xml .xsd .csproj .plist'],
+  ['XML', MARKUP, '.xml .xsd .csproj .props .targets .plist'],
   ['YAML', HASH, '.yml .yaml'],
   ['Zig', C_LEXIS, '.zig'],
 ];
