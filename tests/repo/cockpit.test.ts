@@ -76,6 +76,8 @@ test('every kind of change is told, and no name or secret gets out of its place'
   expect(changeOf(hostile)).toMatchObject({ secret: 'new', added: 1 });
   expect(report.plan.every(({ reasons }) => reasons.length > 0)).toBe(true);
   expect(report.bullets).toHaveLength(8);
+  expect(report.warnings).toEqual([{ code: 'no-grammar', message: expect.stringContaining('run.sh') }]);
+  expect(report.bullets[7]).toContain('parsed in part, or not at all');
   expect(JSON.parse(/Possible secret\*\* in `([^`]+)`\.$/.exec(report.bullets[1])[1])).toBe(hostile);
   expect(JSON.stringify(report)).not.toContain(TOKEN);
 });

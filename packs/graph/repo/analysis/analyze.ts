@@ -77,12 +77,7 @@ export async function analyze(
     schemaVersion: 1,
     receipt: 'analysis',
     capabilities,
-    warnings: [
-      ...warnings,
-      ...limitWarnings(history),
-      ...scanned.warnings,
-      ...(job.vendored ? syntaxWarnings(files) : []),
-    ],
+    warnings: [...warnings, ...limitWarnings(history), ...scanned.warnings, ...syntaxWarnings(job, files)],
     scope: job.scope,
     totals: totalsOf(scanned.files),
     risks: risksOf(evidence, secrets),
@@ -100,23 +95,20 @@ export function limitWarnings(history: History | undefined): Warning[] {
   ];
 }
 
-/** About the files that ought to have a complexity, and have none. */
-export function unparsedWarnings(files: readonly { path: string; kind: Kind; complexity?: object }[]): Warning[] {
+/** About each file whose complexity is absent or in doubt. */
+export function syntaxWarnings(
+  { vendored }: Job,
+  files: readonly { path: string; kind: Kind; complexity?: { partial?: string } }[],
+): Warning[] {
+  if (!vendored) return [];
   const unparsed = files.filter(
     ({ path, kind, complexity }) => kind !== 'generated' && !complexity && languageOf(path),
   );
-  return warningAbout(unparsed, 'unparsed', 'could not be parsed, and has no complexity');
-}
-
-function syntaxWarnings(files: readonly AnalyzedFile[]): Warning[] {
+  const damaged = files.filter(({ complexity }) => complexity?.partial);
   const foreign = files.filter(({ path, kind }) => kind === 'source' && roleOf(path) === 'source' && !languageOf(path));
   return [
-    ...unparsedWarnings(files),
-    ...warningAbout(
-      files.filter(({ complexity }) => complexity?.partial),
-      'syntax-errors',
-      'has syntax that its grammar does not accept, so its complexity may be off',
-    ),
+    ...warningAbout(unparsed, 'unparsed', 'could not be parsed, and has no complexity'),
+    ...warningAbout(damaged, 'syntax-errors', 'has syntax that its grammar lacks, so its complexity may be off'),
     ...warningAbout(foreign, 'no-grammar', 'is in a language with no grammar here, and has no complexity'),
   ];
 }

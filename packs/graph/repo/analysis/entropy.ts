@@ -7,8 +7,8 @@ import type { InventoryFile } from '../receipts/inventory.ts';
 const SAMPLE_BYTES = 1024 * 1024;
 /** A shorter sample cannot show its entropy. */
 const MIN_BYTES = 256;
-/** Source and prose stay below 5.4, and base64 is 6. Programs stay below 7, and what is packed or encrypted nears 8. */
-const HIGH = { text: 5.6, binary: 7.2 };
+/** A dense shell script reaches 5.6, and base64 is 6. What is packed or encrypted nears 8. */
+const HIGH = { text: 5.7, binary: 7.2 };
 
 /** Shannon entropy in bits per byte, if it is high. Images and archives are dense by design, and are not judged. */
 export function highEntropyOf(

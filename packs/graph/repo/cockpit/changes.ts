@@ -64,7 +64,15 @@ function changeFrom({ before, after, similarity, lines }: Difference, readings: 
     ...(type === 'text' && lines),
     ...(before && after && before.mode !== after.mode && { mode: { before: before.mode, after: after.mode } }),
     ...(now?.isSecret && { secret: old?.isSecret ? 'known' : 'new' }),
-    ...(was && is && { complexity: { before: was.total, after: is.total, risen: risen(was, is) } }),
+    ...(was &&
+      is && {
+        complexity: {
+          before: was.total,
+          after: is.total,
+          ...(is.partial && { partial: is.partial }),
+          risen: risen(was, is),
+        },
+      }),
   };
 }
 

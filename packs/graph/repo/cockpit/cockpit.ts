@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { limitWarnings, unparsedWarnings } from '../analysis/analyze.ts';
+import { limitWarnings, syntaxWarnings } from '../analysis/analyze.ts';
 import { couplingOf, partnersIn } from '../analysis/coupling.ts';
 import { capabilitiesOf } from '../capabilities.ts';
 import { compare, sum } from '../figures.ts';
@@ -42,14 +42,12 @@ export async function repoCockpit(options: CockpitOptions): Promise<{ report: Co
   ]);
 
   const { capabilities, warnings } = capabilitiesOf(job, lack);
-  const unparsed = job.vendored
-    ? unparsedWarnings(changes.filter(({ type }) => type === 'text' || type === 'binary'))
-    : [];
+  const files = changes.filter(({ type }) => type === 'text' || type === 'binary');
   const report: Cockpit = {
     schemaVersion: 1,
     receipt: 'cockpit',
     capabilities,
-    warnings: [...warnings, ...limitWarnings(history), ...unparsed],
+    warnings: [...warnings, ...limitWarnings(history), ...syntaxWarnings(job, files)],
     scope: job.scope,
     ...range,
     surface: {

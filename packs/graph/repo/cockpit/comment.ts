@@ -51,7 +51,9 @@ function tests(changes: readonly Change[]): string {
 function evidence({ capabilities, history, changes, warnings }: Cockpit): string {
   const measured = changes.flatMap(({ complexity }) => complexity ?? []);
   const growth = sum(measured, ({ before, after }) => after - before);
-  const unparsed = warnings.some(({ code }) => code === 'unparsed') ? ', and some could not be parsed' : '';
+  const unparsed = warnings.some(({ code }) => ['unparsed', 'syntax-errors', 'no-grammar'].includes(code))
+    ? ' (some code was parsed in part, or not at all)'
+    : '';
   const syntax =
     capabilities.syntax.status === 'available'
       ? `complexity ${growth < 0 ? '−' : '+'}${grouped(Math.abs(growth))} over ${counted(measured.length, 'parsed file')}${unparsed}`

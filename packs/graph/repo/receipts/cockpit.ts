@@ -18,6 +18,7 @@ const change = v.object({
     v.object({
       before: count,
       after: count,
+      partial: v.optional(v.string()),
       risen: v.array(v.object({ name: v.string(), startLine: count, before: count, after: count })),
     }),
   ),
