@@ -6,6 +6,8 @@ export interface ReadRule {
   /** The rule and the file that it is in, for a message. */
   source: string;
   covers(absolutePath: string): boolean;
+  /** A host's default, or a stance on all tools. It singles out no file, so it binds only that host's own calls. */
+  isGeneral?: boolean;
 }
 
 /** What a host's own read tool would refuse, or ask about first. */
@@ -13,8 +15,6 @@ export interface ReadRules {
   /** Where rules may be, whether or not the files exist. */
   files(project: string, env: Env): string[];
   load(project: string, env: Env): ReadRule[];
-  /** What it refuses with nothing set. These are no wish of the user's, so they bind only when this host is calling. */
-  defaults?(project: string, env: Env): ReadRule[];
 }
 
 /** Names the rule against reading a path, if there is one. */
@@ -36,10 +36,9 @@ export async function loadReadDenial(
   return keepFresh(
     () => places.flatMap(({ rules, project }) => rules.files(project, env)),
     () => {
-      const all = places.flatMap(({ rules, project }) => [
-        ...rules.load(project, env),
-        ...((caller && rules.defaults?.(project, env)) || []),
-      ]);
+      const all = places
+        .flatMap(({ rules, project }) => rules.load(project, env))
+        .filter(({ isGeneral }) => caller || !isGeneral);
       return (path) => all.find((rule) => rule.covers(path))?.source;
     },
   );

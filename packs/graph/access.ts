@@ -14,6 +14,10 @@ const REFUSALS: Partial<Record<SkipReason, string>> = {
   'too large': 'is larger than 64 MB',
 };
 
+function refusal(what: string, rule: string | undefined): ToolkitError {
+  return new ToolkitError(`${what}, by ${rule}.`, { next: 'Only the user can change that.' });
+}
+
 /** What may be shown of one root. Our tools run without a prompt, so they show no more than the host would. */
 export class Access {
   private readonly root: string;
@@ -32,6 +36,16 @@ export class Access {
     return this.verdicts.get(path) as boolean;
   };
 
+  /** An empty answer would hide that the rules leave nothing to answer from. */
+  assertAnyVisible(files: Iterable<{ path: string }>): void {
+    let hidden: string | undefined;
+    for (const { path } of files) {
+      if (this.isVisible(path)) return;
+      hidden = path;
+    }
+    if (hidden) throw refusal('No file here may be read', this.ruleAgainst(hidden));
+  }
+
   /** The path from the root, with links resolved. Both the name and what it leads to have to be allowed. */
   locate(named: string): string {
     if (named.includes('\0'))
@@ -41,9 +55,9 @@ export class Access {
     if (path === undefined)
       throw new ToolkitError(`${named} is outside the root, ${this.root}.`, { next: 'Give a path inside it.' });
     for (const each of [pathWithin(this.root, asNamed) ?? path, path]) {
-      const rule = this.ruleAgainst(each);
-      if (rule)
-        throw new ToolkitError(`${named} may not be read, by ${rule}.`, { next: 'Only the user can change that.' });
+      // What is listed of the root is judged file by file.
+      const rule = each && this.ruleAgainst(each);
+      if (rule) throw refusal(`${named} may not be read`, rule);
       if (isVersionControl(each)) throw new ToolkitError(`${named} belongs to version control.`, { next: OWN_TOOL });
     }
     return path;

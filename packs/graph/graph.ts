@@ -185,7 +185,11 @@ export class Graph {
   }
 
   private async ask(question: (snapshot: Snapshot) => Draft, known?: Set<string>): Promise<Reply> {
-    const { value, stale } = await this.index.ask(question);
+    const access = await this.access();
+    const { value, stale } = await this.index.ask((snapshot) => {
+      access.assertAnyVisible(snapshot.files.values());
+      return question(snapshot);
+    });
     if (value) return this.reply(value, stale, known);
     return { text: `${BUILDING} [root ${this.root}]`, data: { root: this.root, stale: true, building: true } };
   }

@@ -60,10 +60,7 @@ const RULES = [
     'opencode.json',
     () => JSON.stringify({ permission: { read: { '*n.py': 'deny', 'vault/*': 'deny', '*open.py': 'allow' } } }),
   ],
-  [
-    '../config/opencode/config.json',
-    () => JSON.stringify({ permission: { '*': 'ask', read: { '*open.py': 'allow', '*keyz.py': 'allow' } } }),
-  ],
+  ['../config/opencode/config.json', () => JSON.stringify({ permission: { 'r*': { 'vault/*': 'ask' } } })],
   ['.geminiignore', () => 'vault/'],
   ['../home/.gemini/policies/new.toml', () => GEMINI_RULE],
   ['../home/.codex/config.toml', () => CODEX_PROFILE],
@@ -114,6 +111,21 @@ test.each([
   const graph = repoWith({ ...FILES, ...files }).open({ host: () => host });
   await expect(graph.read({ path: 'vault/keys.py' })).rejects.toThrow('may not be read');
   expect((await graph.read({ path: 'open.py' })).text).toContain('def shown');
+});
+
+test.each([
+  ['opencode', { 'opencode.json': '{"permission":"ask"}' }],
+  ['gemini', { '../home/.gemini/policies/a.toml': '[[rule]]\ntoolName = "*"\ndecision = "ask_user"' }],
+  ['gemini', { '.gitignore': 'open.py' }],
+])('a general stance of %s binds its own calls, and leaves the commands working', async (host, files) => {
+  const { graph, open } = repoWith({ ...FILES, ...files });
+  await expect(open({ host: () => host }).read({ path: 'open.py' })).rejects.toThrow('may not be read');
+  expect((await graph.read({ path: 'open.py' })).text).toContain('def shown');
+});
+
+test('a search that the rules leave no file for names the rule', async () => {
+  const graph = repoWith({ ...FILES, 'opencode.json': '{"permission":"ask"}' }).open({ host: () => 'opencode' });
+  await expect(graph.search({ query: 'shown' })).rejects.toThrow('opencode.json');
 });
 
 test('any worktree is a root of its own, under the same rules, and another repository is not', async () => {

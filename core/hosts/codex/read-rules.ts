@@ -2,6 +2,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, parse as parsePath, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import * as v from 'valibot';
+import { expandBraces } from '../../braces.ts';
 import type { Env } from '../../installation/home.ts';
 import { lenient, names, readLayers } from '../common/layers.ts';
 import { coveredBy, formsOf, isWithin, withHome } from '../common/path-patterns.ts';
@@ -73,17 +74,11 @@ function entriesOf(name: string, layers: readonly Layer[], project: string, seen
   return [...new Map([...inherited, ...own].map((entry) => [entry.target, entry])).values()];
 }
 
-/** A glob of the host's, as lines of `.gitignore` syntax, which has no braces. */
-function spelledOut(glob: string): string[] {
-  const [, before, choices, after] = /^(.*)\{([^{}]*)\}(.*)$/s.exec(glob) ?? [];
-  return choices?.split(',').flatMap((choice) => spelledOut(`${before}${choice}${after}`)) ?? [glob];
-}
-
 function denial({ target, source }: Omit<Entry, 'denies'>, project: string): ReadRule {
   // The project's own name may have brackets in it.
   const base = isWithin(project, target) ? project : parsePath(target).root;
   const rest = target.slice(base.length).replaceAll('\\', '/').replace(/^\/?/, '/');
-  if (GLOB.test(rest)) return { source, covers: coveredBy(base, spelledOut(rest).join('\n')) };
+  if (GLOB.test(rest)) return { source, covers: coveredBy(base, expandBraces(rest).join('\n')) };
   const forms = formsOf(target);
   return { source, covers: (path) => forms.some((form) => isWithin(form, path)) };
 }
@@ -101,6 +96,7 @@ function rulesOf(layers: readonly Layer[], project: string): ReadRule[] {
     .sort((a, b) => b.target.length - a.target.length);
   const notGranted: ReadRule = {
     source: `the profile ${choosing.default_permissions}, chosen in ${choosing.path}`,
+    isGeneral: true,
     covers: (path) => longestFirst.find(({ target }) => isWithin(target, path))?.denies ?? true,
   };
   return [...final.map((entry) => denial(entry, project)), notGranted];

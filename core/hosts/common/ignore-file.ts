@@ -24,6 +24,7 @@ export function gitIgnoreRule(project: string): ReadRule {
   };
   return {
     source: 'a .gitignore file, which the host obeys when it reads',
+    isGeneral: true,
     covers(path) {
       for (let inner = path; inner !== project && isWithin(project, inner); inner = dirname(inner)) {
         const folder = dirname(inner);

@@ -13,7 +13,7 @@ const TOOL = 'read_file';
 function readings(project: string, env: Env): Settings[][] {
   const all = readSettings(configDir(env), project);
   const own = new Set(settingsFiles(configDir(env)));
-  return [all, all.filter(({ path }) => own.has(path))];
+  return all.every(({ path }) => own.has(path)) ? [all] : [all, all.filter(({ path }) => own.has(path))];
 }
 
 function ignoreFiles(layers: readonly Settings[], project: string): string[] {
@@ -24,18 +24,20 @@ function ignoreFiles(layers: readonly Settings[], project: string): string[] {
 function rulesOf(layers: readonly Settings[], project: string, env: Env): ReadRule[] {
   const listed = layers.flatMap((layer) => {
     const key = toolListAgainst(layer, [TOOL]);
-    return key ? { source: `${key} in ${layer.path}`, covers: () => true } : [];
+    return key ? { source: `${key} in ${layer.path}`, covers: () => true, isGeneral: true } : [];
   });
   const policies = readPolicies(policyTiers(configDir(env), layers, project));
   const byPolicy = policies
     .filter(({ decision }) => decision !== 'allow')
     .map((policy) => ({
       source: `a rule on ${TOOL} in ${policy.path}`,
+      isGeneral: !policy.pattern,
       // The model may name a file in either form.
       covers: (path: string) =>
         [path, relative(project, path)].some((form) => policyAgainst(policies, TOOL, form) === policy),
     }));
-  return [...listed, ...byPolicy, ...ignoreFiles(layers, project).flatMap((file) => ignoreFileRule(project, file))];
+  const ignored = ignoreFiles(layers, project).flatMap((file) => ignoreFileRule(project, file));
+  return [...listed, ...byPolicy, ...ignored, ...(respectsGitIgnore(layers) ? [gitIgnoreRule(project)] : [])];
 }
 
 function respectsGitIgnore(layers: readonly Settings[]): boolean {
@@ -51,5 +53,4 @@ export const readRules: ReadRules = {
     ]),
   ],
   load: (project, env) => readings(project, env).flatMap((layers) => rulesOf(layers, project, env)),
-  defaults: (project, env) => (readings(project, env).some(respectsGitIgnore) ? [gitIgnoreRule(project)] : []),
 };

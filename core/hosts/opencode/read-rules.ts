@@ -24,8 +24,9 @@ export const readRules: ReadRules = {
     const rules = readLayers(files(project, env), parse, SettingsSchema).flatMap(({ path, permission }) =>
       entriesOf(permission)
         .filter(([tool]) => wildcardMatches(tool, 'read'))
-        .flatMap(([, actions]) => entriesOf(actions))
-        .map(([pattern, action]) => ({
+        .flatMap(([tool, actions]) => entriesOf(actions).map(([pattern, action]) => ({ tool, pattern, action })))
+        .map(({ tool, pattern, action }) => ({
+          isGeneral: tool !== 'read' && pattern === '*',
           source: `the read rule "${pattern}": "${action}" in ${path}`,
           pattern: pattern.replace(/^(?:~|\$HOME)(?=\/)/, homedir()),
           action,
@@ -38,6 +39,6 @@ export const readRules: ReadRules = {
       );
     return rules
       .filter(({ action }) => action !== 'allow')
-      .map((rule) => ({ source: rule.source, covers: (path) => deciding(path) === rule }));
+      .map((rule) => ({ source: rule.source, isGeneral: rule.isGeneral, covers: (path) => deciding(path) === rule }));
   },
 };

@@ -1,20 +1,8 @@
 import ignore from 'ignore';
-import { UsageError } from '../../../core/errors.ts';
+import { expandBraces } from '../../../core/braces.ts';
 import { pathWithin } from '../files/root.ts';
 
 export type Scope = (path: string) => boolean;
-
-const MAX_PATTERNS = 200;
-
-function expandBraces(pattern: string): string[] {
-  const [, before, choices, after] = /^([^{]*)\{([^{}]*)\}(.*)$/s.exec(pattern) ?? [];
-  if (choices === undefined) return [pattern];
-  const endings = expandBraces(after ?? '');
-  const all = choices.split(',').flatMap((choice) => endings.map((ending) => before + choice + ending));
-  if (all.length > MAX_PATTERNS)
-    throw new UsageError(`A glob stands for more than ${MAX_PATTERNS} patterns.`, { next: 'Use fewer braces.' });
-  return all;
-}
 
 /** Globs as in `.gitignore`, with braces. A plain path also matches as it is written, as `app/[id]` must. */
 export function globMatcher(root: string, globs: readonly string[]): Scope {
