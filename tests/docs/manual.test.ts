@@ -39,7 +39,8 @@ test('every example in the manual is one that its command accepts', async () => 
     const { entry, rest } = locate(words);
     try {
       const { args, flags, baseFlags, strict, enableJsonFlag } = entry.command;
-      const given = rest.filter((word) => !(enableJsonFlag && word === '--json'));
+      const own = rest.includes('--') ? rest.slice(0, rest.indexOf('--')) : rest;
+      const given = own.filter((word) => !(enableJsonFlag && word === '--json'));
       await Parser.parse(given, { args, flags: { ...baseFlags, ...flags }, strict });
     } catch (error) {
       refused.push(`${page}: toolkit ${words.join(' ')}: ${error.message}`);
