@@ -54,7 +54,7 @@ const IDENTITY = Object.fromEntries(
   ]),
 );
 
-export function gitIn(cwd) {
+function gitIn(cwd) {
   const options = { cwd, env: { ...process.env, ...IDENTITY }, encoding: 'utf8', stdio: 'pipe' };
   return (...args) => execFileSync('git', args, options).trim();
 }
