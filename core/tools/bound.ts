@@ -1,4 +1,3 @@
-import type { Feature } from '../kernel/feature.ts';
 import { byteLength, counted } from '../kernel/text.ts';
 
 /** Room for a notice, the line that marks the gap, and the margin by which a replacement has to pay. */
@@ -14,7 +13,7 @@ export function startWithin(text: string, bytes: number): string {
 /** Both ends of `text` within `bytes`, each cut at a line's end if one is near. */
 export function endsWithin(text: string, bytes: number): { text: string; omitted: string } {
   const all = Buffer.from(text);
-  const half = Math.floor(Math.min(bytes - GAP.length, all.length) / 2);
+  const half = Math.max(0, Math.floor(Math.min(bytes - GAP.length, all.length) / 2));
   const [lineEnd, lineStart] = [all.lastIndexOf(NEWLINE, half), all.indexOf(NEWLINE, all.length - half) + 1];
   const headEnd = lineEnd > half / 2 ? lineEnd : byteLength(startWithin(text, half));
   let tailStart = lineStart > 0 && all.length - lineStart > half / 2 ? lineStart : all.length - half;
@@ -22,21 +21,5 @@ export function endsWithin(text: string, bytes: number): { text: string; omitted
   return {
     text: `${all.toString('utf8', 0, headEnd)}${GAP}${all.toString('utf8', tailStart)}`,
     omitted: `${counted(tailStart - headEnd, 'byte')} in the middle`,
-  };
-}
-
-/** The last feature. `noticeBytes` is what earlier ones will add to the notice. */
-export function boundFeature(maxBytes: number, noticeBytes: () => number): Feature<'tool-result'> {
-  return {
-    pack: 'dispatcher',
-    name: 'bound',
-    order: Number.MAX_SAFE_INTEGER,
-    events: ['tool-result'],
-    decide({ result: { text } }) {
-      const earlier = noticeBytes();
-      if (byteLength(text) <= maxBytes - (earlier > 0 ? earlier + NOTICE_ROOM : 0)) return undefined;
-      const room = Math.max(GAP.length, maxBytes - NOTICE_ROOM - earlier);
-      return { action: 'replace', reason: `over ${counted(maxBytes, 'byte')}`, ...endsWithin(text, room) };
-    },
   };
 }

@@ -1,16 +1,15 @@
-import { explanationOf, messageOf, ToolkitError } from '../errors.ts';
 import { Reservations } from '../kernel/budget.ts';
 import { dispatch, type Outcome } from '../kernel/dispatch.ts';
 import type { AgentEvent, ToolCall } from '../kernel/events.ts';
 import type { Decision, Feature } from '../kernel/feature.ts';
-import { byteLength } from '../kernel/text.ts';
 import { callOf } from '../wires/calls.ts';
 import { spanOf } from '../wires/json/span.ts';
-import { boundFeature, endsWithin, NOTICE_ROOM } from './bound.ts';
+import { checkAnswer, wordsFor } from './answers.ts';
 import type { CallStep, Envelope } from './envelope.ts';
 import type { AfterAnswer, BeforeAnswer, Filter, Hook, Result } from './hooks.ts';
 import { checkTopLevel } from './input.ts';
-import { type Archive, EXPAND, keepIn } from './originals.ts';
+import { type Archive, keepIn } from './originals.ts';
+import { type Delivered, deliveredOf, shorteningFeatures, shorteningSteps } from './shortening.ts';
 import type { Call, CallScope, Tool } from './tool.ts';
 
 const ORIGIN = { host: 'library', session: '', project: '' };
@@ -44,7 +43,7 @@ export class Flight {
 
   /** `find` throws if there is no such tool. */
   async run(find: () => Tool<unknown>): Promise<Envelope> {
-    let delivered: Pick<Envelope, 'text' | 'originalBytes' | 'archiveId'>;
+    let delivered: Delivered;
     {
       using _released = this.reservations;
       let tool: Tool<unknown> | undefined;
@@ -53,7 +52,7 @@ export class Flight {
         tool = find();
         text = (await this.before(tool)) ?? (await this.execute(tool));
       } catch (error) {
-        text = this.fail(error, explanationOf(error));
+        text = this.fail(error, wordsFor(error));
       }
       delivered = await this.after(tool, text.toWellFormed());
     }
@@ -108,87 +107,47 @@ export class Flight {
     }
   }
 
-  private async after(tool: Tool<unknown> | undefined, text: string) {
+  private async after(tool: Tool<unknown> | undefined, text: string): Promise<Delivered> {
     const { hooks, filter, maxBytes } = this.rules;
-    const call = this.described(tool);
     const features = hooks.flatMap((hook, order) =>
       hook.after && this.status !== 'skipped'
         ? this.feature(hook.name, order, 'tool-result', (result) => this.askAfter(hook, result))
         : [],
     );
-    let noticeBytes = 0;
-    const filtering = this.feature('filter', hooks.length, 'tool-result', async (result) => {
-      const shortened = call.name === EXPAND ? undefined : filter?.({ ...call, ...result });
-      if (!shortened) return undefined;
-      noticeBytes = byteLength(shortened.omitted) + 1;
-      const { omitted, reason = '' } = shortened;
-      return { action: 'replace', reason, omitted, text: shortened.text.toWellFormed() };
-    });
-    const shortening = [{ ...filtering, pack: 'dispatcher' }, boundFeature(maxBytes, () => noticeBytes)];
-    const event = {
-      type: 'tool-result',
-      origin: ORIGIN,
-      call,
-      result: { text, failed: this.status !== 'ok' },
-    } as const;
-    const {
-      rows,
-      rewritten = text,
-      replacement = rewritten,
-    } = await this.dispatch(event, [...features, ...shortening]);
-    for (const { pack, feature, action, reason } of rows) {
-      const known = action === 'replace' || action === 'error' ? action : 'continue';
-      if (pack === 'dispatcher') this.steps.push({ by: feature, phase: 'after', action: known, reason });
-    }
-    const originalBytes = byteLength(rewritten);
-    const archiveId = rows.findLast((row) => row.archiveId)?.archiveId;
-    if (byteLength(replacement) <= maxBytes) return { text: replacement, originalBytes, archiveId };
-    // The archive has failed. The bound holds all the same.
-    const cut = endsWithin(rewritten, maxBytes - NOTICE_ROOM);
-    return { text: `${cut.text}\n[toolkit: left out ${cut.omitted}, which could not be archived]`, originalBytes };
+    const result = { text, failed: this.status !== 'ok' };
+    const event = { type: 'tool-result', origin: ORIGIN, call: this.described(tool), result } as const;
+    const outcome = await this.dispatch(event, [...features, ...shorteningFeatures(filter, maxBytes)]);
+    this.steps.push(...shorteningSteps(outcome));
+    return deliveredOf(text, outcome, maxBytes);
   }
 
   private async askAfter(hook: Hook, { text, failed }: Result): Promise<Decision | undefined> {
     try {
-      const answer = this.noted(
-        hook,
-        'after',
-        (await hook.after?.(this.call, { text, failed }, this.scope)) ?? undefined,
-      );
-      return answer.action === 'replace'
-        ? { action: 'rewrite', reason: '', text: answer.text.toWellFormed() }
-        : undefined;
+      const given = await hook.after?.(this.call, { text, failed }, this.scope);
+      const answer = this.noted(hook, 'after', given ?? undefined);
+      if (answer.action !== 'replace') return undefined;
+      return { action: 'rewrite', reason: '', text: answer.text.toWellFormed() };
     } catch (error) {
-      return {
-        action: 'rewrite',
-        reason: '',
-        text: `The tool ran, but its result is withheld: ${this.hookFailed(hook, 'after', error)}`,
-      };
+      const withheld = `The tool ran, but its result is withheld: ${this.hookFailed(hook, 'after', error)}`;
+      return { action: 'rewrite', reason: '', text: withheld };
     }
   }
 
-  /** A misspelt answer must not pass for consent. */
   private noted<Answer extends BeforeAnswer | AfterAnswer>(
     hook: Hook,
     phase: CallStep['phase'],
     given?: Answer,
   ): Answer {
     const answer = given ?? ({ action: 'continue' } as Answer);
-    const { action, reason = '' } = answer;
-    const actions = ['continue', 'replace', 'terminate', ...(phase === 'before' ? ['skip'] : [])];
-    if (!actions.includes(action))
-      throw new ToolkitError(`Its action is "${action}", not one of ${actions.join(', ')}.`);
-    const isWhole = phase === 'before' ? 'input' in answer : 'text' in answer && typeof answer.text === 'string';
-    if (action === 'replace' && !isWhole)
-      throw new ToolkitError(`Its "replace" has no ${phase === 'before' ? 'input' : 'text'}.`);
-    this.steps.push({ by: hook.name, phase, action, reason });
-    if (action === 'terminate') this.terminate = true;
+    checkAnswer(phase, answer);
+    this.steps.push({ by: hook.name, phase, action: answer.action, reason: answer.reason ?? '' });
+    if (answer.action === 'terminate') this.terminate = true;
     return answer;
   }
 
   /** The error may quote what the hook was there to hide, so the model is not told it. */
   private hookFailed({ name }: Hook, phase: CallStep['phase'], error: unknown): string {
-    this.steps.push({ by: name, phase, action: 'error', reason: messageOf(error) });
+    this.steps.push({ by: name, phase, action: 'error', reason: wordsFor(error) });
     return this.fail(error, `the hook ${name} failed.`);
   }
 

@@ -57,6 +57,16 @@ describe('hooks', () => {
     ]);
   });
 
+  test.each([Object.create(null), { big: 1n }, undefined])(
+    'whatever is thrown, nothing gets by (%#)',
+    async (thrown) => {
+      const reject = () => Promise.reject(thrown);
+      expect(await through({ before: reject })).toMatchObject({ status: 'error', ran: 0 });
+      expect((await through({ after: reject })).text).toContain('withheld');
+      expect((await dispatcherOf([tool('t', reject)]).call(call('t'))).status).toBe('error');
+    },
+  );
+
   test('one may wait as long as it likes', async () => {
     vi.useFakeTimers();
     onTestFinished(() => vi.useRealTimers());
