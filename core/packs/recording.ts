@@ -25,8 +25,8 @@ export function recordOutcome(
 ): void {
   const { rows, steps = [], reservations = [] } = outcome;
   const { keep } = traceRulesOf(context.config);
-  // Silence is not worth opening the database for. Before a call it is the rule, and the result gets an entry.
-  const isWorthIt = rows.length > 0 || (context.isStoreOpen && event.type !== 'tool-call');
+  // Silence is not worth opening the database for. Before a call or a prompt it is the rule, and the user waits.
+  const isWorthIt = rows.length > 0 || (context.isStoreOpen && event.type !== 'tool-call' && event.type !== 'prompt');
   const isTraced = keep === 'inputs' || (keep === 'decisions' && isWorthIt);
   if (!isTraced && rows.length === 0) return;
   const { db, measurements, trace } = context.store();

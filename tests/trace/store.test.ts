@@ -16,7 +16,8 @@ function dump({ db }) {
 }
 
 test('a call has every feature that ran, and its original stands beside what the model got', async () => {
-  const { shell, store } = machine();
+  const { send, shell, store } = machine();
+  await send({ type: 'prompt', text: 'go' });
   const { replacement } = await shell('npm test', noisyTestRun());
   const [entry, ...others] = store().trace.recent();
   expect(others).toEqual([]);
