@@ -31,6 +31,7 @@ jobs:
       - run: npm run lint
       - run: npm run typecheck
       - run: npm run imports
+      - run: npm run unused
 
   test:
     strategy:
@@ -47,6 +48,8 @@ jobs:
         with:
           node-version: 20
       - run: npm run release:tools
+        if: runner.os == 'Linux'
+      - run: sudo apt-get install -y --no-install-recommends tmux zsh fish
         if: runner.os == 'Linux'
       - run: npm test
         env:
