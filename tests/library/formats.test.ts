@@ -111,7 +111,7 @@ describe.each(Object.entries(APIS))('%s', (_name, { format, answer, response, to
     expect(JSON.stringify(repaired.history)).toMatch(/result of a.*result of c.*interrupted.*Go on.*interrupted/);
   });
 
-  test('any history is paired after a repair, loses nothing, and needs no second one', () => {
+  test('any history is paired after a repair, loses nothing, and needs no second one', async () => {
     const ids = fc.uniqueArray(fc.constantFrom('a', 'b', 'c'), { maxLength: 3 });
     const piece = fc.oneof(
       fc.constant([user]),
@@ -119,7 +119,7 @@ describe.each(Object.entries(APIS))('%s', (_name, { format, answer, response, to
       ids.map((chosen) => results(...chosen)),
     );
     const count = (value, words) => JSON.stringify(value).split(words).length;
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(piece, { maxLength: 8 }), (pieces) => {
         const history = pieces.flat();
         const before = JSON.stringify(history);
@@ -198,8 +198,8 @@ describe('text markers', () => {
     [lfm(`[a(n=${'['.repeat(100_000)})]`), ['malformed']],
   ])('%#: %.60s', (text, expected) => expect(read(text)).toEqual(expected));
 
-  test('any JSON is read as JSON.parse reads it', () => {
-    fc.assert(
+  test('any JSON is read as JSON.parse reads it', async () => {
+    await fc.assert(
       fc.property(fc.json({ stringUnit: 'binary' }), (json) => {
         expect(read(lfm(`[a(v=${json})]`))).toEqual([['a', { v: JSON.parse(json) }]]);
       }),

@@ -106,6 +106,8 @@ inClaude("the real Claude Code shows the user's line and ours, from its own figu
     projects: { [box.project]: { hasTrustDialogAccepted: true } },
   });
   await statusline(box, 'install');
+  // The host may draw the line just before it has the answer's figures, and then not again until this has passed.
+  box.editJson(SETTINGS, ({ statusLine }) => Object.assign(statusLine, { refreshInterval: 1 }));
   const limited = {
     ...anthropic,
     answer(body, response, step, number) {
