@@ -13,6 +13,11 @@ const IDLE_LOG_BYTES = 32 * 1024 * 1024;
 export interface OpenOptions {
   /** SQL scripts. Number N takes the schema from version N-1 to N; a released one is never edited. */
   migrations: readonly string[];
+  /**
+   * Scripts that only add what an older toolkit can ignore, by the name of a table that each makes. They run after the
+   * migrations and leave the version alone, so a rollback keeps the database.
+   */
+  additions?: Readonly<Record<string, string>>;
   /** How long to wait for another writer. Hooks wait briefly, since the agent waits with them. */
   busyMs?: number;
   /** 1 MB of pages for the usual 16, which a long-lived writer would fill with rows that it never reads again. */
@@ -40,12 +45,12 @@ export function openDatabase(home: Home, path: string, options: OpenOptions): Da
 }
 
 /** Even a reader of a WAL database makes an index file beside it, unless it is told to do without. */
-function openForReading(home: Home, path: string, { migrations }: OpenOptions): Database | undefined {
+function openForReading(home: Home, path: string, options: OpenOptions): Database | undefined {
   const hasLog = Boolean(statSync(`${path}-wal`, { throwIfNoEntry: false })?.size);
   let db: Database | undefined;
   try {
     db = connect(home, `${pathToFileURL(path)}?${hasLog ? 'readonly_shm' : 'immutable'}=1`, { readonly: true });
-    if (versionOf(db) === migrations.length) return db;
+    if (isCurrent(db, options)) return db;
   } catch {
     // The first error says more.
   }
@@ -53,12 +58,13 @@ function openForReading(home: Home, path: string, { migrations }: OpenOptions): 
   return undefined;
 }
 
-function openForWriting(home: Home, path: string, { migrations, busyMs = 5000, smallCache }: OpenOptions): Database {
+function openForWriting(home: Home, path: string, options: OpenOptions): Database {
+  const { busyMs = 5000, smallCache } = options;
   // Closing any descriptor of a file drops this process's locks on it, so one that exists is left to SQLite.
   if (path !== ':memory:' && !existsSync(path)) closeSync(openSync(path, 'a', 0o600));
   const db = connect(home, path, { timeout: busyMs });
   try {
-    if (versionOf(db) !== migrations.length) migrate(db, path, migrations, busyMs);
+    if (!isCurrent(db, options)) migrate(db, path, options, busyMs);
     db.exec(`PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;
              PRAGMA journal_size_limit = ${IDLE_LOG_BYTES}`);
     if (smallCache) db.exec('PRAGMA cache_size = -1024');
@@ -77,7 +83,18 @@ function versionOf(db: Database): number {
   return db.pragma('user_version', { simple: true }) as number;
 }
 
-function migrate(db: Database, path: string, migrations: readonly string[], busyMs: number): void {
+function missingAdditions(db: Database, { additions = {} }: OpenOptions): string[] {
+  return Object.entries(additions)
+    .filter(([table]) => !db.prepare('SELECT 1 FROM sqlite_schema WHERE name = ?').get(table))
+    .map(([, script]) => script);
+}
+
+function isCurrent(db: Database, options: OpenOptions): boolean {
+  return versionOf(db) === options.migrations.length && missingAdditions(db, options).length === 0;
+}
+
+function migrate(db: Database, path: string, options: OpenOptions, busyMs: number): void {
+  const { migrations } = options;
   const pending = (): readonly string[] => {
     const version = versionOf(db);
     if (version <= migrations.length) return migrations.slice(version);
@@ -90,6 +107,7 @@ function migrate(db: Database, path: string, migrations: readonly string[], busy
   db.transaction(() => {
     // Asked again under the write lock, since another process may have migrated meanwhile.
     for (const script of pending()) db.exec(script);
+    for (const script of missingAdditions(db, options)) db.exec(script);
     db.pragma(`user_version = ${migrations.length}`);
   }).immediate();
 }

@@ -1,4 +1,6 @@
-/** The schema of `data/toolkit.db`. Append a script for each change; times are Unix milliseconds. */
+// The schema of `data/toolkit.db`. Times are Unix milliseconds.
+
+/** Append a script for each change that an older toolkit could not live with. */
 export const migrations: readonly string[] = [
   `
   -- A row outlives its body, so that an expired id can say so.
@@ -85,7 +87,10 @@ export const migrations: readonly string[] = [
     bytes INTEGER NOT NULL
   );
   `,
-  `
+];
+
+export const additions: Readonly<Record<string, string>> = {
+  traces: `
   -- "upto" adds up the sizes of all entries so far, so the size limit needs no scan.
   CREATE TABLE traces (
     id INTEGER PRIMARY KEY,
@@ -108,4 +113,4 @@ export const migrations: readonly string[] = [
   );
   CREATE INDEX trace_texts_by_original ON trace_texts (original);
   `,
-];
+};

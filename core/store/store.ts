@@ -6,7 +6,7 @@ import { statsMaxDays } from '../config/settings.ts';
 import type { Home } from '../installation/home.ts';
 import { type Database, openDatabase } from './database.ts';
 import { Measurements } from './measurements.ts';
-import { migrations } from './migrations.ts';
+import { additions, migrations } from './migrations.ts';
 import { SessionState } from './session-state.ts';
 import { Trace } from './trace.ts';
 import { DEFAULT_TRACE_RULES, type TraceRules, traceRulesOf } from './trace-rules.ts';
@@ -49,6 +49,7 @@ export class Store {
     if (!inMemory) home.ensure('data');
     this.db = openDatabase(home, elsewhere ?? (inMemory ? ':memory:' : storePath(home)), {
       migrations,
+      additions,
       busyMs,
       smallCache: true,
       orReadOnly: true,

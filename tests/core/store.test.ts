@@ -7,6 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { expand } from '../../core/archive/expand.ts';
 import { Home } from '../../core/installation/home.ts';
 import { openDatabase } from '../../core/store/database.ts';
+import { migrations } from '../../core/store/migrations.ts';
 import { Store, storePath } from '../../core/store/store.ts';
 
 const DAY = 86_400_000;
@@ -100,4 +101,18 @@ test('migrations run in order and keep the data, and a newer schema is refused u
   expect(() => openDatabase(home, path, { migrations: first })).toThrow('has schema 2, and this toolkit knows up to 1');
   expect(readFileSync(path).equals(bytes)).toBe(true);
   if (process.platform !== 'win32') expect(statSync(path).mode & 0o777).toBe(0o600);
+});
+
+test('a toolkit from before the trace keeps using the database, and the trace is whole when it comes back', () => {
+  const { home, store, archive } = newStore();
+  const id = archive.put(Buffer.from('kept'), owner);
+  store.db.exec("INSERT INTO traces VALUES (1, 0, 0, 'prompt', 'claude', 's', '/a', '', NULL, '{}')");
+  store.db.close();
+
+  const older = openDatabase(home, storePath(home), { migrations: migrations.slice(0, 4) });
+  expect(older.prepare('SELECT id FROM originals').pluck().all()).toEqual([id]);
+  older.close();
+
+  using newer = new Store(home, { retention: () => ({ maxBytes: 1e6, maxDays: 30 }) });
+  expect(newer.db.prepare('SELECT session FROM traces').pluck().all()).toEqual(['s']);
 });
