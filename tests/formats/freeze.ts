@@ -7,6 +7,7 @@ import { listen } from '../harness/loopback.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 import { runSealed } from '../harness/sealed.ts';
 import * as history from './history.ts';
+import { PARTS } from './parts.ts';
 
 const [name] = process.argv.slice(2);
 const fixture = join(ROOT, 'tests/fixtures/formats', `${name}.tar.gz`);
@@ -48,6 +49,8 @@ const transcript = box.write(history.TRANSCRIPT.path, history.TRANSCRIPT.text);
 await run(['stats', '--export', join(box.home, 'export.json')]);
 await run(['stats', '--save-baseline', 'before']);
 rmSync(transcript);
+for (const { store } of Object.values(PARTS)) await store(box, run);
+box.write(history.PARTS_FILE, JSON.stringify(Object.keys(PARTS)));
 await run(['daemon', 'stop']);
 provider.close();
 

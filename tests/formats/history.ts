@@ -30,3 +30,18 @@ export const RELAYED = { id: 'msg_2', model: 'claude-sonnet-4-5', usage: { input
 
 /** Names the folder that a fixture was made in, which its files mention. */
 export const ROOT_FILE = 'root.txt';
+
+/** What only some versions store. A fixture lists those that it holds in `PARTS_FILE`; one without the file holds none. */
+export const PARTS_FILE = 'parts.json';
+
+/** Kept by the user, and read by a later command. */
+export const SAVED = { record: 'run.json', baseline: 'baseline.json', tasks: 'bench.toml' };
+
+export const SOURCE = { path: '../project/price.js', text: 'export const price = (n) => (n > 9 ? n - 1 : n);\n' };
+
+export const TASKS = `host = "claude"
+model = "claude-sonnet-4-5"
+repeats = 1
+arms = [{ name = "plain" }, { name = "twin" }]
+tasks = [{ name = "idle", repo = "../tasks", prompt = "Make the mark.", check = "test -f mark" }]
+`;
