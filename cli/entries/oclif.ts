@@ -5,8 +5,9 @@ import { readStamp } from '../../core/runtime/stamp.ts';
 import { SHELL_STAND_IN } from '../commands/base.ts';
 import { commands, topics } from '../commands/registry.ts';
 import { isInteractive } from '../context.ts';
+import { misuse } from '../help/misuse.ts';
 import { overviewLines } from '../help/overview.ts';
-import { unknownCommand, usageAdvice } from '../help/suggest.ts';
+import { unknownCommand } from '../help/suggest.ts';
 import { invocation } from '../views/invocation.ts';
 import { errorLines } from '../views/text.ts';
 
@@ -56,13 +57,11 @@ function spelledOut(argv: string[]): string[] {
   return argv.length === 0 && isInteractive() && process.stdout.isTTY ? ['setup'] : argv;
 }
 
-function report(error: unknown, argv: readonly string[]): void {
-  const isUsage = error instanceof Errors.CLIError;
-  const message = messageOf(error).replace(/\s*See more help with --help$/, '');
-  const { flags = [] } = isUsage ? (error as { flags?: string[] }) : {};
-  const next = isUsage ? usageAdvice(argv, flags, invocation(process.env)) : nextStepFor(error);
-  process.exitCode = error instanceof ToolkitError ? error.exitCode : isUsage ? 2 : 1;
+function report(thrown: unknown, argv: readonly string[]): void {
+  const error = thrown instanceof Errors.CLIError ? misuse(thrown.message, argv, invocation(process.env)) : thrown;
+  const [message, next] = [messageOf(error), nextStepFor(error)];
+  process.exitCode = error instanceof ToolkitError ? error.exitCode : 1;
   if (argv.includes('--json')) console.log(JSON.stringify({ schemaVersion: 1, error: { message, next } }, null, 2));
   console.error(errorLines(message, next).join('\n'));
-  if (process.env.TOOLKIT_DEBUG) console.error(error);
+  if (process.env.TOOLKIT_DEBUG) console.error(thrown);
 }

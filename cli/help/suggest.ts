@@ -1,6 +1,6 @@
 import { UsageError } from '../../core/errors.ts';
 import { didYouMean, nearest } from '../../core/nearest.ts';
-import { allCommands, entriesUnder, flagsOf, locate } from './catalog.ts';
+import { allCommands, entriesUnder, locate } from './catalog.ts';
 
 const lastWord = (name: string): string => name.slice(name.lastIndexOf(' ') + 1);
 
@@ -19,13 +19,4 @@ export function unknownCommand(argv: readonly string[], invocation: string): Usa
     ? `Name a command before ${typed}.`
     : `There is no command named "${parent}${typed}".`;
   return new UsageError(message, { next: `${didYouMean(near)}See them all: ${invocation} ${parent}--help` });
-}
-
-/** The step after oclif's parser has refused a command's words. */
-export function usageAdvice(argv: readonly string[], unknownFlags: readonly string[], invocation: string): string {
-  const { entry } = locate(argv);
-  const flags = entry?.command ? flagsOf(entry.command).map(({ name }) => `--${name}`) : [];
-  const bare = (flag: string): string => flag.replace(/^-+|=.*$/gs, '');
-  const near = unknownFlags.flatMap((flag) => nearest(flag, flags, bare));
-  return `${didYouMean(near)}See how it is used: ${invocation} ${entry ? `${entry.name} ` : ''}--help`;
 }

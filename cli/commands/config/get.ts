@@ -6,7 +6,9 @@ export class ConfigGet extends ToolkitCommand {
   static override summary = 'Print the value that a setting has here';
   static override examples = ['<%= config.bin %> config get archive.max_days'];
   static override enableJsonFlag = true;
-  static override args = { key: Args.string({ required: true, ignoreStdin: true }) };
+  static override args = {
+    key: Args.string({ description: 'A setting, as "config list" names it', required: true, ignoreStdin: true }),
+  };
 
   async run(): Promise<object> {
     const { args } = await this.parse(ConfigGet);

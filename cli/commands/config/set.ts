@@ -15,8 +15,8 @@ export class ConfigSet extends ToolkitCommand {
   ];
   static override enableJsonFlag = true;
   static override args = {
-    key: Args.string({ required: true, ignoreStdin: true }),
-    value: Args.string({ required: true, ignoreStdin: true }),
+    key: Args.string({ description: 'A setting, as "config list" names it', required: true, ignoreStdin: true }),
+    value: Args.string({ description: 'Its new value; a list is comma-separated', required: true, ignoreStdin: true }),
   };
   static override flags = {
     project: Flags.boolean({ summary: "Write to this project's .toolkit.toml" }),

@@ -27,8 +27,13 @@ export class PluginRemove extends ToolkitCommand {
   async run(): Promise<object> {
     const { argv, flags } = await this.parse(PluginRemove);
     const { home, command } = this.context;
-    if (flags.all === argv.length > 0) throw new UsageError('Name the packs to remove, or give --all, but not both.');
     const installed = Object.keys(readState(home).packs);
+    // With no pack left, a bare --purge deletes the data dir.
+    const purgesRest = flags.purge && installed.length === 0;
+    if (argv.length > 0 ? flags.all : !flags.all && !purgesRest)
+      throw new UsageError('Name the packs to remove, or give --all, but not both.', {
+        next: `Installed: ${installed.join(', ') || 'none'}.`,
+      });
     const packs = flags.all ? installed : packNames(argv);
     const known = [...installed, ...Object.keys(packLoaders), ...listIfPresent(home.folder('packs'))];
     const unknown = packs.find((name) => !known.includes(name));
