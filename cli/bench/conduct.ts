@@ -1,4 +1,5 @@
 import { ToolkitError } from '../../core/errors.ts';
+import { isWithin } from '../../core/files/paths.ts';
 import { readStamp } from '../../core/runtime/stamp.ts';
 import type { Context } from '../install/context.ts';
 import type { Plan } from './plan/plan.ts';
@@ -39,7 +40,7 @@ export async function conduct(
   plan: Plan,
   onRun: (run: Run, results: Results) => void,
 ): Promise<Conducted> {
-  if (plan.out.startsWith(context.home.root)) context.home.ensure('data');
+  if (isWithin(context.home.root, plan.out)) context.home.ensure('data');
   await using _lock = await lockResults(plan.out);
   const results = await takeOver(context, plan);
   await using warden = startWarden(plan.out);

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { withHome } from '../../core/files/paths.ts';
 import { Home } from '../../core/installation/home.ts';
 import { serveStdio } from '../../core/mcp/serve.ts';
 import { WORKSPACE_VARIABLE } from '../../core/mcp/tool.ts';
@@ -8,7 +8,7 @@ import { projectRoot } from '../../core/project.ts';
 import { packLoaders } from '../../packs/registry.ts';
 
 export function runServer(): Promise<void> {
-  const workspace = process.env[WORKSPACE_VARIABLE]?.replace(/^~(?=[/\\])/, homedir());
+  const workspace = withHome(process.env[WORKSPACE_VARIABLE] ?? '');
   const dir = workspace && existsSync(workspace) ? workspace : process.cwd();
   return serveStdio(new PackSession(Home.locate(), projectRoot(dir), packLoaders));
 }

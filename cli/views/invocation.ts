@@ -1,5 +1,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
+import { isWithin } from '../../core/files/paths.ts';
 import type { Env, Home } from '../../core/installation/home.ts';
 import { distDir, isSingleFile } from '../../core/runtime/assets.ts';
 import { which } from '../../core/runtime/which.ts';
@@ -16,9 +17,7 @@ export function invocation(env: Env): string {
   const program = isSingleFile ? process.execPath : (process.argv[1] ?? 'toolkit');
   if (!isSingleFile && env.npm_lifecycle_event === 'start' && env.npm_package_json) {
     const checkout = dirname(env.npm_package_json);
-    return (process.cwd() + sep).startsWith(checkout + sep)
-      ? 'npm start --'
-      : `npm --prefix ${quoted(checkout)} start --`;
+    return isWithin(checkout, process.cwd()) ? 'npm start --' : `npm --prefix ${quoted(checkout)} start --`;
   }
   const onPath = which('toolkit', env);
   return onPath && realpathSync(onPath) === realpathSync(program) ? 'toolkit' : quoted(program);

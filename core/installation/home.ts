@@ -2,6 +2,7 @@ import { chmodSync, existsSync, mkdirSync, realpathSync, writeFileSync } from 'n
 import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { ToolkitError } from '../errors.ts';
+import { withHome } from '../files/paths.ts';
 import { executableName } from '../runtime/targets.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
@@ -19,7 +20,7 @@ export class Home {
 
   /** `TOOLKIT_HOME`, else the data dir that this binary is installed in, since hosts may not pass the variable on. */
   static locate(env: Env = process.env): Home {
-    if (env.TOOLKIT_HOME) return new Home(env.TOOLKIT_HOME.replace(/^~(?=$|[/\\])/, homedir()));
+    if (env.TOOLKIT_HOME) return new Home(withHome(env.TOOLKIT_HOME));
     const binDir = dirname(process.execPath);
     if (basename(binDir) === 'bin' && existsSync(join(dirname(binDir), MARKER))) return new Home(dirname(binDir));
     return new Home(join(homedir(), '.toolkit'));

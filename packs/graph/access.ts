@@ -1,7 +1,8 @@
 import { basename, join, resolve } from 'node:path';
 import { ToolkitError } from '../../core/errors.ts';
+import { pathWithin } from '../../core/files/paths.ts';
 import type { ReadDenial } from '../../core/hosts/read-rules.ts';
-import { pathWithin, realPathOf } from './files/root.ts';
+import { realPathOf } from './files/root.ts';
 import { type SkipReason, skipByName, skipByText } from './files/skip.ts';
 import { type Loaded, loadText } from './files/text.ts';
 import { isVersionControl } from './files/walk.ts';

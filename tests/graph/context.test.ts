@@ -1,7 +1,9 @@
+import { chmodSync, existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { execa } from 'execa';
 import * as fc from 'fast-check';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { filler, repoWith } from './repo.ts';
 
 const RETRY = `/** Waits longer after each failure. */
@@ -115,6 +117,15 @@ test('of two equal files, the one that commits have been changing comes first', 
   write({ 'b.ts': `${RETRY}\n` });
   await git('commit', '-am', 'two');
   expect(pathsIn(await graph.context({ task: 'backoff' }))).toEqual(['b.ts', 'a.ts']);
+});
+
+test.skipIf(process.platform === 'win32')("a relative entry of PATH starts no git of the repository's", async () => {
+  const { graph, root, scratch } = repoWith({ 'a.ts': RETRY, 'bin/git': '#!/bin/sh\n: > ../ran\n' });
+  chmodSync(join(root, 'bin/git'), 0o755);
+  vi.stubEnv('PATH', `bin:${process.env.PATH}`);
+  onTestFinished(vi.unstubAllEnvs);
+  expect(pathsIn(await graph.context({ task: 'backoff' }))).toEqual(['a.ts']);
+  expect(existsSync(join(scratch, 'ran'))).toBe(false);
 });
 
 test.each(

@@ -1,7 +1,9 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, join, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
 import { digestOf } from '../../../core/files/digest.ts';
+import { isWithin } from '../../../core/files/paths.ts';
+import { findGit } from '../../../core/git/run.ts';
 import type { Account, Headless } from '../../../core/hosts/headless.ts';
 import { hostNamed } from '../../../core/hosts/registry.ts';
 import { Prices } from '../../../core/prices/prices.ts';
@@ -84,7 +86,7 @@ export async function planBench(context: Context, request: Request): Promise<Pla
     const twin = [...sources].find(([{ repo, ref }]) => repo === task.repo && ref === task.ref);
     const source = twin?.[1] ?? (await sourceOf(task, dirname(path), env, pinned));
     if (pinned !== undefined && pinned !== source.version) throw refuse(`The folder ${source.path} has changed`);
-    if (!source.isGit && (out + sep).startsWith(source.path + sep)) {
+    if (!source.isGit && isWithin(source.path, out)) {
       throw new ToolkitError(`The results would be inside ${source.path}, which every run copies.`, {
         next: 'Name another folder with --out.',
       });
@@ -138,7 +140,7 @@ async function obstaclesTo({ env, command }: Context, plan: Omit<Plan, 'obstacle
       'Raise --max-usd, or lower max_run_usd in the task file.',
     ],
     !plan.program && [`${headless.program} is not on PATH.`, `Install ${hostNamed(file.host).title}.`],
-    !which('git', env) && ['git is not on PATH.', 'Install git, which makes the copies.'],
+    !findGit(env) && ['git is not on PATH.', 'Install git, which makes the copies.'],
     !plan.key && ['There is no login for the runs: they cannot see the one that you have stored.', account.keyAdvice],
     isOthers && [
       `${plan.key} does not look like a key of ${account.provider}'s, and will not be sent there.`,

@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { execa } from 'execa';
 import { ToolkitError } from '../../../core/errors.ts';
 import { digestOf, digestOfFile } from '../../../core/files/digest.ts';
+import { withHome } from '../../../core/files/paths.ts';
+import { gitDirOf } from '../../../core/git/folders.ts';
+import { findGit, runGit } from '../../../core/git/run.ts';
 import type { Env } from '../../../core/installation/home.ts';
 import type { Task } from './task-file.ts';
 
@@ -16,29 +17,26 @@ export interface Source {
 
 /** A repository stays at its `pinned` commit, so that the user can go on working in it. */
 export async function sourceOf(task: Task, base: string, env: Env, pinned?: string): Promise<Source> {
-  const named = resolve(base, task.repo.replace(/^~(?=$|[/\\])/, homedir()));
+  const named = resolve(base, withHome(task.repo));
   if (!statSync(named, { throwIfNoEntry: false })?.isDirectory()) {
     throw new ToolkitError(`The repo of the task "${task.name}" is not a folder: ${named}`, {
       next: 'Give a path on this machine. A relative one starts at the task file.',
     });
   }
   const path = realpathSync(named);
-  if (!existsSync(join(path, '.git'))) {
+  const gitDir = gitDirOf(path);
+  if (!gitDir) {
     if (task.ref === undefined) return { path, isGit: false, version: await digestOfFolder(path) };
     throw new ToolkitError(`The task "${task.name}" has a ref, and ${path} is not the top of a git repository.`, {
       next: 'Remove ref, or set repo to the top of the repository.',
     });
   }
   const ref = pinned ?? task.ref ?? 'HEAD';
-  const found = await execa('git', ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`], {
-    cwd: path,
-    // GIT_DIR and its kin would name another repository.
-    env: Object.fromEntries(Object.entries(env).filter(([name]) => !name.startsWith('GIT_'))),
-    extendEnv: false,
-    reject: false,
-  });
-  if (!found.failed) return { path, isGit: true, version: found.stdout };
-  throw new ToolkitError(`git finds no commit "${ref}" in ${path}: ${found.stderr || found.shortMessage}`, {
+  const git = findGit(env);
+  if (!git) throw new ToolkitError('git is not on PATH.', { next: 'Install git, which makes the copies.' });
+  const found = await runGit(git, gitDir, ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]);
+  if (!found.failed) return { path, isGit: true, version: found.stdout.toString().trim() };
+  throw new ToolkitError(`git finds no commit "${ref}" in ${path}: ${found.stderr || found.code}`, {
     next: `Check the repo and ref of the task "${task.name}".`,
   });
 }

@@ -1,11 +1,11 @@
-import { existsSync, statSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { execa } from 'execa';
 import type { Edit } from '../../../core/edits/edit.ts';
 import { ToolkitError } from '../../../core/errors.ts';
 import { readIfPresent } from '../../../core/files/read.ts';
+import { gitDirOf, sharedDirOf } from '../../../core/git/folders.ts';
+import { findGit } from '../../../core/git/run.ts';
 import type { Env } from '../../../core/installation/home.ts';
-import { which } from '../../../core/runtime/which.ts';
 
 /** Wiring names paths of this machine, so a project gets it only in files that git neither tracks nor shows. */
 
@@ -16,20 +16,11 @@ function namesIn(project: string, files: readonly string[]): string[] {
     .map((file) => relative(project, file).replaceAll(sep, '/'));
 }
 
-/** A linked worktree's `.git` is a file that names its folder. */
-function gitDirOf(project: string): string | undefined {
-  const path = join(project, '.git');
-  if (!existsSync(path)) return undefined;
-  if (statSync(path).isDirectory()) return path;
-  const named = /^gitdir: (.+)/.exec(readIfPresent(path)?.toString() ?? '')?.[1];
-  return named && resolve(project, named.trim());
-}
-
 /** Lines for the repository's own ignore list, which is never committed and which its worktrees share. */
 export function exclusionsFor(project: string, edits: readonly Edit[]): Edit[] {
   const gitDir = gitDirOf(project);
   if (!gitDir) return [];
-  const common = resolve(gitDir, readIfPresent(join(gitDir, 'commondir'))?.toString().trim() ?? '.');
+  const common = sharedDirOf(gitDir);
   const files = edits.map(({ file }) => file);
   return namesIn(project, files).map((name) => ({
     file: join(common, 'info', 'exclude'),
@@ -58,7 +49,7 @@ export async function trackedAmong(project: string, files: readonly string[], en
   const names = namesIn(project, files);
   const gitDir = gitDirOf(project);
   if (!gitDir || names.length === 0) return [];
-  const git = which('git', env);
+  const git = findGit(env);
   const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z', '--', ...names];
   const listed = git && (await execa(git, args, { cwd: project, env, extendEnv: false, reject: false }));
   if (listed && !listed.failed) return listed.stdout.split('\0').filter(Boolean);

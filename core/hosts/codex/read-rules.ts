@@ -3,9 +3,10 @@ import { dirname, join, parse as parsePath, resolve } from 'node:path';
 import { parse } from 'smol-toml';
 import * as v from 'valibot';
 import { expandBraces } from '../../braces.ts';
+import { isWithin, withHome } from '../../files/paths.ts';
 import type { Env } from '../../installation/home.ts';
 import { lenient, names, readLayers } from '../common/layers.ts';
-import { coveredBy, formsOf, isWithin, withHome } from '../common/path-patterns.ts';
+import { coveredBy, formsOf } from '../common/path-patterns.ts';
 import type { ReadRule, ReadRules } from '../read-rules.ts';
 import { configDir, projectConfig, requirementsFile, systemConfigs } from './paths.ts';
 

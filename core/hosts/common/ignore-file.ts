@@ -1,9 +1,10 @@
 import { dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { keepFresh } from '../../files/fresh.ts';
+import { isWithin, pathWithin } from '../../files/paths.ts';
 import { decodeText, readIfPresent } from '../../files/read.ts';
 import type { ReadRule } from '../read-rules.ts';
-import { coveredBy, isWithin, pathBelow } from './path-patterns.ts';
+import { coveredBy } from './path-patterns.ts';
 
 /** A file of `.gitignore` syntax at a project's root, with which a user keeps files from the agent. */
 export function ignoreFileRule(project: string, file: string): ReadRule[] {
@@ -28,7 +29,7 @@ export function gitIgnoreRule(project: string): ReadRule {
     covers(path) {
       for (let inner = path; inner !== project && isWithin(project, inner); inner = dirname(inner)) {
         const folder = dirname(inner);
-        const { ignored, unignored } = matcherIn(folder).test(pathBelow(folder, path) as string);
+        const { ignored, unignored } = matcherIn(folder).test(pathWithin(folder, path) as string);
         if (ignored || unignored) return ignored;
       }
       return false;

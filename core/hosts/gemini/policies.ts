@@ -2,9 +2,9 @@ import { join, resolve } from 'node:path';
 import { RE2JS } from 're2js';
 import { parse } from 'smol-toml';
 import * as v from 'valibot';
+import { withHome } from '../../files/paths.ts';
 import { listIfPresent } from '../../files/read.ts';
 import { lenient, names, readLayers, wildcardMatches } from '../common/layers.ts';
-import { withHome } from '../common/path-patterns.ts';
 import { systemDir } from './paths.ts';
 import type { Settings } from './settings.ts';
 

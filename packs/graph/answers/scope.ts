@@ -1,6 +1,6 @@
 import ignore from 'ignore';
 import { expandBraces } from '../../../core/braces.ts';
-import { pathWithin } from '../files/root.ts';
+import { pathWithin } from '../../../core/files/paths.ts';
 
 export type Scope = (path: string) => boolean;
 

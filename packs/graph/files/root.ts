@@ -1,15 +1,10 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
+import { pathWithin } from '../../../core/files/paths.ts';
+import { commonDirOf } from '../../../core/git/folders.ts';
 import { projectRoot } from '../../../core/project.ts';
-import { commonDirOf } from './git.ts';
-
-/** The path from `root` with forward slashes, or `undefined` for one outside it. */
-export function pathWithin(root: string, path: string): string | undefined {
-  const from = relative(root, path);
-  return from === '..' || from.startsWith(`..${sep}`) || isAbsolute(from) ? undefined : from.replaceAll(sep, '/');
-}
 
 /** Resolves the links in as much of the path as exists. */
 export function realPathOf(path: string): string {

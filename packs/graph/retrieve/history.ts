@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { keepFresh } from '../../../core/files/fresh.ts';
-import { gitDirOf } from '../files/git.ts';
+import { gitDirOf } from '../../../core/git/folders.ts';
 
 /** How much each path has changed of late: each commit counts 1, and less as it gets older. */
 export type History = ReadonlyMap<string, number>;
@@ -15,24 +15,19 @@ const TIMEOUT_MS = 1500;
 export function historyOf(root: string): () => Promise<History> {
   const gitDir = gitDirOf(root);
   if (!gitDir) return async () => new Map();
-  return keepFresh([join(gitDir, 'HEAD'), join(gitDir, 'logs', 'HEAD')], () => readHistory(root, gitDir));
+  return keepFresh([join(gitDir, 'HEAD'), join(gitDir, 'logs', 'HEAD')], () => readHistory(gitDir));
 }
 
-async function readHistory(root: string, gitDir: string): Promise<History> {
-  const { execa } = await import('execa');
-  // With these options git starts no program that a repository's config names, and fetches nothing.
+async function readHistory(gitDir: string): Promise<History> {
+  const { findGit, runGit } = await import('../../../core/git/run.ts');
+  const git = findGit(process.env);
+  if (!git) return new Map();
+  // With these options `log` starts no program that a repository's config names.
   const quiet = ['--no-show-signature', '--no-renames', '--no-ext-diff', '--no-merges'];
-  const args = ['--git-dir', gitDir, 'log', `-${COMMITS}`, ...quiet, '--name-only', '-z', '--format=%x01'];
-  const env = { GIT_NO_LAZY_FETCH: '1', GIT_ALLOW_PROTOCOL: '', NoDefaultCurrentDirectoryInExePath: '1' };
-  const { stdout = '' } = await execa('git', args, {
-    cwd: root,
-    env,
-    reject: false,
-    stdin: 'ignore',
-    timeout: TIMEOUT_MS,
-  });
+  const args = ['log', `-${COMMITS}`, ...quiet, '--name-only', '-z', '--format=%x01'];
+  const { stdout } = await runGit(git, gitDir, args, { timeoutMs: TIMEOUT_MS });
   const history = new Map<string, number>();
-  for (const [age, commit] of stdout.split('\x01').entries()) {
+  for (const [age, commit] of stdout.toString().split('\x01').entries()) {
     const paths = commit.split(/\0\n?/).filter(Boolean);
     if (paths.length > MAX_FILES) continue;
     for (const path of paths) history.set(path, (history.get(path) ?? 0) + 0.5 ** (age / HALF_LIFE_COMMITS));

@@ -1,4 +1,5 @@
-import { isAbsolute, relative } from 'node:path';
+import { isAbsolute } from 'node:path';
+import { pathWithin } from '../../../core/files/paths.ts';
 import { headOf } from '../../../core/kernel/text.ts';
 import type { CallEvent, ResultEvent, TranscriptEvent } from '../../../core/transcripts/events.ts';
 import { parsed } from '../../../core/transcripts/fields.ts';
@@ -100,8 +101,7 @@ function touch(files: Set<string>, file: string): void {
 }
 
 function shortPath(file: string, root: string): string {
-  const inside = isAbsolute(file) ? relative(root, file) : file;
-  return inside.startsWith('..') ? file : inside;
+  return (isAbsolute(file) ? pathWithin(root, file) : undefined) ?? file;
 }
 
 function excerpt(text: string, length: number): string {

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { withHome } from '../../../core/files/paths.ts';
 import { type Note, USER } from './note.ts';
 
 const BREAKS = /[\s"'`()<>[\]{},;|=*，。、：（）]+/;
@@ -17,7 +17,7 @@ function namesIn({ title, text }: Pick<Note, 'title' | 'text'>): string[] {
 }
 
 function exists(root: string, name: string): boolean {
-  return existsSync(resolve(root, name.replace(/^~(?=[/\\])/, homedir())));
+  return existsSync(resolve(root, withHome(name)));
 }
 
 /** The files that a note names and that exist now. Those in the project are kept relative, so any clone can check. */

@@ -1,6 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readIfPresent } from '../../../core/files/read.ts';
+import { commonDirOf } from '../../../core/git/folders.ts';
 
 /** A clone of a clone of a folder on this machine. */
 const MAX_HOPS = 4;
@@ -11,12 +12,12 @@ const MAX_HOPS = 4;
  * It reads git's files, since starting git would cost a hook more than all else.
  */
 export function projectKeys(root: string, hops = 0): string[] {
-  const gitDir = commonDirOf(root);
+  const gitDir = commonDirOf(root) ?? (isBare(root) ? root : undefined);
   if (!gitDir) return [`path:${root}`];
   const path = `path:${basename(gitDir) === '.git' ? dirname(gitDir) : gitDir}`;
   const { ino, birthtimeNs } = statSync(gitDir, { bigint: true });
   const identity = birthtimeNs > 0n ? `git:${ino}-${birthtimeNs}` : path;
-  const url = remoteOf(textOf(join(gitDir, 'config')));
+  const url = remoteOf(readIfPresent(join(gitDir, 'config'))?.toString() ?? '');
   if (!url) return [...new Set([path, identity])];
   const remote = /^(?!file:)(?:[a-z+]+:\/\/(?:[^/]*@)?([^/:]+)(?::\d*)?|(?:[^/@]+@)?([^/:\\]{2,}):)(.*)$/i.exec(url);
   if (remote) {
@@ -29,21 +30,8 @@ export function projectKeys(root: string, hops = 0): string[] {
   return [...new Set([...inherited, identity])];
 }
 
-/** The folder that all of a repository's worktrees share. */
-function commonDirOf(root: string): string | undefined {
-  const entry = join(root, '.git');
-  const stat = statSync(entry, { throwIfNoEntry: false });
-  if (!stat) return existsSync(join(root, 'HEAD')) && existsSync(join(root, 'objects')) ? root : undefined;
-  const own = stat.isFile()
-    ? resolve(
-        root,
-        textOf(entry)
-          .replace(/^gitdir:/, '')
-          .trim(),
-      )
-    : entry;
-  const common = resolve(own, textOf(join(own, 'commondir')).trim());
-  return existsSync(common) ? realpathSync(common) : undefined;
+function isBare(root: string): boolean {
+  return existsSync(join(root, 'HEAD')) && existsSync(join(root, 'objects'));
 }
 
 /** The URL of `origin`, or else of the first remote. */
@@ -51,8 +39,4 @@ function remoteOf(config: string): string | undefined {
   const remotes = config.split(/^\s*\[/m).filter((section) => section.startsWith('remote '));
   const chosen = remotes.find((section) => section.startsWith('remote "origin"')) ?? remotes[0];
   return /^\s*url\s*=\s*"?(.*?)"?\s*$/im.exec(chosen ?? '')?.[1];
-}
-
-function textOf(path: string): string {
-  return readIfPresent(path)?.toString() ?? '';
 }

@@ -1,9 +1,9 @@
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
+import { pathWithin } from '../../../../core/files/paths.ts';
 import { listIfPresent } from '../../../../core/files/read.ts';
 import { projectRoot } from '../../../../core/project.ts';
 import { scopeOf } from '../../answers/scope.ts';
-import { pathWithin } from '../../files/root.ts';
 import type { SkipReason } from '../../files/skip.ts';
 import { type Entry, statOf, walk } from '../../files/walk.ts';
 import { byPath } from '../figures.ts';

@@ -1,7 +1,8 @@
 import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, nextStepFor, ToolkitError, UsageError } from '../../../../core/errors.ts';
-import { pathWithin, realPathOf } from '../../files/root.ts';
+import { pathWithin } from '../../../../core/files/paths.ts';
+import { realPathOf } from '../../files/root.ts';
 import { firstBytes, textFrom } from '../../files/text.ts';
 import { isVersionControl, statOf } from '../../files/walk.ts';
 import type { Job } from '../options.ts';
