@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { readdirSync, readFileSync } from 'node:fs';
+import { type Dirent, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { codeOf, ToolkitError } from '../errors.ts';
 
 function unlessMissing<T>(read: () => T): T | undefined {
@@ -17,6 +18,13 @@ export function readIfPresent(path: string): Buffer | undefined {
 
 export function listIfPresent(dir: string): string[] {
   return unlessMissing(() => readdirSync(dir)) ?? [];
+}
+
+/** All below `dir` but the folders that it `enters`. Node's recursive listing would follow links, even in a circle. */
+export function listBelow(dir: string, enters = (entry: Dirent): boolean => entry.isDirectory()): Dirent[] {
+  return readdirSync(dir, { withFileTypes: true }).flatMap((entry) =>
+    enters(entry) ? listBelow(join(dir, entry.name), enters) : entry,
+  );
 }
 
 /** Decodes a file that a person saved: UTF-8 or UTF-16, with or without a byte order mark. */

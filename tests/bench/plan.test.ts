@@ -1,8 +1,9 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { planBench } from '../../cli/bench/plan/plan.ts';
 import { scheduleOf } from '../../cli/bench/plan/schedule.ts';
+import { sourceOf } from '../../cli/bench/plan/source.ts';
 import { writeResults } from '../../cli/bench/results.ts';
 import { settle } from '../../cli/bench/run/settle.ts';
 import { Config } from '../../core/config/config.ts';
@@ -100,6 +101,17 @@ test('after a power cut, the lost run counts as its whole limit, and only the sa
   await expect(settle(rig.out, rig.saved(), new Prices(), expect.unreachable)).rejects.toThrow(
     'not a folder that bench made',
   );
+});
+
+test("a plain folder's version holds its links, and not what they lead to", async () => {
+  const rig = benchRig();
+  const [plain, cache] = ['plain', 'cache'].map((name) => join(rig.box.home, name));
+  for (const folder of [plain, cache]) mkdirSync(folder);
+  symlinkSync(cache, join(plain, 'link'), 'junction');
+  const version = async () => (await sourceOf({ ...TASK, repo: plain }, plain, {})).version;
+  const before = await version();
+  writeFileSync(join(cache, 'new'), '');
+  expect(await version()).toBe(before);
 });
 
 test("the order follows the seed, keeps a task's arms together, and lets each go first equally often", () => {

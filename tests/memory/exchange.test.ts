@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { asJsonLines, exportOf, writeMarkdownFolder } from '../../packs/memory/exchange/export.ts';
@@ -111,4 +112,13 @@ test("a folder of a host's own notes is imported", () => {
     { title: 'c', text: '---\ndescription: not: yaml\n---\nBody' },
     { title: 'Ports', text: '# Ports\n\n8443', source: 'deep/b.md' },
   ]);
+});
+
+test('a linked folder of notes is read once, even where links lead in a circle', () => {
+  const { box } = memory();
+  box.write('notes/a.md', 'One');
+  box.write('shared/b.md', 'Two');
+  symlinkSync(join(box.home, 'shared'), join(box.home, 'notes/team'), 'junction');
+  symlinkSync(join(box.home, 'notes'), join(box.home, 'shared/back'), 'junction');
+  expect(entriesAt(join(box.home, 'notes'))).toHaveLength(2);
 });

@@ -1,8 +1,9 @@
-import { readdirSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { readlinkSync, realpathSync, statSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
 import { digestOf, digestOfFile } from '../../../core/files/digest.ts';
 import { withHome } from '../../../core/files/paths.ts';
+import { listBelow } from '../../../core/files/read.ts';
 import { gitDirOf } from '../../../core/git/folders.ts';
 import { findGit, runGit } from '../../../core/git/run.ts';
 import type { Env } from '../../../core/installation/home.ts';
@@ -43,7 +44,7 @@ export async function sourceOf(task: Task, base: string, env: Env, pinned?: stri
 
 async function digestOfFolder(folder: string): Promise<string> {
   const lines: string[] = [];
-  for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true })) {
+  for (const entry of listBelow(folder)) {
     const path = join(entry.parentPath, entry.name);
     if (entry.isFile()) lines.push(`${relative(folder, path)} ${(await digestOfFile(path)).sha256}`);
     if (entry.isSymbolicLink()) lines.push(`${relative(folder, path)} -> ${readlinkSync(path)}`);

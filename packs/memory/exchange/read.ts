@@ -1,13 +1,14 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, join, sep } from 'node:path';
+import { type Dirent, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, join, relative, sep } from 'node:path';
 import { messageOf, ToolkitError } from '../../../core/errors.ts';
-import { exactText } from '../../../core/files/read.ts';
+import { exactText, listBelow } from '../../../core/files/read.ts';
 import { entriesInJson } from './json.ts';
 import { rowInMarkdown } from './markdown.ts';
 import type { Entry } from './rows.ts';
 
 const MAX_FILE_BYTES = 400 * 1024 * 1024;
 const MARKDOWN = /\.(?:md|markdown|mdc)$/i;
+const PASSED_OVER = /^\.|^node_modules$/;
 
 /** A file of JSON or Markdown, or a folder of Markdown. */
 export function entriesAt(path: string): Entry[] {
@@ -20,15 +21,27 @@ export function entriesAt(path: string): Entry[] {
   }
   if (!stat.isDirectory())
     return MARKDOWN.test(path) ? markdownEntry(path, basename(path)) : entriesIn(readFileSync(path));
-  const names = readdirSync(path, { recursive: true, encoding: 'utf8' })
-    .map((name) => name.replaceAll(sep, '/'))
-    .filter((name) => MARKDOWN.test(name) && !/(?:^|\/)(?:\.|node_modules\/)/.test(name));
+  const names = markdownIn(path);
   if (names.length === 0) {
     throw new ToolkitError(`${path} holds no Markdown files.`, {
       next: 'Name a folder of .md files, or a JSONL file.',
     });
   }
   return names.sort().flatMap((name) => markdownEntry(join(path, name), name));
+}
+
+/** Linked folders are followed, and each is read once. */
+function markdownIn(folder: string): string[] {
+  const seen = new Set([realpathSync(folder)]);
+  const enters = (entry: Dirent): boolean => {
+    const path = join(entry.parentPath, entry.name);
+    if (PASSED_OVER.test(entry.name) || !existsSync(path) || !statSync(path).isDirectory()) return false;
+    const real = realpathSync(path);
+    return !seen.has(real) && Boolean(seen.add(real));
+  };
+  return listBelow(folder, enters)
+    .filter(({ name }) => MARKDOWN.test(name) && !PASSED_OVER.test(name))
+    .map(({ parentPath, name }) => relative(folder, join(parentPath, name)).replaceAll(sep, '/'));
 }
 
 export function entriesIn(bytes: Buffer): Entry[] {
