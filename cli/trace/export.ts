@@ -20,16 +20,16 @@ export async function exportRecord(
 ): Promise<Exported> {
   const record: RunRecord = { format: RECORD_FORMAT, version, files: {}, entries: [] };
   let withoutInputs = 0;
-  // Only a trace that still has its first entry is sure to have the start of a session.
-  let hasHistory = isWholeSession && store.trace.recent({ id: 1 }).length > 0;
+  let hasHistory = false;
   for (const entry of chosen) {
     const { id, at, type } = entry;
     const texts = type === 'cut' ? undefined : store.trace.textsOf(entry);
     if (texts?.policies) record.entries.push({ kind: 'turn', id, at, policies: texts.policies });
     if (!texts && type !== 'cut') withoutInputs++;
     if (type === 'turn') continue;
+    const isNew = texts?.event?.type === 'session-start' && texts.event.source === 'startup';
     // A prompt starts a session's state afresh. A cut does too, but from outside dispatch, so a replay would miss it.
-    hasHistory = isWholeSession && texts?.whole === true && (hasHistory || type === 'prompt');
+    hasHistory = isWholeSession && texts?.whole === true && (hasHistory || isNew || type === 'prompt');
     if (texts?.event) record.entries.push(eventEntry(entry, { ...texts, event: texts.event }, hasHistory));
   }
 

@@ -88,6 +88,14 @@ test('without recorded inputs a shortened call still replays, and so does a repe
   expect(await replayRecord(record, packLoaders)).toMatchObject({ differences: [], playedBack: ['hooks/guard'] });
 });
 
+test('a session whose start was cleared from the trace replays', async () => {
+  const box = machine({ env: INPUTS });
+  await box.shell('./status', prose);
+  box.store().trace.clear();
+  expect((await box.shell('./status', prose)).replacement).toContain('identical');
+  expect(await replayRecord(await exported(box), packLoaders)).toMatchObject({ differences: [] });
+});
+
 test('a changed byte is reported with its line, and the updated record expects it', async () => {
   const box = machine();
   await box.shell('npm test', noisyTestRun());
