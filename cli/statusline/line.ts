@@ -1,5 +1,5 @@
 import type { SessionStatus, UsageLimit } from '../../core/hosts/status-line.ts';
-import { dollars, tokens } from '../measure/views/figures.ts';
+import { dollars, isUnpriced, roughCost, tokens } from '../measure/views/figures.ts';
 import { printable } from '../views/text.ts';
 import type { Saving } from './saving.ts';
 
@@ -57,9 +57,9 @@ function cacheSegment({ expiresAt = 0, tokens: size }: NonNullable<SessionStatus
 function savingSegment(saving: Saving): Segment {
   if (saving === 'off') return { forms: ['toolkit off'], colour: 'yellow' };
   if (saving === 'unmeasured') return { forms: ['saving unmeasured', 'saving unmeasured', 'saved ?'] };
-  const isPriced = saving.costUsd !== 0 || saving.tokenTurns === 0;
-  const net = isPriced ? saving.costUsd : saving.tokenTurns;
-  const figure = isPriced ? `~${dollars(Math.abs(net))}`.replace('~<', '<') : `~${tokens(Math.abs(net))} tokens`;
+  const net = saving.costUsd || saving.tokenTurns;
+  const size = Math.abs(net);
+  const figure = isUnpriced(saving) ? `~${tokens(size)} tokens` : roughCost({ ...saving, costUsd: size });
   return net < 0 ? { forms: [`lost ${figure}`], colour: 'red' } : { forms: [`saved ${figure}`], colour: 'green' };
 }
 

@@ -1,4 +1,5 @@
 // The dashboard without a terminal or workers: the same questions, answered in this process.
+
 import { readFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import stringWidth from 'fast-string-width';
@@ -11,6 +12,7 @@ import { fit, paragraph, span } from '../../cli/tui/draw/line.ts';
 import { Config } from '../../core/config/config.ts';
 import { Store } from '../../core/store/store.ts';
 import { billedSession, scratchFolder } from '../measure/transcripts.ts';
+import { recordCut } from '../report/made-up.ts';
 
 const textOf = (line) => line.map(({ text }) => text).join('');
 
@@ -87,6 +89,15 @@ test('totals and keys do not wait for the estimates, and the period narrows the 
   await shows(/Spend by project[\s\S]*code\/app/);
   press('p', 'p', 'p', 'p');
   await shows(/No requests were found since/);
+});
+
+test("a pack's saving on a model with no price is not shown as zero dollars", async () => {
+  const folder = scratchFolder();
+  folder.write('.claude/projects/a/s.jsonl', billedSession('s', [{}, {}], { model: 'made-up' }));
+  recordCut(folder.home, 's', 9000);
+  const { shows, screen } = open(folder, 'overview');
+  await shows(/Net saving {2}hooks/);
+  expect(screen()).toContain('hooks unpriced (');
 });
 
 test('a feature is turned off and on in the file that decides it, and a variable is not overruled', async () => {

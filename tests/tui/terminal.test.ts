@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { dollars, percent, tokens } from '../../cli/measure/views/figures.ts';
+import { dollars, percent, roughCost, tokens } from '../../cli/measure/views/figures.ts';
 import { program, testNeeding } from '../harness/needs.ts';
 import { processesUnder } from '../harness/processes.ts';
 import { noisyTestRun } from '../harness/samples.ts';
@@ -43,12 +43,7 @@ inTmux('it shows what stats does, follows new work, survives resizing, and q res
   const expectFigures = async () => {
     const { totals, cacheHitRate, pack } = await box.json(['stats', '--pack', 'hooks']);
     const input = totals.input + totals.cacheWrite + totals.cacheRead;
-    const figures = [
-      dollars(totals.costUsd),
-      `~${dollars(pack.estimated.net.costUsd)}`,
-      tokens(input),
-      percent(cacheHitRate),
-    ];
+    const figures = [dollars(totals.costUsd), roughCost(pack.estimated.net), tokens(input), percent(cacheHitRate)];
     return terminal.shows(new RegExp(figures.map(escaped).join(' +')));
   };
   expect(await expectFigures()).toMatch(/Spend per day[\s\S]*█[\s\S]*claude-opus-4-6 +━[\s\S]*q quit\n$/);

@@ -7,6 +7,22 @@ export function dollars(amount: number): string {
   return `${amount < 0 && cents > 0 ? '-' : ''}$${grouped(Math.floor(cents / 100))}.${String(cents % 100).padStart(2, '0')}`;
 }
 
+type Estimate = { costUsd: number; tokenTurns: number };
+
+/** An estimate over tokens of no known price comes to zero dollars, which is not what they cost. */
+export function isUnpriced({ costUsd, tokenTurns }: Estimate): boolean {
+  return costUsd === 0 && tokenTurns !== 0;
+}
+
+export function estimatedCost(estimate: Estimate): string {
+  return isUnpriced(estimate) ? 'unpriced' : dollars(estimate.costUsd);
+}
+
+/** As `estimatedCost`, for where no label says that it is an estimate. */
+export function roughCost(estimate: Estimate): string {
+  return estimatedCost(estimate).replace(/^-?\$/, '~$&');
+}
+
 export function percent(share: number): string {
   return `${Number((share * 100).toFixed(2)) === 0 ? '0.0' : (share * 100).toFixed(Math.abs(share) < 0.00995 ? 2 : 1)}%`;
 }
@@ -19,7 +35,7 @@ export function range([low, high]: Interval): string {
 export function tokens(count: number): string {
   if (count <= -0.5) return `-${tokens(-count)}`;
   if (count < 10_000) return grouped(count);
-  const [unit, size] = count >= 1e9 ? ['B', 1e9] : count >= 1e6 ? ['M', 1e6] : ['K', 1e3];
+  const [unit, size] = count >= 999_950_000 ? ['B', 1e9] : count >= 999_950 ? ['M', 1e6] : ['K', 1e3];
   return `${(count / size).toFixed(1)}${unit}`;
 }
 

@@ -2,7 +2,7 @@ import { counted, grouped } from '../../../core/kernel/text.ts';
 import { sizeText, wrap } from '../../views/text.ts';
 import { type Carried, noneCarried, plus } from '../context/carried.ts';
 import type { PackSaving } from '../stats/pack-saving.ts';
-import { dollars, percent, range, tokens } from './figures.ts';
+import { estimatedCost, percent, range, tokens } from './figures.ts';
 import { type Sheet, sheetOf, table } from './table.ts';
 
 export function packSavingLines({
@@ -53,8 +53,8 @@ function estimateLines({
   interval,
 }: NonNullable<PackSaving['estimated']>): string[] {
   const row = (label: string, carried: Carried, sign = 1): string[] => {
-    const { tokenTurns, costUsd } = plus(noneCarried, carried, sign);
-    return [label, tokens(tokenTurns), costUsd === 0 && tokenTurns !== 0 ? 'unpriced' : dollars(costUsd)];
+    const signed = plus(noneCarried, carried, sign);
+    return [label, tokens(signed.tokenTurns), estimatedCost(signed)];
   };
   return [
     ...table([

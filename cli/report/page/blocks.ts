@@ -1,7 +1,6 @@
 /** What the sections are built from. */
 import { hosts } from '../../../core/hosts/registry.ts';
 import { grouped, headOf } from '../../../core/kernel/text.ts';
-import { dollars } from '../../measure/views/figures.ts';
 import type { ChartSpec, Colour } from '../chart-spec.ts';
 import type { Basis } from '../facts/steps.ts';
 import { type Content, type Html, html } from './html.ts';
@@ -47,11 +46,6 @@ export function hostTitle(host: string): string {
 
 export function sessionName(session: string): string {
   return headOf(session, 13);
-}
-
-/** An estimate over tokens of no known price comes to zero dollars, which is not what they cost. */
-export function estimatedCost({ costUsd, tokenTurns }: { costUsd: number; tokenTurns: number }): string {
-  return costUsd === 0 && tokenTurns !== 0 ? 'unpriced' : dollars(costUsd);
 }
 
 /** A bar under a row's name. It is SVG, since the page's policy allows no style attribute. */

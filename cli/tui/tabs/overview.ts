@@ -1,7 +1,7 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { contextOf } from '../../../core/prices/usage.ts';
 import { DAY_MS } from '../../measure/sources/period.ts';
-import { dollars, percent, tokens } from '../../measure/views/figures.ts';
+import { dollars, percent, roughCost, tokens } from '../../measure/views/figures.ts';
 import { shortPath } from '../../views/text.ts';
 import type { Answer, Feed } from '../data/feed.ts';
 import type { ScopeOptions, Spend } from '../data/overview.ts';
@@ -95,8 +95,12 @@ function savingFigure({ output, error }: Estimates): Figure {
   if (!output) return [label, error ? 'unmeasured' : '...', error ? 'it failed' : 'measuring', 'dim'];
   if (!output.net) return [label, 'unmeasured', 'no pack to price', 'dim'];
   const { costUsd, tokenTurns } = output.net;
-  const value = costUsd === 0 && tokenTurns !== 0 ? 'unpriced' : `~${dollars(costUsd)}`;
-  return [label, value, `${tokens(tokenTurns)} token-turns`, (costUsd || tokenTurns) < 0 ? 'bad' : 'good'];
+  return [
+    label,
+    roughCost(output.net),
+    `${tokens(tokenTurns)} token-turns`,
+    (costUsd || tokenTurns) < 0 ? 'bad' : 'good',
+  ];
 }
 
 function headline({ stats, cost }: Spend, estimates: Estimates, period: string, width: number, across: number): Line[] {
@@ -166,7 +170,7 @@ function packLines({ output }: Estimates, width: number): Line[] {
     .filter(({ features }) => features.length > 0)
     .map(({ name, estimated }) =>
       estimated
-        ? `${name} ~${dollars(estimated.net.costUsd)} (${percent(estimated.net.costShare)} of its sessions)`
+        ? `${name} ${roughCost(estimated.net)} (${percent(estimated.net.costShare)} of its sessions)`
         : `${name} unmeasured`,
     );
   return parts.length > 0 ? paragraph(parts.join(', '), width, undefined, [span('Net saving  ', 'strong')]) : [];

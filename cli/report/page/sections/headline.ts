@@ -1,10 +1,10 @@
 import { counted } from '../../../../core/kernel/text.ts';
 import { contextOf } from '../../../../core/prices/usage.ts';
-import { percent, tokens } from '../../../measure/views/figures.ts';
+import { estimatedCost, percent, tokens } from '../../../measure/views/figures.ts';
 import { totalCell } from '../../../measure/views/stats.ts';
 import type { Facts } from '../../facts/facts.ts';
 import type { Basis } from '../../facts/steps.ts';
-import { badge, estimatedCost } from '../blocks.ts';
+import { badge } from '../blocks.ts';
 import { exportLimits, partialCoverage } from '../coverage.ts';
 import { type Content, type Html, html } from '../html.ts';
 

@@ -3,11 +3,11 @@ import type { Replay } from '../../../measure/replay/replay.ts';
 import type { Saving } from '../../../measure/replay/saving.ts';
 import { type Interval, MIN_SESSIONS, sum } from '../../../measure/statistics.ts';
 import type { PackSaving } from '../../../measure/stats/pack-saving.ts';
-import { dollars, percent, range } from '../../../measure/views/figures.ts';
+import { dollars, estimatedCost, percent, range } from '../../../measure/views/figures.ts';
 import { modelCheckText } from '../../../measure/views/replay.ts';
 import type { BarsSpec } from '../../chart-spec.ts';
 import type { Facts } from '../../facts/facts.ts';
-import { badge, card, chart, estimatedCost, folded, note, type Section, table } from '../blocks.ts';
+import { badge, card, chart, folded, note, type Section, table } from '../blocks.ts';
 import { needsTranscripts } from '../coverage.ts';
 import type { Content } from '../html.ts';
 

@@ -1,7 +1,7 @@
 import { grouped } from '../../../../core/kernel/text.ts';
 import { ratio, sum } from '../../../measure/statistics.ts';
 import type { Share, Where } from '../../../measure/stats/where.ts';
-import { dollars, percent, tokens } from '../../../measure/views/figures.ts';
+import { dollars, estimatedCost, percent, tokens } from '../../../measure/views/figures.ts';
 import type { Bill } from '../../facts/bill.ts';
 import type { Facts } from '../../facts/facts.ts';
 import { hasPrices } from '../billed.ts';
@@ -10,7 +10,6 @@ import {
   chart,
   clipped,
   columns,
-  estimatedCost,
   folded,
   longTable,
   note,
