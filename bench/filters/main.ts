@@ -1,4 +1,5 @@
 // `npm run bench -- filters DIR`: what the filters remove from the Claude Code transcripts under DIR, and how fast.
+
 import { createHash } from 'node:crypto';
 import { existsSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -10,6 +11,7 @@ import { Home } from '../../core/installation/home.ts';
 import { dispatch } from '../../core/kernel/dispatch.ts';
 import { byteLength, grouped } from '../../core/kernel/text.ts';
 import { openStore } from '../../core/store/store.ts';
+import { sum } from '../../core/sum.ts';
 import { filterFeature } from '../../packs/hooks/filter/feature.ts';
 import { shorten } from '../../packs/hooks/filter/shorten.ts';
 import { maxBytes } from '../../packs/hooks/settings.ts';
@@ -44,7 +46,6 @@ async function deliver({ call, delivered, failed = false, thread, unreachable })
   return { text: replacement ?? delivered, filter: replacement && rows[0].reason.split(',')[0] };
 }
 
-const sum = (items, of) => items.reduce((total, item) => total + of(item), 0);
 const sizeOf = (results) => sum(results, ({ delivered }) => byteLength(delivered));
 const removedFrom = (results) => sizeOf(results) - sum(results, ({ text }) => byteLength(text));
 

@@ -6,8 +6,8 @@ import { codeOf, ToolkitError } from '../../core/errors.ts';
 import { readIfPresent } from '../../core/files/read.ts';
 import { removeIfEmpty } from '../../core/files/remove.ts';
 import { replaceFile } from '../../core/files/replace.ts';
+import { sum } from '../../core/sum.ts';
 import { validateJson } from '../../core/validate.ts';
-import { sum } from '../measure/statistics.ts';
 
 const amount = v.pipe(v.number(), v.minValue(0));
 

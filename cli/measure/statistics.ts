@@ -1,15 +1,11 @@
+import { sum } from '../../core/sum.ts';
+
 export type Interval = [low: number, high: number];
 
 /** With fewer sessions than this, resampling says little about the next ones. */
 export const MIN_SESSIONS = 8;
 
 const RESAMPLES = 1000;
-
-export function sum<T>(items: Iterable<T>, valueIn: (item: T) => number): number {
-  let total = 0;
-  for (const item of items) total += valueIn(item);
-  return total;
-}
 
 export function ratio(part: number, whole: number): number {
   return whole === 0 ? 0 : part / whole;

@@ -1,10 +1,10 @@
 import type { SessionStatus, UsageLimit } from '../../core/hosts/status-line.ts';
+import { MINUTE_MS } from '../../core/time.ts';
 import { dollars, isUnpriced, roughCost, tokens } from '../measure/views/figures.ts';
 import { printable } from '../views/text.ts';
 import type { Saving } from './saving.ts';
 
 const BAR_CELLS = 8;
-const MINUTE_MS = 60_000;
 const SEPARATOR = ' · ';
 /** The host indents the line, and cuts it short of the edge. */
 const MARGIN = 4;

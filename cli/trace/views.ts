@@ -3,18 +3,19 @@ import type { Step } from '../../core/kernel/step.ts';
 import { counted, grouped } from '../../core/kernel/text.ts';
 import type { Comparison } from '../../core/store/trace.ts';
 import type { TraceEntry } from '../../core/store/trace-entry.ts';
+import { fineDollars } from '../measure/views/figures.ts';
 import { table } from '../measure/views/table.ts';
 import { paint, printable, shortPath, wrap } from '../views/text.ts';
+import { momentOf } from '../views/time.ts';
 import type { Difference } from './runner.ts';
 
 const MOST_IDS = 20;
 const TOOL_WIDTH = 16;
-const clock = new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'medium' });
 
 export function listLines(entries: readonly TraceEntry[]): string[] {
   const rows = entries.map(({ id, at, type, tool, steps }) => {
     const what = tool === undefined ? type : `${type.replace('tool-', '')} ${[...tool].slice(-TOOL_WIDTH).join('')}`;
-    return [String(id), clock.format(at).slice(5), what, summaryOf(steps)];
+    return [String(id), momentOf(at).slice(5), what, summaryOf(steps)];
   });
   return table([['#', 'Time', 'Event', 'Decided'], ...rows], { text: [1, 2, 3] });
 }
@@ -32,11 +33,11 @@ export function entryLines(entry: TraceEntry): string[] {
     Session: [host, session, agent && `(subagent ${agent})`].filter(Boolean).join(' '),
     Project: shortPath(project),
     Model: model,
-    Billed: tokens && `${tokens.join(', ')}${costUsd === undefined ? '' : `: ${dollars(costUsd)}`}`,
+    Billed: tokens && `${tokens.join(', ')}${costUsd === undefined ? '' : `: ${fineDollars(costUsd)}`}`,
     Original: archiveId && `expand ${archiveId}`,
   };
   return [
-    paint('bold', printable(`#${id} ${type}${tool ? ` of ${tool}` : ''}, ${clock.format(at)}`)),
+    paint('bold', printable(`#${id} ${type}${tool ? ` of ${tool}` : ''}, ${momentOf(at)}`)),
     ...Object.entries(fields).flatMap(([name, value]) => (value ? wrap(value, `  ${name.padEnd(10)}`) : [])),
     '  Features, in order:',
     ...entry.steps.flatMap(stepLines),
@@ -105,12 +106,8 @@ function stepLines(step: Step): string[] {
 }
 
 function reservationText({ budget, amount, state, spent }: ReservationRecord): string {
-  const shown = (value: number): string => (budget.endsWith('_usd') ? dollars(value) : counted(value, 'token'));
+  const shown = (value: number): string => (budget.endsWith('_usd') ? fineDollars(value) : counted(value, 'token'));
   if (state === 'refused') return `${budget}: no room for ${shown(amount)}`;
   const rest = amount > spent ? `, ${shown(amount - spent)} released` : '';
   return `${budget}: ${shown(amount)} reserved, ${state === 'settled' ? `${shown(spent)} spent${rest}` : 'all released'}`;
-}
-
-function dollars(amount: number): string {
-  return `$${amount.toFixed(4)}`;
 }

@@ -1,9 +1,9 @@
 import { crypto, zlib } from '../runtime/builtins.ts';
 import type { Database } from '../store/database.ts';
 import { type Prepare, statementCache } from '../store/statements.ts';
+import { DAY_MS } from '../time.ts';
 
 const ID_LENGTH = 10;
-const DAY_MS = 86_400_000;
 const REMEMBER_EXPIRED_DAYS = 365;
 /** Bounds what one hook call spends on a backlog. */
 const EXPIRE_PER_PUT = 64;

@@ -1,3 +1,5 @@
+import { compare } from './text.ts';
+
 export interface PlanItem {
   /** Unique within its source. */
   id: string;
@@ -74,9 +76,4 @@ export function planPack<T extends PlanItem>(items: readonly T[], rules: PlanRul
 
 function bestFirst(a: PlanItem, b: PlanItem): number {
   return b.priority - a.priority || compare(a.source, b.source) || compare(a.id, b.id);
-}
-
-/** By code unit, since a locale's order differs between machines. */
-function compare(a: string, b: string): number {
-  return a < b ? -1 : a > b ? 1 : 0;
 }

@@ -1,11 +1,10 @@
 import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
+import { DAY_MS } from '../time.ts';
 import type { PriceOverrides } from './setting.ts';
 import { contextOf, costOf, FAST_MODE, type Rates, type Usage } from './usage.ts';
 
 /** The bundled data set, and the day on which that version was published. */
 export const PRICE_LIST = { source: '@pydantic/genai-prices', version: '0.1.13', date: '2026-10-15' } as const;
-
-const DAY_MS = 86_400_000;
 
 export interface Priceable {
   model: string;

@@ -1,9 +1,9 @@
 import type { Measurement } from '../kernel/dispatch.ts';
 import type { AgentEvent } from '../kernel/events.ts';
+import { DAY_MS } from '../time.ts';
 import type { Database } from './database.ts';
 import { type Prepare, statementCache } from './statements.ts';
 
-const DAY_MS = 86_400_000;
 /** More than one event adds, so a backlog shrinks, and few enough that no hook waits for it. */
 const EXPIRE_PER_WRITE = 32;
 const TABLES = ['decisions', 'expands', 'tool_calls'] as const;

@@ -1,11 +1,11 @@
 import type { Archive } from '../archive/archive.ts';
 import { zlib } from '../runtime/builtins.ts';
+import { DAY_MS } from '../time.ts';
 import type { Database } from './database.ts';
 import { type Prepare, statementCache } from './statements.ts';
 import type { NewTraceEntry, TraceEntry, TraceTexts, TraceType } from './trace-entry.ts';
 import type { TraceRules } from './trace-rules.ts';
 
-const DAY_MS = 86_400_000;
 /** Bounds what one hook call spends on a backlog. */
 const EXPIRE_PER_ADD = 64;
 /** About what a row takes besides its detail. */

@@ -1,7 +1,5 @@
 import * as v from 'valibot';
+import { lenient } from '../validate.ts';
 
-/** Responses are read leniently: a field of another type than expected counts as absent, and costs no other field. */
-export const maybe = <S extends v.GenericSchema>(schema: S) => v.fallback(v.optional(schema), undefined);
-
-export const count = maybe(v.pipe(v.number(), v.integer(), v.minValue(0)));
-export const label = maybe(v.pipe(v.string(), v.maxLength(300)));
+export const count = lenient(v.pipe(v.number(), v.integer(), v.minValue(0)));
+export const label = lenient(v.pipe(v.string(), v.maxLength(300)));

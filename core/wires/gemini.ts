@@ -1,11 +1,12 @@
 import * as v from 'valibot';
-import { count, label, maybe } from './fields.ts';
+import { lenient } from '../validate.ts';
+import { count, label } from './fields.ts';
 import type { Failure, Reply, Wire } from './wire.ts';
 
 const ChunkSchema = v.object({
   responseId: label,
   modelVersion: label,
-  usageMetadata: maybe(
+  usageMetadata: lenient(
     v.object({
       promptTokenCount: count,
       cachedContentTokenCount: count,

@@ -1,12 +1,12 @@
 import type { Home } from '../../core/installation/home.ts';
 import { counted } from '../../core/kernel/text.ts';
+import { DAY_MS } from '../../core/time.ts';
 import type { RequestEvent } from '../../core/transcripts/events.ts';
 import { isStopped, RETRY_DAYS, type Trial } from './archive/trial.ts';
 import { Records, recordsExist } from './records/records.ts';
 import type { Totals } from './records/requests.ts';
 
 const DAYS = 30;
-const DAY_MS = 86_400_000;
 
 export interface Report {
   days: number;

@@ -1,5 +1,6 @@
 import type { Prices } from '../../../core/prices/prices.ts';
-import { type Interval, sum } from '../../measure/statistics.ts';
+import { sum } from '../../../core/sum.ts';
+import type { Interval } from '../../measure/statistics.ts';
 
 /** A guess at a short and a long task, for want of a finished run. */
 export const TYPICAL = { turns: [6, 30], startTokens: 20_000, tokensPerTurn: 1500, outputPerTurn: 400 } as const;

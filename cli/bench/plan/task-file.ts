@@ -6,7 +6,7 @@ import { parseToml } from '../../../core/config/toml.ts';
 import { ToolkitError } from '../../../core/errors.ts';
 import { decodeText, readIfPresent } from '../../../core/files/read.ts';
 import { hosts } from '../../../core/hosts/registry.ts';
-import { validate } from '../../../core/validate.ts';
+import { strictTable, validate } from '../../../core/validate.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import { allSettings } from '../../settings.ts';
 
@@ -21,13 +21,6 @@ const text = v.pipe(
 const name = v.pipe(text, v.maxLength(80), v.regex(/^\P{Cc}*$/u, 'it holds a control character'));
 const positive = v.pipe(v.number(), v.finite(), v.gtValue(0));
 
-function table<E extends v.ObjectEntries>(entries: E) {
-  return v.strictObject(entries, ({ expected, received }) => {
-    if (expected === 'never') return `there is no such key. The keys here are: ${Object.keys(entries).join(', ')}`;
-    return received === 'undefined' ? 'it is missing' : `expected a table, and found ${received}`;
-  });
-}
-
 function named<S extends v.GenericSchema<unknown, { name: string }>>(item: S, least: number, tooFew: string) {
   return v.pipe(
     v.array(item),
@@ -39,7 +32,7 @@ function named<S extends v.GenericSchema<unknown, { name: string }>>(item: S, le
   );
 }
 
-const ArmSchema = table({
+const ArmSchema = strictTable({
   name,
   packs: v.optional(v.array(v.picklist(Object.keys(packLoaders))), []),
   settings: v.optional(v.record(v.string(), v.unknown()), {}),
@@ -50,7 +43,7 @@ const insideRepository = v.pipe(
   v.check((path) => !isAbsolute(path) && !path.split(/[/\\]/).includes('..'), 'it has to lie inside the repository'),
 );
 
-const TaskSchema = table({
+const TaskSchema = strictTable({
   name,
   repo: text,
   ref: v.optional(text),
@@ -60,7 +53,7 @@ const TaskSchema = table({
   protect: v.optional(v.array(insideRepository), []),
 });
 
-const TaskFileSchema = table({
+const TaskFileSchema = strictTable({
   host: v.picklist(Object.keys(hosts).filter((host) => hosts[host]?.headless)),
   model: text,
   repeats: v.optional(v.pipe(positive, v.integer()), 3),

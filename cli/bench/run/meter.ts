@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { hostNamed } from '../../../core/hosts/registry.ts';
 import type { Prices } from '../../../core/prices/prices.ts';
+import { sum } from '../../../core/sum.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import { Sources } from '../../measure/sources/find.ts';
-import { sum } from '../../measure/statistics.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Reading {

@@ -1,4 +1,5 @@
-import { type Interval, sum } from '../../measure/statistics.ts';
+import { sum } from '../../../core/sum.ts';
+import type { Interval } from '../../measure/statistics.ts';
 import type { Run } from '../results.ts';
 import { marginOf, mean, pairedMargin, wilson } from './intervals.ts';
 

@@ -1,4 +1,5 @@
-import { type Interval, sum } from '../../measure/statistics.ts';
+import { sum } from '../../../core/sum.ts';
+import type { Interval } from '../../measure/statistics.ts';
 
 /** Intervals for a handful of tasks. A bootstrap of so few is far too narrow, so these use Student's t. */
 

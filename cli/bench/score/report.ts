@@ -1,5 +1,5 @@
 import { counted } from '../../../core/kernel/text.ts';
-import { sum } from '../../measure/statistics.ts';
+import { sum } from '../../../core/sum.ts';
 import { chargedIn, isScored, keyOf, pendingIn, type Results, type Run } from '../results.ts';
 import { type ArmFigures, type Changes, CONFIDENCE, changesIn, figuresOf, type Pair } from './figures.ts';
 

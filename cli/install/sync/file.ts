@@ -8,16 +8,16 @@ import { exactText, readIfPresent } from '../../../core/files/read.ts';
 import { hosts } from '../../../core/hosts/registry.ts';
 import { PackNameSchema, VersionSchema } from '../../../core/installation/manifest.ts';
 import { parsePublicKey } from '../../../core/release/signature.ts';
-import { validate, validateJson } from '../../../core/validate.ts';
+import { strictTable, validate, validateJson } from '../../../core/validate.ts';
 import { keyFrom } from '../source/trust.ts';
 
-const PackSchema = v.strictObject({
+const PackSchema = strictTable({
   version: v.optional(VersionSchema),
   from: v.optional(v.string()),
   trust: v.optional(v.string()),
 });
 
-const FileSchema = v.strictObject({
+const FileSchema = strictTable({
   version: v.optional(VersionSchema),
   from: v.optional(v.string()),
   hosts: v.optional(v.array(v.picklist([...Object.keys(hosts), 'all', 'none']))),

@@ -3,14 +3,15 @@ import { type PromptItem, type PromptSources, promptText } from '../../../core/h
 import { hosts } from '../../../core/hosts/registry.ts';
 import { SERVER_NAME } from '../../../core/mcp/tool.ts';
 import { contextOf } from '../../../core/prices/usage.ts';
+import { sum } from '../../../core/sum.ts';
+import { DAY_MS } from '../../../core/time.ts';
 import { type Carried, carrier, noneCarried, plus } from '../context/carried.ts';
 import { type Conversation, isBilled, sessionKey, type Turn } from '../context/conversation.ts';
 import { type History, readHistory } from '../context/history.ts';
 import { weigher } from '../context/weights.ts';
-import { DAY_MS } from '../sources/period.ts';
 import { subscriptionTest } from '../sources/requests.ts';
 import type { Scope } from '../sources/scope.ts';
-import { ratio, sum } from '../statistics.ts';
+import { ratio } from '../statistics.ts';
 import { trimOf } from './trim.ts';
 
 const MONTH_DAYS = 30;

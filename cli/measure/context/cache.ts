@@ -1,5 +1,7 @@
 /** A model of the providers' prompt caches: each request reads what the one before it left there. */
+
 import { contextOf, type Rates, type Usage } from '../../../core/prices/usage.ts';
+import { MINUTE_MS } from '../../../core/time.ts';
 import type { Turn } from './conversation.ts';
 
 export const MISS_CAUSES = ['expiry', 'model switch', 'compaction', 'changed prefix'] as const;
@@ -18,7 +20,6 @@ export interface CacheState {
   miss?: { cause: MissCause; tokens: number };
 }
 
-const MINUTE_MS = 60_000;
 /** Caches work in blocks, and hosts re-render the last message. A shortfall within both of these is no miss. */
 const SLACK = { tokens: 2048, share: 0.05 };
 

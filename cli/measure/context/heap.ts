@@ -1,6 +1,6 @@
 import { keepHeap } from '../../../core/runtime/heap.ts';
+import { sum } from '../../../core/sum.ts';
 import type { Scope } from '../sources/scope.ts';
-import { sum } from '../statistics.ts';
 
 const LARGE_BYTES = 200e6;
 

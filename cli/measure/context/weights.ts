@@ -1,7 +1,7 @@
 import type { Prices } from '../../../core/prices/prices.ts';
 import { type Rates, RELATIVE_RATES } from '../../../core/prices/usage.ts';
+import { sum } from '../../../core/sum.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
-import { sum } from '../statistics.ts';
 
 export type Weigh = (request: RequestEvent) => { rates: Rates; priced: boolean };
 

@@ -7,10 +7,10 @@ import { SERVER_NAME, type Tool } from '../../../core/mcp/tool.ts';
 import type { PackCode, PackContext } from '../../../core/packs/pack.ts';
 import type { HistoryPolicy, PackReplay } from '../../../core/packs/replay.ts';
 import { Store } from '../../../core/store/store.ts';
+import { sum } from '../../../core/sum.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../install/context.ts';
 import { openRelease } from '../../install/source/release.ts';
-import { sum } from '../statistics.ts';
 import { Lane } from './lane.ts';
 
 export interface Pack {

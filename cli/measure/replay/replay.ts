@@ -1,11 +1,12 @@
 import { contextOf, costOf } from '../../../core/prices/usage.ts';
+import { sum } from '../../../core/sum.ts';
 import type { Calibrated } from '../context/calibration.ts';
 import { sessionKey } from '../context/conversation.ts';
 import { type History, readHistory } from '../context/history.ts';
 import { weigher } from '../context/weights.ts';
 import { subscriptionTest } from '../sources/requests.ts';
 import type { Scope } from '../sources/scope.ts';
-import { ratio, sum } from '../statistics.ts';
+import { ratio } from '../statistics.ts';
 import { type Contender, Contenders, type Pack } from './contenders.ts';
 import { Playback } from './playback.ts';
 import { type Saving, savingOf, type Trial, type Verdict, verdictOn } from './saving.ts';

@@ -1,6 +1,7 @@
+import { sum } from '../../../core/sum.ts';
 import type { Thread } from '../../../core/transcripts/events.ts';
 import { sessionKey } from '../context/conversation.ts';
-import { type Interval, ratio, savedShare, savingInterval, sum } from '../statistics.ts';
+import { type Interval, ratio, savedShare, savingInterval } from '../statistics.ts';
 import type { Simulated } from './simulate.ts';
 
 export const FETCH_BACK_RATES = [0, 0.05, 0.1] as const;

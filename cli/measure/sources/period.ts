@@ -1,6 +1,5 @@
 import { UsageError } from '../../../core/errors.ts';
-
-export const DAY_MS = 86_400_000;
+import { DAY_MS } from '../../../core/time.ts';
 
 /** Every time zone's offset is a whole number of these, so a day never starts inside one. */
 const QUARTER_HOUR_MS = 900_000;

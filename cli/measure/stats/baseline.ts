@@ -6,11 +6,12 @@ import { replaceFile } from '../../../core/files/replace.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import type { Prices } from '../../../core/prices/prices.ts';
 import { contextOf } from '../../../core/prices/usage.ts';
+import { sum } from '../../../core/sum.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { validateJson } from '../../../core/validate.ts';
 import { sessionKey } from '../context/conversation.ts';
 import type { Scope } from '../sources/scope.ts';
-import { bootstrap, type Interval, MIN_SESSIONS, ratio, sum } from '../statistics.ts';
+import { bootstrap, type Interval, MIN_SESSIONS, ratio } from '../statistics.ts';
 import { totalsOf } from './totals.ts';
 
 const n = v.number();

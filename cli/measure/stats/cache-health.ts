@@ -1,7 +1,8 @@
+import { sum } from '../../../core/sum.ts';
 import { cacheStates, freshRate, MISS_CAUSES, type MissCause } from '../context/cache.ts';
 import type { History } from '../context/history.ts';
 import type { Scope } from '../sources/scope.ts';
-import { ratio, sum } from '../statistics.ts';
+import { ratio } from '../statistics.ts';
 import { hitRateOf, totalsOf } from './totals.ts';
 
 export interface Miss {

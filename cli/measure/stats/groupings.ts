@@ -1,7 +1,6 @@
+import { HOUR_MS } from '../../../core/time.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import type { Period } from '../sources/period.ts';
-
-const HOUR_MS = 3_600_000;
 
 export const BLOCK_MS = 5 * HOUR_MS;
 

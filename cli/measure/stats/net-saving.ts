@@ -1,7 +1,7 @@
+import { sum } from '../../../core/sum.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { History } from '../context/history.ts';
 import type { Scope } from '../sources/scope.ts';
-import { sum } from '../statistics.ts';
 import { type PackSaving, packSaving } from './pack-saving.ts';
 
 export interface NetSaving {

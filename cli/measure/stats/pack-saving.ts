@@ -1,6 +1,7 @@
 import { UsageError } from '../../../core/errors.ts';
 import { contextOf, costOf } from '../../../core/prices/usage.ts';
 import { openStore, type Store, storeExists } from '../../../core/store/store.ts';
+import { sum } from '../../../core/sum.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import { cacheStates } from '../context/cache.ts';
@@ -10,7 +11,7 @@ import { type History, readHistory } from '../context/history.ts';
 import { weigher } from '../context/weights.ts';
 import { standingBytesOf } from '../replay/contenders.ts';
 import type { Scope } from '../sources/scope.ts';
-import { type Interval, ratio, type SessionSaving, savingInterval, sum } from '../statistics.ts';
+import { type Interval, ratio, type SessionSaving, savingInterval } from '../statistics.ts';
 import { type Decided, decisionsOf } from './decisions.ts';
 import { missedChanges } from './missed.ts';
 

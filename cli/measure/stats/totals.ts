@@ -1,7 +1,8 @@
 import type { Prices } from '../../../core/prices/prices.ts';
 import { contextOf, type Usage } from '../../../core/prices/usage.ts';
+import { sum } from '../../../core/sum.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
-import { ratio, sum } from '../statistics.ts';
+import { ratio } from '../statistics.ts';
 
 /** Billed counts, as the providers reported them. */
 export interface Totals extends Usage {

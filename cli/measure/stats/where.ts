@@ -1,11 +1,12 @@
 import { contextOf } from '../../../core/prices/usage.ts';
+import { sum } from '../../../core/sum.ts';
 import type { Calibrated } from '../context/calibration.ts';
 import { type Carried, carrier, noneCarried, plus } from '../context/carried.ts';
 import type { Part } from '../context/conversation.ts';
 import type { History } from '../context/history.ts';
 import { weigher } from '../context/weights.ts';
 import type { Scope } from '../sources/scope.ts';
-import { quantile, ratio, sum } from '../statistics.ts';
+import { quantile, ratio } from '../statistics.ts';
 import { commandFamily } from './command-family.ts';
 import { type Row, rowsOf } from './stats.ts';
 

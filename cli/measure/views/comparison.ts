@@ -2,11 +2,11 @@ import { counted } from '../../../core/kernel/text.ts';
 import { wrap } from '../../views/text.ts';
 import { MIN_SESSIONS } from '../statistics.ts';
 import type { Comparison, MeasureName } from '../stats/baseline.ts';
-import { dollars, tokens } from './figures.ts';
+import { dollars, fineDollars, tokens } from './figures.ts';
 import { type Sheet, sheetOf, table } from './table.ts';
 
 const LABELS: Record<MeasureName, [label: string, format: (value: number) => string]> = {
-  costPerRequest: ['Cost/request', (value) => `$${value.toFixed(4)}`],
+  costPerRequest: ['Cost/request', fineDollars],
   costPerSession: ['Cost/session', dollars],
   inputPerRequest: ['Input/request', tokens],
   outputPerRequest: ['Output/request', tokens],

@@ -7,6 +7,11 @@ export function dollars(amount: number): string {
   return `${amount < 0 && cents > 0 ? '-' : ''}$${grouped(Math.floor(cents / 100))}.${String(cents % 100).padStart(2, '0')}`;
 }
 
+/** For the cost of one request. */
+export function fineDollars(amount: number): string {
+  return `$${amount.toFixed(4)}`;
+}
+
 type Estimate = { costUsd: number; tokenTurns: number };
 
 /** An estimate over tokens of no known price comes to zero dollars, which is not what they cost. */

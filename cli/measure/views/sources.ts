@@ -1,9 +1,9 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { PRICE_LIST } from '../../../core/prices/prices.ts';
+import { sum } from '../../../core/sum.ts';
 import { printable, shortPath, wrap } from '../../views/text.ts';
 import type { PeriodOptions } from '../sources/period.ts';
 import type { Scope } from '../sources/scope.ts';
-import { sum } from '../statistics.ts';
 import { table } from './table.ts';
 
 const MAX_REASONS = 8;

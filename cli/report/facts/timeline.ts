@@ -1,5 +1,6 @@
+import { DAY_MS } from '../../../core/time.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
-import { DAY_MS, Period } from '../../measure/sources/period.ts';
+import { Period } from '../../measure/sources/period.ts';
 import type { Scope } from '../../measure/sources/scope.ts';
 import { GROUPINGS } from '../../measure/stats/groupings.ts';
 import { type Row, rowsOf } from '../../measure/stats/stats.ts';

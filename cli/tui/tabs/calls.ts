@@ -1,11 +1,11 @@
 import type { Step } from '../../../core/kernel/step.ts';
 import { dollars } from '../../measure/views/figures.ts';
 import { shortPath, sizeText } from '../../views/text.ts';
+import { clockOf, momentOf } from '../../views/time.ts';
 import type { Call } from '../data/calls.ts';
 import type { Feed } from '../data/feed.ts';
 import { apart, cell, dim, type Line, paragraph, rule, type Size, span, type Tone } from '../draw/line.ts';
 import { moved, Scroll, stepOf } from '../draw/scroll.ts';
-import { clockOf, momentOf } from '../draw/time.ts';
 import { Comparison } from './comparison.ts';
 import { awaiting, type Hint, type Tab } from './tab.ts';
 

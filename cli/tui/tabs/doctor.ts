@@ -1,9 +1,9 @@
 import type { Finding } from '../../doctor/finding.ts';
+import { clockOf } from '../../views/time.ts';
 import type { Feed } from '../data/feed.ts';
 import type { ScopeOptions } from '../data/overview.ts';
 import { dim, type Line, paragraph, type Size, span, type Tone } from '../draw/line.ts';
 import { Scroll } from '../draw/scroll.ts';
-import { clockOf } from '../draw/time.ts';
 import { awaiting, type Hint, type Tab } from './tab.ts';
 
 const MARKS: Record<Finding['verdict'], [mark: string, tone: Tone]> = {

@@ -1,8 +1,8 @@
+import { momentOf } from '../../views/time.ts';
 import type { Feed } from '../data/feed.ts';
 import type { LogEntry } from '../data/logs.ts';
 import { cell, dim, type Line, paragraph, type Size, type Tone } from '../draw/line.ts';
 import { Scroll } from '../draw/scroll.ts';
-import { momentOf } from '../draw/time.ts';
 import { awaiting, type Hint, type Tab } from './tab.ts';
 
 const TONES: Record<LogEntry['level'], Tone> = { info: 'dim', warn: 'warn', error: 'bad' };

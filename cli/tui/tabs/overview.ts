@@ -1,6 +1,6 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { contextOf } from '../../../core/prices/usage.ts';
-import { DAY_MS } from '../../measure/sources/period.ts';
+import { DAY_MS } from '../../../core/time.ts';
 import { dollars, percent, roughCost, tokens } from '../../measure/views/figures.ts';
 import { shortPath } from '../../views/text.ts';
 import type { Answer, Feed } from '../data/feed.ts';

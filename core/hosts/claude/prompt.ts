@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import type { Env } from '../../installation/home.ts';
-import { lenient, names, namesIn, readLayers } from '../common/layers.ts';
+import { lenient } from '../../validate.ts';
+import { names, namesIn, readLayers } from '../common/layers.ts';
 import {
   foldersDownTo,
   frontMatterOf,

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { lenient, names, readLayers } from '../common/layers.ts';
+import { lenient } from '../../validate.ts';
+import { names, readLayers } from '../common/layers.ts';
 import { localSettingsFile, managedSettingsFiles } from './paths.ts';
 
 const rules = v.fallback(v.array(v.unknown()), []);

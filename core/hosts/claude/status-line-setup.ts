@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import type { Edit } from '../../edits/edit.ts';
-import { lenient, readLayers } from '../common/layers.ts';
+import { lenient } from '../../validate.ts';
+import { readLayers } from '../common/layers.ts';
 import type { Paths } from '../host.ts';
 import type { StatusLineSetup } from '../status-line.ts';
 import { layersFor, readSettings } from './settings.ts';

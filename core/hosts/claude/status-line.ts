@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { lenient } from '../common/layers.ts';
+import { lenient } from '../../validate.ts';
 import type { SessionStatus, StatusLine, UsageLimit } from '../status-line.ts';
 import { shellFor } from './status-line-shell.ts';
 

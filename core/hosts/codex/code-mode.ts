@@ -1,6 +1,7 @@
 import { dirname, join } from 'node:path';
 import * as v from 'valibot';
-import { lenient, readLayers } from '../common/layers.ts';
+import { lenient } from '../../validate.ts';
+import { readLayers } from '../common/layers.ts';
 import type { CodexPaths } from './paths.ts';
 import type { Settings } from './settings.ts';
 

@@ -1,7 +1,8 @@
 import { parse } from 'smol-toml';
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { lenient, names, readLayers } from '../common/layers.ts';
+import { lenient } from '../../validate.ts';
+import { names, readLayers } from '../common/layers.ts';
 
 const flag = lenient(v.boolean());
 const text = lenient(v.string());

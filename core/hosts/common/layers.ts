@@ -1,11 +1,9 @@
 import { readdirSync } from 'node:fs';
 import * as v from 'valibot';
 import { decodeText, readIfPresent } from '../../files/read.ts';
+import { lenient } from '../../validate.ts';
 
 export const ASK_ADMINISTRATOR = 'Only the administrator of this machine can change that.';
-
-/** A field of the wrong type counts as unset, so that it does not hide the others. */
-export const lenient = <S extends v.GenericSchema>(schema: S) => v.fallback(v.optional(schema), undefined);
 
 export const names = lenient(v.array(v.string()));
 

@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { lenient, names, readLayers, wildcardMatches } from '../common/layers.ts';
+import { lenient } from '../../validate.ts';
+import { names, readLayers, wildcardMatches } from '../common/layers.ts';
 
 const RulesSchema = v.object({ permissions: lenient(v.object({ deny: names })) });
 

@@ -4,7 +4,8 @@ import { parse } from 'smol-toml';
 import * as v from 'valibot';
 import { withHome } from '../../files/paths.ts';
 import { listIfPresent } from '../../files/read.ts';
-import { lenient, names, readLayers, wildcardMatches } from '../common/layers.ts';
+import { lenient } from '../../validate.ts';
+import { names, readLayers, wildcardMatches } from '../common/layers.ts';
 import { systemDir } from './paths.ts';
 import type { Settings } from './settings.ts';
 

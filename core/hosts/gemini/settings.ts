@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
-import { lenient, names, readLayers } from '../common/layers.ts';
+import { lenient } from '../../validate.ts';
+import { names, readLayers } from '../common/layers.ts';
 import { settingsIn, systemSettings } from './paths.ts';
 
 const SettingsSchema = v.object({

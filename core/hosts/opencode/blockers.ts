@@ -1,7 +1,8 @@
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../mcp/tool.ts';
-import { lenient, readLayers } from '../common/layers.ts';
+import { lenient } from '../../validate.ts';
+import { readLayers } from '../common/layers.ts';
 import type { Blocker } from '../host.ts';
 import { configLayers, type OpenCodePaths } from './paths.ts';
 import { type Rule, ruleOn } from './permission.ts';

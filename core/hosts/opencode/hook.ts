@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import type { Outcome } from '../../kernel/dispatch.ts';
 import { type AgentEvent, type Origin, SESSION_SOURCES } from '../../kernel/events.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
+import { lenient } from '../../validate.ts';
 import type { Exchange, HookAdapter } from '../host.ts';
 import { callOf } from './calls.ts';
 import { RuleSchema, ruleOn } from './permission.ts';
@@ -28,7 +29,7 @@ const PayloadSchema = v.variant('event', [
     call,
     output: fields,
     server: v.optional(v.string()),
-    rules: v.fallback(v.optional(v.array(RuleSchema)), undefined),
+    rules: lenient(v.array(RuleSchema)),
   }),
 ]);
 

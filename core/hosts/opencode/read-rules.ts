@@ -3,7 +3,8 @@ import { relative, sep } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import type { Env } from '../../installation/home.ts';
-import { lenient, readLayers, wildcardMatches } from '../common/layers.ts';
+import { lenient } from '../../validate.ts';
+import { readLayers, wildcardMatches } from '../common/layers.ts';
 import type { ReadRules } from '../read-rules.ts';
 import { configLayers } from './paths.ts';
 

@@ -1,8 +1,8 @@
+import { MINUTE_MS } from '../../time.ts';
 import type { Span } from '../json/span.ts';
 import { type Splice, withField, withoutField } from '../json/splice.ts';
 
 const MAX_BREAKPOINTS = 4;
-const MINUTE_MS = 60_000;
 
 interface Mark {
   block: Span;

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { modelAt, type Usage } from '../../prices/usage.ts';
-import { count, label, maybe } from '../fields.ts';
+import { lenient } from '../../validate.ts';
+import { count, label } from '../fields.ts';
 import type { Failure, Reply, Wire } from '../wire.ts';
 import { CLEAR_TOOL_USES, readPrompt } from './prompt.ts';
 
@@ -8,17 +9,19 @@ const CountsSchema = v.object({
   input_tokens: count,
   cache_read_input_tokens: count,
   cache_creation_input_tokens: count,
-  cache_creation: maybe(v.object({ ephemeral_1h_input_tokens: count })),
+  cache_creation: lenient(v.object({ ephemeral_1h_input_tokens: count })),
   output_tokens: count,
 });
-const iterations = maybe(v.array(v.object({ ...CountsSchema.entries, type: label })));
+const iterations = lenient(v.array(v.object({ ...CountsSchema.entries, type: label })));
 const message = {
   id: label,
   model: label,
-  usage: maybe(v.object({ ...CountsSchema.entries, speed: label, iterations })),
-  context_management: maybe(v.object({ applied_edits: v.array(v.object({ type: label, cleared_tool_uses: count })) })),
+  usage: lenient(v.object({ ...CountsSchema.entries, speed: label, iterations })),
+  context_management: lenient(
+    v.object({ applied_edits: v.array(v.object({ type: label, cleared_tool_uses: count })) }),
+  ),
 };
-const EventSchema = v.object({ ...message, message: maybe(v.object(message)) });
+const EventSchema = v.object({ ...message, message: lenient(v.object(message)) });
 
 const ERROR_TYPES: Record<Failure, string> = {
   forbidden: 'permission_error',

@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../../time.ts';
 import { asksToExpand, callOf } from '../calls.ts';
 import { holdingsOf, stubbedValues, textOf, weightOf } from '../content.ts';
 import type { ToolUse } from '../history.ts';
@@ -7,7 +8,6 @@ import { replaced, type Splice, spliced } from '../json/splice.ts';
 import { bindsHistory } from '../models.ts';
 import type { Caching, Part, Prompt } from '../wire.ts';
 
-const HOUR_MS = 3_600_000;
 const FRAME_BYTES = 30;
 /** From GPT-5.6 on, the cache is kept at breakpoints. Before, it is kept for every prefix. */
 const CACHES_EVERY_PREFIX = /(?:^|\/)(?:o\d|codex-|gpt-(?:[34]|5(?!\.(?:[6-9]|\d\d))))/;

@@ -1,13 +1,14 @@
 import * as v from 'valibot';
-import { count, label, maybe } from '../fields.ts';
+import { lenient } from '../../validate.ts';
+import { count, label } from '../fields.ts';
 import type { Failure, Reply } from '../wire.ts';
 
-const details = maybe(v.object({ cached_tokens: count, cache_write_tokens: count }));
+const details = lenient(v.object({ cached_tokens: count, cache_write_tokens: count }));
 const response = {
   id: label,
   model: label,
   service_tier: label,
-  usage: maybe(
+  usage: lenient(
     v.object({
       input_tokens: count,
       input_tokens_details: details,
@@ -18,7 +19,7 @@ const response = {
     }),
   ),
 };
-const EventSchema = v.object({ ...response, response: maybe(v.object(response)) });
+const EventSchema = v.object({ ...response, response: lenient(v.object(response)) });
 
 /** Both APIs count cached tokens among the input, under different names. */
 export function gather(reply: Reply, event: unknown): void {

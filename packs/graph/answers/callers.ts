@@ -1,4 +1,5 @@
-import { byPath, type IndexedFile, type Located, type Snapshot } from '../index/snapshot.ts';
+import { byPath } from '../files/order.ts';
+import type { IndexedFile, Located, Snapshot } from '../index/snapshot.ts';
 import { enclosing, fullName, SECONDARY_KINDS } from '../syntax/structure.ts';
 import { type Draft, pageOf } from './answer.ts';
 import { definitionsOf, splitName } from './names.ts';

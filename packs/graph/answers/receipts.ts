@@ -1,10 +1,11 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listIfPresent, readIfPresent } from '../../../core/files/read.ts';
+import { DAY_MS } from '../../../core/time.ts';
 import { statOf } from '../files/walk.ts';
 import { HASH_LENGTH, hashOf } from './fragment.ts';
 
-const KEPT_MS = 7 * 24 * 3600_000;
+const KEPT_MS = 7 * DAY_MS;
 const MAX_HASHES = 2000;
 const RECEIPT = new RegExp(`^r[0-9a-f]{${HASH_LENGTH}}$`);
 

@@ -1,5 +1,6 @@
 import type { Database } from '../../../core/store/database.ts';
 import { type Prepare, statementCache } from '../../../core/store/statements.ts';
+import { byPath } from '../files/order.ts';
 import { type Role, roleOf } from '../files/role.ts';
 import type { SkipReason } from '../files/skip.ts';
 import { linesOf } from '../files/text.ts';
@@ -120,10 +121,6 @@ export class Snapshot {
     this.files = new Map(files.map((file) => [file.id, file]));
     this.byPath = new Map(files.map((file) => [file.path, file]));
   }
-}
-
-export function byPath(a: { path: string }, b: { path: string }): number {
-  return a.path < b.path ? -1 : a.path > b.path ? 1 : 0;
 }
 
 function parsed<T>(json: string | undefined): T[] {

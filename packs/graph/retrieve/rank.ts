@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
+import { byPath } from '../files/order.ts';
 import { chunkOf, fileOfId } from '../index/chunks.ts';
-import { byPath, type IndexedFile, type Located, type Snapshot } from '../index/snapshot.ts';
+import type { IndexedFile, Located, Snapshot } from '../index/snapshot.ts';
 import { partsOf } from '../index/terms.ts';
 import { type Range, SECONDARY_KINDS } from '../syntax/structure.ts';
 import type { History } from './history.ts';

@@ -1,4 +1,5 @@
 import type { Store } from '../../../core/store/store.ts';
+import { DAY_MS } from '../../../core/time.ts';
 
 const MAX_EXPAND_RATE = 0.05;
 const WINDOW_DAYS = 7;
@@ -16,7 +17,7 @@ export interface BackOff {
  * removed most of it, which its row names first. A filter returns as its results leave the window.
  */
 export function backOffs({ measurements }: Store, now: number): BackOff[] {
-  const since = now - WINDOW_DAYS * 86_400_000;
+  const since = now - WINDOW_DAYS * DAY_MS;
   if (!measurements.hasExpands(since)) return [];
   return measurements
     .expandsByReason('hooks', 'filter', since)

@@ -1,4 +1,5 @@
 import * as v from 'valibot';
+import { strictTable } from '../../../core/validate.ts';
 
 const pattern = v.pipe(v.string(), v.nonEmpty('expected a pattern'), v.maxLength(2000));
 const patterns = v.optional(
@@ -10,15 +11,8 @@ const patterns = v.optional(
 );
 const lineCount = v.optional(v.pipe(v.number(), v.integer(), v.minValue(0)));
 
-function table<T extends v.ObjectEntries>(entries: T) {
-  return v.strictObject(entries, ({ expected }) => {
-    if (expected === 'never') return `there is no such key. The keys are ${Object.keys(entries).join(', ')}`;
-    return expected === 'Object' ? 'expected a table' : 'it is missing';
-  });
-}
-
 export const RuleSchema = v.pipe(
-  table({
+  strictTable({
     name: v.pipe(
       v.string(),
       v.regex(/^[\p{L}\p{N}_.-]{1,60}$/u, 'expected letters, digits, dots and dashes, with no spaces'),
@@ -29,7 +23,7 @@ export const RuleSchema = v.pipe(
     dedupe: v.optional(v.boolean(), false),
     head: lineCount,
     tail: lineCount,
-    example: v.optional(v.array(table({ command: v.string(), input: v.string(), output: v.string() })), []),
+    example: v.optional(v.array(strictTable({ command: v.string(), input: v.string(), output: v.string() })), []),
   }),
   v.check(
     ({ drop, keep, dedupe, head, tail }) => drop.length + keep.length > 0 || dedupe || (head ?? tail) !== undefined,
@@ -37,6 +31,6 @@ export const RuleSchema = v.pipe(
   ),
 );
 
-export const FileSchema = table({ rule: v.optional(v.array(v.unknown(), 'expected [[rule]] tables'), []) });
+export const FileSchema = strictTable({ rule: v.optional(v.array(v.unknown(), 'expected [[rule]] tables'), []) });
 
 export type RuleSource = v.InferOutput<typeof RuleSchema>;

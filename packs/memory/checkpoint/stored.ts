@@ -1,13 +1,12 @@
 import type { Config } from '../../../core/config/config.ts';
 import type { Origin } from '../../../core/kernel/events.ts';
 import type { Database } from '../../../core/store/database.ts';
+import { DAY_MS } from '../../../core/time.ts';
 import { checkpointDays } from '../settings.ts';
 import type { Checkpoint } from './checkpoint.ts';
 
 /** In place of a note's id, it asks for the latest checkpoint. */
 export const CHECKPOINT_ID = 'checkpoint';
-
-const DAY_MS = 86_400_000;
 
 /** One checkpoint for each session. Those that have expired are never read, and go with the next write. */
 export class Checkpoints {

@@ -1,4 +1,5 @@
 // The money rule. Pure, so that `replay` prices the code that ships. Costs are in bytes at the price of uncached input.
+import { sum } from '../../../core/sum.ts';
 import type { History, ToolUse } from '../../../core/wires/history.ts';
 import type { Caching } from '../../../core/wires/wire.ts';
 import { type Candidate, type Cut, clearable, keyOf, oldCount, type Rules, stubbable } from './cuts.ts';
@@ -105,8 +106,4 @@ export function removedBy(cuts: Iterable<Cut>): number {
 function removedFrom(uses: readonly ToolUse[], { cuts }: Standing): number {
   const parts = ['input', 'result'] as const;
   return removedBy(uses.flatMap(({ call }) => parts.flatMap((part) => cuts.get(keyOf({ id: call.id, part })) ?? [])));
-}
-
-function sum<T>(items: readonly T[], of: (item: T) => number): number {
-  return items.reduce((total, item) => total + of(item), 0);
 }

@@ -1,9 +1,8 @@
 import { type Rates, RELATIVE_RATES } from '../../../core/prices/usage.ts';
+import { HOUR_MS } from '../../../core/time.ts';
 import type { Caching } from '../../../core/wires/wire.ts';
 import type { Rules } from './cuts.ts';
 import type { Terms } from './policy.ts';
-
-const HOUR_MS = 3_600_000;
 
 /** A model with no known price, or a free one, is weighed at the usual proportions. */
 export function termsOf(caching: Caching, bound: boolean, known: Rates | undefined, rules: Rules): Terms {

@@ -1,3 +1,5 @@
+import { DAY_MS } from '../../../core/time.ts';
+
 // Nothing here has met a live provider, so editing has to earn its place on each model. Pure: a trial in, a trial out.
 
 /** Requests that have to agree with the prediction before other conversations are edited. */
@@ -35,7 +37,7 @@ export type Finding =
   | { is: 'fault'; detail: string };
 
 export function isStopped(trial: Trial | undefined, now: number): boolean {
-  return trial?.phase === 'stopped' && now - trial.at < RETRY_DAYS * 86_400_000;
+  return trial?.phase === 'stopped' && now - trial.at < RETRY_DAYS * DAY_MS;
 }
 
 /** The trial under which this conversation may be edited further, if it may. */

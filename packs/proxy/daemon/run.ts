@@ -7,6 +7,7 @@ import { readState } from '../../../core/installation/state.ts';
 import type { PackLoaders } from '../../../core/packs/pack.ts';
 import { keepHeap } from '../../../core/runtime/heap.ts';
 import { readStamp } from '../../../core/runtime/stamp.ts';
+import { DAY_MS } from '../../../core/time.ts';
 import { PACK } from '../name.ts';
 import { challenge, give } from './client.ts';
 import { isCurrent } from './control.ts';
@@ -15,7 +16,7 @@ import { daemonRole } from './protocol.ts';
 import { ProxyServer, type ServerOptions } from './server.ts';
 
 const STATE_POLL_MS = 1000;
-const PRUNE_MS = 86_400_000;
+const PRUNE_MS = DAY_MS;
 /** Longer than clients wait for an answer. */
 const MAX_DRAIN_MS = 30 * 60_000;
 /** Service managers restart what fails, and leave alone what ends with 0. */

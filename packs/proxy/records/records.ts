@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Home } from '../../../core/installation/home.ts';
 import { type Database, openDatabase } from '../../../core/store/database.ts';
 import { statementCache } from '../../../core/store/statements.ts';
+import { DAY_MS } from '../../../core/time.ts';
 import { PACK } from '../name.ts';
 import { Conversations } from './conversations.ts';
 import { Requests } from './requests.ts';
@@ -10,7 +11,7 @@ import { Trials } from './trials.ts';
 
 /** Every stream waits while the daemon waits for a lock. */
 const BUSY_MS = 400;
-const KEEP_MS = 45 * 86_400_000;
+const KEEP_MS = 45 * DAY_MS;
 
 const migrations = [
   `

@@ -1,6 +1,6 @@
 import { counted, grouped } from '../../../../core/kernel/text.ts';
 import { PRICE_LIST } from '../../../../core/prices/prices.ts';
-import { sum } from '../../../measure/statistics.ts';
+import { sum } from '../../../../core/sum.ts';
 import { NO_LOCAL_USAGE, periodText } from '../../../measure/views/sources.ts';
 import { shortPath } from '../../../views/text.ts';
 import type { Facts } from '../../facts/facts.ts';

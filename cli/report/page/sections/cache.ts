@@ -1,5 +1,6 @@
 import { counted, grouped } from '../../../../core/kernel/text.ts';
-import { ratio, sum } from '../../../measure/statistics.ts';
+import { sum } from '../../../../core/sum.ts';
+import { ratio } from '../../../measure/statistics.ts';
 import type { CacheHealth } from '../../../measure/stats/cache-health.ts';
 import { dollars, duration, percent, tokens } from '../../../measure/views/figures.ts';
 import { costCell } from '../../../measure/views/stats.ts';

@@ -1,7 +1,8 @@
 import { counted, grouped } from '../../../../core/kernel/text.ts';
+import { sum } from '../../../../core/sum.ts';
 import type { Replay } from '../../../measure/replay/replay.ts';
 import type { Saving } from '../../../measure/replay/saving.ts';
-import { type Interval, MIN_SESSIONS, sum } from '../../../measure/statistics.ts';
+import { type Interval, MIN_SESSIONS } from '../../../measure/statistics.ts';
 import type { PackSaving } from '../../../measure/stats/pack-saving.ts';
 import { dollars, estimatedCost, percent, range } from '../../../measure/views/figures.ts';
 import { modelCheckText } from '../../../measure/views/replay.ts';

@@ -1,5 +1,6 @@
 import { grouped } from '../../../../core/kernel/text.ts';
-import { ratio, sum } from '../../../measure/statistics.ts';
+import { sum } from '../../../../core/sum.ts';
+import { ratio } from '../../../measure/statistics.ts';
 import type { Share, Where } from '../../../measure/stats/where.ts';
 import { dollars, estimatedCost, percent, tokens } from '../../../measure/views/figures.ts';
 import type { Bill } from '../../facts/bill.ts';

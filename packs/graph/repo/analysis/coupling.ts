@@ -1,4 +1,5 @@
-import { compare, rounded } from '../figures.ts';
+import { compare } from '../../../../core/kernel/text.ts';
+import { rounded } from '../figures.ts';
 import type { History } from '../git/history.ts';
 import type { Pair } from '../receipts/analysis.ts';
 

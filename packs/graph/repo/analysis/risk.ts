@@ -1,5 +1,6 @@
-import { counted, grouped } from '../../../../core/kernel/text.ts';
-import { byScore, compare, sum } from '../figures.ts';
+import { compare, counted, grouped } from '../../../../core/kernel/text.ts';
+import { sum } from '../../../../core/sum.ts';
+import { byScore } from '../figures.ts';
 import { codeSpan } from '../output/names.ts';
 import type { Analysis, AnalyzedFile, Risk } from '../receipts/analysis.ts';
 import type { Kind, Reason } from '../receipts/common.ts';

@@ -2,7 +2,7 @@ import { ToolkitError } from '../../../../core/errors.ts';
 import { type PlanItem, planPack } from '../../../../core/kernel/pack-plan.ts';
 import { counted } from '../../../../core/kernel/text.ts';
 import type { TokenCounter } from '../../../../core/tokens/count.ts';
-import { byPath } from '../figures.ts';
+import { byPath } from '../../files/order.ts';
 import { groupsOf, totalsOf } from '../inventory/scan.ts';
 import type { Risk } from '../receipts/analysis.ts';
 import type { Intelligence } from '../receipts/bundle.ts';

@@ -1,11 +1,12 @@
 import { posix } from 'node:path';
+import { sum } from '../../../../core/sum.ts';
 import { type Role, roleOf } from '../../files/role.ts';
 import { linesOf } from '../../files/text.ts';
 import { termsOf } from '../../index/terms.ts';
 import { rarity, saturated } from '../../retrieve/match.ts';
 import { readTask, type Task } from '../../retrieve/task.ts';
 import { WEIGHTS } from '../../retrieve/weights.ts';
-import { greatest, sum } from '../figures.ts';
+import { greatest } from '../figures.ts';
 import type { History } from '../git/history.ts';
 import type { InventoryFile } from '../receipts/inventory.ts';
 

@@ -1,6 +1,6 @@
 import { scopeOf } from '../../answers/scope.ts';
+import { byPath } from '../../files/order.ts';
 import { complexityOf } from '../analysis/analyze.ts';
-import { byPath } from '../figures.ts';
 import { forEachText } from '../git/blobs.ts';
 import { changesBetween, type Difference, type Version } from '../git/diff.ts';
 import type { Repository } from '../git/repository.ts';

@@ -1,8 +1,9 @@
 import * as v from 'valibot';
+import { compare } from '../../../../core/kernel/text.ts';
+import { sum } from '../../../../core/sum.ts';
 import { limitWarnings, syntaxWarnings } from '../analysis/analyze.ts';
 import { couplingOf, partnersIn } from '../analysis/coupling.ts';
 import { capabilitiesOf } from '../capabilities.ts';
-import { compare, sum } from '../figures.ts';
 import { type History, readHistory } from '../git/history.ts';
 import { Repository } from '../git/repository.ts';
 import { checked, jobOf, named, type RepoOptions } from '../options.ts';

@@ -1,7 +1,7 @@
 import { counted, grouped } from '../../../../core/kernel/text.ts';
+import { sum } from '../../../../core/sum.ts';
 import { roleOf } from '../../files/role.ts';
 import { CAUSES } from '../capabilities.ts';
-import { sum } from '../figures.ts';
 import { markdownMark } from '../output/marks.ts';
 import { codeSpan } from '../output/names.ts';
 import type { Change, Cockpit } from '../receipts/cockpit.ts';

@@ -1,8 +1,9 @@
+import { sum } from '../../../../core/sum.ts';
 import { roleOf } from '../../files/role.ts';
 import { languageOf } from '../../syntax/languages/registry.ts';
 import { analyze } from '../analysis/analyze.ts';
 import { COMPLEX, isHot } from '../analysis/risk.ts';
-import { greatest, rounded, sum } from '../figures.ts';
+import { greatest, rounded } from '../figures.ts';
 import type { Job } from '../options.ts';
 import type { Analysis, AnalyzedFile } from '../receipts/analysis.ts';
 import type { InventoryFile } from '../receipts/inventory.ts';

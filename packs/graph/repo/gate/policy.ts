@@ -1,17 +1,10 @@
 import * as v from 'valibot';
 import { didYouMean, nearest } from '../../../../core/nearest.ts';
+import { strictTable } from '../../../../core/validate.ts';
 import { level } from '../receipts/gate.ts';
 import { METRICS, type MetricName } from './metrics.ts';
 
 const NAMES = Object.keys(METRICS) as MetricName[];
-
-/** A misspelt key would otherwise turn a rule off without a word. */
-function table<Entries extends v.ObjectEntries>(entries: Entries) {
-  return v.strictObject(entries, ({ expected, received }) => {
-    if (expected === 'never') return `unknown key. The keys are ${Object.keys(entries).join(', ')}`;
-    return expected === 'Object' ? `expected a table, and got ${received}` : 'it is missing';
-  });
-}
 
 const figure = v.pipe(v.number(), v.minValue(0), v.finite());
 const globs = v.optional(v.array(v.pipe(v.string(), v.nonEmpty('a glob cannot be empty'), v.normalize())));
@@ -29,10 +22,10 @@ const shared = {
   exclude: globs,
 };
 
-const rule = table({ ...shared, max: v.optional(figure), min: v.optional(figure) });
-const ratchet = table({ ...shared, tolerance: v.optional(figure, 0), tolerance_percent: v.optional(figure, 0) });
+const rule = strictTable({ ...shared, max: v.optional(figure), min: v.optional(figure) });
+const ratchet = strictTable({ ...shared, tolerance: v.optional(figure, 0), tolerance_percent: v.optional(figure, 0) });
 
-export const PolicySchema = table({
+export const PolicySchema = strictTable({
   $schema: v.optional(v.string()),
   schemaVersion: v.optional(v.literal(1, 'this toolkit reads version 1')),
   rule: v.optional(v.array(rule, 'expected a list: in TOML, write [[rule]]'), []),

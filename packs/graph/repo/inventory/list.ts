@@ -4,9 +4,9 @@ import { pathWithin } from '../../../../core/files/paths.ts';
 import { listIfPresent } from '../../../../core/files/read.ts';
 import { projectRoot } from '../../../../core/project.ts';
 import { scopeOf } from '../../answers/scope.ts';
+import { byPath } from '../../files/order.ts';
 import type { SkipReason } from '../../files/skip.ts';
 import { type Entry, statOf, walk } from '../../files/walk.ts';
-import { byPath } from '../figures.ts';
 import type { Job } from '../options.ts';
 import type { Exclusion } from '../receipts/common.ts';
 

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { ToolkitError } from '../../../../core/errors.ts';
-import { counted } from '../../../../core/kernel/text.ts';
+import { compare, counted } from '../../../../core/kernel/text.ts';
+import { sum } from '../../../../core/sum.ts';
 import { loadTokenCounter } from '../../../../core/tokens/count.ts';
 import { type Loaded, loadText, stampOf } from '../../files/text.ts';
 import { statOf } from '../../files/walk.ts';
-import { compare, sum } from '../figures.ts';
 import type { Job } from '../options.ts';
 import { nameText } from '../output/names.ts';
 import type { Exclusion, Warning } from '../receipts/common.ts';
