@@ -1,5 +1,7 @@
 import { cp } from 'node:fs/promises';
+import { join } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
+import type { Env } from '../../../core/installation/home.ts';
 import type { Source } from '../plan/source.ts';
 import type { Task } from '../plan/task-file.ts';
 import { type Ended, endOf, type Runner } from './runner.ts';
@@ -11,13 +13,7 @@ export interface Copy {
 }
 
 export async function copyFor(task: Task, source: Source, runner: Runner): Promise<Copy> {
-  const git = async (...args: string[]): Promise<string> => {
-    const ended = await runner.run('git', args);
-    if (!ended.failed) return ended.output;
-    throw new ToolkitError(`In the copy for the task "${task.name}", git ${args[0]} ${endOf(ended)}`, {
-      next: "Check the task's repo, ref and protect.",
-    });
-  };
+  const git = gitFor(task, runner);
   await git('init', '--quiet', '--initial-branch=main');
   if (source.isGit) {
     // Unlike a clone, this has no remote to push to and no later commit with the answer.
@@ -36,8 +32,6 @@ export async function copyFor(task: Task, source: Source, runner: Runner): Promi
     await git('add', '--all');
     await git('commit', '--quiet', '--allow-empty', '--message=Start');
   }
-  const start = await git('rev-parse', 'HEAD');
-  if (task.protect.length > 0) await git('ls-files', '--error-unmatch', '--', ...task.protect);
 
   const setUp = task.setup === undefined ? undefined : await runner.shell(task.setup);
   if (setUp?.failed) {
@@ -45,11 +39,38 @@ export async function copyFor(task: Task, source: Source, runner: Runner): Promi
       next: 'It runs in a fresh copy with an empty home directory. Correct it, or name what it needs in pass_env.',
     });
   }
+  const putBack = await protect(task, runner);
   return {
     async check() {
-      const restore = ['restore', `--source=${start}`, '--staged', '--worktree', '--', ...task.protect];
-      const restored = task.protect.length > 0 ? await runner.run('git', restore) : undefined;
-      return restored?.failed ? restored : runner.shell(task.check);
+      for (const args of putBack) {
+        const ended = await runner.run('git', args);
+        if (ended.failed) return ended;
+      }
+      return runner.shell(task.check);
     },
+  };
+}
+
+/** Keeps the protected paths as the setup left them, and returns the git commands that put them back. */
+async function protect(task: Task, runner: Runner): Promise<string[][]> {
+  if (task.protect.length === 0) return [];
+  const paths = ['--', ...task.protect];
+  // An index of its own, so that the agent finds nothing staged.
+  const git = gitFor(task, runner, { GIT_INDEX_FILE: join(runner.workspace.root, 'protected.index') });
+  await git('add', '--force', ...paths);
+  await git('ls-files', '--error-unmatch', ...paths);
+  return [
+    ['restore', `--source=${await git('write-tree')}`, '--staged', '--worktree', ...paths],
+    ['clean', '--force', '-d', ...paths],
+  ];
+}
+
+function gitFor({ name }: Task, runner: Runner, env?: Env): (...args: string[]) => Promise<string> {
+  return async (...args) => {
+    const ended = await runner.run('git', args, { env });
+    if (!ended.failed) return ended.output;
+    throw new ToolkitError(`In the copy for the task "${name}", git ${args[0]} ${endOf(ended)}`, {
+      next: "Check the task's repo, ref and protect.",
+    });
   };
 }

@@ -1,0 +1,27 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { sourceOf } from '../../cli/bench/plan/source.ts';
+import { copyFor } from '../../cli/bench/run/repository.ts';
+import { Runner } from '../../cli/bench/run/runner.ts';
+import { Workspace } from '../../cli/bench/run/workspace.ts';
+import { benchRig, TASK } from './rig.ts';
+
+test.each(['true', 'git add --all && git commit -qm work'])(
+  'protected paths are checked as the setup left them, after an agent that ends with "%s"',
+  async (ending) => {
+    const { box } = benchRig({}, { files: { 'old.txt': 'committed\n' } });
+    const workspace = Workspace.fresh();
+    workspace.create();
+    onTestFinished(() => workspace.remove());
+    const supervision = { signal: new AbortController().signal, onProcess() {}, timeoutMs: 60_000, secrets: [] };
+    const runner = new Runner(workspace, workspace.env(process.env, []), supervision);
+    const task = {
+      ...TASK,
+      setup: 'echo patched > old.txt && echo added > new.txt',
+      check: 'cat *.txt work',
+      protect: ['*.txt'],
+    };
+    const copy = await copyFor(task, await sourceOf({ repo: box.project }, box.root, process.env), runner);
+    await runner.shell(`for name in old.txt new.txt extra.txt work; do echo agent > $name; done && ${ending}`);
+    expect((await copy.check()).output).toBe('added\npatched\nagent');
+  },
+);
