@@ -277,6 +277,13 @@ test('--cache gives each miss its likely cause and its price', async () => {
   expect(cache.hitRate).toBeCloseTo(1 / 7);
 });
 
+test('--cache does not call the misses of a model with no price free', async () => {
+  const folder = scratchFolder();
+  const cold = (at) => claude.reply(`r${at}`, { at, write: 50_000, model: 'made-up' });
+  folder.write(`${OWN}/a.jsonl`, [0, 400].map(cold));
+  expect((await stats(folder, { cache: true })).lines.join('\n')).toMatch(/^expiry +1 +50.0K +unpriced +unpriced$/m);
+});
+
 test('--compare tells a change from noise, and says when the sample is too small', async () => {
   const folder = scratchFolder();
   const add = (from, to, input) => {

@@ -2,9 +2,20 @@ import { counted, grouped } from '../../../core/kernel/text.ts';
 import { wrap } from '../../views/text.ts';
 import type { CacheHealth } from '../stats/cache-health.ts';
 import { dollars, duration, percent, tokens } from './figures.ts';
+import { costCell } from './stats.ts';
 import { type Sheet, sheetOf, table } from './table.ts';
 
 const SHOWN = 15;
+
+/** What the misses of one cause cost, in dollars and as a share of the bill. */
+export function extraCostCells(
+  { cause, misses: count, costUsd, costShare }: CacheHealth['causes'][number],
+  misses: CacheHealth['misses'],
+): [cost: string, share: string] {
+  const unpricedRequests = misses.filter((miss) => miss.cause === cause && miss.costUsd === null).length;
+  if (count > 0 && unpricedRequests === count) return ['unpriced', 'unpriced'];
+  return [costCell({ costUsd, unpricedRequests }), percent(costShare)];
+}
 
 export function cacheLines({ hitRate, causes, misses }: CacheHealth): string[] {
   const opening = `${percent(hitRate)} of input was read from the cache, with ${counted(misses.length, 'miss', 'misses')}.`;
@@ -13,8 +24,7 @@ export function cacheLines({ hitRate, causes, misses }: CacheHealth): string[] {
     row.cause,
     grouped(row.misses),
     tokens(row.tokens),
-    dollars(row.costUsd),
-    percent(row.costShare),
+    ...extraCostCells(row, misses),
   ]);
   const dearest = misses
     .slice(0, SHOWN)

@@ -7,7 +7,7 @@ import { type NetSaving, netSaving } from '../../measure/stats/net-saving.ts';
 import { type Row, rowsOf, type Stats, statsOf } from '../../measure/stats/stats.ts';
 import { type Share, whereItGoes } from '../../measure/stats/where.ts';
 import { nothingFoundLines } from '../../measure/views/sources.ts';
-import { costCell } from '../../measure/views/stats.ts';
+import { costCell, totalCell } from '../../measure/views/stats.ts';
 
 const SKIPS_LOGGED = 50;
 
@@ -39,7 +39,7 @@ export async function spend(context: Context, options: ScopeOptions): Promise<Sp
   const { from = today, to = today } = stats.covers ?? {};
   return {
     stats,
-    cost: costCell({ ...totals, costUsd: totals.unpricedRequests === totals.requests ? null : totals.costUsd }),
+    cost: totalCell(totals),
     rowsBy: { model: by('model'), project: by('project'), host: by('host') },
     days: { from: period.since ?? from, to: period.since && !period.until && today > to ? today : to },
     skippedFiles: new Set(skips.map(({ path }) => path)).size,

@@ -2,8 +2,8 @@ import { counted, grouped } from '../../../../core/kernel/text.ts';
 import { sum } from '../../../../core/sum.ts';
 import { ratio } from '../../../measure/statistics.ts';
 import type { CacheHealth } from '../../../measure/stats/cache-health.ts';
+import { extraCostCells } from '../../../measure/views/cache.ts';
 import { dollars, duration, percent, tokens } from '../../../measure/views/figures.ts';
-import { costCell } from '../../../measure/views/stats.ts';
 import type { Facts } from '../../facts/facts.ts';
 import { card, columns, longTable, note, type Section, sessionName, table, withBar } from '../blocks.ts';
 import { needsTranscripts } from '../coverage.ts';
@@ -13,16 +13,9 @@ function missCards({ causes, misses }: CacheHealth): Content {
   const all = sum(causes, (row) => row.tokens);
   const byCause = causes
     .filter((row) => row.misses > 0)
-    .map(({ cause, misses: count, tokens: size, costUsd, costShare }) => {
-      const unpricedRequests = misses.filter((miss) => miss.cause === cause && miss.costUsd === null).length;
-      const isUnpriced = unpricedRequests === count;
-      return [
-        withBar(cause, ratio(size, all)),
-        grouped(count),
-        tokens(size),
-        isUnpriced ? 'unpriced' : percent(costShare),
-        costCell({ costUsd: isUnpriced ? null : costUsd, unpricedRequests }),
-      ];
+    .map((row) => {
+      const [cost, share] = extraCostCells(row, misses);
+      return [withBar(row.cause, ratio(row.tokens, all)), grouped(row.misses), tokens(row.tokens), share, cost];
     });
   const dearest = misses.map(({ time, session, cause, idleSeconds, tokens: size, costUsd }) => [
     html`<span title="Session ${sessionName(session)}">${time}</span>`,
