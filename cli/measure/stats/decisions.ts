@@ -36,3 +36,6 @@ export function decisionsOf({ db }: Store, pack: string): Decided[] {
       ?.expands.push(expand);
   return decisions;
 }
+
+export const removedBy = ({ bytesBefore, bytesAfter }: Decided): number => Math.max(0, bytesBefore - bytesAfter);
+export const addedBy = ({ bytesBefore, bytesAfter }: Decided): number => Math.max(0, bytesAfter - bytesBefore);
