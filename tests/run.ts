@@ -33,7 +33,9 @@ async function runAllBats() {
 }
 
 const passed = [];
-if (onlyBats) passed.push(await runSealed(BATS, args));
+// To bats, `-t` means TAP.
+const batsArgs = args.map((arg) => (arg === '-t' ? '--filter' : arg));
+if (onlyBats) passed.push(await runSealed(BATS, batsArgs));
 else passed.push(await runSealed(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...args]));
 if (args.length === 0 && process.platform === 'win32') console.log('Skipped the bats tests: they need a POSIX shell.');
 else if (args.length === 0) await runAllBats();
