@@ -4,16 +4,20 @@ import { dirname, join } from 'node:path';
 import { execaSync } from 'execa';
 import { ROOT } from '../../build/project.ts';
 import { listen } from '../harness/loopback.ts';
+import { installOnDemand } from '../harness/on-demand.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 import { runSealed } from '../harness/sealed.ts';
 import * as history from './history.ts';
-import { PARTS } from './parts.ts';
+import { HOST_DIR, PARTS } from './parts.ts';
 
 const [name] = process.argv.slice(2);
 const fixture = join(ROOT, 'tests/fixtures/formats', `${name}.tar.gz`);
 if (existsSync(fixture) || !name)
   throw new Error('Give a new name, such as the version. A fixture is never rewritten.');
-if (!process.env.TEST_SCRATCH) process.exit((await runSealed(process.execPath, [import.meta.filename, name])) ? 0 : 1);
+if (!process.env.TEST_SCRATCH) {
+  await installOnDemand(HOST_DIR);
+  process.exit((await runSealed(process.execPath, [import.meta.filename, name])) ? 0 : 1);
+}
 
 /** Programs, and what is made again when it is missing. */
 const NOT_STORED = /^\.toolkit\/(?:bin|artifacts|cache|run|staging|lock|packs\/graph)\b|\.log$/;

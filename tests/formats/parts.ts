@@ -5,10 +5,8 @@ import { anthropic } from '../harness/model/anthropic.ts';
 import { startModel } from '../harness/model/mock.ts';
 import { SAVED, SOURCE, TASKS } from './history.ts';
 
-const CLAUDE = join(
-  import.meta.dirname,
-  `../hosts/claude/node_modules/@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`,
-);
+export const HOST_DIR = join(import.meta.dirname, '../hosts/claude');
+const CLAUDE = join(HOST_DIR, `node_modules/@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`);
 
 export const PARTS = {
   statusline: {
