@@ -1,4 +1,5 @@
 // A little of what a user has, so that commands have something to work on.
+import { execaSync } from 'execa';
 
 const reply = {
   id: 'msg_1',
@@ -23,5 +24,14 @@ export const PROJECT_FILES: Readonly<Record<string, string>> = {
   'README.md': '# Sample\n',
   'src/main.ts': 'export function add(a: number, b: number) {\n  return a + b;\n}\n\nconsole.log(add(1, 2));\n',
 };
+
+/** With a commit, the commands that read history get as far as starting git. Without git, the report says where they stop. */
+export function commitAll(project: string, home: string): void {
+  const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, HOME: home, GIT_CONFIG_NOSYSTEM: '1' };
+  const author = ['-c', 'user.name=sample', '-c', 'user.email=sample@example.com'];
+  for (const args of [['init'], ['add', '--all'], [...author, 'commit', '--message', 'Sample']]) {
+    execaSync('git', args, { cwd: project, env, extendEnv: false, reject: false });
+  }
+}
 
 export const INPUT: string = 'a line of output that repeats\n'.repeat(200);

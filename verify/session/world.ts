@@ -1,15 +1,12 @@
 import { cpSync, existsSync, linkSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { basename, dirname, join, relative, sep } from 'node:path';
+import { basename, dirname, join, relative } from 'node:path';
 import { writeInto } from '../../build/files.ts';
 import { digestOf } from '../../core/files/digest.ts';
+import { isWithin } from '../../core/files/paths.ts';
 import { Home } from '../../core/installation/home.ts';
 import { readState, type State } from '../../core/installation/state.ts';
 import type { Prepared } from './runner.ts';
-import { HOME_FILES, PROJECT_FILES } from './samples.ts';
-
-function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder + sep);
-}
+import { commitAll, HOME_FILES, PROJECT_FILES } from './samples.ts';
 
 /** A user's machine in a folder: a home, a project and a temp folder, and what has changed in them. */
 export class World {
@@ -34,6 +31,7 @@ export class World {
     mkdirSync(temp);
     for (const [name, text] of Object.entries(HOME_FILES)) writeInto(home, name, text);
     for (const [name, text] of Object.entries(PROJECT_FILES)) writeInto(this.project, name, text);
+    commitAll(this.project, temp);
     const { SystemRoot } = process.env;
     const appData = { APPDATA: join(home, 'AppData'), LOCALAPPDATA: join(home, 'AppData') };
     const system =
@@ -59,13 +57,13 @@ export class World {
       .sort();
     const strays: string[] = [];
     for (const path of changed) {
-      if (this.settled.some((folder) => isWithin(path, folder))) continue;
+      if (this.settled.some((folder) => isWithin(folder, path))) continue;
       this.settled.push(path);
       // An export that the user names, or that a command makes in the project and says so, is the user's file.
-      const told = [...step.args, isWithin(path, this.project) ? step.output : ''].join('\n');
+      const told = [...step.args, isWithin(this.project, path) ? step.output : ''].join('\n');
       if (step.mayWrite && now.has(path) && told.includes(basename(path))) continue;
       const fate = !now.has(path) ? 'deleted' : this.baseline.has(path) ? 'changed' : 'left';
-      const shown = isWithin(path, this.runner.home)
+      const shown = isWithin(this.runner.home, path)
         ? join('~', relative(this.runner.home, path))
         : relative(this.root, path);
       strays.push(`${fate} ${shown}`);
