@@ -40,12 +40,12 @@ export class StatuslineInstall extends ToolkitCommand {
     const { context } = this;
     const { change } = await import('../install/change.ts');
     const { planStatusLine, tryStatusLines } = await import('../statusline/install.ts');
-    const { plan, applied } = await change(context, this.consent(flags), (state) =>
+    const { plan, applied, needed } = await change(context, this.consent(flags), (state) =>
       planStatusLine(context, state, flags.from),
     );
     const result = { changed: applied, plan: planJson(plan) };
+    if (!needed) this.print(['Already installed: nothing was changed.']);
     if (flags['dry-run']) return result;
-    if (!applied) this.print(['Already installed: nothing was changed.', '']);
     const trials = await tryStatusLines(context);
     for (const { host, sample, keepsYours, obstacles } of trials) {
       const where = `${hostNamed(host).title}${keepsYours ? ', below your own line' : ''}`;
@@ -67,10 +67,11 @@ export class StatuslineRemove extends ToolkitCommand {
     const { flags } = await this.parse(StatuslineRemove);
     const { change } = await import('../install/change.ts');
     const { planNoStatusLine } = await import('../statusline/install.ts');
-    const { plan, applied } = await change(this.context, this.consent(flags), (state) =>
+    const { plan, applied, needed } = await change(this.context, this.consent(flags), (state) =>
       planNoStatusLine(this.context, state),
     );
-    if (!flags['dry-run']) this.print([applied ? 'Removed the status line.' : 'Not installed: nothing was changed.']);
+    if (applied) this.print(['Removed the status line.']);
+    if (!needed) this.print(['Not installed: nothing was changed.']);
     return { changed: applied, plan: planJson(plan) };
   }
 }

@@ -1,5 +1,8 @@
+import { delimiter, resolve } from 'node:path';
+import type { Context } from '../install/context.ts';
 import { ownerAdvice } from '../views/invocation.ts';
 import { planJson } from '../views/plan.ts';
+import { shortPath } from '../views/text.ts';
 import { changeFlags, ToolkitCommand } from './base.ts';
 
 export class Uninstall extends ToolkitCommand {
@@ -12,11 +15,20 @@ export class Uninstall extends ToolkitCommand {
     const { flags } = await this.parse(Uninstall);
     const { change } = await import('../install/change.ts');
     const { planRemove } = await import('../install/plan/remove.ts');
-    const { plan, applied } = await change(this.context, this.consent(flags), (state) =>
+    const { plan, applied, needed } = await change(this.context, this.consent(flags), (state) =>
       planRemove(this.context.home, state, { packs: Object.keys(state.packs), purge: true }),
     );
-    if (!flags['dry-run'])
-      this.print([applied ? 'toolkit is uninstalled.' : 'Nothing is installed.', ...ownerAdvice('remove')]);
+    if (applied) this.print(['toolkit is uninstalled.', ...profileAdvice(this.context), ...ownerAdvice('remove')]);
+    if (!needed) this.print(['Nothing is installed.', ...ownerAdvice('remove')]);
     return { changed: applied, plan: planJson(plan) };
   }
+}
+
+/** We edit no shell profile, so what the user has put in one is left. */
+function profileAdvice({ home, env }: Context): string[] {
+  const bin = home.folder('bin');
+  const isOnPath = env.PATH?.split(delimiter).some((dir) => dir !== '' && resolve(dir) === bin);
+  return isOnPath
+    ? [`Take ${shortPath(bin)} off your PATH, and any "toolkit completion" line out of your profile.`]
+    : [];
 }

@@ -11,7 +11,7 @@ import { versionFrom } from './plugin/pack-names.ts';
 export class Update extends ToolkitCommand {
   static override summary = 'Update the toolkit, then every installed pack';
   static override description =
-    'It asks only if a pack discloses more than before. What is current is left alone, in silence.';
+    'It asks only if a pack discloses more than before. What is current is left alone, and without a terminal in silence.';
   static override examples = [
     '<%= config.bin %> <%= command.id %>',
     '<%= config.bin %> <%= command.id %> --from ./release --dry-run',
@@ -54,8 +54,10 @@ export class Update extends ToolkitCommand {
 
     const changed = changes.some(({ applied }) => applied);
     if (changed) await this.prove(changes);
-    else if (failures.length === 0 && !flags['dry-run'] && process.stdout.isTTY)
-      this.print(['Everything is up to date.']);
+    // A scheduled update stays silent, so only a person is told.
+    const isAsked = flags['dry-run'] || process.stdout.isTTY;
+    if (isAsked && failures.length === 0 && !changes.some(({ needed }) => needed))
+      this.print((await import('../views/update.ts')).unchangedLines(context, { toolkit, from: flags.from }));
     return { changed, plans: changes.map(({ plan }) => planJson(plan)), failures };
   }
 
@@ -68,7 +70,9 @@ export class Update extends ToolkitCommand {
         return applied && (moved || relinked) ? name : [];
       }),
     );
-    this.print(['Updated.', ...(await reportOn(this.context, touched, { showProof: false })).lines]);
+    const { updatedLines } = await import('../views/update.ts');
+    this.print(updatedLines(this.context, changes));
+    this.print((await reportOn(this.context, touched, { showProof: false })).lines);
     const left = changes.find(({ plan }) => plan.before.runtime?.build !== plan.after.runtime?.build)?.plan.before
       .runtime;
     if (left)

@@ -18,6 +18,8 @@ export interface Consent {
 export interface Changed {
   plan: Plan;
   applied: boolean;
+  /** False if all was as asked already, which a dry run says too. */
+  needed: boolean;
 }
 
 /** Plan, ask, apply: every command that changes the installation goes through here. */
@@ -33,17 +35,17 @@ export async function change(
     // A run that was killed after its last change leaves only these.
     const untidy = existsSync(home.lock) || existsSync(home.folder('staging'));
     if (untidy && !consent.dryRun) await withLock(context, async () => sweep(home, readState(home)));
-    return { plan: agreed, applied: false };
+    return { plan: agreed, applied: false, needed: false };
   }
   consent.show(agreed);
-  if (consent.dryRun) return { plan: agreed, applied: false };
+  if (consent.dryRun) return { plan: agreed, applied: false, needed: true };
   await consent.ask(agreed);
   try {
     return await withLock(context, async () => {
       const state = readState(home);
       const plan = isDeepStrictEqual(state, agreed.before) ? agreed : await makePlan(state);
       await apply(context, plan);
-      return { plan, applied: true };
+      return { plan, applied: true, needed: true };
     });
   } finally {
     removeHomeIfEmptied(home);

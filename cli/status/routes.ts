@@ -29,7 +29,7 @@ export async function checkRoutes(
       };
     const overrider = routing?.overriddenIn?.(route, context.project);
     if (overrider) {
-      const step = 'Other projects are not affected.';
+      const step = 'Take it out there to use the pack in this project. Other projects are not affected.';
       return { state: 'inert', reason: `${overrider} sets another base URL`, step, awaitsUser: true };
     }
     const checked = await (await lifecycleOf(pack))?.checkRoute?.(context, route);
@@ -44,5 +44,9 @@ export async function checkRoutes(
   }
   const step = declined.length > 0 ? `Not served, because ${declined.join('; ')}.` : undefined;
   const worst = worstOf(verdicts);
-  return worst ? { ...worst, step } : { state: 'inert', reason: 'no request goes through it', step, awaitsUser: true };
+  if (worst) return { ...worst, step };
+  const why = declined.length > 0 ? `, because ${declined.join('; ')}` : '';
+  // Routes are looked for at an install, so the cause going away does not mend it by itself.
+  const again = `If that changes, run: ${repair}`;
+  return { state: 'inert', reason: `no request goes through the pack${why}`, step: again, awaitsUser: true };
 }

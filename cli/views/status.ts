@@ -1,11 +1,13 @@
 import { hostNamed } from '../../core/hosts/registry.ts';
 import { grouped } from '../../core/kernel/text.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
-import type { PackStatus } from '../status/status.ts';
+import type { HostStatus, PackStatus } from '../status/status.ts';
 import type { Verdict } from '../status/verdict.ts';
-import { paint, printable, sentence, wrap } from './text.ts';
+import { listed, paint, printable, sentence, wrap } from './text.ts';
 
 const COLOURS = { working: 'green', degraded: 'yellow', inert: 'red', 'not-installed': 'dim' } as const;
+/** How many verdicts need no summary. */
+const FITS_A_SCREEN = 3;
 
 function details({ state, reason, fix, step }: Verdict, indent: string): string[] {
   if (state === 'not-installed') return [`${indent}Install: ${fix}`];
@@ -16,25 +18,48 @@ function details({ state, reason, fix, step }: Verdict, indent: string): string[
   ];
 }
 
-export function statusLines(packs: readonly PackStatus[]): string[] {
-  return packs.flatMap((pack) => {
-    const title = `${paint('bold', pack.name)}${pack.version ? ` ${pack.version}` : ''}: ${paint(COLOURS[pack.state], pack.state)}`;
-    if (pack.hosts.length === 0) return [title, ...details(pack, '  ')];
-    return [
-      title,
-      ...pack.hosts.flatMap((host) => [
-        `  ${hostNamed(host.host).title}${host.project ? ` in ${printable(host.project)}` : ''}: ${paint(COLOURS[host.state], host.state)}`,
-        ...details(host, '    '),
-        ...(host.lastCall === undefined ? [] : [`    Last call from it: ${host.lastCall ?? 'none yet'}`]),
-      ]),
-    ];
-  });
+function placeOf({ host, project }: HostStatus): string {
+  return `${hostNamed(host).title}${project ? ` in ${printable(project)}` : ''}`;
 }
 
-/** Shows the sample as the model would get it. */
-export async function proofLines({ name, proof }: PackStatus): Promise<string[]> {
+/** A pack has the state of its worst host, which alone would read as if it worked nowhere. */
+function titleOf({ name, version, state, hosts }: PackStatus): string {
+  const working = hosts.filter((host) => host.state === 'working').length;
+  const elsewhere = state !== 'working' && working > 0 ? ` (working in ${working} of ${hosts.length} hosts)` : '';
+  return `${paint('bold', name)}${version ? ` ${version}` : ''}: ${paint(COLOURS[state], state)}${elsewhere}`;
+}
+
+/** Over several hosts, one step often mends many packs, and has scrolled out of sight. */
+function leftToDo(packs: readonly PackStatus[]): string[] {
+  const all = packs.flatMap(({ name, hosts }) => hosts.map((host) => ({ name, ...host })));
+  const open = all.filter(({ state, fix, step }) => state !== 'working' && (fix || step));
+  if (open.length === 0 || all.length <= FITS_A_SCREEN) return [];
+  const tasks = [...Map.groupBy(open, ({ fix, step }) => `${fix}\n${step}`).values()].flatMap((same) => {
+    const { fix, step } = same[0] as HostStatus;
+    const who = `${listed([...new Set(same.map(({ name }) => name))])} in ${listed([...new Set(same.map(placeOf))])}:`;
+    return [...wrap(who, '  * '), ...(step ? wrap(step, '    ') : []), ...(fix ? [`    ${fix}`] : [])];
+  });
+  return ['', paint('bold', 'Left for you to do:'), ...tasks];
+}
+
+export function statusLines(packs: readonly PackStatus[], { showCalls = true } = {}): string[] {
+  const lines = packs.flatMap((pack) => [
+    titleOf(pack),
+    ...(pack.hosts.length === 0 ? details(pack, '  ') : []),
+    ...pack.hosts.flatMap((host) => [
+      `  ${placeOf(host)}: ${paint(COLOURS[host.state], host.state)}`,
+      ...details(host, '    '),
+      ...(showCalls && host.lastCall !== undefined ? [`    Last call from it: ${host.lastCall ?? 'none yet'}`] : []),
+    ]),
+  ]);
+  return [...lines, ...leftToDo(packs)];
+}
+
+/** Shows the sample as the model would get it. A proof with no sample is in each host's lines already. */
+export async function proofLines(pack: PackStatus): Promise<string[]> {
+  const proof = pack.hosts.length > 0 ? pack.hosts.find((host) => host.proof?.sample)?.proof : pack.proof;
   if (!proof) return [];
-  const title = [paint('bold', `Proof of ${name}:`), ...wrap(sentence(proof.summary), '  ')];
+  const title = [paint('bold', `Proof of ${pack.name}:`), ...wrap(sentence(proof.summary), '  ')];
   if (!proof.sample) return [...title, ''];
   const count = await loadTokenCounter();
   const { before, after } = proof.sample;

@@ -2,6 +2,7 @@ import { Args, Flags } from '@oclif/core';
 import { hostNamed, hosts } from '../../../core/hosts/registry.ts';
 import { pathAdvice } from '../../views/invocation.ts';
 import { planJson } from '../../views/plan.ts';
+import { listed, wrap } from '../../views/text.ts';
 import { changeFlags, fromFlag, ToolkitCommand, trustFlag } from '../base.ts';
 import { packNames, packSpec } from './pack-names.ts';
 
@@ -61,18 +62,22 @@ export class PluginInstall extends ToolkitCommand {
 
     const trust = flags.trust && (await import('../../install/source/trust.ts')).keyFrom(flags.trust);
     const packs = specs.map((spec) => ({ ...spec, placements, from: flags.from, trust }));
-    const { plan, applied } = await install(context, this.consent(flags), {
+    const { plan, applied, needed } = await install(context, this.consent(flags), {
       packs,
       from: flags.from,
       unblock: flags.unblock,
     });
     const result = { changed: applied, plan: planJson(plan) };
+    if (!needed) this.print(['Already installed: nothing was changed.']);
     if (flags['dry-run']) return result;
 
-    if (!applied) this.print(['Already installed: nothing was changed.', '']);
     const report = await reportOn(context, names, { showProof: true });
     this.print(report.lines);
-    if (applied && placements.length > 0) this.print(['', 'Agent sessions that you start from now on will use it.']);
+    if (applied && report.activeIn.length > 0)
+      this.print([
+        '',
+        ...wrap(`New sessions of ${listed(report.activeIn)} will use ${names.length > 1 ? 'them' : 'it'}.`),
+      ]);
     const advice = pathAdvice(context.home, context.env);
     if (advice.length > 0) this.print(['', ...advice]);
     return { ...result, packs: report.json };

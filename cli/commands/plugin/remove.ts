@@ -45,11 +45,11 @@ export class PluginRemove extends ToolkitCommand {
     const { change } = await import('../../install/change.ts');
     const { planRemove } = await import('../../install/plan/remove.ts');
     const purgeCommand = command(`plugin remove ${packs.join(' ')} --purge`);
-    const { plan, applied } = await change(this.context, this.consent(flags), (state) =>
+    const { plan, applied, needed } = await change(this.context, this.consent(flags), (state) =>
       planRemove(home, state, { packs, purge: flags.purge }),
     );
     if (applied) this.print([`Removed${packs.length > 0 ? ` ${packs.join(', ')}` : ''}.`]);
-    else if (!flags['dry-run']) this.print(['Not installed: nothing was changed.']);
+    if (!needed) this.print(['Not installed: nothing was changed.']);
     if (applied && !flags.purge)
       this.print([`The data stays in ${shortPath(home.root)}. To delete it: ${purgeCommand}`]);
     const kept = packs.flatMap((name) => {

@@ -1,3 +1,4 @@
+import { hostNamed } from '../../../core/hosts/registry.ts';
 import type { Context } from '../../install/context.ts';
 import { isHealthy, statusOf } from '../../status/status.ts';
 import type { Verdict } from '../../status/verdict.ts';
@@ -8,10 +9,18 @@ export async function reportOn(
   context: Context,
   names: readonly string[],
   { showProof }: { showProof: boolean },
-): Promise<{ lines: string[]; json: object[] }> {
+): Promise<{ lines: string[]; json: object[]; activeIn: string[] }> {
   const packs = await statusOf(context, names);
   const verdicts = packs.flatMap((pack): Verdict[] => (pack.hosts.length > 0 ? pack.hosts : [pack]));
   if (verdicts.some((verdict) => !isHealthy(verdict) && !verdict.awaitsUser)) process.exitCode = 1;
   const proofs = showProof ? await Promise.all(packs.map(proofLines)) : [];
-  return { lines: [...proofs.flat(), ...statusLines(packs)], json: statusJson(packs) };
+  const byHost = Map.groupBy(
+    packs.flatMap(({ hosts }) => hosts),
+    ({ host }) => hostNamed(host).title,
+  );
+  return {
+    lines: [...proofs.flat(), ...statusLines(packs, { showCalls: false })],
+    json: statusJson(packs),
+    activeIn: [...byHost].flatMap(([title, own]) => (own.some(({ state }) => state === 'inert') ? [] : title)),
+  };
 }

@@ -93,7 +93,7 @@ type Figure = [label: string, value: string, note: string, tone?: Tone];
 function savingFigure({ output, error }: Estimates): Figure {
   const label = 'Net saving';
   if (!output) return [label, error ? 'unmeasured' : '...', error ? 'it failed' : 'measuring', 'dim'];
-  if (!output.net) return [label, 'unmeasured', 'no pack to price', 'dim'];
+  if (!output.net) return [label, 'unmeasured', 'nothing to price yet', 'dim'];
   const { costUsd, tokenTurns } = output.net;
   return [
     label,
