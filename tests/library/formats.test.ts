@@ -191,6 +191,8 @@ describe('text markers', () => {
       ],
     ],
     [`<think>Maybe ${lfm('[a()]')}</think>No call. [b(n=1)]`, []],
+    [`Maybe ${lfm('[a()]')}</think>${lfm('[b()]')} It ends with </think>`, [['b', {}]]],
+    [`${lfm('[a(s="</think>")]')}<think>And then?</think>`, [['a', { s: '</think>' }]]],
     [`${lfm('[a("positional")]')}${lfm('[b()]')}`, ['malformed', ['b', {}]]],
     [lfm('[a(n=__import__("os"))]'), ['malformed']],
     [lfm('[a(n=1 + 1)]'), ['malformed']],

@@ -12,16 +12,24 @@ const CLOSERS: Readonly<Record<string, string>> = {
   '<tool_call>': '</tool_call>',
   '<think>': '</think>',
 };
-const OPENER = Object.keys(CLOSERS).join('\n').replaceAll('|', '\\|').replaceAll('\n', '|');
+const MARKER = [...Object.keys(CLOSERS), '</think>'].join('\n').replaceAll('|', '\\|').replaceAll('\n', '|');
 /** A template's marker in a tool's output could end the turn, and start one in the user's name. */
 const SPECIAL_TOKEN = /<(?=\|\w+\|>|\/?tool_(?:call|response)>)/g;
 
 type Unnamed = Omit<Call, 'id'>;
 
 function callsIn(text: string): Unnamed[] {
-  const calls: Unnamed[][] = [];
-  const opener = new RegExp(OPENER, 'g');
+  let calls: Unnamed[][] = [];
+  let hasThought = false;
+  const opener = new RegExp(MARKER, 'g');
   for (let found = opener.exec(text); found; found = opener.exec(text)) {
+    if (found[0] === '</think>') {
+      // Some templates open the thought in the prompt, so the answer starts inside it.
+      if (!hasThought) calls = [];
+      hasThought = true;
+      continue;
+    }
+    hasThought ||= found[0] === '<think>';
     const [start, closer] = [opener.lastIndex, CLOSERS[found[0]] as string];
     const nextCloser = (): number => (text.includes(closer, start) ? text.indexOf(closer, start) : text.length);
     const reader = new LiteralReader(text, start);
