@@ -69,7 +69,8 @@ function* sessionStarts({ env, home }: Context, reader: TranscriptReader, since:
 function filesIn(root: string): { path: string; changed: number }[] {
   const stat = statSync(root, { throwIfNoEntry: false });
   if (!stat?.isDirectory()) return stat ? [{ path: root, changed: stat.mtimeMs }] : [];
-  return readdirSync(root, { recursive: true, encoding: 'utf8' })
-    .filter((name) => name.endsWith('.jsonl'))
-    .flatMap((name) => filesIn(join(root, name)));
+  // A link to a folder is not followed, as it may lead back here.
+  return readdirSync(root, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() || (entry.isFile() && entry.name.endsWith('.jsonl')))
+    .flatMap(({ name }) => filesIn(join(root, name)));
 }

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, vi } from 'vitest';
 import { Sandbox } from '../../harness/sandbox.ts';
@@ -16,6 +16,9 @@ claude.test('at project scope only that project is wired, and a session without 
   expect(JSON.stringify(other.turns[0].body.tools)).not.toContain('mcp__toolkit');
   expect(await hostStatus(box, 'claude')).toMatchObject({ state: 'working', lastCall: null });
   await claude.run(box, [], { args: ['--settings', '{"disableAllHooks":true}'] });
+  // Links that lead back must not keep the search for that session going.
+  const transcripts = join(box.home, '.claude', 'projects');
+  for (const name of ['loop', 'another']) symlinkSync(transcripts, join(transcripts, name), 'junction');
   expect(await hostStatus(box, 'claude')).toMatchObject({
     state: 'degraded',
     reason: expect.stringContaining('never'),
