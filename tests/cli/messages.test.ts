@@ -6,7 +6,7 @@ import { Sandbox } from '../harness/sandbox.ts';
 const said = async (box, typed, options) => (await box.toolkit(typed.split(' '), options)).all;
 
 test.each([
-  ['update', 'Nothing is installed'],
+  ['plugin update', 'Nothing is installed'],
   ['uninstall', 'Nothing is installed.'],
   ['plugin remove hooks', 'Not installed'],
   ['statusline remove', 'Not installed'],
