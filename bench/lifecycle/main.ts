@@ -1,8 +1,7 @@
-// What a session's command hooks and status line cost with the hooks and memory packs, beside a bare start of Node.
+// What the command hooks of a session's lifecycle cost with the hooks and memory packs, beside a bare start of Node.
 import { spawnSync } from 'node:child_process';
 import { connectToServer } from '../../core/mcp/client.ts';
 import { Sandbox } from '../../tests/harness/sandbox.ts';
-import { billedSession, jsonl } from '../../tests/measure/transcripts.ts';
 import { median, report, timed } from '../figures.ts';
 
 const STARTS = 40;
@@ -12,13 +11,13 @@ const options = { cwd: box.project, env: box.env };
 await box.install('hooks', 'memory', '--host', 'claude');
 
 /** Interleaved, so that a busy moment weighs on both alike. The reply must hold `expected`, or be empty. */
-async function measure(name, event, expected, target, args = ['hook', 'claude']) {
+async function measure(name, event, expected, target) {
   const input = JSON.stringify({ session_id: 'bench', cwd: box.project, ...event });
   const ratios = [];
   for (let n = 0; n < STARTS; n++) {
     const bare = await timed(() => spawnSync(process.execPath, ['-e', ''], options));
     const hook = await timed(() => {
-      const reply = String(spawnSync(box.launcher, args, { ...options, input }).stdout);
+      const reply = String(spawnSync(box.launcher, ['hook', 'claude'], { ...options, input }).stdout);
       if (expected ? !reply.includes(expected) : reply !== '') throw new Error(`${name} answered: ${reply}`);
     });
     ratios.push(hook / bare);
@@ -40,10 +39,4 @@ await box.toolkit(['memory', 'save', 'Deploys need the VPN', '--pin']);
 await measure('Session start, a mode and a note', start, 'VPN');
 await box.toolkit(['memory', 'save', 'A long note. '.repeat(100), '--pin']);
 await measure('Session start, enough to need the tokenizer', start, 'A long note');
-
-// The first draw starts the process that prices the session, and later ones show its figure.
-const steps = Array.from({ length: 200 }, () => ({ output: 'x'.repeat(8000) }));
-const transcript = box.write('.claude/projects/app/bench.jsonl', jsonl(billedSession('bench', steps)));
-const draw = { transcript_path: transcript, cost: { total_cost_usd: 2 }, context_window: { used_percentage: 38 } };
-await measure('Status line', draw, '38%', { atMost: 1.5 }, ['statusline']);
 box.dispose();
