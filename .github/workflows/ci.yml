@@ -51,7 +51,7 @@ jobs:
         if: runner.os == 'Linux'
       - run: sudo apt-get install -y --no-install-recommends tmux zsh fish
         if: runner.os == 'Linux'
-      - run: npm test
+      - run: npm test && npm run test:long
         env:
           # Under CI=true a test whose needs are unmet fails, and only Linux has the network namespaces that some need.
           CI: ${{ runner.os == 'Linux' }}

@@ -26,7 +26,7 @@ jobs:
         with:
           node-version: 20
       - run: npm run release:tools
-      - run: npm test
+      - run: npm test && npm run test:long
 
   build:
     runs-on: ubuntu-24.04

@@ -1,0 +1,15 @@
+/** What `npm run test:long` runs, and `npm test` leaves out to stay quick. */
+export const LONG_TESTS = [
+  // Real hosts besides Claude Code, and every host in turn.
+  'tests/hosts/{codex,gemini,opencode}/*.test.ts',
+  'tests/hosts/scopes.test.ts',
+  'tests/graph/host-rules.test.ts',
+  'tests/memory/hosts.test.ts',
+  'tests/proxy/real-hosts.test.ts',
+  // Many runs, orders or kills of the same thing.
+  'tests/bench/{claude,other-hosts}.test.ts',
+  'tests/proxy/lifecycle.test.ts',
+  'tests/stress/agents.test.ts',
+  'tests/together/orders.test.ts',
+  'tests/bats/interrupted.bats',
+];
