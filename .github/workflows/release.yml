@@ -26,6 +26,7 @@ jobs:
         with:
           node-version: 20
       - run: npm run release:tools
+      - run: sudo apt-get install -y --no-install-recommends tmux zsh fish
       - run: npm test && npm run test:long
 
   build:
