@@ -6,6 +6,8 @@ export const LONG_TESTS = [
   'tests/graph/host-rules.test.ts',
   'tests/memory/hosts.test.ts',
   'tests/proxy/real-hosts.test.ts',
+  // It boots wine.
+  'tests/core/windows-files.test.ts',
   // Many runs, orders or kills of the same thing.
   'tests/bench/{claude,other-hosts}.test.ts',
   'tests/proxy/lifecycle.test.ts',

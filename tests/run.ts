@@ -7,6 +7,7 @@ import { join, sep } from 'node:path';
 import { ROOT } from '../build/project.ts';
 import { installOnDemand } from './harness/on-demand.ts';
 import { runSealed } from './harness/sealed.ts';
+import { noWindows, windowsNode } from './harness/windows.ts';
 import { LONG_TESTS } from './long.ts';
 
 const BATS = 'node_modules/bats/bin/bats';
@@ -17,8 +18,8 @@ const filesOf = (patterns, exclude) =>
   );
 const vitest = (args) => runSealed(process.execPath, ['node_modules/vitest/vitest.mjs', 'run', ...args]);
 
-/** Hosts are large, so only those that the chosen tests name are installed. */
-async function installHostsOf(args) {
+/** Hosts and the Windows Node are large, so only those that the chosen tests name are installed. */
+async function installNeedsOf(args) {
   const text = args
     .map((arg) => (statSync(arg, { throwIfNoEntry: false })?.isFile() ? arg + readFileSync(arg) : arg))
     .join();
@@ -28,6 +29,7 @@ async function installHostsOf(args) {
     .map((name) => join(hostsDir, name))
     .filter((dir) => existsSync(join(dir, 'package-lock.json')));
   await Promise.all(hosts.map(installOnDemand));
+  if (text.includes('harness/windows') && !noWindows()) await windowsNode();
 }
 
 /** One bats process per file and core: its own `--jobs` needs GNU parallel. */
@@ -47,7 +49,7 @@ async function runBats(files) {
 }
 
 async function runSuite(files) {
-  await installHostsOf(files);
+  await installNeedsOf(files);
   const passed = [
     await vitest(files.filter((file) => file.endsWith('.ts'))),
     await runBats(files.filter((file) => file.endsWith('.bats'))),
@@ -58,7 +60,7 @@ async function runSuite(files) {
 async function run(args) {
   if (args.length === 0) return runSuite(filesOf(['tests/**/*.test.ts', 'tests/bats/*.bats'], LONG_TESTS));
   if (args[0] === '--long') return runSuite(filesOf(LONG_TESTS, []));
-  await installHostsOf(args);
+  await installNeedsOf(args);
   if (!args.some((arg) => /\.bats$|tests\/bats\/?$/.test(arg))) return vitest(args);
   // To bats, `-t` means TAP.
   const batsArgs = args.map((arg) => (arg === '-t' ? '--filter' : arg));

@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { lock } from 'proper-lockfile';
 import * as v from 'valibot';
 import { codeOf, ToolkitError } from '../../core/errors.ts';
 import { readIfPresent } from '../../core/files/read.ts';
 import { removeIfEmpty } from '../../core/files/remove.ts';
+import { renameWhenFree } from '../../core/files/rename.ts';
 import { replaceFile } from '../../core/files/replace.ts';
 import { sum } from '../../core/sum.ts';
 import { validateJson } from '../../core/validate.ts';
@@ -69,7 +70,7 @@ export function writeResults(out: string, results: Results): void {
 }
 
 export function setAside(out: string): void {
-  if (existsSync(resultsFile(out))) renameSync(resultsFile(out), join(out, `results-${Date.now()}.json`));
+  if (existsSync(resultsFile(out))) renameWhenFree(resultsFile(out), join(out, `results-${Date.now()}.json`));
 }
 
 /** Only for one who knows that the holder is dead. */

@@ -1,4 +1,5 @@
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { renameWhenFree } from '../../core/files/rename.ts';
 import { storePath } from '../../core/store/store.ts';
 import { type Consent, change } from '../install/change.ts';
 import { clean } from '../install/clean.ts';
@@ -36,5 +37,5 @@ async function setStoreAside({ home }: Context, consent: MendConsent): Promise<v
   await consent.askFor(`move the damaged database to ${aside}, and start an empty archive`);
   if (consent.dryRun) return;
   for (const part of ['-wal', '-shm', ''])
-    if (existsSync(storePath(home) + part)) renameSync(storePath(home) + part, aside + part);
+    if (existsSync(storePath(home) + part)) renameWhenFree(storePath(home) + part, aside + part);
 }

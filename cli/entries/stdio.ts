@@ -1,16 +1,13 @@
 // Node's streams take a tenth of a command hook's time to load, so it reads and writes its descriptors directly.
 import { fstatSync, readSync, writeSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
+import { pause } from '../../core/runtime/pause.ts';
 
 /** How long a host may take to send the payload. One that leaves stdin open must not hang its agent. */
 export const INPUT_DEADLINE_MS = 1500;
 
 interface PipeBinding {
   Pipe: new (type: number) => { open(fd: number): number };
-}
-
-function pause(): void {
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
 }
 
 /** A blocking read could not be given up. The pinned Node has no public way to unblock a descriptor. */
@@ -41,7 +38,7 @@ export async function readInput(deadlineMs: number): Promise<Buffer> {
       chunks.push(Buffer.from(buffer.subarray(0, length)));
     } catch (error) {
       if (codeOf(error) !== 'EAGAIN') throw error;
-      pause();
+      pause(1);
     }
   }
   return Buffer.concat(chunks);
@@ -54,7 +51,7 @@ export function writeOutput(text: string): void {
       written += writeSync(1, bytes, written);
     } catch (error) {
       if (codeOf(error) !== 'EAGAIN') throw error;
-      pause();
+      pause(1);
     }
   }
 }

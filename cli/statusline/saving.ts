@@ -1,6 +1,7 @@
 // Pricing a session means reading its transcript. So the line shows the last figure, and has it renewed behind it.
-import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import * as v from 'valibot';
+import { renameWhenFree } from '../../core/files/rename.ts';
 import type { SessionStatus } from '../../core/hosts/status-line.ts';
 import type { Home } from '../../core/installation/home.ts';
 import { selfCommand } from '../../core/runtime/self.ts';
@@ -33,7 +34,7 @@ function readNote(home: Home, session: string): Note {
 export function writeNote(home: Home, session: string, note: Note): void {
   const draft = `${notePath(home, session)}.${process.pid}`;
   writeFileSync(draft, JSON.stringify(note), { mode: 0o600 });
-  renameSync(draft, notePath(home, session));
+  renameWhenFree(draft, notePath(home, session));
 }
 
 export function isSessionId(session: string | undefined): session is string {

@@ -6,12 +6,12 @@ import {
   fsyncSync,
   openSync,
   realpathSync,
-  renameSync,
   rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { renameWhenFree } from './rename.ts';
 
 export interface ReplaceOptions {
   /** Asked just before the rename; `false` leaves the file as it is. */
@@ -45,9 +45,7 @@ export function replaceFile(path: string, content: string | Uint8Array, options:
     } finally {
       closeSync(fd);
     }
-    if (options.proceed?.() === false) return false;
-    renameSync(draft, target);
-    return true;
+    return renameWhenFree(draft, target, options.proceed);
   } finally {
     rmSync(draft, { force: true });
   }

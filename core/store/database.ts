@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import Sqlite from 'better-sqlite3';
 import { codeOf, ToolkitError } from '../errors.ts';
 import type { Home } from '../installation/home.ts';
+import { pause } from '../runtime/pause.ts';
 import { sqliteBinding } from './native.ts';
 
 export type Database = Sqlite.Database;
@@ -121,7 +122,7 @@ function enterWalMode(db: Database, busyMs: number): void {
       return;
     } catch (error) {
       if (codeOf(error) !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
+      pause(5);
     }
   }
 }

@@ -38,7 +38,9 @@ function writeOut(home: Home): string {
   // Loading a damaged library would crash the process.
   if (stat?.size !== embedded.length || stat.mtimeMs !== SEAL.getTime()) {
     home.ensure('cache');
-    if (!readIfPresent(path)?.equals(embedded)) replaceFile(path, embedded, { concurrent: true });
+    const differs = (): boolean => !readIfPresent(path)?.equals(embedded);
+    // Another process may write and load it meanwhile, and Windows never replaces a loaded library.
+    if (differs()) replaceFile(path, embedded, { concurrent: true, proceed: differs });
     utimesSync(path, SEAL, SEAL);
   }
   return path;

@@ -1,7 +1,8 @@
-import { renameSync, rmSync, statSync } from 'node:fs';
+import { rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { listIfPresent } from '../../../core/files/read.ts';
+import { renameWhenFree } from '../../../core/files/rename.ts';
 
 const MOVED = 'toolkit-discarded-';
 
@@ -24,7 +25,7 @@ export function discard(path: string): void {
     if (process.platform !== 'win32') throw error;
     if (statSync(path).isFile()) {
       deleteMovedEarlier();
-      renameSync(path, join(tmpdir(), `${MOVED}${process.pid}-${process.hrtime.bigint()}`));
+      renameWhenFree(path, join(tmpdir(), `${MOVED}${process.pid}-${process.hrtime.bigint()}`));
       return;
     }
     for (const name of listIfPresent(path)) discard(join(path, name));

@@ -1,5 +1,6 @@
-import { constants, copyFileSync, existsSync, linkSync, mkdirSync, renameSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, linkSync, mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { renameWhenFree } from '../../../core/files/rename.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import { livePacks, type State, type Stored } from '../../../core/installation/state.ts';
 import { executableName } from '../../../core/runtime/targets.ts';
@@ -56,7 +57,7 @@ export function activate(home: Home, { path, stored, entry }: Link): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   // Windows cannot overwrite a running program, only rename it aside.
   if (process.platform === 'win32' && existsSync(path)) {
-    renameSync(path, home.folder('staging', `replaced-${process.hrtime.bigint()}`));
+    renameWhenFree(path, home.folder('staging', `replaced-${process.hrtime.bigint()}`));
   }
-  renameSync(draft, path);
+  renameWhenFree(draft, path);
 }

@@ -1,5 +1,6 @@
-import { mkdirSync, renameSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { renameWhenFree } from '../../../core/files/rename.ts';
 import type { Entries } from '../../../core/installation/manifest.ts';
 import type { Runtime } from '../../../core/installation/state.ts';
 import { executableName } from '../../../core/runtime/targets.ts';
@@ -27,7 +28,7 @@ export async function obtain(context: Context, fetch: Fetch, runtime: Runtime | 
     }
     const destination = join(home.ensure('artifacts'), fetch.id);
     discard(destination);
-    renameSync(files, destination);
+    renameWhenFree(files, destination);
     return entries;
   } finally {
     progress.stop();

@@ -1,7 +1,8 @@
-import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, nextStepFor, ToolkitError, UsageError } from '../../../../core/errors.ts';
 import { pathWithin } from '../../../../core/files/paths.ts';
+import { renameWhenFree } from '../../../../core/files/rename.ts';
 import { realPathOf } from '../../files/root.ts';
 import { firstBytes, textFrom } from '../../files/text.ts';
 import { isVersionControl, statOf } from '../../files/walk.ts';
@@ -70,7 +71,7 @@ function replaceAll(files: readonly string[], texts: readonly string[]): void {
       drafts.set(draft, file);
       writeFileSync(draft, texts[at] ?? '', { flag: 'wx', flush: true });
     }
-    for (const [draft, file] of drafts) renameSync(draft, file);
+    for (const [draft, file] of drafts) renameWhenFree(draft, file);
   } catch (cause) {
     const next = nextStepFor(cause) ?? ELSEWHERE.next;
     throw new ToolkitError(`The output cannot be written (${messageOf(cause)}).`, { next, cause });
