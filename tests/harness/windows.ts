@@ -4,6 +4,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { officialNode } from '../../build/official-node.ts';
 import { which } from '../../core/runtime/which.ts';
+import { createWinePrefix } from '../../verify/session/runner.ts';
 
 const isNative = process.platform === 'win32';
 
@@ -16,13 +17,7 @@ export const windowsNode = () => officialNode('win-x64');
 export async function runOnWindows(sandbox, script) {
   const node = await windowsNode();
   if (isNative) return (await sandbox.run(node, ['--no-warnings', script])).all;
-  const env = {
-    PATH: process.env.PATH,
-    WINEPREFIX: join(sandbox.root, 'wine'),
-    WINEDEBUG: '-all',
-    WINEDLLOVERRIDES: 'mscoree,mshtml,winemenubuilder.exe=',
-  };
-  await sandbox.run('wine', ['winecfg', '-v', 'win10'], { env, stdout: 'ignore', stderr: 'ignore', all: false });
+  const env = { ...(await createWinePrefix('wine', sandbox.root, sandbox.home)), PATH: process.env.PATH };
   // wine cannot use a Unix pipe.
   const log = join(sandbox.root, 'output');
   const output = await open(log, 'w');

@@ -18,6 +18,8 @@ const ARM_ELF = [
 /** The first three would prompt or write to the desktop. schtasks leaves a process that holds its caller's pipes open. */
 const WINE_DISABLED = 'mscoree,mshtml,winemenubuilder.exe,schtasks.exe';
 
+type WineEnv = Record<string, string> & { WINEPREFIX: string };
+
 export interface Runner {
   kind: 'native' | 'Rosetta' | 'qemu' | 'wine';
   /** The emulator's path. */
@@ -73,20 +75,25 @@ async function prepareQemu(qemu: string, world: string): Promise<void> {
   writeFileSync(join(BINFMT, 'register'), `:arm64:M::${ARM_ELF}:${script}:`);
 }
 
-async function prepareWine(wine: string, world: string, home: string): Promise<Prepared> {
-  const prefix = join(world, 'wine');
+/** Makes a wine prefix in `world` on which Node starts, and returns the variables that select it. */
+export async function createWinePrefix(wine: string, world: string, home: string): Promise<WineEnv> {
   // wine finds its server through TMPDIR. Windows programs have a temp folder in their home.
   const env = {
-    WINEPREFIX: prefix,
+    WINEPREFIX: join(world, 'wine'),
     TMPDIR: world,
     WINEDEBUG: '-all',
     WINEDLLOVERRIDES: `${WINE_DISABLED}=`,
   };
-  const options = { env: { ...env, HOME: home }, stdio: 'ignore' } as const;
   // Node refuses the Windows 7 that wine plays by default.
-  await execa(wine, ['winecfg', '-v', 'win10'], options);
+  await execa(wine, ['winecfg', '-v', 'win10'], { env: { ...env, HOME: home }, stdio: 'ignore' });
+  return env;
+}
+
+async function prepareWine(wine: string, world: string, home: string): Promise<Prepared> {
+  const env = await createWinePrefix(wine, world, home);
+  const prefix = env.WINEPREFIX;
   // wine shuts down when no program runs, and takes seconds to boot. This one waits for input that never comes.
-  execa(wine, ['cmd'], { ...options, stdio: ['pipe', 'ignore', 'ignore'], reject: false });
+  execa(wine, ['cmd'], { env: { ...env, HOME: home }, stdio: ['pipe', 'ignore', 'ignore'], reject: false });
   const users = join(prefix, 'drive_c', 'users');
   return {
     prefix: [wine],
