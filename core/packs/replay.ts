@@ -18,7 +18,7 @@ export interface HistoryPolicy {
   feature: string;
   /** It is priced for comparison, and is no part of what the pack would have saved. */
   whatIf?: boolean;
-  /** Called once for each context window, main or subagent. `undefined` leaves that one alone. */
+  /** Called once for each context window, main or subagent, in order of time. `undefined` leaves that one alone. */
   begin(conversation: { host: string; agent?: string }): HistoryDecider | undefined;
 }
 
@@ -32,6 +32,10 @@ export interface HistoryRequest {
   idleMs: number;
   /** The host has compacted the conversation since then. */
   compacted: boolean;
+  /** How many prompts the user has sent. */
+  task: number;
+  /** How much the agent has read again, since the request before, of what was cleared. */
+  rereadTokens: number;
   model: string;
   api: string;
   rates: Rates;
@@ -54,6 +58,8 @@ export interface HistoryPart {
   position: number;
   /** How many earlier requests carried it. */
   age: number;
+  /** How many prompts the user had sent when it came. */
+  task: number;
   cleared: boolean;
 }
 

@@ -48,6 +48,8 @@ export function simulate(
     parts.filter((part) => part.until > part.from && matters(part)),
     ({ from }) => from,
   );
+  const prompted = new Set(parts.filter(({ kind }) => kind === 'user').map(({ from }) => from));
+  let task = 0;
   const window = new Window();
   const total = { cost: 0, costUsd: 0, input: 0, fetchCost: 0, fetchInput: 0, omissions: 0, rewrites: 0 };
 
@@ -60,13 +62,16 @@ export function simulate(
     const sizeNow = (): number => Math.max(0, contextOf(usage) + standing + window.growthBefore());
 
     window.advance(index);
-    for (const part of arriving.get(index) ?? []) window.add(part, changes?.get(part), bytesPerToken);
+    for (const part of arriving.get(index) ?? []) window.add(part, changes?.get(part), bytesPerToken, task);
+    if (prompted.has(index)) task += 1;
 
     let kept = state.cached;
     for (const decide of deciders) {
       const { idleMs, lifetimeMs } = state;
       const edit = decide({
         ...{ index, at, idleMs, compacted: compacted === 'all', model, api, rates, lifetimeMs, bytesPerToken },
+        task,
+        rereadTokens: 0,
         contextTokens: sizeNow(),
         startTokens: startTokens + standing,
         parts: window.views(standing),

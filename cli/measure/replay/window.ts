@@ -33,7 +33,7 @@ export class Window {
     this.entries = this.entries.filter(({ part }) => part.until > turn);
   }
 
-  add(part: Part, change: Change | undefined, bytesPerToken: number): void {
+  add(part: Part, change: Change | undefined, bytesPerToken: number, task: number): void {
     const { bytes = 0, originalBytes } = change ?? {};
     const tokens = Math.max(
       0,
@@ -42,7 +42,7 @@ export class Window {
     const entry: Entry = { part, tokens, omitted: 0 };
     const { kind, call, failed = false } = part;
     if (call && (kind === 'input' || kind === 'result'))
-      entry.view = { kind, call, failed, tokens, position: 0, age: 0, cleared: false };
+      entry.view = { kind, call, failed, tokens, position: 0, age: 0, task, cleared: false };
     if (originalBytes !== undefined) this.omit(entry, originalBytes / bytesPerToken);
     this.entries.push(entry);
   }
