@@ -21,6 +21,8 @@ export interface Host {
   title: string;
   /** The host's command, and the version of it that our tests run. */
   tested?: { program: string; version: string };
+  /** The model that the tested version asks for when the user has chosen none. Absent if it has no single one. */
+  defaultModel?: string;
   /** The name that it gives when it connects to an MCP server. */
   mcpClient: RegExp;
   capabilities: Capabilities;

@@ -1,6 +1,7 @@
 import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
 import { DAY_MS } from '../time.ts';
 import type { PriceOverrides } from './setting.ts';
+import { SUPPLEMENT } from './supplement.ts';
 import { contextOf, costOf, FAST_MODE, type Rates, type Usage } from './usage.ts';
 
 /** The bundled data set, and the day on which that version was published. */
@@ -73,7 +74,7 @@ function listed(
   if (model.endsWith(FAST_MODE)) return undefined;
   const when = { timestamp, priceContext: tier ? { service_tier: tier } : undefined };
   const found = (providerId && calcPrice({}, model, { providerId, ...when })) || calcPrice({}, model, when);
-  return found?.model_price;
+  return found?.model_price ?? SUPPLEMENT.get(model.replace(/-\d{4}-?\d\d-?\d\d$/, ''));
 }
 
 function bandsOf(price: ModelPrice | undefined): Bands {

@@ -32,3 +32,14 @@ test('an unknown model has no price until the user gives one', () => {
   const prices = new Prices({ 'house-model': { input: 2, output: 8, cache_read: 0.5 } });
   expect(cost('house-model', { input: 1e6, cacheWrite: 1e6, cacheRead: 1e6, output: 1e6 }, { prices })).toBe(12.5);
 });
+
+test.each([
+  ['claude-opus-5-6', 0, [4, 5, 8, 0.2, 20]],
+  ['claude-sonnet-5-6', 0, [2, 2.5, 4, 0.1, 10]],
+  ['claude-fable-5-2', 0, [8, 10, 16, 0.2, 40]],
+  ['gpt-6.3-astra', 272_000, [8, 10, 10, 0.4, 40]],
+  ['gpt-6.2-astra', 272_001, [16, 20, 20, 0.8, 60]],
+])('%s at a context of %i has its published rates', (model, input, rates) => {
+  const found = new Prices().ratesFor({ model, at: Date.parse('2026-12-28'), usage: { ...NONE, input } });
+  expect([found.input, found.cacheWrite, found.cacheWrite1h, found.cacheRead, found.output]).toEqual(rates);
+});

@@ -4,6 +4,7 @@ import type { Host } from '../host.ts';
 export const claude: Host = {
   title: 'Claude Code',
   tested: { program: 'claude', version: '2.1.358' },
+  defaultModel: 'claude-opus-5-6',
   mcpClient: /^claude/i,
   capabilities: {
     events: EVENT_TYPES,

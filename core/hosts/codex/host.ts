@@ -4,6 +4,7 @@ import type { Host } from '../host.ts';
 export const codex: Host = {
   title: 'Codex',
   tested: { program: 'codex', version: '0.177.3' },
+  defaultModel: 'gpt-6.3-astra',
   mcpClient: /^codex/i,
   capabilities: {
     events: EVENT_TYPES,
