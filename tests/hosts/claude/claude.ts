@@ -4,20 +4,14 @@ import { vi } from 'vitest';
 import { anthropic } from '../../harness/model/anthropic.ts';
 import { processesUnder } from '../../harness/processes.ts';
 import { realHost } from '../../harness/real-host.ts';
+import { claudeLaunch } from './launch.ts';
 
 export const claude = realHost({
   name: 'claude',
   wire: anthropic,
   launch: (modules, modelUrl, _sandbox, prompt) => ({
-    file: join(modules, `@anthropic-ai/claude-code-${process.platform}-${process.arch}`, 'claude'),
+    ...claudeLaunch(modules, modelUrl),
     args: ['-p', prompt, '--output-format', 'stream-json', '--verbose'],
-    env: {
-      ANTHROPIC_BASE_URL: modelUrl,
-      ANTHROPIC_API_KEY: 'sk-ant-made-up',
-      CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-      DISABLE_AUTOUPDATER: '1',
-      DISABLE_TELEMETRY: '1',
-    },
   }),
 });
 
