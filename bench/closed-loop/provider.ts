@@ -11,13 +11,13 @@ import { stringsOf } from './steps.ts';
 const SUMMARY_TOKENS = 6000;
 const prices = new Prices();
 
-/** The host's prompt for a summary follows the last message, and asks for these tags. */
+/** The host's prompt for a summary follows the last message, and has these words. */
 function asksForSummary({ messages }) {
   const said = messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
   const texts = said.flatMap(({ content }) =>
     typeof content === 'string' ? content : content.map(({ text }) => text),
   );
-  return texts.some((text) => text?.includes('<summary>') && text.includes('<analysis>') && !text.startsWith('> '));
+  return texts.some((text) => text?.includes('<summary>') && text.includes('TEXT ONLY') && !text.startsWith('> '));
 }
 
 export class Provider {
