@@ -1,12 +1,16 @@
 import type { Setting } from '../core/config/setting.ts';
 import { coreSettings } from '../core/config/settings.ts';
+import { packEnabled } from '../core/config/switches.ts';
 import { UsageError } from '../core/errors.ts';
 import { didYouMean, nearest } from '../core/nearest.ts';
 import { packLoaders } from '../packs/registry.ts';
 
 export async function allSettings(): Promise<Setting[]> {
-  const packs = await Promise.all(Object.values(packLoaders).map((load) => load()));
-  return [...coreSettings, ...packs.flatMap((pack) => pack.settings)];
+  return [...coreSettings, ...(await Promise.all(Object.keys(packLoaders).map(settingsOfPack))).flat()];
+}
+
+async function settingsOfPack(name: string): Promise<Setting[]> {
+  return [packEnabled(name), ...((await packLoaders[name]?.())?.settings ?? [])];
 }
 
 export async function settingNamed(key: string): Promise<Setting> {

@@ -4,6 +4,7 @@ import { Completion } from './completion.ts';
 import { ConfigGet } from './config/get.ts';
 import { ConfigList } from './config/list.ts';
 import { ConfigSet } from './config/set.ts';
+import { ConfigTrust, ConfigUntrust } from './config/trust.ts';
 import { DaemonStart } from './daemon/start.ts';
 import { DaemonStatus } from './daemon/status.ts';
 import { DaemonStop } from './daemon/stop.ts';
@@ -55,6 +56,8 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'config:get': ConfigGet,
   'config:list': ConfigList,
   'config:set': ConfigSet,
+  'config:trust': ConfigTrust,
+  'config:untrust': ConfigUntrust,
   doctor: Doctor,
   'daemon:start': DaemonStart,
   'daemon:status': DaemonStatus,

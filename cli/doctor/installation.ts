@@ -9,6 +9,7 @@ import { damageToStored } from '../install/artifacts/stored.ts';
 import type { Context } from '../install/context.ts';
 import { allSettings } from '../settings.ts';
 import { statusOf } from '../status/status.ts';
+import { untrustedIn } from '../trust.ts';
 import { sizeText } from '../views/text.ts';
 import type { Finding, Remedy } from './finding.ts';
 
@@ -105,14 +106,21 @@ export function checkStore({ home, config, command }: Context): Finding[] {
   }
 }
 
-export async function checkConfig({ config }: Context): Promise<Finding[]> {
+export async function checkConfig(context: Context): Promise<Finding[]> {
+  const { config } = context;
   try {
     const settings = await allSettings();
     for (const setting of settings) config().get(setting);
     const step = 'Correct or remove it. "config list" has every setting.';
-    return config()
+    const ignored = config()
       .ignoredKeys(settings)
-      .map((message) => ({ area: 'config', verdict: 'warn', message, step }));
+      .map((message) => ({ message, step }));
+    const trust = `Read it, and trust it: ${context.command('config trust')}`;
+    const waiting = (await untrustedIn(context)).map((name) => ({
+      message: `this project's ${name} is not trusted, and has no effect`,
+      step: trust,
+    }));
+    return [...ignored, ...waiting].map((found) => ({ area: 'config', verdict: 'warn', ...found }));
   } catch (error) {
     return [{ area: 'config', verdict: 'fail', message: messageOf(error), step: nextStepFor(error) }];
   }

@@ -1,7 +1,7 @@
+import { whyOff } from '../../core/config/switches.ts';
 import { grouped } from '../../core/kernel/text.ts';
 import { HEAD_AND_TAIL } from '../../packs/hooks/filter/shapes/head-and-tail.ts';
 import { cleaners, folds, shapes } from '../../packs/hooks/filter/shapes/registry.ts';
-import { switchFor } from '../../packs/hooks/filter/switches.ts';
 import type { Rule } from '../../packs/hooks/rules/compile.ts';
 import type { Context } from '../install/context.ts';
 import { wrap } from '../views/text.ts';
@@ -12,9 +12,9 @@ export async function explanation(context: Context, filtered: Filtered, rules: r
   const untouched = (why: string | undefined): string[] => [`Untouched: ${why}.`];
   if (!filtered.dispatched) return untouched(filtered.bypass);
   if (context.home.isOff) return untouched('toolkit is switched off');
-  const { event, outcome } = filtered.dispatched;
+  const { outcome } = filtered.dispatched;
   const row = outcome.rows.find(({ feature }) => feature === 'filter');
-  if (!row) return untouched(`${await switchFor(context.config(), event.origin, event.call)}, so nothing was recorded`);
+  if (!row) return untouched(`${outcome.excluded ?? whyOff(context.config(), 'hooks')}, so nothing was recorded`);
   if (row.action !== 'replace') return untouched(row.reason);
   const known = [...rules.map(({ filter }) => filter), ...cleaners, ...shapes, ...folds, HEAD_AND_TAIL];
   return [

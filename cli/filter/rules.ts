@@ -1,7 +1,8 @@
+import { ruleFilesIn } from '../../core/config/trust.ts';
 import { counted } from '../../core/kernel/text.ts';
 import { type Trial, tryExamples } from '../../packs/hooks/rules/examples.ts';
 import { ruleFolders, watchRules } from '../../packs/hooks/rules/files.ts';
-import type { RuleBook } from '../../packs/hooks/rules/read.ts';
+import { type RuleBook, readRules } from '../../packs/hooks/rules/read.ts';
 import type { Context } from '../install/context.ts';
 import { printable } from '../views/text.ts';
 
@@ -17,7 +18,8 @@ export interface RuleReport {
 }
 
 export async function testRules(context: Context): Promise<RuleReport> {
-  const { rules, problems } = await readRuleBook(context);
+  // An author tries a rule before trusting it, and examples reach no model.
+  const { rules, problems } = readRules(ruleFolders(context).flatMap(ruleFilesIn));
   const examples = tryExamples(rules);
   const passed = problems.length === 0 && examples.every(({ failure }) => failure === undefined);
   return { passed, rules: rules.map(({ name, file }) => ({ name, file })), problems, examples };

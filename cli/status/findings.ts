@@ -3,13 +3,16 @@ import type { Finding } from '../../core/packs/pack.ts';
 import { PackSession } from '../../core/packs/session.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import type { Context } from '../install/context.ts';
+import { switchFindings } from './switches.ts';
 import type { Verdict } from './verdict.ts';
 
 /** What a pack finds wrong with its own setup, which no probe would show. */
 export async function findingsOf({ home, project, env }: Context, name: string): Promise<Finding[]> {
   const session = new PackSession(home, project, packLoaders, env);
   try {
-    return (await (await packLoaders[name]?.())?.findings?.(session.context)) ?? [];
+    const pack = await packLoaders[name]?.();
+    if (!pack) return [];
+    return [...(await switchFindings(name, pack, session)), ...((await pack.findings?.(session.context)) ?? [])];
   } catch (error) {
     return [{ reason: `inconclusive: its own checks failed: ${messageOf(error)}` }];
   } finally {

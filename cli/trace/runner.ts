@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Config } from '../../core/config/config.ts';
+import { projectRuleFiles, trustRules } from '../../core/config/trust.ts';
 import { ToolkitError } from '../../core/errors.ts';
 import { scratchFolder } from '../../core/files/scratch.ts';
 import { Home } from '../../core/installation/home.ts';
@@ -41,6 +42,8 @@ export async function replayRecord(record: RunRecord, loaders: PackLoaders, own?
   let now = 0;
   using store = new Store(own?.exists ? own : home, { retention: () => UNLIMITED, now: () => now, inMemory: true });
   const place = { home, project: join(scratch.path, 'project'), store: () => store };
+  // The record holds only rules that were in force, and they act on nothing but the record.
+  trustRules(home, place.project, projectRuleFiles(home, place.project));
   const run = new Run(loaders, place);
   const entries: RunRecord['entries'] = [];
   for (const entry of record.entries) {

@@ -1,9 +1,12 @@
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { ToolkitError } from '../errors.ts';
 import { readIfPresent } from '../files/read.ts';
 import type { Env, Home } from '../installation/home.ts';
 import { validate } from '../validate.ts';
-import { envNameOf, fromText, type Setting } from './setting.ts';
+import { envNameOf, fromText, onlyRestricts, type Setting } from './setting.ts';
 import { readToml } from './toml.ts';
+import { type Trust, trustFile, trustIn } from './trust.ts';
 
 export const PROJECT_FILE = '.toolkit.toml';
 
@@ -11,9 +14,16 @@ interface Layer {
   path: string;
   isProject: boolean;
   table: Record<string, unknown>;
+  /** Which of a project's values the user has trusted. */
+  trusted?: Trust['settings'];
 }
 
-/** Settings as they stand for one project: default < `config.toml` < the project's file < `TOOLKIT_*`. */
+interface Found {
+  value: unknown;
+  from: string;
+}
+
+/** Settings as they stand for one project: default < `config.toml` < the project's file, if trusted < `TOOLKIT_*`. */
 export class Config {
   private readonly layers: readonly Layer[];
   private readonly env: Env;
@@ -23,14 +33,17 @@ export class Config {
     this.env = env;
   }
 
-  static files(home: Home, project: string): [user: string, project: string] {
-    return [home.configFile, join(project, PROJECT_FILE)];
+  /** All that `load` reads. */
+  static files(home: Home, project: string): [user: string, project: string, trust: string] {
+    return [home.configFile, join(project, PROJECT_FILE), trustFile(home)];
   }
 
   static load(home: Home, project: string, env: Env = process.env): Config {
-    const layers = Config.files(home, project).flatMap((path): Layer[] => {
-      const bytes = readIfPresent(path);
-      return bytes ? [{ path, isProject: path !== home.configFile, table: readToml(bytes, path) }] : [];
+    const [usersFile, projectsFile] = Config.files(home, project);
+    const layers = [usersFile, projectsFile].flatMap((path): Layer[] => {
+      const table = readTable(path);
+      const isProject = path === projectsFile;
+      return table ? [{ path, isProject, table, trusted: isProject ? trustIn(home, project).settings : {} }] : [];
     });
     return new Config(layers, env);
   }
@@ -49,36 +62,72 @@ export class Config {
   }
 
   explain<T>(setting: Setting<T>): { value: T; from: string } {
+    const checked = ({ value, from }: Found): T =>
+      validate(setting.schema, value, `${setting.key} in ${from}`, 'Correct or remove it.');
     const found = this.find(setting);
-    if (!found) return { value: setting.default, from: 'default' };
-    const value = validate(setting.schema, found.value, `${setting.key} in ${found.from}`, 'Correct or remove it.');
-    return { value, from: found.from };
+    const last = found.at(-1);
+    if (!last) return { value: setting.default, from: 'default' };
+    if (!setting.addsUp) return { value: checked(last), from: last.from };
+    return { value: [...new Set(found.flatMap(checked))] as T, from: found.map(({ from }) => from).join(' and ') };
   }
 
-  /** Keys in the files that have no effect, so that a typing mistake is not silent. */
+  /** Every key in the files. */
+  keys(known: readonly Setting[] = []): { key: string; path: string }[] {
+    return this.layers.flatMap(({ path, table }) => keysOf(table, known).map((key) => ({ key, path })));
+  }
+
+  /** Keys in the files that can have no effect, so that a typing mistake is not silent. */
   ignoredKeys(known: readonly Setting[]): string[] {
     return this.layers.flatMap(({ path, isProject, table }) =>
       keysOf(table, known).flatMap((key) => {
         const setting = known.find((candidate) => candidate.key === key);
         if (!setting) return `${key} in ${path} is not a setting`;
-        return isProject && !setting.project ? `${key} in ${path} is ignored: a project cannot set it` : [];
+        const isAllowed = !isProject || setting.project || onlyRestricts(setting, valueAt(table, key));
+        return isAllowed ? [] : `${key} in ${path} is ignored: a project cannot set it`;
       }),
     );
   }
 
-  private find(setting: Setting): { value: unknown; from: string } | undefined {
+  /** The values in the project's file that take effect only with the user's trust. */
+  needingTrust(known: readonly Setting[]): { key: string; value: unknown; isTrusted: boolean }[] {
+    const layer = this.layers.find(({ isProject }) => isProject);
+    return known.flatMap((setting) => {
+      const value = layer && setting.project ? valueAt(layer.table, setting.key) : undefined;
+      if (!layer || value === undefined || onlyRestricts(setting, value)) return [];
+      return { key: setting.key, value, isTrusted: applies(layer, setting, value) };
+    });
+  }
+
+  /** Weakest first. */
+  private find(setting: Setting): Found[] {
+    const found = this.layers.flatMap((layer): Found[] => {
+      const value = valueAt(layer.table, setting.key);
+      return value !== undefined && applies(layer, setting, value) ? [{ value, from: layer.path }] : [];
+    });
     const variable = envNameOf(setting);
     const text = this.env[variable];
-    if (text) return { value: fromText(setting, text), from: variable };
-    for (const layer of this.layers.toReversed()) {
-      if (layer.isProject && !setting.project) continue;
-      const value = setting.key
-        .split('.')
-        .reduce<unknown>((at, part) => (isTable(at) ? at[part] : undefined), layer.table);
-      if (value !== undefined) return { value, from: layer.path };
-    }
-    return undefined;
+    return text ? [...found, { value: fromText(setting, text), from: variable }] : found;
   }
+}
+
+function readTable(path: string): Layer['table'] | undefined {
+  // A cloned file may be a link to a device or a pipe, which would be read for ever.
+  if (existsSync(path) && !statSync(path).isFile())
+    throw new ToolkitError(`${path} is not a file.`, { next: 'Remove it.' });
+  const bytes = readIfPresent(path);
+  return bytes && readToml(bytes, path);
+}
+
+function applies({ isProject, trusted }: Layer, setting: Setting, value: unknown): boolean {
+  if (!isProject || onlyRestricts(setting, value)) return true;
+  return setting.project && trusted?.[setting.key] === JSON.stringify(value);
+}
+
+/** A key in quotes is one name to TOML, dots and all, but its author meant the setting. */
+function valueAt(table: Layer['table'], key: string): unknown {
+  const [first = '', ...rest] = key.split('.');
+  const inner = table[first];
+  return (rest.length > 0 && isTable(inner) ? valueAt(inner, rest.join('.')) : undefined) ?? table[key];
 }
 
 export function isTable(value: unknown): value is Record<string, unknown> {

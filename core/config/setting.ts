@@ -6,16 +6,25 @@ export interface Setting<T = unknown> {
   description: string;
   schema: v.GenericSchema<unknown, T>;
   default: T;
-  /** Whether a project's file may set it. Never for upstreams, release sources, trust or anything that runs. */
+  /** Whether a trusted project's file may set it. Never for upstreams, release sources, trust or anything that runs. */
   project: boolean;
-  /** For one that is no boolean and yet switches a feature: the value that turns it off. */
+  /** For one that is no boolean and yet switches a feature: the value that turns it off. Any project may set that. */
   off?: T;
+  /** For a list of exclusions: every source adds to it, any project included, and none takes away. */
+  addsUp?: boolean;
   /** For a list of features: the entries that come with the pack. */
   entries?: readonly string[];
 }
 
 export function envNameOf({ key }: Setting): string {
   return `TOOLKIT_${key.toUpperCase().replaceAll(/[.-]/g, '_')}`;
+}
+
+/** Whether a value only adds exclusions or switches something off, which a project may do without being trusted. */
+export function onlyRestricts(setting: Setting, value: unknown): boolean {
+  // A mistyped "false" counts too, so that it is reported and not passed over.
+  if (setting.key.endsWith('.enabled')) return value !== true;
+  return setting.addsUp === true || (setting.off !== undefined && value === setting.off);
 }
 
 /** Reads a value that was typed in a shell, as the type of the setting's default. */

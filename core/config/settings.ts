@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { DEFAULT_INJECT_TOKENS } from '../kernel/inject.ts';
 import { billingPlan, priceOverrides } from '../prices/setting.ts';
 import type { Setting } from './setting.ts';
+import { exclusionSettings } from './switches.ts';
 
 const positive = v.pipe(v.number(), v.gtValue(0));
 
@@ -86,6 +87,7 @@ export const coreSettings: readonly Setting[] = [
   traceMaxMb,
   traceMaxDays,
   injectBudget,
+  ...exclusionSettings,
   releaseUrl,
   downloadTimeout,
   priceOverrides,

@@ -1,7 +1,8 @@
-import { Budget, type ReservationRecord, Reservations, type Reserve } from './budget.ts';
+import { Budget, type ReservationRecord, Reservations } from './budget.ts';
 import { type ArchivePort, Delivery } from './delivery.ts';
-import type { AgentEvent } from './events.ts';
-import { type Decision, type Feature, keyOf } from './feature.ts';
+import type { AgentEvent, Origin } from './events.ts';
+import { type Exclusions, excluding } from './exclusions.ts';
+import { type Decision, type Feature, keyOf, type Scope } from './feature.ts';
 import { type Injection, type InjectionRules, inject, type Offer } from './inject.ts';
 import { isMeasurement, type Measurement, type Step } from './step.ts';
 import { byteLength } from './text.ts';
@@ -23,6 +24,8 @@ export interface Ports {
   record(event: AgentEvent, rows: readonly Measurement[], outcome: Outcome): void;
   /** Asked only when a feature offers context. Without it, none is added. */
   injection?(): InjectionRules;
+  /** The user's switches. If it throws, every call is excluded. Without it, none is. */
+  exclusions?(origin: Origin): Exclusions;
   deadlineMs?: number;
   /** The caller runs the tools itself, and no host waits. So there is no deadline or size limit, and features may rewrite. */
   ownsCalls?: boolean;
@@ -37,6 +40,8 @@ export interface Outcome {
   context?: string;
   /** The call is denied, or the prompt held, with this message. */
   refusal?: string;
+  /** Why no feature was asked about this call, and nothing was recorded. */
+  excluded?: string;
   rows: readonly Measurement[];
   /** The rows, and between them the features that had nothing to say. */
   steps?: readonly Step[];
@@ -58,8 +63,12 @@ export async function dispatch(event: AgentEvent, features: readonly Feature[], 
 }
 
 async function runFeatures(event: AgentEvent, features: readonly Feature[], ports: Ports): Promise<Outcome> {
+  const { exclusions } = ports;
+  const excludes = exclusions ? excluding(() => exclusions(event.origin)) : () => undefined;
+  const excluded = 'call' in event ? excludes(event.call) : undefined;
+  if (excluded) return { rows: [], excluded };
   const reservations = new Reservations();
-  const run = new Run(event, ports, reservations.reserve);
+  const run = new Run(event, ports, { reserve: reservations.reserve, excludes });
   let context: string | undefined;
   {
     using _released = reservations;
@@ -88,15 +97,15 @@ class Run {
   refusal: string | undefined;
   private readonly event: AgentEvent;
   private readonly ports: Ports;
-  private readonly reserve: Reserve;
+  private readonly scope: Scope;
   private readonly deadline: number;
   /** Each with the index of its row, which is completed once all are in. */
   private readonly offers: (Offer & { row: number })[] = [];
 
-  constructor(event: AgentEvent, ports: Ports, reserve: Reserve) {
+  constructor(event: AgentEvent, ports: Ports, scope: Scope) {
     this.event = event;
     this.ports = ports;
-    this.reserve = reserve;
+    this.scope = scope;
     const allowed = ports.deadlineMs ?? DEADLINE_MS['call' in event ? 'tool' : 'lifecycle'];
     this.deadline = ports.ownsCalls ? Infinity : ports.elapsed() + allowed;
     this.delivery = event.type === 'tool-result' ? new Delivery(event, ports.archive) : undefined;
@@ -124,7 +133,7 @@ class Run {
     try {
       const rules = obstacle ? undefined : this.ports.injection?.();
       if (!rules) return complete(() => ({ action: 'unreached', reason: obstacle ?? 'no context is added here' }));
-      const reservation = this.reserve(new Budget('inject', rules.budget), rules.budget);
+      const reservation = this.scope.reserve(new Budget('inject', rules.budget), rules.budget);
       const { text, used, shares } = await inject(this.offers, rules);
       reservation?.settle(used);
       complete((at, reason) => verdictOn(shares[at], reason));
@@ -146,7 +155,7 @@ class Run {
     if (delivery && delivery.originalBytes > MAX_RESULT_BYTES && !this.ports.ownsCalls) {
       return { action: 'unreached', reason: 'over the size limit' };
     }
-    const answer = feature.decide(delivery?.current ?? event, { reserve: this.reserve });
+    const answer = feature.decide(delivery?.current ?? event, this.scope);
     const decision = await within(answer, this.deadline - now);
     if (!decision) return SILENCE;
     const from = keyOf(feature);

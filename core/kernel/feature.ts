@@ -1,5 +1,6 @@
 import type { Reserve } from './budget.ts';
 import type { EventOf, EventType } from './events.ts';
+import type { Excludes } from './exclusions.ts';
 import type { ContextItem } from './inject.ts';
 
 export type Decision =
@@ -21,6 +22,8 @@ export type Decision =
 export interface Scope {
   /** Whatever is not settled when the dispatch ends is released, however it ends. */
   reserve: Reserve;
+  /** For a feature that reads earlier calls, as from a transcript. It is never asked about an excluded call itself. */
+  excludes: Excludes;
 }
 
 export interface Feature<T extends EventType = EventType> {
@@ -30,6 +33,8 @@ export interface Feature<T extends EventType = EventType> {
   order: number;
   /** The only events that it is asked about. */
   events: readonly T[];
+  /** The host could not work without it, so it runs even where its pack is switched off. */
+  essential?: boolean;
   /** It only shortens results, so it may be asked again about one that a hook saw and could not replace. */
   replaces?: boolean;
   /**

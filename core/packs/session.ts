@@ -3,13 +3,15 @@ import { dirname } from 'node:path';
 import { retentionOf } from '../archive/retention.ts';
 import { Config } from '../config/config.ts';
 import type { Setting } from '../config/setting.ts';
+import { whyOff } from '../config/switches.ts';
 import { keepFresh } from '../files/fresh.ts';
 import { noteCall, serverRole } from '../installation/activity.ts';
 import type { Env, Home } from '../installation/home.ts';
 import { announcePresence } from '../installation/presence.ts';
 import { covering, ownPacks, type Placement, readState, type State } from '../installation/state.ts';
 import { dispatch, type Outcome } from '../kernel/dispatch.ts';
-import type { AgentEvent } from '../kernel/events.ts';
+import type { AgentEvent, Origin } from '../kernel/events.ts';
+import { type Excludes, excluding } from '../kernel/exclusions.ts';
 import type { Feature } from '../kernel/feature.ts';
 import type { Tool } from '../mcp/tool.ts';
 import { Store, storePath } from '../store/store.ts';
@@ -17,6 +19,7 @@ import { traceRulesOf } from '../store/trace-rules.ts';
 import type { PackCode, PackContext, PackLoaders } from './pack.ts';
 import { featurePorts } from './ports.ts';
 import { recordOutcome } from './recording.ts';
+import { exclusionsOf, rememberExclusions } from './session-exclusions.ts';
 
 /** Set by `status` on the processes that it drives: they do all their work, and leave no row behind. */
 export const PROBE_VARIABLE = 'TOOLKIT_PROBE';
@@ -66,6 +69,8 @@ export class PackSession {
 
   /** `hookOf` is the host whose hook brought the event. Packs share hooks, and each acts only where it is wired. */
   async dispatch(event: AgentEvent, hookOf?: string, chosen?: (feature: Feature) => boolean): Promise<Outcome> {
+    // First of all: toolkit may be switched on, or a broken file mended, before this session's next hook.
+    this.rememberExclusions(event.origin);
     if (this.home.isOff) return { rows: [] };
     const built = await this.build();
     const wired = built.features.filter(({ pack }) => !hookOf || this.isWired(pack, hookOf));
@@ -73,8 +78,17 @@ export class PackSession {
     const lineup = { wired, features, settings: built.settings };
     return dispatch(event, features, {
       ...featurePorts(this.context),
+      exclusions: (origin) => exclusionsOf(this.home, built.config, this.env, origin),
       record: (_event, _rows, outcome) =>
         recordOutcome(event, outcome, { ...this.context, isStoreOpen: this.opened !== undefined }, lineup),
+    });
+  }
+
+  /** For a pack that meets calls outside dispatch, as the proxy does in a request's history. */
+  excludes(origin: Origin, pack: string): Excludes {
+    return excluding(() => {
+      const off = whyOff(this.config(), pack);
+      return off ? { all: off, entries: [] } : exclusionsOf(this.home, this.config(), this.env, origin);
     });
   }
 
@@ -87,10 +101,13 @@ export class PackSession {
   }
 
   async tools(): Promise<Tool[]> {
-    const offered = await Promise.all(
-      (await this.installedCode((name) => this.isWired(name))).map((pack) => pack.tools()),
-    );
-    return [...new Set(offered.flat())];
+    const toolsOf = async (isOn: boolean): Promise<Tool[]> => {
+      const packs = await this.installedCode((name) => this.isWired(name) && this.isOn(name) === isOn);
+      return (await Promise.all(packs.map((pack) => pack.tools()))).flat();
+    };
+    // What a pack left out before it was switched off has to come back.
+    const kept = (await toolsOf(false)).filter(({ name }) => name === 'expand');
+    return [...new Set([...(await toolsOf(true)), ...kept])];
   }
 
   /** While one process holds the database, a command hook need not create and then fold back its write-ahead log. */
@@ -105,12 +122,31 @@ export class PackSession {
 
   async prepare(): Promise<void> {
     if (this.home.isOff || this.isProbe) return;
-    await Promise.allSettled((await this.installedCode()).map((pack) => pack.prepare?.(this.context)));
+    await Promise.allSettled(
+      (await this.installedCode((name) => this.isOn(name))).map((pack) => pack.prepare?.(this.context)),
+    );
   }
 
   close(): void {
     this.opened?.[Symbol.dispose]();
     this.opened = undefined;
+  }
+
+  private rememberExclusions(origin: Origin): void {
+    try {
+      if (!this.isProbe) rememberExclusions(this.home, this.env, origin);
+    } catch {
+      // Where this small file cannot be written, the archive beside it cannot be either. A damaged one excludes all.
+    }
+  }
+
+  private isOn(pack: string): boolean {
+    try {
+      return whyOff(this.config(), pack) === undefined;
+    } catch {
+      // Its tools stay listed, and a call to one names the fault in the settings.
+      return true;
+    }
   }
 
   private isWired(pack: string, host?: string): boolean {
@@ -133,7 +169,9 @@ export class PackSession {
     const context = this.context;
     if (this.built?.state !== state || this.built.config !== context.config) {
       const code = await this.installedCode();
-      const features = code.flatMap((pack) => pack.features(context));
+      const features = code
+        .flatMap((pack) => pack.features(context))
+        .filter(({ pack, essential }) => essential || this.isOn(pack));
       this.built = { state, config: context.config, features, settings: code.flatMap((pack) => pack.settings) };
     }
     return this.built;

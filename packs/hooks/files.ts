@@ -6,10 +6,10 @@ import { ruleFiles, ruleFolders } from './rules/files.ts';
 
 /** The rules and the chosen modes, each under the path at which a replay will look for it. */
 export function filesRead(context: PackContext): Record<string, string> {
-  const [project, user] = ruleFolders(context);
-  const rules = (folder: string, to: string): [string, string][] =>
-    ruleFiles([folder])
-      .filter((path) => path !== folder)
+  const [project, user] = ruleFiles(context);
+  const rules = (files: string[], to: string): [string, string][] =>
+    files
+      .filter((path) => !ruleFolders(context).includes(path))
       .map((path) => [`${to}/${basename(path)}`, decodeText(readIfPresent(path) ?? Buffer.alloc(0))]);
   return Object.fromEntries([
     ...rules(project, 'project/.toolkit/rules'),

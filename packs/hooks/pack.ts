@@ -1,6 +1,5 @@
 import type { PackCode } from '../../core/packs/pack.ts';
 import { filterFeature } from './filter/feature.ts';
-import { switchesFeature } from './filter/switches.ts';
 import { guardFeature } from './guard/feature.ts';
 import { injectFeature } from './inject/feature.ts';
 import { settings } from './settings.ts';
@@ -8,12 +7,7 @@ import { settings } from './settings.ts';
 export const pack: PackCode = {
   settings,
   replay: async () => ({ alsoRun: ['inject'] }),
-  features: (context) => [
-    switchesFeature(context.config),
-    guardFeature(context),
-    filterFeature(context),
-    injectFeature(context),
-  ],
+  features: (context) => [guardFeature(context), filterFeature(context), injectFeature(context)],
   tools: async () => [(await import('../../core/archive/expand-tool.ts')).expandTool],
   files: async (context) => (await import('./files.ts')).filesRead(context),
   findings: async (context) => (await import('./findings.ts')).findings(context),

@@ -17,32 +17,6 @@ export const losslessOnly: Setting<boolean> = {
   project: true,
 };
 
-export const filterEnabled: Setting<boolean> = {
-  key: 'hooks.filter.enabled',
-  description: 'Shorten tool results. When false, tool calls and their results are neither changed nor recorded',
-  schema: v.boolean(),
-  default: true,
-  project: true,
-};
-
-const entries = v.array(v.pipe(v.string(), v.trim(), v.nonEmpty('expected no empty entry')));
-
-export const excludedCommands: Setting<string[]> = {
-  key: 'hooks.filter.exclude',
-  description: 'Commands, by their first words, and tools, by name, that are neither filtered nor recorded',
-  schema: entries,
-  default: [],
-  project: true,
-};
-
-export const excludedSessions: Setting<string[]> = {
-  key: 'hooks.filter.exclude_sessions',
-  description: 'Ids of sessions whose tool calls are neither filtered nor recorded',
-  schema: entries,
-  default: [],
-  project: false,
-};
-
 export const guardEnabled: Setting<boolean> = {
   key: 'hooks.guard.enabled',
   description: 'Answer a repeated result with a pointer to the earlier one, and hint at a repeated failure',
@@ -78,14 +52,4 @@ export const injectModes: Setting<string[]> = {
   project: true,
 };
 
-export const settings: readonly Setting[] = [
-  guardEnabled,
-  guardWindow,
-  guardDeny,
-  injectModes,
-  maxBytes,
-  losslessOnly,
-  filterEnabled,
-  excludedCommands,
-  excludedSessions,
-];
+export const settings: readonly Setting[] = [guardEnabled, guardWindow, guardDeny, injectModes, maxBytes, losslessOnly];

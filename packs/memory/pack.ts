@@ -12,11 +12,11 @@ function features(context: PackContext): Feature[] {
     order: 40,
     events: ['pre-compact', 'session-end', 'session-start'],
     reads: 'machine',
-    async decide(event) {
+    async decide(event, { excludes }) {
       // A subagent's hooks name its parent's transcript.
       if (event.origin.agent || context.config.get(checkpointDays) === 0) return undefined;
       if (event.type === 'session-start' && event.source !== 'compact') return undefined;
-      return (await import('./checkpoint/decide.ts')).decideCheckpoint(event, context);
+      return (await import('./checkpoint/decide.ts')).decideCheckpoint(event, context, excludes);
     },
   };
   const recall: Feature<'session-start'> = {

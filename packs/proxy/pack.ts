@@ -10,6 +10,7 @@ function daemonFeature({ home }: PackContext): Feature<'session-start' | 'prompt
     name: 'daemon',
     // First, so that nothing is spent on a prompt that is then held.
     order: 1,
+    essential: true,
     events: ['session-start', 'prompt'],
     reads: 'machine',
     decide: async (event) => (await import('./daemon/watch.ts')).watch(home, event),

@@ -167,6 +167,7 @@ claude.test('an arm whose setting the repository overrides is not paid for', asy
   const arms = [PLAIN, { name: 'hooks', packs: ['hooks'], settings: { inject: { budget_tokens: 1 } } }];
   const files = { '.toolkit.toml': 'inject.budget_tokens = 2\n' };
   const { box, args, model } = await rigWith(solve, { arms }, { files });
+  await box.toolkit(['config', 'trust', '--yes']);
   const { runs } = await box.json([...args, '--yes']);
   expect(runs[0]).toMatchObject({ outcome: 'inert', detail: expect.stringContaining('inject.budget_tokens') });
   expect(model.turns).toHaveLength(2);

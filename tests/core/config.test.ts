@@ -4,6 +4,7 @@ import * as v from 'valibot';
 import { expect, test } from 'vitest';
 import { Config } from '../../core/config/config.ts';
 import { releaseUrl } from '../../core/config/settings.ts';
+import { trustSettings } from '../../core/config/trust.ts';
 import { writeSettings } from '../../core/config/write.ts';
 import { Home } from '../../core/installation/home.ts';
 import { Sandbox } from '../harness/sandbox.ts';
@@ -15,7 +16,7 @@ function files({ user, project }) {
   const home = new Home(box.dataDir);
   if (user) box.write('.toolkit/config.toml', user);
   if (project) writeFileSync(join(box.project, '.toolkit.toml'), project);
-  return { home, load: (env = {}) => Config.load(home, box.project, env) };
+  return { home, project: box.project, load: (env = {}) => Config.load(home, box.project, env) };
 }
 
 test('each layer overrides the one before', () => {
@@ -23,6 +24,7 @@ test('each layer overrides the one before', () => {
   expect(files({}).load().get(limit)).toBe(1);
   expect(files({ user }).load().get(limit)).toBe(2);
   const both = files({ user, project: 'some.max_size = 3' });
+  trustSettings(both.home, both.project, { [limit.key]: 3 });
   expect(both.load().get(limit)).toBe(3);
   expect(both.load({ TOOLKIT_SOME_MAX_SIZE: '4' }).get(limit)).toBe(4);
 });

@@ -3,7 +3,7 @@ import { execaSync } from 'execa';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { commandLine } from '../../core/hosts/common/command-line.ts';
-import { parseCommand } from '../../packs/hooks/filter/command/parse.ts';
+import { parseCommand } from '../../core/kernel/command.ts';
 import { printsOf } from '../../packs/hooks/filter/command/prints.ts';
 import { program, testNeeding } from '../harness/needs.ts';
 import { runs, textFrom } from './inputs.ts';

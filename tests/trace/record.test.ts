@@ -6,6 +6,7 @@ import { exportRecord } from '../../cli/trace/export.ts';
 import { readRecord, recordText } from '../../cli/trace/record.ts';
 import { replayRecord } from '../../cli/trace/runner.ts';
 import { differenceLines } from '../../cli/trace/views.ts';
+import { projectRuleFiles, trustRules } from '../../core/config/trust.ts';
 import { save } from '../../packs/memory/notes/changes.ts';
 import { Notes } from '../../packs/memory/notes/notes.ts';
 import { packLoaders } from '../../packs/registry.ts';
@@ -48,6 +49,7 @@ test('a session replays with its own settings, rules, modes and history, and wit
   const box = machine({ packs: ['hooks', 'memory'], env });
   write(box.home.folder('packs', 'hooks', 'modes', 'mine.md'), 'Be brief.');
   write(join(box.project, '.toolkit/rules/a.toml'), RULE);
+  trustRules(box.home, box.project, projectRuleFiles(box.home, box.project));
   {
     using notes = new Notes(box.context(), { create: true });
     save(notes, { text: 'Deploys go out on Tuesdays.' }, { pin: true });

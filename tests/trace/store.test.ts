@@ -27,11 +27,7 @@ test('a call has every feature that ran, and its original stands beside what the
     tool: 'Bash',
     archiveId: noticeIdIn(replacement),
   });
-  expect(entry.steps.map(({ feature, action }) => `${feature} ${action}`)).toEqual([
-    'switches silent',
-    'guard silent',
-    'filter replace',
-  ]);
+  expect(entry.steps.map(({ feature, action }) => `${feature} ${action}`)).toEqual(['guard silent', 'filter replace']);
   expect(store().trace.comparison(entry)).toEqual({
     subject: 'npm test',
     original: noisyTestRun(),

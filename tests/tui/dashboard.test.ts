@@ -10,6 +10,7 @@ import { queries } from '../../cli/tui/data/queries.ts';
 import { sparkline } from '../../cli/tui/draw/charts.ts';
 import { fit, paragraph, span } from '../../cli/tui/draw/line.ts';
 import { Config } from '../../core/config/config.ts';
+import { trustSettings } from '../../core/config/trust.ts';
 import { Store } from '../../core/store/store.ts';
 import { billedSession, scratchFolder } from '../measure/transcripts.ts';
 import { recordCut } from '../report/made-up.ts';
@@ -103,6 +104,7 @@ test("a pack's saving on a model with no price is not shown as zero dollars", as
 test('a feature is turned off and on in the file that decides it, and a variable is not overruled', async () => {
   const folder = scratchFolder();
   const project = folder.write('.toolkit.toml', '# ours\n[memory]\nrecall_titles = 3\n');
+  trustSettings(folder.home, folder.root, { 'memory.recall_titles': 3 });
   const { shows, press, choose } = open(folder, 'packs', { env: { TOOLKIT_PROXY_TOON: '1' }, stalled: ['status'] });
   await shows('[on]  guard');
   choose('recall_titles');

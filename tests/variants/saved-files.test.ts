@@ -6,6 +6,7 @@ import { keyFrom } from '../../cli/install/source/trust.ts';
 import { readSyncFile } from '../../cli/install/sync/file.ts';
 import { exportReader } from '../../cli/measure/sources/export.ts';
 import { Config } from '../../core/config/config.ts';
+import { projectRuleFiles, trustRules } from '../../core/config/trust.ts';
 import { writeSettings } from '../../core/config/write.ts';
 import { reconcile } from '../../core/edits/reconcile.ts';
 import { messageOf, nextStepFor } from '../../core/errors.ts';
@@ -36,7 +37,7 @@ const FILES = {
   'project file': [
     '.toolkit.toml',
     'word = "café"\n',
-    (folder) => configOf(folder).get({ key: 'word', schema: v.string(), project: true }),
+    (folder) => configOf(folder).get({ key: 'word', schema: v.string(), off: 'café' }),
   ],
   'sync list': ['list.toml', 'packs = []\nfrom = "x://café"\n', (_, path) => readSyncFile(path, []).from.slice(4)],
   'sync list in JSON': [
@@ -48,6 +49,7 @@ const FILES = {
     '.toolkit/rules/MINE.TOML',
     '[[rule]]\nname = "café"\nmatch = "a"\ndrop = "b"\n',
     async ({ home, root }) => {
+      trustRules(home, root, projectRuleFiles(home, root));
       const { rules, problems } = await watchRules({ home, project: root })();
       if (problems.length > 0) throw new Error(problems[0]);
       return rules[0].name;

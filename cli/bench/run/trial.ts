@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { saveTrust, trustIn } from '../../../core/config/trust.ts';
 import { ToolkitError } from '../../../core/errors.ts';
 import type { Job } from '../../../core/hosts/headless.ts';
 import { hostNamed } from '../../../core/hosts/registry.ts';
-import type { Env } from '../../../core/installation/home.ts';
+import { type Env, Home } from '../../../core/installation/home.ts';
 import type { Plan } from '../plan/plan.ts';
 import type { Slot } from '../plan/schedule.ts';
 import type { Source } from '../plan/source.ts';
@@ -76,6 +77,9 @@ export async function runTrial(
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content);
   }
+  // The copy's settings and rules hold as far as the user has trusted them in the original.
+  const trust = trustIn(Home.locate(), (plan.sources.get(task) as Source).path);
+  if (arm.packs.length > 0) saveTrust(workspace.dataDir, project, trust);
   const obstacle = await installPacks(arm, file.host, runner);
   if (obstacle)
     return { outcome: 'inert', detail: obstacle, costUsd: 0, coldCostUsd: 0, chargedUsd: 0, turns: 0, expands: 0 };

@@ -1,3 +1,4 @@
+import { PROJECT_FILE } from '../../../core/config/config.ts';
 import { envNameOf } from '../../../core/config/setting.ts';
 import { allSettings } from '../../settings.ts';
 import { paint, printable, shortPath, wrap } from '../../views/text.ts';
@@ -23,6 +24,8 @@ export class ConfigList extends ToolkitCommand {
       ]);
     }
     for (const problem of config.ignoredKeys(known)) this.context.warn(`${problem}.`);
+    const waiting = config.needingTrust(known).filter(({ isTrusted }) => !isTrusted);
+    for (const { key } of waiting) this.context.warn(`${key} in ${PROJECT_FILE} waits for "config trust".`);
     return { settings };
   }
 }

@@ -1,7 +1,8 @@
 import { Args, Flags } from '@oclif/core';
 import * as v from 'valibot';
 import { Config } from '../../../core/config/config.ts';
-import { envNameOf, fromText } from '../../../core/config/setting.ts';
+import { envNameOf, fromText, onlyRestricts } from '../../../core/config/setting.ts';
+import { trustSettings } from '../../../core/config/trust.ts';
 import { UsageError } from '../../../core/errors.ts';
 import { settingNamed } from '../../settings.ts';
 import { shortPath } from '../../views/text.ts';
@@ -19,7 +20,7 @@ export class ConfigSet extends ToolkitCommand {
     value: Args.string({ description: 'Its new value; a list is comma-separated', required: true, ignoreStdin: true }),
   };
   static override flags = {
-    project: Flags.boolean({ summary: "Write to this project's .toolkit.toml" }),
+    project: Flags.boolean({ summary: "Write to this project's .toolkit.toml, and trust that value" }),
     ...changeFlags,
   };
 
@@ -27,10 +28,11 @@ export class ConfigSet extends ToolkitCommand {
     const { args, flags } = await this.parse(ConfigSet);
     const { home, project, env, warn } = this.context;
     const setting = await settingNamed(args.key);
-    if (flags.project && !setting.project) {
+    const value = fromText(setting, args.value);
+    const needsTrust = flags.project && !onlyRestricts(setting, value);
+    if (needsTrust && !setting.project) {
       throw new UsageError(`A project cannot set ${args.key}.`, { next: 'Leave out --project.' });
     }
-    const value = fromText(setting, args.value);
     const [issue] = v.safeParse(setting.schema, value).issues ?? [];
     if (issue) throw new UsageError(`"${args.value}" does not suit ${args.key}: ${issue.message}`);
 
@@ -38,14 +40,17 @@ export class ConfigSet extends ToolkitCommand {
     if (!flags['dry-run']) {
       const { writeSettings } = await import('../../../core/config/write.ts');
       const { withLock } = await import('../../install/apply/lock.ts');
-      const write = async (): Promise<void> => writeSettings(file, { [args.key]: value });
+      const write = async (): Promise<void> => {
+        writeSettings(file, { [args.key]: value });
+        if (needsTrust) trustSettings(home, project, { [args.key]: value });
+      };
       // Two commands at once would each write back what they read, without the other's key.
-      await (flags.project && !home.exists ? write() : withLock(this.context, write));
+      await (flags.project && !needsTrust && !home.exists ? write() : withLock(this.context, write));
     }
     this.print([
       `${flags['dry-run'] ? 'Would set' : 'Set'} ${args.key} = ${JSON.stringify(value)} in ${shortPath(file)}`,
     ]);
-    if (env[envNameOf(setting)]) warn(`${envNameOf(setting)} is set, and takes precedence.`);
+    if (env[envNameOf(setting)] && !setting.addsUp) warn(`${envNameOf(setting)} is set, and takes precedence.`);
     return { key: args.key, value, file };
   }
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { injectBudget } from '../../../core/config/settings.ts';
+import { exclusionsIn } from '../../../core/config/switches.ts';
 import { heldTo } from '../../../core/hosts/capabilities.ts';
 import { hostNamed } from '../../../core/hosts/registry.ts';
 import { dispatch, type Outcome, type Ports } from '../../../core/kernel/dispatch.ts';
@@ -37,6 +38,7 @@ export class Lane {
       deadlineMs: 3_600_000,
       archive: (text) => createHash('sha256').update(text).digest('hex').slice(0, 10),
       record() {},
+      exclusions: ({ session }) => exclusionsIn(config, session),
       injection: () => ({ budget: config.get(injectBudget), loadCounter: loadTokenCounter }),
     };
   }

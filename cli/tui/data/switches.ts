@@ -1,4 +1,6 @@
 import { envNameOf, type Setting } from '../../../core/config/setting.ts';
+import { filterEnabled } from '../../../core/config/switches.ts';
+import { trustSettings } from '../../../core/config/trust.ts';
 import { ToolkitError } from '../../../core/errors.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../install/context.ts';
@@ -26,7 +28,7 @@ export async function switches(context: Context): Promise<Switch[]> {
     Object.entries(packLoaders).map(async ([pack, load]) => ({ pack, ...(await load()) })),
   );
   return packs.flatMap(({ pack, settings }) =>
-    settings.flatMap((setting): Switch[] => {
+    [...settings, ...(filterEnabled.key.startsWith(`${pack}.`) ? [filterEnabled] : [])].flatMap((setting): Switch[] => {
       const { key, description, entries } = setting;
       const { value, from } = context.config().explain(setting);
       const base = { pack, key, description, from };
@@ -57,5 +59,6 @@ export async function flip(context: Context, { key, entry }: Pick<Switch, 'key' 
   const next = flipped(setting, value, entry);
   if (file === home.configFile) home.ensure();
   writeSettings(file, { [key]: next });
+  if (file !== home.configFile) trustSettings(home, context.project, { [key]: next });
   return `Set ${key} = ${JSON.stringify(next)} (it was ${JSON.stringify(value)}) in ${shortPath(file)}`;
 }

@@ -1,5 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { projectRuleFiles, projectRuleFolder, ruleFilesIn } from '../../../core/config/trust.ts';
 import { keepFresh } from '../../../core/files/fresh.ts';
 import type { PackContext } from '../../../core/packs/pack.ts';
 import type { RuleBook } from './read.ts';
@@ -8,27 +7,20 @@ type Place = Pick<PackContext, 'home' | 'project'>;
 
 /** The project's come first, since the first rule that matches is the one that applies. */
 export function ruleFolders({ home, project }: Place): [project: string, user: string] {
-  return [join(project, '.toolkit', 'rules'), home.folder('packs', 'hooks', 'rules')];
+  return [projectRuleFolder(project), home.folder('packs', 'hooks', 'rules')];
 }
 
-export function ruleFiles(folders: readonly string[]): string[] {
-  return folders.filter(existsSync).flatMap((folder) => {
-    try {
-      const names = readdirSync(folder).filter((name) => /\.toml$/i.test(name));
-      return names.sort().map((name) => join(folder, name));
-    } catch {
-      // Reading it as a file fails too, and names it among the problems.
-      return [folder];
-    }
-  });
+/** The files in force: the project's that the user has trusted as they are, and the user's own. */
+export function ruleFiles(place: Place): [project: string[], user: string[]] {
+  const trusted = projectRuleFiles(place.home, place.project).filter(({ isTrusted }) => isTrusted);
+  return [trusted.map(({ path }) => path), ruleFilesIn(ruleFolders(place)[1])];
 }
 
 /** The rules as they stand at each call. The pattern engine is loaded only if there is a rule file. */
 export function watchRules(place: Place): () => Promise<RuleBook> {
-  const folders = ruleFolders(place);
   let watched: { key: string; read: () => RuleBook } | undefined;
   return async () => {
-    const files = ruleFiles(folders);
+    const files = ruleFiles(place).flat();
     if (files.length === 0) return { rules: [], problems: [] };
     const key = files.join('\n');
     if (watched?.key !== key) {

@@ -1,6 +1,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isTable } from '../../../core/config/config.ts';
 import { readToml } from '../../../core/config/toml.ts';
+import { MAX_RULE_FILE_BYTES } from '../../../core/config/trust.ts';
 import { messageOf, nextStepFor } from '../../../core/errors.ts';
 import { validate } from '../../../core/validate.ts';
 import { compileRule, type Rule } from './compile.ts';
@@ -12,12 +13,10 @@ export interface RuleBook {
   problems: string[];
 }
 
-const MAX_FILE_BYTES = 1024 * 1024;
-
 function entriesOf(file: string): unknown[] {
   const stat = statSync(file);
   if (!stat.isFile()) throw new Error(`${file} cannot be read as a rule file`);
-  if (stat.size > MAX_FILE_BYTES) throw new Error(`${file} is over 1 MiB, the limit for a rule file`);
+  if (stat.size > MAX_RULE_FILE_BYTES) throw new Error(`${file} is over 1 MiB, the limit for a rule file`);
   return validate(FileSchema, readToml(readFileSync(file), file), file).rule;
 }
 

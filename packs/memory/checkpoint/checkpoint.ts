@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { pathWithin } from '../../../core/files/paths.ts';
+import type { Excludes } from '../../../core/kernel/exclusions.ts';
 import { headOf } from '../../../core/kernel/text.ts';
 import type { CallEvent, ResultEvent, TranscriptEvent } from '../../../core/transcripts/events.ts';
 import { parsed } from '../../../core/transcripts/fields.ts';
@@ -37,6 +38,11 @@ export class Progress {
   private readonly failing = new Map<string, string>();
   private readonly todos = new Todos();
   private readonly pending = new Map<string, CallEvent>();
+  private readonly excludes: Excludes;
+
+  constructor(excludes: Excludes = () => undefined) {
+    this.excludes = excludes;
+  }
 
   add(event: TranscriptEvent): void {
     if (event.type === 'call') this.pending.set(event.call.id, event);
@@ -76,6 +82,7 @@ export class Progress {
   private settle({ call, result }: ResultEvent): void {
     const input = this.pending.get(call.id)?.input ?? '';
     this.pending.delete(call.id);
+    if (this.excludes(call, input)) return;
     if (call.kind === 'shell') {
       // A command that has passed since is no longer failing.
       this.failing.delete(call.subject);

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { transcriptReaders } from '../../../core/hosts/transcripts.ts';
 import type { EventOf, Origin } from '../../../core/kernel/events.ts';
+import type { Excludes } from '../../../core/kernel/exclusions.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
 import { counted } from '../../../core/kernel/text.ts';
 import type { PackContext } from '../../../core/packs/pack.ts';
@@ -17,8 +18,9 @@ const TAIL_BYTES = 64 * 1024 * 1024;
 export async function decideCheckpoint(
   { type, origin }: EventOf<'pre-compact' | 'session-end' | 'session-start'>,
   context: PackContext,
+  excludes: Excludes,
 ): Promise<Decision> {
-  const fresh = await fromTranscript(origin, context);
+  const fresh = await fromTranscript(origin, context, excludes);
   const db = openMemory(context, { create: fresh !== undefined, busyMs: HOOK_BUSY_MS });
   try {
     const checkpoints = new Checkpoints(db, context.config);
@@ -34,10 +36,14 @@ export async function decideCheckpoint(
   }
 }
 
-async function fromTranscript(origin: Origin, { home }: PackContext): Promise<Checkpoint | undefined> {
+async function fromTranscript(
+  origin: Origin,
+  { home }: PackContext,
+  excludes: Excludes,
+): Promise<Checkpoint | undefined> {
   const reader = await transcriptReaders[origin.host]?.();
   if (!reader) return undefined;
-  const progress = new Progress();
+  const progress = new Progress(excludes);
   // A host that keeps all sessions in a database names no transcript.
   const databases = reader.isDatabase ? reader.locate(process.env) : [];
   for (const path of origin.transcript ? [origin.transcript] : databases) {

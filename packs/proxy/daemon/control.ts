@@ -6,8 +6,9 @@ import type { Installed } from '../installed.ts';
 import { challenge, give, type Listener } from './client.ts';
 
 const POLL_MS = 25;
-/** What a program needs to start, and our settings. The agent's keys are not among it. */
-const PASSED_ON = /^(?:HOME|USERPROFILE|SystemRoot|TEMP|TMPDIR|TZ|TOOLKIT_(?:PROXY|ARCHIVE|HOOKS)_\w+)$/i;
+/** What a program needs to start, and our settings. The agent's keys are not among it, nor one session's exclusions. */
+const PASSED_ON =
+  /^(?:HOME|USERPROFILE|SystemRoot|TEMP|TMPDIR|TZ|TOOLKIT_(?!HOOKS_FILTER_(?:ENABLED|EXCLUDE)|[A-Z]+_ENABLED$)(?:PROXY|ARCHIVE|HOOKS)_\w+)$/i;
 
 export function isCurrent(listener: Listener, { version, build }: Omit<Installed, 'relay'>): boolean {
   return listener.is === 'ours' && listener.version === version && listener.build === build;

@@ -51,6 +51,7 @@ describe('filter', () => {
       exitCode: 1,
       stdout: expect.stringMatching(/^FAIL {2}terraform .*at line 1/),
     });
+    await toolkit(['config', 'trust', '--yes']);
     expect(await box.status()).toMatchObject({
       exitCode: 1,
       state: 'degraded',

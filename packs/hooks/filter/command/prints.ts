@@ -1,4 +1,4 @@
-import { type Pipeline, parseCommand, programWords, type Stage } from './parse.ts';
+import { type Pipeline, parseCommand, programWords, type Stage } from '../../../../core/kernel/command.ts';
 
 /**
  * What a command prints. `source` is whole files of code, `content` any other file content, `matches` lines of files

@@ -1,5 +1,5 @@
+import { MAX_COMMAND_LENGTH, type Pipeline, parseCommand, programWords } from '../../../../core/kernel/command.ts';
 import type { Call } from '../filter.ts';
-import { MAX_COMMAND_LENGTH, type Pipeline, parseCommand, programWords } from './parse.ts';
 import { isFileUrl, type Prints, printsOf } from './prints.ts';
 
 /** A part of a command: what it prints, or the line that an `echo` puts between two parts. */

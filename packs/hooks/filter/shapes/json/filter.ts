@@ -1,4 +1,4 @@
-import { parseCommand, programWords } from '../../command/parse.ts';
+import { parseCommand, programWords } from '../../../../../core/kernel/command.ts';
 import type { Filter } from '../../filter.ts';
 import { Compactor } from './compact.ts';
 import { Scanner } from './scan.ts';
