@@ -22,9 +22,11 @@ export function codeOf(error: unknown): string | undefined {
   return typeof code === 'string' ? code : undefined;
 }
 
-const NO_SPACE = 'Free some disk space and run the command again.';
-const NO_ACCESS = 'Check who owns that path and that it is writable, then run the command again.';
-const UNWRITABLE = "The data dir's disk is full or read-only. Free some space or make it writable, then try again.";
+// A model may read these after a command of its own, so none says to run anything again.
+const NO_SPACE = 'Free some disk space.';
+const NO_ACCESS = 'Check who owns that path and that it is writable.';
+const UNWRITABLE = "The data dir's disk is full or read-only. Free some space or make it writable.";
+export const REPAIR_DATABASE = '"toolkit doctor --fix" repairs the database, and keeps all that can be read.';
 const STEP_FOR_CODE: Record<string, string> = {
   ENOSPC: NO_SPACE,
   EDQUOT: NO_SPACE,
@@ -35,7 +37,9 @@ const STEP_FOR_CODE: Record<string, string> = {
   SQLITE_READONLY: UNWRITABLE,
   SQLITE_CANTOPEN: UNWRITABLE,
   SQLITE_IOERR: UNWRITABLE,
-  SQLITE_BUSY: 'Another process holds the database. Run the command again when it has finished.',
+  SQLITE_CORRUPT: REPAIR_DATABASE,
+  SQLITE_NOTADB: REPAIR_DATABASE,
+  SQLITE_BUSY: 'Another process holds the database. Wait until it has finished.',
 };
 
 /** The step to take after an error, for ours and for those of the system that users can mend. */

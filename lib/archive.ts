@@ -3,7 +3,7 @@ import { Config } from '../core/config/config.ts';
 import { ToolkitError } from '../core/errors.ts';
 import { byteLength } from '../core/kernel/text.ts';
 import type { Rates } from '../core/prices/usage.ts';
-import { type Archive, EXPAND, keepIn } from '../core/tools/originals.ts';
+import { type Archive, ArchiveFullError, EXPAND, keepIn } from '../core/tools/originals.ts';
 import type { ToolUse } from '../core/wires/history.ts';
 import { wireFor } from '../core/wires/registry.ts';
 import type { Prompt, Wire } from '../core/wires/wire.ts';
@@ -78,14 +78,19 @@ export class ArchivePolicy {
     for (const use of history.uses) use.expands ||= use.call.name === EXPAND;
     const terms = termsOf(prompt.caching, false, this.#rates, this.#rules);
     const { batch, held = '', account } = step(history, inForce(history, this.#batches), terms, now, this.#account);
-    if (batch) {
-      const cuts = batch.cuts.map((cut): StoredCut => {
-        const { use, overdue: _overdue, ...stored } = cut;
-        const original = prompt.original(use, cut.part);
-        const text = stubOf(cut, original, keepIn(this.#archive, original));
-        return { ...stored, text, left: cut.part === 'input' ? cut.left : byteLength(text) };
-      });
-      this.#batches.push({ since: (history.uses.at(-1) as ToolUse).call.id, settled: batch.settled, cuts });
+    try {
+      if (batch) {
+        const cuts = batch.cuts.map((cut): StoredCut => {
+          const { use, overdue: _overdue, ...stored } = cut;
+          const original = prompt.original(use, cut.part);
+          const text = stubOf(cut, original, keepIn(this.#archive, original));
+          return { ...stored, text, left: cut.part === 'input' ? cut.left : byteLength(text) };
+        });
+        this.#batches.push({ since: (history.uses.at(-1) as ToolUse).call.id, settled: batch.settled, cuts });
+      }
+    } catch (error) {
+      if (!(error instanceof ArchiveFullError)) throw error;
+      return { ...this.#edited(request, prompt, false), reason: error.message };
     }
     this.#account = account;
     return { ...this.#edited(request, prompt, batch !== undefined), reason: batch?.why ?? held };

@@ -68,7 +68,9 @@ async function takeOver({ warn }: Context, { out, prices, restart, results: plan
     return planned;
   }
   if (found.fingerprint === planned.fingerprint && found.gateway === planned.gateway) return found;
-  throw new ToolkitError(`Another bench has just written to ${out}.`, { next: 'Run the command again.' });
+  throw new ToolkitError(`Another bench has just written to ${out}.`, {
+    next: 'Wait until it has finished, or give --out another folder.',
+  });
 }
 
 function placeOf({ task, arm, repeat }: Slot): Place {

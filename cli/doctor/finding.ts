@@ -1,3 +1,5 @@
+import type { KeptDatabase } from '../../core/store/kept-database.ts';
+
 export interface Finding {
   area: 'digests' | 'wiring' | 'store' | 'config' | 'hosts' | 'rivals';
   /** A check that could not run is `inconclusive`, never `pass`. */
@@ -12,4 +14,6 @@ export interface Finding {
 }
 
 export type Remedy =
-  { action: 'repair' | 'remove'; pack: string } | { action: 'forget-previous' | 'clean' | 'renew-store' };
+  | { action: 'repair' | 'remove'; pack: string }
+  | { action: 'forget-previous' | 'clean' }
+  | { action: 'repair-database'; database: KeptDatabase };

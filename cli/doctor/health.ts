@@ -2,9 +2,10 @@ import { readState } from '../../core/installation/state.ts';
 import type { Context } from '../install/context.ts';
 import { choosePlacements } from '../install/plan/hosts.ts';
 import { distinctPlacements } from '../install/plan/wiring.ts';
+import { checkDatabases } from './databases.ts';
 import type { Finding } from './finding.ts';
 import { checkHostVersions } from './host-versions.ts';
-import { checkConfig, checkDigests, checkStore, checkWiring } from './installation.ts';
+import { checkConfig, checkDigests, checkWiring } from './installation.ts';
 import { checkRivals } from './rivals.ts';
 
 export async function checkHealth(context: Context): Promise<Finding[]> {
@@ -14,7 +15,7 @@ export async function checkHealth(context: Context): Promise<Finding[]> {
   return [
     ...(await checkDigests(context, state)),
     ...(await checkWiring(context, state)),
-    ...checkStore(context),
+    ...(await checkDatabases(context)),
     ...(await checkConfig(context)),
     ...(await checkHostVersions(placements, context.env)),
     ...(await checkRivals(context, state, placements)),

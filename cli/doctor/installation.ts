@@ -1,8 +1,6 @@
-import { codeOf, messageOf, nextStepFor } from '../../core/errors.ts';
+import { messageOf, nextStepFor } from '../../core/errors.ts';
 import { livePacks, type State } from '../../core/installation/state.ts';
 import { counted } from '../../core/kernel/text.ts';
-import { connect } from '../../core/store/database.ts';
-import { openStore, storeExists, storePath } from '../../core/store/store.ts';
 import { leftovers } from '../install/apply/sweep.ts';
 import { damageToLink, linksOf } from '../install/artifacts/links.ts';
 import { damageToStored } from '../install/artifacts/stored.ts';
@@ -10,7 +8,6 @@ import type { Context } from '../install/context.ts';
 import { allSettings } from '../settings.ts';
 import { statusOf } from '../status/status.ts';
 import { untrustedIn } from '../trust.ts';
-import { sizeText } from '../views/text.ts';
 import type { Finding, Remedy } from './finding.ts';
 
 /** Hashes every installed file again. */
@@ -68,42 +65,6 @@ export async function checkWiring(context: Context, state: State): Promise<Findi
       };
     });
   });
-}
-
-export function checkStore({ home, config, command }: Context): Finding[] {
-  if (!storeExists(home)) return [];
-  const damaged = (cause: string): Finding[] => {
-    const message = `${storePath(home)} is damaged (${cause})`;
-    return [
-      {
-        area: 'store',
-        verdict: 'fail',
-        message,
-        fix: command('doctor --fix', true),
-        remedy: { action: 'renew-store' },
-      },
-    ];
-  };
-  try {
-    const db = connect(home, storePath(home));
-    try {
-      const answer = String(db.pragma('quick_check(1)', { simple: true }));
-      if (answer !== 'ok') return damaged(answer.replaceAll('\n', ' '));
-    } finally {
-      db.close();
-    }
-    using store = openStore(home, config());
-    return [
-      {
-        area: 'store',
-        verdict: 'pass',
-        message: `the database is sound, with ${sizeText(store.archive.storedBytes)} archived`,
-      },
-    ];
-  } catch (error) {
-    if (/^SQLITE_(?:NOTADB|CORRUPT)/.test(codeOf(error) ?? '')) return damaged(messageOf(error));
-    return [{ area: 'store', verdict: 'inconclusive', message: messageOf(error), step: nextStepFor(error) }];
-  }
 }
 
 export async function checkConfig(context: Context): Promise<Finding[]> {

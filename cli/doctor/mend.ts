@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
-import { renameWhenFree } from '../../core/files/rename.ts';
-import { storePath } from '../../core/store/store.ts';
+import type { KeptDatabase } from '../../core/store/kept-database.ts';
+import { repairDatabase } from '../../core/store/repair.ts';
+import { withLock } from '../install/apply/lock.ts';
 import { type Consent, change } from '../install/change.ts';
 import { clean } from '../install/clean.ts';
 import type { Context } from '../install/context.ts';
@@ -16,7 +16,8 @@ export interface MendConsent extends Consent {
 /** Mends what is ours, through the same plans as install and remove. */
 export async function mend(context: Context, consent: MendConsent, remedies: readonly Remedy[]): Promise<void> {
   const has = (action: Remedy['action']): boolean => remedies.some((remedy) => remedy.action === action);
-  if (has('renew-store')) await setStoreAside(context, consent);
+  for (const remedy of remedies)
+    if (remedy.action === 'repair-database') await mendDatabase(context, consent, remedy.database);
   const names = new Set(remedies.flatMap((remedy) => (remedy.action === 'repair' ? remedy.pack : [])));
   await change(context, consent, async (state) => {
     // A draft starts by finishing a removal that was cut short.
@@ -32,10 +33,12 @@ export async function mend(context: Context, consent: MendConsent, remedies: rea
   if (has('clean')) await clean(context, consent.dryRun);
 }
 
-async function setStoreAside({ home }: Context, consent: MendConsent): Promise<void> {
-  const aside = `${storePath(home)}.damaged-${Date.now()}`;
-  await consent.askFor(`move the damaged database to ${aside}, and start an empty archive`);
-  if (consent.dryRun) return;
-  for (const part of ['-wal', '-shm', ''])
-    if (existsSync(storePath(home) + part)) renameWhenFree(storePath(home) + part, aside + part);
+async function mendDatabase(context: Context, consent: MendConsent, kept: KeptDatabase): Promise<void> {
+  const aside = `${kept.path}.damaged-${Date.now()}`;
+  await consent.askFor(
+    kept.schema
+      ? `copy what can be read of ${kept.holds} to a new database, and keep the damaged one as ${aside}`
+      : `delete ${kept.holds}, which is made again when it is needed`,
+  );
+  if (!consent.dryRun) await withLock(context, async () => repairDatabase(context.home, kept, aside));
 }

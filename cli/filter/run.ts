@@ -3,6 +3,7 @@ import { fstatSync } from 'node:fs';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import { execa } from 'execa';
+import { sweepQuietly } from '../../core/archive/sweep.ts';
 import { codeOf, ToolkitError } from '../../core/errors.ts';
 import type { Context } from '../install/context.ts';
 import { Batches } from './batches.ts';
@@ -75,6 +76,7 @@ export async function runFiltered(
   })) as [number | null, NodeJS.Signals | null];
   await Promise.all([...pipes.keys()].map((batches) => batches.drain()));
   for (const batches of pipes.keys()) await batches.flush({ failed: exitCode !== 0 });
+  await sweepQuietly(filter.session);
   process.exitCode = exitCode ?? 128 + (signal ? constants.signals[signal] : 0);
   if (!signal) return;
   process.removeAllListeners(signal);

@@ -1,3 +1,4 @@
+import { sweepArchive } from '../../core/archive/sweep.ts';
 import { readState } from '../../core/installation/state.ts';
 import { openStore, storeExists } from '../../core/store/store.ts';
 import { withLock } from './apply/lock.ts';
@@ -17,18 +18,21 @@ export async function clean(context: Context, dryRun: boolean): Promise<Cleaned>
     const state = readState(home);
     const removed = leftovers(home, state);
     if (!dryRun) sweep(home, state);
-    return { removed, expired: storeExists(home) ? expireArchive(context, dryRun) : 0 };
+    return { removed, expired: storeExists(home) ? await expireArchive(context, dryRun) : 0 };
   };
   return dryRun ? work() : withLock(context, work);
 }
 
-function expireArchive({ home, config }: Context, dryRun: boolean): number {
+async function expireArchive({ home, config, env }: Context, dryRun: boolean): Promise<number> {
   using store = openStore(home, config());
-  store.db.exec('BEGIN IMMEDIATE');
-  const expired = store.archive.expire();
-  store.trace.expire();
-  store.measurements.expire();
-  store.db.exec(dryRun ? 'ROLLBACK' : 'COMMIT');
-  if (!dryRun) store.compact();
+  const expired = await sweepArchive(home, store, env, { dryRun });
+  if (dryRun) return expired;
+  store.db
+    .transaction(() => {
+      store.trace.expire();
+      store.measurements.expire();
+    })
+    .immediate();
+  store.compact();
   return expired;
 }

@@ -32,7 +32,9 @@ export function withFindings(verdict: Verdict, findings: readonly Finding[]): Ve
   if (named.length === 0) return verdict;
   const reasons = named.map(({ reason }) => reason);
   const step = [...new Set([verdict, ...named].flatMap((source) => source.step ?? []))].join(' ') || undefined;
+  // A fault that a finding names would outlast the usual repair.
+  const fix = (verdict.awaitsUser && verdict.fix) || (named.find((finding) => finding.fix)?.fix ?? verdict.fix);
   return verdict.state === 'working'
-    ? { ...verdict, state: 'degraded', reason: reasons.join('; '), step, awaitsUser: true }
-    : { ...verdict, reason: [verdict.reason, ...reasons].join('; '), step };
+    ? { ...verdict, state: 'degraded', reason: reasons.join('; '), fix, step, awaitsUser: true }
+    : { ...verdict, reason: [verdict.reason, ...reasons].join('; '), fix, step };
 }

@@ -1,9 +1,11 @@
 import { hosts } from '../../core/hosts/registry.ts';
 import { type PackRecord, type ReleasedPack, readState, type State } from '../../core/installation/state.ts';
+import type { Finding } from '../../core/packs/pack.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import type { Context } from '../install/context.ts';
 import { choosePlacements } from '../install/plan/hosts.ts';
 import { lastCallOf } from './activity.ts';
+import { databaseCheck } from './databases.ts';
 import { findingsOf, stoppedBy, withFindings } from './findings.ts';
 import { checkHost, rehearse } from './host.ts';
 import { faultInInstallation } from './installation.ts';
@@ -26,10 +28,13 @@ export interface PackStatus extends Verdict {
 /** The state of the named packs, or of all that are installed or compiled in. */
 export async function statusOf(context: Context, names?: readonly string[]): Promise<PackStatus[]> {
   const state = readState(context.home);
+  const checkDatabases = databaseCheck(context);
   const statuses: PackStatus[] = [];
   for (const name of names ?? new Set([...Object.keys(packLoaders), ...Object.keys(state.packs)])) {
     const record = state.packs[name];
-    const found = record ? await check(context, state, name, record) : notInstalled(context, name);
+    const found = record
+      ? await check(context, state, name, record, await checkDatabases(name))
+      : notInstalled(context, name);
     statuses.push({ name, version: record?.release?.manifest.version ?? null, ...found });
   }
   return statuses;
@@ -45,12 +50,18 @@ function notInstalled(context: Context, name: string): Found {
   return { state: 'not-installed', reason: 'not installed', fix: context.command(`plugin install ${name}`), hosts: [] };
 }
 
-async function check(context: Context, state: State, name: string, record: PackRecord): Promise<Found> {
+async function check(
+  context: Context,
+  state: State,
+  name: string,
+  record: PackRecord,
+  inDatabases: readonly Finding[],
+): Promise<Found> {
   // Naming the hosts keeps a repair from wiring one that the user left out. It mends the projects' wiring too.
   const wired = [...new Set(record.placements.flatMap(({ host, project }) => (project ? [] : host)))];
   const repair = context.command(`plugin install ${name} --host ${wired.join() || 'none'}`, true);
   const damage = await faultInInstallation(context, state, name, record, repair);
-  const findings = damage ? [] : await findingsOf(context, name);
+  const findings = [...inDatabases, ...(damage ? [] : await findingsOf(context, name))];
   const fault = damage ?? stoppedBy(findings);
   const pack = record.release;
   const verdicts: Verdict[] = [];

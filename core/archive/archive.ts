@@ -1,3 +1,4 @@
+import { ToolkitError } from '../errors.ts';
 import { crypto, zlib } from '../runtime/builtins.ts';
 import type { Database } from '../store/database.ts';
 import { type Prepare, statementCache } from '../store/statements.ts';
@@ -5,12 +6,12 @@ import { DAY_MS } from '../time.ts';
 
 const ID_LENGTH = 10;
 const REMEMBER_EXPIRED_DAYS = 365;
-/** Bounds what one hook call spends on a backlog. */
-const EXPIRE_PER_PUT = 64;
 
 export interface Retention {
   maxBytes: number;
   maxDays: number;
+  /** Whether an original outlives `maxDays` while a conversation points at it. It does unless this is `false`. */
+  keepsResumable?: boolean;
 }
 
 export interface Owner {
@@ -18,16 +19,21 @@ export interface Owner {
   pack: string;
   /** The command or path that the original came from. */
   subject: string;
+  /** The conversation that is about to point at it, where the host names its file. */
+  origin?: { host: string; transcript?: string };
+  /** A conversation points at it already, so it is stored even above the size limit. */
+  isOwed?: boolean;
 }
 
-export type Lookup = { state: 'found'; content: Buffer } | { state: 'expired'; at: number } | { state: 'unknown' };
+export type Lookup =
+  { state: 'found'; content: Buffer } | { state: 'expired'; at: number } | { state: 'damaged' } | { state: 'unknown' };
 
-/** Originals by content, compressed, bounded by size and by age since their last use. */
+/** Originals by content, compressed. Storing one never deletes another: `sweep.ts` decides what may go. */
 export class Archive {
+  readonly retention: () => Retention;
+  readonly now: () => number;
   private readonly db: Database;
   private readonly sql: Prepare;
-  private readonly retention: () => Retention;
-  private readonly now: () => number;
 
   constructor(db: Database, retention: () => Retention, now: () => number) {
     this.db = db;
@@ -36,13 +42,17 @@ export class Archive {
     this.now = now;
   }
 
-  put(content: Buffer, { project, pack, subject }: Owner): string {
-    const sha256 = crypto().createHash('sha256').update(content).digest('hex');
+  /** Throws if there is no room, which leaves the result whole. */
+  put(content: Buffer, { project, pack, subject, origin, isOwed }: Owner): string {
+    const sha256 = sha256Of(content);
     const deflated = zlib().deflateRawSync(content, { level: 3 });
-    if (deflated.length > this.retention().maxBytes) throw new Error('larger than the whole archive');
+    const { maxBytes } = this.retention();
+    if (deflated.length > maxBytes) throw new Error('larger than the whole archive');
     return this.db
       .transaction(() => {
         const id = this.idFor(sha256);
+        const kept = this.sql<{ deflated: Buffer }>('SELECT deflated FROM original_bodies WHERE id = ?').get(id);
+        if (!kept && !isOwed && this.storedBytes + deflated.length > maxBytes) throw new ToolkitError(this.fullReason);
         this.sql(`
           INSERT INTO originals (id, sha256, size, used_at) VALUES (?, ?, ?, ?)
           ON CONFLICT DO UPDATE SET used_at = excluded.used_at, expired_at = NULL`).run(
@@ -51,9 +61,12 @@ export class Archive {
           content.length,
           this.now(),
         );
+        // A damaged copy is replaced, or the new notice would point at it too.
+        if (kept && !kept.deflated.equals(deflated) && !verified(kept.deflated, sha256))
+          this.sql('DELETE FROM original_bodies WHERE id = ?').run(id);
         this.sql('INSERT OR IGNORE INTO original_bodies VALUES (?, ?)').run(id, deflated);
         this.sql('INSERT OR REPLACE INTO original_owners VALUES (?, ?, ?, ?)').run(id, project, pack, subject);
-        if (this.expireOldest(EXPIRE_PER_PUT, id) > 0) this.forgetLongExpired();
+        if (origin?.transcript) this.noteConversation(id, origin.host, origin.transcript);
         return id;
       })
       .immediate();
@@ -61,31 +74,50 @@ export class Archive {
 
   /** With `project`, only what was archived in that project is visible. */
   get(id: string, project?: string): Lookup {
-    const row = this.sql<{ used_at: number; expired_at: number | null; deflated: Buffer | null }>(`
-      SELECT used_at, expired_at, deflated FROM originals LEFT JOIN original_bodies USING (id)
+    const row = this.sql<{ sha256: string; used_at: number; expired_at: number | null; deflated: Buffer | null }>(`
+      SELECT sha256, used_at, expired_at, deflated FROM originals LEFT JOIN original_bodies USING (id)
       WHERE id = @id
         AND EXISTS (SELECT 1 FROM original_owners WHERE id = @id AND (@project IS NULL OR project = @project))`).get({
       id,
       project: project ?? null,
     });
     if (!row) return { state: 'unknown' };
-    const dueAt = row.used_at + this.retention().maxDays * DAY_MS;
-    if (!row.deflated || dueAt < this.now()) return { state: 'expired', at: row.expired_at ?? dueAt };
-    return { state: 'found', content: zlib().inflateRawSync(row.deflated) };
+    if (row.expired_at !== null) return { state: 'expired', at: row.expired_at };
+    const { maxDays, keepsResumable = true } = this.retention();
+    const dueAt = row.used_at + maxDays * DAY_MS;
+    if (!keepsResumable && dueAt < this.now()) return { state: 'expired', at: dueAt };
+    const content = row.deflated && row.sha256.startsWith(id) && verified(row.deflated, row.sha256);
+    return content ? { state: 'found', content } : { state: 'damaged' };
   }
 
   touch(id: string): void {
     this.sql('UPDATE originals SET used_at = ? WHERE id = ?').run(this.now(), id);
   }
 
-  /** Applies the limits in full, and returns how many originals expired. */
-  expire(): number {
-    return this.db
-      .transaction(() => {
-        this.forgetLongExpired();
-        return this.expireOldest(Number.POSITIVE_INFINITY);
-      })
-      .immediate();
+  /** The original stays for as long as that file does. */
+  noteConversation(id: string, host: string, file: string): void {
+    this.sql('INSERT OR IGNORE INTO original_conversations SELECT id, ?, ? FROM originals WHERE id = ?').run(
+      host,
+      file,
+      id,
+    );
+  }
+
+  /** Deletes those of the originals that nothing has used since `idleSince`, and returns how many they were. */
+  expire(ids: readonly string[], idleSince: number): number {
+    const expireOne = (id: string): boolean => {
+      const mark = this.sql('UPDATE originals SET expired_at = ? WHERE id = ? AND expired_at IS NULL AND used_at < ?');
+      if (mark.run(this.now(), id, idleSince).changes === 0) return false;
+      this.sql('DELETE FROM original_bodies WHERE id = ?').run(id);
+      this.sql('DELETE FROM original_conversations WHERE id = ?').run(id);
+      this.sql("UPDATE original_owners SET subject = '' WHERE id = ?").run(id);
+      return true;
+    };
+    return this.db.transaction(() => ids.filter(expireOne).length).immediate();
+  }
+
+  forgetLongExpired(): void {
+    this.sql('DELETE FROM originals WHERE expired_at < ?').run(this.now() - REMEMBER_EXPIRED_DAYS * DAY_MS);
   }
 
   forgetPack(pack: string): void {
@@ -97,6 +129,20 @@ export class Archive {
     return this.sql<{ bytes: number }>('SELECT bytes FROM archive_size').get()?.bytes ?? 0;
   }
 
+  /** Whether it is at its limit, or has turned a result away since room was last made. */
+  get isFull(): boolean {
+    if (this.storedBytes >= this.retention().maxBytes) return true;
+    const refusal = this.sql(`
+      SELECT 1 FROM decisions
+      WHERE at > max(?, coalesce((SELECT max(expired_at) FROM originals), 0)) AND action = 'error' AND reason = ?`);
+    return refusal.get(this.now() - DAY_MS, this.fullReason) !== undefined;
+  }
+
+  /** It names the limit, so refusals under a lower one no longer count. */
+  get fullReason(): string {
+    return `the archive is full at ${this.retention().maxBytes / 2 ** 20} MiB`;
+  }
+
   /** A prefix of the digest, made longer in the rare case that other content has it. */
   private idFor(sha256: string): string {
     for (let length = ID_LENGTH; ; length += 2) {
@@ -105,25 +151,18 @@ export class Archive {
       if (!holder || holder.sha256 === sha256) return id;
     }
   }
+}
 
-  private forgetLongExpired(): void {
-    this.sql('DELETE FROM originals WHERE expired_at < ?').run(this.now() - REMEMBER_EXPIRED_DAYS * DAY_MS);
-  }
+export function sha256Of(content: Buffer): string {
+  return crypto().createHash('sha256').update(content).digest('hex');
+}
 
-  /** The size limit always holds. Expiry by age stops after `most`, and `get` refuses what is overdue meanwhile. */
-  private expireOldest(most: number, spare = ''): number {
-    const { maxBytes, maxDays } = this.retention();
-    const oldest = this.sql<{ id: string; used_at: number }>(
-      'SELECT id, used_at FROM originals WHERE expired_at IS NULL AND id != ? ORDER BY used_at LIMIT 1',
-    );
-    for (let count = 0; ; count++) {
-      const row = oldest.get(spare);
-      if (!row) return count;
-      const tooOld = count < most && row.used_at < this.now() - maxDays * DAY_MS;
-      if (!tooOld && this.storedBytes <= maxBytes) return count;
-      this.sql('DELETE FROM original_bodies WHERE id = ?').run(row.id);
-      this.sql("UPDATE original_owners SET subject = '' WHERE id = ?").run(row.id);
-      this.sql('UPDATE originals SET expired_at = ? WHERE id = ?').run(this.now(), row.id);
-    }
+/** The content, if its digest starts with `digest`. Raw deflate has no checksum, and neither has SQLite. */
+export function verified(deflated: Buffer, digest: string): Buffer | undefined {
+  try {
+    const content = zlib().inflateRawSync(deflated);
+    return sha256Of(content).startsWith(digest) ? content : undefined;
+  } catch {
+    return undefined;
   }
 }

@@ -2,6 +2,8 @@ import { ToolkitError } from '../errors.ts';
 import type { Store } from '../store/store.ts';
 import { linesIn, type Selection } from './lines.ts';
 
+const GONE = 'What its notice left out cannot be brought back.';
+
 export interface ExpandRequest extends Selection {
   id: string;
   /** Limits the lookup to what was archived in this project. */
@@ -12,11 +14,14 @@ export interface ExpandRequest extends Selection {
 export async function expand(store: Store, request: ExpandRequest): Promise<Buffer> {
   const { id, lines, grep, project } = request;
   const found = store.archive.get(id, project);
+  // A model reads these, and the command that made the original may have deployed or deleted something.
   if (found.state === 'expired') {
     throw new ToolkitError(`${id} expired from the archive on ${new Date(found.at).toISOString().slice(0, 10)}.`, {
-      next: 'Run the command again. archive.max_days and archive.max_mb set how much is kept.',
+      next: GONE,
     });
   }
+  if (found.state === 'damaged')
+    throw new ToolkitError(`The archived copy of ${id} is damaged: it does not match its digest.`, { next: GONE });
   if (found.state === 'unknown') {
     throw new ToolkitError(`Nothing is archived as "${id}"${project ? ' in this project' : ''}.`, {
       next: 'Copy the id that follows "expand" in the notice.',

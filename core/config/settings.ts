@@ -8,7 +8,7 @@ const positive = v.pipe(v.number(), v.gtValue(0));
 
 export const archiveMaxMb: Setting<number> = {
   key: 'archive.max_mb',
-  description: 'Compressed size of the archive, above which the originals that were used longest ago expire',
+  description: 'Compressed size of the archive, at which results pass whole until there is room',
   schema: positive,
   default: 512,
   project: false,
@@ -16,9 +16,17 @@ export const archiveMaxMb: Setting<number> = {
 
 export const archiveMaxDays: Setting<number> = {
   key: 'archive.max_days',
-  description: 'Days after its last use that an original expires',
+  description: 'Days after its last use that an original expires, unless a conversation still points at it',
   schema: positive,
   default: 30,
+  project: false,
+};
+
+export const archiveKeepResumable: Setting<boolean> = {
+  key: 'archive.keep_resumable',
+  description: 'Keep an original for as long as a host can resume a conversation that points at it',
+  schema: v.boolean(),
+  default: true,
   project: false,
 };
 
@@ -82,6 +90,7 @@ export const downloadTimeout: Setting<number> = {
 export const coreSettings: readonly Setting[] = [
   archiveMaxMb,
   archiveMaxDays,
+  archiveKeepResumable,
   statsMaxDays,
   traceKeep,
   traceMaxMb,

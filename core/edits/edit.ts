@@ -60,7 +60,7 @@ export function problemAt(doc: Doc, offset: number, problem: string, next: strin
 }
 
 export function inUse(doc: Doc, offset: number, what: string): ToolkitError {
-  const next = 'Rename or remove it and run the command again.';
+  const next = 'Rename or remove it.';
   return problemAt(doc, offset, `${what} is already in use for something else`, next);
 }
 

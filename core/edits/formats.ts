@@ -21,7 +21,7 @@ export function textOfHostFile(path: string, bytes: Buffer): string {
   if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
   const lines = bytes.toString().split('\n');
   const line = lines.findIndex((text) => /[\uFFFD\0]/.test(text)) + 1;
-  throw new ToolkitError(`${path}:${line}: not UTF-8 text.`, { next: 'Save it as UTF-8 and run the command again.' });
+  throw new ToolkitError(`${path}:${line}: not UTF-8 text.`, { next: 'Save it as UTF-8.' });
 }
 
 /** A missing or empty file reads as the format's blank. */

@@ -59,7 +59,7 @@ export function editHostFile(
   throw new ToolkitError(
     `${goal.path}:${changedLine}: another program keeps changing this file. It was left as it is.`,
     {
-      next: 'Close that program and run the command again.',
+      next: 'Close that program.',
     },
   );
 }
@@ -108,7 +108,7 @@ function assertWritable(path: string): void {
   const locked = [file, folder].find((place) => place !== undefined && !isWritable(place));
   if (locked) {
     throw new ToolkitError(`${path} cannot be edited: ${locked === path ? 'it' : locked} is read-only.`, {
-      next: 'Make it writable and run the command again.',
+      next: 'Make it writable.',
     });
   }
 }

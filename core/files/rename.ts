@@ -20,7 +20,7 @@ export function renameWhenFree(from: string, to: string, proceed?: () => boolean
       if (process.platform !== 'win32' || !IN_USE.has(codeOf(cause) ?? '')) throw cause;
       if (Date.now() > deadline) {
         throw new ToolkitError(`${from} cannot become ${to}: one is open in another program, or read-only.`, {
-          next: 'Close that program or make the file writable, then run the command again.',
+          next: 'Close that program or make the file writable.',
           cause,
         });
       }

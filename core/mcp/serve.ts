@@ -1,6 +1,7 @@
 import { watchFile } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { sweepQuietly } from '../archive/sweep.ts';
 import { announcePresence } from '../installation/presence.ts';
 import { ownPacks } from '../installation/state.ts';
 import type { PackSession } from '../packs/session.ts';
@@ -12,6 +13,7 @@ import { createServer } from './server.ts';
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 const STATE_POLL_MS = 500;
 const PREPARE_AFTER_MS = 300;
+const SWEEP_CHECK_MS = 3_600_000;
 /** Calls that arrived just before the end of input still get their answers. */
 const DRAIN_MS = 2000;
 
@@ -43,6 +45,10 @@ export async function serveStdio(session: PackSession): Promise<void> {
   if (packs && !session.isProbe) announcePresence(session.home);
   // The host's first requests come first.
   setTimeout(() => session.prepare().catch(() => {}), PREPARE_AFTER_MS).unref();
+  if (packs && !session.isProbe) {
+    setTimeout(() => sweepQuietly(session), PREPARE_AFTER_MS).unref();
+    setInterval(() => sweepQuietly(session), SWEEP_CHECK_MS).unref();
+  }
   watchFile(session.home.stateFile, { interval: STATE_POLL_MS, persistent: false }, () => {
     const before = packs;
     packs = installedPacks(session) ?? before;

@@ -3,6 +3,7 @@ import type { Setting } from '../config/setting.ts';
 import type { Home } from '../installation/home.ts';
 import type { Feature } from '../kernel/feature.ts';
 import type { Tool } from '../mcp/tool.ts';
+import type { KeptDatabase } from '../store/kept-database.ts';
 import type { Store } from '../store/store.ts';
 import type { RequestEvent } from '../transcripts/events.ts';
 import type { Lifecycle } from './lifecycle.ts';
@@ -24,6 +25,8 @@ export interface PackContext {
 export interface Finding {
   reason: string;
   step?: string;
+  /** The command that mends it. */
+  fix?: string;
   /** The pack does nothing here until the step is taken, so it is inert. */
   stops?: boolean;
 }
@@ -46,6 +49,8 @@ export interface PackCode {
   policies?(): Promise<Record<string, (input: unknown) => unknown>>;
   /** Sentences for `stats --pack`, such as which filters have backed off. */
   notes?(context: PackContext): Promise<string[]>;
+  /** Its own databases, whether or not they exist yet. With `project`, only those that its work there depends on. */
+  databases?(home: Home, project?: string): Promise<KeptDatabase[]>;
   findings?(context: PackContext): Promise<Finding[]>;
   /** The billed requests that it has seen on the wire, for `stats`. */
   requests?(home: Home): Promise<RequestEvent[]>;

@@ -9,7 +9,7 @@ export function featurePorts({ store, config }: PackContext): Omit<Ports, 'recor
   return {
     elapsed: () => Number(process.hrtime.bigint()) / 1e6,
     archive: (text, { pack, origin, call }) =>
-      store().archive.put(Buffer.from(text), { pack, project: origin.project, subject: call.subject }),
+      store().archive.put(Buffer.from(text), { pack, project: origin.project, subject: call.subject, origin }),
     exclusions: ({ session }) => exclusionsIn(config, session),
     injection: () => ({ budget: config.get(injectBudget), loadCounter: loadTokenCounter }),
   };

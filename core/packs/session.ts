@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { retentionOf } from '../archive/retention.ts';
 import { Config } from '../config/config.ts';
@@ -14,7 +13,8 @@ import type { AgentEvent, Origin } from '../kernel/events.ts';
 import { type Excludes, excluding } from '../kernel/exclusions.ts';
 import type { Feature } from '../kernel/feature.ts';
 import type { Tool } from '../mcp/tool.ts';
-import { Store, storePath } from '../store/store.ts';
+import { wasReplaced } from '../store/database.ts';
+import { Store } from '../store/store.ts';
 import { traceRulesOf } from '../store/trace-rules.ts';
 import type { PackCode, PackContext, PackLoaders } from './pack.ts';
 import { featurePorts } from './ports.ts';
@@ -178,8 +178,8 @@ export class PackSession {
   }
 
   private store(): Store {
-    // A database that was deleted under us would take originals that no other process can read.
-    if (this.opened && !this.isProbe && !existsSync(storePath(this.home))) this.close();
+    // A database that was deleted or repaired under us would take originals that no other process can read.
+    if (this.opened && !this.isProbe && wasReplaced(this.opened.db)) this.close();
     // The disk may have room again.
     if (this.opened?.db.readonly) this.close();
     this.opened ??= this.openStore();

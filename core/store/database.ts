@@ -1,7 +1,7 @@
 import { closeSync, existsSync, openSync, statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import Sqlite from 'better-sqlite3';
-import { codeOf, ToolkitError } from '../errors.ts';
+import { codeOf, REPAIR_DATABASE, ToolkitError } from '../errors.ts';
 import type { Home } from '../installation/home.ts';
 import { pause } from '../runtime/pause.ts';
 import { sqliteBinding } from './native.ts';
@@ -27,8 +27,8 @@ export interface OpenOptions {
   orReadOnly?: boolean;
 }
 
-/** Opens any SQLite file as it is, with the bundled addon. */
-export function connect(home: Home, path: string, options: Sqlite.Options = {}): Database {
+/** Opens any SQLite file, or a copy of one's bytes, as it is, with the bundled addon. */
+export function connect(home: Home, path: string | Buffer, options: Sqlite.Options = {}): Database {
   // The addon takes the loaded binding, though its types only admit a path.
   return new Sqlite(path, { ...options, nativeBinding: sqliteBinding(home) as unknown as string });
 }
@@ -43,6 +43,17 @@ export function openDatabase(home: Home, path: string, options: OpenOptions): Da
     if (!reader) throw error;
     return reader;
   }
+}
+
+const inodes = new WeakMap<Database, bigint | undefined>();
+
+function inodeOf(path: string): bigint | undefined {
+  return statSync(path, { throwIfNoEntry: false, bigint: true })?.ino;
+}
+
+/** Whether its file was deleted or repaired since it was opened. No other process would see what is written to it. */
+export function wasReplaced(db: Database): boolean {
+  return inodes.has(db) && inodes.get(db) !== inodeOf(db.name);
 }
 
 /** Even a reader of a WAL database makes an index file beside it, unless it is told to do without. */
@@ -69,12 +80,13 @@ function openForWriting(home: Home, path: string, options: OpenOptions): Databas
     db.exec(`PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;
              PRAGMA journal_size_limit = ${IDLE_LOG_BYTES}`);
     if (smallCache) db.exec('PRAGMA cache_size = -1024');
+    if (!db.memory) inodes.set(db, inodeOf(path));
     return db;
   } catch (error) {
     db.close();
     if (codeOf(error) !== 'SQLITE_NOTADB' && codeOf(error) !== 'SQLITE_CORRUPT') throw error;
     throw new ToolkitError(`${path} is damaged and cannot be read as a database.`, {
-      next: 'Move it aside, and a new one will be made.',
+      next: REPAIR_DATABASE,
       cause: error,
     });
   }

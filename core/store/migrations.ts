@@ -113,4 +113,19 @@ export const additions: Readonly<Record<string, string>> = {
   );
   CREATE INDEX trace_texts_by_original ON trace_texts (original);
   `,
+  original_conversations: `
+  -- The hosts' files that point at an original. It stays while one of them does.
+  CREATE TABLE original_conversations (
+    id TEXT NOT NULL REFERENCES originals ON DELETE CASCADE,
+    host TEXT NOT NULL,
+    path TEXT NOT NULL,
+    PRIMARY KEY (id, path)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE conversation_folders (path TEXT PRIMARY KEY, host TEXT NOT NULL) WITHOUT ROWID;
+
+  -- When the last sweep began.
+  CREATE TABLE archive_sweep (at INTEGER NOT NULL);
+  INSERT INTO archive_sweep VALUES (0);
+  `,
 };

@@ -9,6 +9,7 @@ export const EXPAND = 'expand';
 
 const MEMORY_CHARACTERS = 64 * 1024 * 1024;
 const ID_LENGTH = 16;
+const OUR_ID = new RegExp(`^[0-9a-f]{${ID_LENGTH}}$`);
 
 /** Where the originals of shortened results are kept. A `Map` will do. */
 export interface Archive {
@@ -16,7 +17,7 @@ export interface Archive {
   set(id: string, original: string): unknown;
 }
 
-/** Above its limit, it drops what was stored longest ago. */
+/** At its limit it takes no more, since the conversation still points at what it has. */
 export class MemoryArchive implements Archive {
   readonly #originals = new Map<string, string>();
   #characters = 0;
@@ -26,24 +27,22 @@ export class MemoryArchive implements Archive {
   }
 
   set(id: string, original: string): void {
-    this.#drop(id);
-    for (const oldest of this.#originals.keys()) {
-      if (this.#characters + original.length <= MEMORY_CHARACTERS) break;
-      this.#drop(oldest);
-    }
+    const characters = this.#characters + original.length - (this.#originals.get(id)?.length ?? 0);
+    if (characters > MEMORY_CHARACTERS) throw new ArchiveFullError('the archive is full');
     this.#originals.set(id, original);
-    this.#characters += original.length;
-  }
-
-  #drop(id: string): void {
-    this.#characters -= this.#originals.get(id)?.length ?? 0;
-    this.#originals.delete(id);
+    this.#characters = characters;
   }
 }
 
+export class ArchiveFullError extends ToolkitError {}
+
 /** The id comes from the content, so equal results give equal notices. */
+function idOf(original: string): string {
+  return hash('sha256', original).slice(0, ID_LENGTH);
+}
+
 export function keepIn(archive: Archive, original: string): string {
-  const id = hash('sha256', original).slice(0, ID_LENGTH);
+  const id = idOf(original);
   archive.set(id, original);
   return id;
 }
@@ -63,7 +62,9 @@ export function expandToolFor(
     },
     async run({ id, offset = 0, ...selection }) {
       const original = archive.get(id.trim());
-      if (original === undefined) throw new ToolkitError(`Nothing is archived as "${id}". Make the call again.`);
+      if (original === undefined) throw new ToolkitError(`Nothing is archived as "${id}".`);
+      if (OUR_ID.test(id.trim()) && idOf(original) !== id.trim())
+        throw new ToolkitError(`The archived copy of ${id} is damaged: it does not match its digest.`);
       const whole = await linesIn(original, selection);
       const start = headOf(whole, Math.max(0, offset)).length;
       const page = startWithin(whole.slice(start), maxBytes - NOTICE_ROOM);

@@ -10,5 +10,6 @@ export const pack: PackCode = {
     (await import('./tools.ts')).record(context);
     await (await import('./serving.ts')).indexAhead(context);
   },
+  databases: async (home, project) => (await import('./index/database.ts')).keptIndexes(home, project),
   notes: async (context) => (await import('./usage.ts')).usageNotes(context),
 };

@@ -6,7 +6,7 @@ import { databasePath, type Place } from './location.ts';
 const BUSY_MS = 30_000;
 
 /** Append a script for each change. Times are Unix milliseconds, and lists are JSON. */
-const migrations: readonly string[] = [
+export const migrations: readonly string[] = [
   `
   -- project is '' for a note of the user's.
   CREATE TABLE notes (

@@ -33,4 +33,9 @@ function features(context: PackContext): Feature[] {
   return [checkpoint, recall];
 }
 
-export const pack: PackCode = { settings, features, tools: async () => (await import('./tools.ts')).tools };
+export const pack: PackCode = {
+  settings,
+  features,
+  tools: async () => (await import('./tools.ts')).tools,
+  databases: async (home) => [(await import('./kept.ts')).keptNotes(home)],
+};

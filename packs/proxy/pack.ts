@@ -33,5 +33,6 @@ export const pack: PackCode = {
     const { reportLines, reportOf } = await import('./report.ts');
     return reportLines(reportOf(home));
   },
+  databases: async (home) => [(await import('./records/records.ts')).keptRecords(home)],
   lifecycle: async () => (await import('./lifecycle.ts')).lifecycle,
 };

@@ -1,4 +1,4 @@
-import { appendFileSync, chmodSync, readdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, globSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { program, testNeeding } from '../harness/needs.ts';
@@ -46,4 +46,40 @@ testNeeding(program('sh'))('doctor only advises on rivals, an old host and a mis
     expect.stringContaining('local proxy, http://localhost:8787'),
   ]);
   expect([report.exitCode, box.read(SETTINGS)]).toEqual([0, settings]);
+});
+
+test('status names each damaged database, export saves what it can, and the printed repair works', async () => {
+  const box = Sandbox.create();
+  await box.install('memory', 'graph', '--host', 'claude');
+  const texts = Array.from({ length: 40 }, (_, n) => `note${n} ${`word${n} `.repeat(80)}`.trim());
+  await box.toolkit(['memory', 'import', '-'], { input: JSON.stringify(texts.map((text) => ({ text }))) });
+  writeFileSync(join(box.project, 'a.js'), 'function first() {}\n');
+  await box.toolkit(['graph', 'index']);
+  await box.toolkit(['stats']);
+  await box.toolkit(['memory', 'export', '--out', 'backup.jsonl']);
+  const backup = readFileSync(join(box.project, 'backup.jsonl'));
+  const databases = globSync('**/{memory,usage,index-*}.db', { cwd: box.dataDir }).map((name) =>
+    join(box.dataDir, name),
+  );
+  expect(databases.length).toBe(3);
+  for (const path of databases) {
+    const bytes = readFileSync(path);
+    const page = path.endsWith('memory.db') ? Math.floor(bytes.indexOf('word20 word20 word20') / 4096) : 1;
+    writeFileSync(path, bytes.fill(0xa5, page * 4096, (page + 1) * 4096));
+  }
+
+  const { exitCode, packs } = await box.json(['status']);
+  const damaged = { reason: expect.stringContaining('is damaged'), fix: expect.stringMatching(/ doctor --fix --yes$/) };
+  expect([exitCode, ...packs.filter(({ version }) => version)]).toMatchObject([1, damaged, damaged]);
+  expect(troubled(await box.json(['doctor'])).filter(({ area }) => area === 'store').length).toBe(3);
+
+  const saved = await box.json(['memory', 'export', '--out', 'backup.jsonl']);
+  expect([saved.exitCode, saved.exported + saved.lost, saved.lost > 0 && saved.lost < 8]).toEqual([1, 40, true]);
+  expect(readFileSync(join(box.project, saved.path), 'utf8').trim().split('\n').length).toBe(saved.exported);
+  expect(readFileSync(join(box.project, 'backup.jsonl')).equals(backup)).toBe(true);
+
+  const mended = await box.json(['doctor', '--fix', '--yes']);
+  expect([mended.exitCode, troubled(mended)]).toEqual([0, []]);
+  expect(await box.json(['memory', 'export'])).toMatchObject({ exitCode: 0, exported: saved.exported });
+  expect((await box.toolkit(['memory', 'search', 'word3'])).stdout).toContain('note3');
 });

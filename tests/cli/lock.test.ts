@@ -17,5 +17,5 @@ test('a command that has lost the lock says so and ends', async () => {
       return new Promise(() => {});
     });
   });
-  expect(context.warn).toHaveBeenCalledWith(expect.stringContaining('Run it again'));
+  expect(context.warn).toHaveBeenCalledWith(expect.stringContaining('what is left to do'));
 });

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { mkdtempSync, readFileSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -10,7 +9,6 @@ import { openDatabase } from '../../core/store/database.ts';
 import { migrations } from '../../core/store/migrations.ts';
 import { Store, storePath } from '../../core/store/store.ts';
 
-const DAY = 86_400_000;
 const owner = { project: '/a', pack: 'hooks', subject: 'make' };
 const newHome = () => new Home(mkdtempSync(join(tmpdir(), 'data-')));
 
@@ -40,29 +38,6 @@ test('a project sees only its own originals', async () => {
   const id = archive.put(Buffer.from('secret'), owner);
   await expect(expand(store, { id, project: '/b' })).rejects.toThrow('Nothing is archived');
   expect(String(await expand(store, { id, project: '/a' }))).toBe('secret');
-});
-
-test('an original expires some days after its last use, says so, and can be archived again', async () => {
-  const { store, archive, clock } = newStore();
-  const [used, unused] = ['used', 'unused'].map((text) => archive.put(Buffer.from(text), owner));
-  clock.now += 20 * DAY;
-  archive.touch(used);
-  clock.now += 20 * DAY;
-  await expect(expand(store, { id: unused })).rejects.toThrow('expired from the archive on 2026-01-31');
-  expect(archive.expire()).toBe(1);
-  expect(archive.get(used).state).toBe('found');
-  archive.put(Buffer.from('unused'), owner);
-  expect(archive.get(unused).state).toBe('found');
-});
-
-test('the size limit expires the oldest, and what could never fit is refused', () => {
-  const { archive, clock } = newStore({ maxBytes: 2500, maxDays: 30 });
-  const ids = [1, 2, 3].map(() => {
-    clock.now++;
-    return archive.put(randomBytes(1000), owner);
-  });
-  expect(ids.map((id) => archive.get(id).state)).toEqual(['expired', 'found', 'found']);
-  expect(() => archive.put(randomBytes(3000), owner)).toThrow('larger than the whole archive');
 });
 
 test('lines and patterns select from the original', async () => {

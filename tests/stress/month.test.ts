@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { leftovers } from '../../cli/install/apply/sweep.ts';
 import { expandTool } from '../../core/archive/expand-tool.ts';
+import { sweepQuietly } from '../../core/archive/sweep.ts';
 import { Home } from '../../core/installation/home.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
 import { PackSession } from '../../core/packs/session.ts';
@@ -41,6 +42,7 @@ async function user(config) {
   const live = async (day, calls, turns) => {
     provider.now = start + day * DAY;
     vi.setSystemTime(provider.now);
+    await sweepQuietly(session);
     let last: { id: string; text: string };
     for (const n of range(calls)) {
       const origin = { host: 'claude', session: `day${day}-${n % 3}`, project: rig.project };

@@ -12,7 +12,7 @@ export abstract class MemoryCommand extends ToolkitCommand {
   static override pack: string | undefined = 'memory';
   static override enableJsonFlag = true;
 
-  protected async open(options?: { create: boolean }): Promise<Notes> {
+  protected async open(options?: ConstructorParameters<typeof Notes>[1]): Promise<Notes> {
     const { Notes } = await import('../../../packs/memory/notes/notes.ts');
     return new Notes(this.context, options);
   }

@@ -5,6 +5,7 @@ import { Args, Flags } from '@oclif/core';
 import { UsageError } from '../../../core/errors.ts';
 import { replaceFile } from '../../../core/files/replace.ts';
 import { counted } from '../../../core/kernel/text.ts';
+import type { Rescue } from '../../../packs/memory/exchange/rescue.ts';
 import { changeFlags } from '../base.ts';
 import { allFlag, MemoryCommand, userFlag } from './base.ts';
 
@@ -32,11 +33,15 @@ export class MemoryExport extends MemoryCommand {
     const { asJsonLines, asMarkdown, exportOf, writeMarkdownFolder } = await import(
       '../../../packs/memory/exchange/export.ts'
     );
-    using notes = await this.open();
+    const rescue = (await import('../../../packs/memory/exchange/rescue.ts')).rescueNotes(this.context);
+    using notes = await this.open({ db: rescue?.db });
+    if (rescue) this.reportDamage(rescue);
+    const isPartial = rescue !== undefined && rescue.lost !== 0;
+    const damage = rescue && { damaged: true, lost: rescue.lost ?? null };
     const chosen = exportOf(notes, all);
     const exported = chosen.notes.length;
     if (out === undefined) {
-      if (json) return { exported, notes: chosen.notes.map(await this.asJson(notes)) };
+      if (json) return { exported, ...damage, notes: chosen.notes.map(await this.asJson(notes)) };
       process.stdout.write(format === 'jsonl' ? asJsonLines(chosen) : asMarkdown(chosen));
       return {};
     }
@@ -47,10 +52,23 @@ export class MemoryExport extends MemoryCommand {
       });
     }
     mkdirSync(dirname(out), { recursive: true });
-    if (format === 'jsonl') replaceFile(out, asJsonLines(chosen));
-    else writeMarkdownFolder(chosen, out);
-    this.print([`Wrote ${counted(exported, 'note')} to ${out}.`]);
-    return { exported, path: out };
+    // An earlier export may be the only copy of the notes that are missing from this one.
+    const path = isPartial && stat?.isFile() ? `${out}.partial-${Date.now()}` : out;
+    if (format === 'jsonl') replaceFile(path, asJsonLines(chosen));
+    else writeMarkdownFolder(chosen, path);
+    this.print([`Wrote ${counted(exported, 'note')} to ${path}${path === out ? '' : `, and left ${out} as it was`}.`]);
+    return { exported, ...damage, path };
+  }
+
+  private reportDamage({ path, lost }: Rescue): void {
+    const missing =
+      lost === 0
+        ? 'Every note could be read'
+        : lost
+          ? `${counted(lost, 'note')} could not be read`
+          : 'Some notes may be missing';
+    this.context.warn(`${path} is damaged. ${missing}.\nTo repair it: ${this.context.command('doctor --fix')}`);
+    if (lost !== 0) process.exitCode = 1;
   }
 }
 

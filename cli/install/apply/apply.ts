@@ -89,6 +89,6 @@ async function undo(context: Context, plan: Plan): Promise<void> {
     sweep(home, before);
     await startPacks(context, before, before);
   } catch (error) {
-    warn(`The change could not be undone (${messageOf(error)}). Running the command again finishes it.`);
+    warn(`The change could not be undone (${messageOf(error)}). "toolkit status" shows how to finish it.`);
   }
 }

@@ -12,7 +12,7 @@ export async function withLock<T>({ home, progress, warn }: Context, work: () =>
   // As after Ctrl-Z or a sleep. Ending at once is harmless, as a kill is, and going on beside the new holder is not.
   const onCompromised = (): never => {
     progress.stop();
-    warn('This command was paused, and another took over the installation. Run it again to finish.');
+    warn('This command was paused, and another took over the installation. "toolkit status" shows what is left to do.');
     process.exit(1);
   };
   const options = { lockfilePath: home.lock, realpath: false, stale: STALE_MS, update: 1000, onCompromised };
@@ -27,7 +27,7 @@ export async function withLock<T>({ home, progress, warn }: Context, work: () =>
       if (codeOf(cause) !== 'ELOCKED' && codeOf(cause) !== 'ENOENT') throw cause;
       if (Date.now() > deadline) {
         throw new ToolkitError('Another toolkit command is changing this installation.', {
-          next: 'Run the command again when it has finished.',
+          next: 'Wait until it has finished.',
           cause,
         });
       }

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { listIfPresent } from '../../../core/files/read.ts';
 import { removeIfEmpty } from '../../../core/files/remove.ts';
@@ -20,6 +20,9 @@ export async function awaitOurProcesses({ home, warn }: Context): Promise<void> 
 
 export function purgePack({ home, config }: Context, name: string): void {
   discard(home.folder('packs', name));
+  // A repair kept these, and the pack's rows cannot be taken out of a damaged file.
+  for (const file of listIfPresent(home.folder('data')))
+    if (file.startsWith(`${basename(home.store)}.damaged-`)) discard(home.folder('data', file));
   if (!storeExists(home)) return;
   using store = openStore(home, config());
   store.forgetPack(name);

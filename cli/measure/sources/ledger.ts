@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
-import { join } from 'node:path';
 import { messageOf } from '../../../core/errors.ts';
+import type { Home } from '../../../core/installation/home.ts';
 import { type Database, openDatabase } from '../../../core/store/database.ts';
+import type { KeptDatabase } from '../../../core/store/kept-database.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import type { Bookmark, TranscriptReader } from '../../../core/transcripts/reader.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
@@ -167,9 +168,14 @@ export class Ledger implements Disposable {
   }
 }
 
+export function keptUsage(home: Home): KeptDatabase {
+  return { path: home.folder('data', 'usage.db'), holds: 'the usage counted from transcripts', schema: { migrations } };
+}
+
 function open({ home, warn }: Context): Database {
   try {
-    return openDatabase(home, join(home.ensure('data'), 'usage.db'), { migrations });
+    home.ensure('data');
+    return openDatabase(home, keptUsage(home).path, { migrations });
   } catch (error) {
     warn(`${messageOf(error)} This run counts only the transcripts that are there now, and saves nothing.`);
     return openDatabase(home, ':memory:', { migrations });

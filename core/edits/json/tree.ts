@@ -12,7 +12,7 @@ export function treeOf(doc: Doc, lenient: boolean): Node {
     const detail = code === 'InvalidCommentToken' ? 'a comment' : code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
     const problem = `not valid JSON (${detail}), so the host cannot read this file either`;
     const pasted = pastedFault(doc.text, doc.text.slice(0, first.offset).split('\n').length);
-    throw problemAt(doc, first.offset, problem, pasted ?? 'Correct that line and run the command again.');
+    throw problemAt(doc, first.offset, problem, pasted ?? 'Correct that line.');
   }
   return expect(doc, root, 'object', 'the top level');
 }
@@ -20,7 +20,7 @@ export function treeOf(doc: Doc, lenient: boolean): Node {
 export function expect(doc: Doc, node: Node | undefined, type: 'object' | 'array', name: string): Node {
   if (node?.type === type) return node;
   const problem = `${name} should be an ${type}, but is of type ${node?.type ?? 'empty'}`;
-  throw problemAt(doc, node?.offset ?? 0, problem, 'Correct or remove it and run the command again.');
+  throw problemAt(doc, node?.offset ?? 0, problem, 'Correct or remove it.');
 }
 
 /** Of duplicate keys the last one counts, as it does for the host. */

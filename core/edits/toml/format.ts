@@ -6,7 +6,7 @@ import { eolOf, splice } from '../text.ts';
 import { isAt, type Outline, outlineOf, partsOf } from './outline.ts';
 import { insert, removePart, tableLines, valueText } from './splice.ts';
 
-const CORRECT_IT = 'Correct or remove it and run the command again.';
+const CORRECT_IT = 'Correct or remove it.';
 
 function valueAt(doc: Doc, path: readonly string[]): unknown {
   return valueIn(parseToml(doc.text, doc.path), path);
@@ -57,7 +57,7 @@ function replace(doc: Doc, outline: Outline, { path, value }: Edit): { text: str
   const replacement = span?.isValue ? valueText(value) : table;
   if (!span || replacement === undefined) {
     const problem = `${path.join('.')} is written in a way that could not be put back after a change`;
-    throw problemAt(doc, offsetOf(outline, path), problem, 'Remove it and run the command again.');
+    throw problemAt(doc, offsetOf(outline, path), problem, 'Remove it.');
   }
   return { text: splice(doc.text, ...span.range, replacement), previous: doc.text.slice(...span.range) };
 }

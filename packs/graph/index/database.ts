@@ -1,10 +1,10 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeOf } from '../../../core/errors.ts';
 import { digestOf } from '../../../core/files/digest.ts';
 import { listIfPresent, readIfPresent } from '../../../core/files/read.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import { type Database, openDatabase } from '../../../core/store/database.ts';
+import { isDamage, type KeptDatabase } from '../../../core/store/kept-database.ts';
 import { NAME_MARK, PATH_MARK } from './terms.ts';
 
 /** Raise it when the schema, a tag query, the terms or the chunks change. An index is rebuilt, never migrated. */
@@ -91,13 +91,16 @@ export function deleteIndex(home: Home, root: string): void {
 /** Thrown where SQLite finds nothing wrong with a row, but we do. */
 export class DamagedIndex extends Error {}
 
-export function isDamage(error: unknown): boolean {
-  if (!(error instanceof Error)) return false;
-  const code = codeOf(error) ?? '';
-  return (
-    error instanceof DamagedIndex ||
-    /^SQLITE_(?:CORRUPT|NOTADB|IOERR_SHORT_READ)/.test(code) ||
-    (code === 'SQLITE_ERROR' && /no such (?:table|column)|fts5|vtable|file format/.test(error.message)) ||
-    isDamage(error.cause)
-  );
+export function isIndexDamage(error: unknown): boolean {
+  return error instanceof DamagedIndex || isDamage(error) || (error instanceof Error && isIndexDamage(error.cause));
+}
+
+/** The index of one root, or those of all. */
+export function keptIndexes(home: Home, root?: string): KeptDatabase[] {
+  const all = home.folder('packs', 'graph');
+  const folders = root ? [indexFolder(home, root)] : listIfPresent(all).map((name) => join(all, name));
+  return folders.map((folder) => ({
+    path: join(folder, FILE),
+    holds: `the index of ${readIfPresent(join(folder, 'root')) ?? 'a project'}`,
+  }));
 }

@@ -4,7 +4,7 @@ import { keepFresh } from '../../../core/files/fresh.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import { outerIgnoreFiles } from '../files/ignores.ts';
 import { walk } from '../files/walk.ts';
-import { deleteIndex, isDamage } from './database.ts';
+import { deleteIndex, isIndexDamage } from './database.ts';
 import { Indexer, type IndexerOptions } from './indexer.ts';
 import type { Survey } from './reconcile.ts';
 import type { Snapshot } from './snapshot.ts';
@@ -107,7 +107,7 @@ export class LiveIndex {
     try {
       return await work();
     } catch (error) {
-      if (!isDamage(error)) throw error;
+      if (!isIndexDamage(error)) throw error;
       if (this.indexer?.isReplaced) this.forget();
       else this.discard();
       return work();

@@ -31,7 +31,12 @@ export function afterRun(store: Store, event: ToolResultEvent, { window, denies 
   // A denial has no result of its own to archive, so the one that it may point at is archived now.
   const archiveId =
     denies && canPoint && !event.unreachable && result.text.isWellFormed()
-      ? store.archive.put(Buffer.from(result.text), { pack: 'hooks', project: origin.project, subject: call.subject })
+      ? store.archive.put(Buffer.from(result.text), {
+          pack: 'hooks',
+          project: origin.project,
+          subject: call.subject,
+          origin,
+        })
       : undefined;
   const step = {
     id: call.id,
@@ -49,7 +54,7 @@ export function afterRun(store: Store, event: ToolResultEvent, { window, denies 
       return { action: 'inject', reason: 'failed the same way 3 times', items: [HINT] };
     }
     if (!canPoint || distance === undefined) return undefined;
-    const omitted = `a result identical to that of the same call, ${counted(distance, 'call')} ago. Call again to see it`;
+    const omitted = `a result identical to that of the same call, ${counted(distance, 'call')} ago`;
     return { action: 'replace', reason: 'repeat', text: '', omitted };
   });
 }
@@ -60,7 +65,7 @@ export function beforeRun(store: Store, { origin, call }: ToolCallEvent): Decisi
     const earlier = standingStep(history, callFingerprint(call));
     if (!earlier?.archiveId || store.archive.get(earlier.archiveId).state !== 'found') return undefined;
     earlier.insisted = true;
-    const message = `[toolkit: not run. You just made this call and have changed nothing since. Call again to run it anyway. Its result: expand ${earlier.archiveId}]`;
+    const message = `[toolkit: not run. You just made this call and have changed nothing since. Only this one repeat is held back. Its result: expand ${earlier.archiveId}]`;
     return { action: 'refuse', reason: 'repeat', message };
   });
 }

@@ -1,6 +1,6 @@
 import { ToolkitError } from '../../../core/errors.ts';
 import { crypto } from '../../../core/runtime/builtins.ts';
-import type { Database } from '../../../core/store/database.ts';
+import { type Database, wasReplaced } from '../../../core/store/database.ts';
 import { type Prepare, statementCache } from '../../../core/store/statements.ts';
 import { openMemory } from '../database.ts';
 import type { Place } from '../location.ts';
@@ -8,7 +8,7 @@ import { SearchIndex } from '../search/search-index.ts';
 import { type Note, USER } from './note.ts';
 import { projectKeys } from './project-keys.ts';
 
-type Row = Omit<Note, 'tags' | 'files' | 'pinned' | 'supersededBy'> & {
+export type Row = Omit<Note, 'tags' | 'files' | 'pinned' | 'supersededBy'> & {
   tags: string;
   files: string;
   pinned: number;
@@ -35,10 +35,10 @@ export class Notes implements Disposable {
   private readonly keys: string[];
   private readonly sql: Prepare;
 
-  constructor(place: Place, options?: { create?: boolean; busyMs?: number }) {
+  constructor(place: Place, options?: { create?: boolean; busyMs?: number; db?: Database }) {
     this.root = place.project;
     this.keys = projectKeys(place.project);
-    this.db = openMemory(place, options);
+    this.db = options?.db ?? openMemory(place, options);
     this.sql = statementCache(this.db);
     this.index = new SearchIndex(this.db);
     const known = this.sql<{ project: string }>(`
@@ -55,6 +55,8 @@ export class Notes implements Disposable {
     try {
       return this.db
         .transaction(() => {
+          // A repair may have put a new file in its place while this waited for the lock.
+          if (wasReplaced(this.db)) throw new ToolkitError('Nothing was saved, since the notes were being repaired.');
           const answer = work();
           this.link(this.projects[0]);
           this.index.flush();
@@ -160,11 +162,11 @@ export class Notes implements Disposable {
   }
 }
 
-function digestOf(text: string): string {
+export function digestOf(text: string): string {
   return crypto().hash('sha256', text.trim().replace(/\s+/g, ' '), 'base64url').slice(0, 22);
 }
 
-function noteOf(row: Row): Note {
+export function noteOf(row: Row): Note {
   const { id, project, title, text, kind, source, created, updated } = row;
   const lists = { tags: JSON.parse(row.tags) as string[], files: JSON.parse(row.files) as string[] };
   const state = { pinned: row.pinned === 1, supersededBy: row.superseded_by ?? undefined };

@@ -6,6 +6,7 @@ import type { PackLoaders } from '../../../core/packs/pack.ts';
 import { PackSession, PROBE_VARIABLE } from '../../../core/packs/session.ts';
 import { Prices } from '../../../core/prices/prices.ts';
 import { priceOverrides } from '../../../core/prices/setting.ts';
+import { wasReplaced } from '../../../core/store/database.ts';
 import { Records } from '../records/records.ts';
 import { Budgets } from '../spend/budgets.ts';
 
@@ -39,6 +40,10 @@ export class Workshop implements Disposable {
   }
 
   get records(): Records {
+    if (this.opened && wasReplaced(this.opened.db)) {
+      this.opened[Symbol.dispose]();
+      this.opened = undefined;
+    }
     this.opened ??= new Records(this.home, { inMemory: this.options.env[PROBE_VARIABLE] === '1', isKept: true });
     return this.opened;
   }

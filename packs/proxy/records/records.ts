@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Home } from '../../../core/installation/home.ts';
 import { type Database, openDatabase } from '../../../core/store/database.ts';
+import type { KeptDatabase } from '../../../core/store/kept-database.ts';
 import { statementCache } from '../../../core/store/statements.ts';
 import { DAY_MS } from '../../../core/time.ts';
 import { PACK } from '../name.ts';
@@ -44,8 +45,14 @@ const migrations = [
   `,
 ];
 
+const schema = { migrations };
+
 export function recordsPath(home: Home): string {
   return home.folder('packs', PACK, 'proxy.db');
+}
+
+export function keptRecords(home: Home): KeptDatabase {
+  return { path: recordsPath(home), holds: 'the relayed requests', schema };
 }
 
 export function recordsExist(home: Home): boolean {
@@ -66,7 +73,7 @@ export class Records {
   constructor(home: Home, { inMemory = false, isKept = false } = {}) {
     if (!inMemory) home.ensure('packs', PACK);
     this.db = openDatabase(home, inMemory ? ':memory:' : recordsPath(home), {
-      migrations,
+      ...schema,
       busyMs: BUSY_MS,
       smallCache: true,
       orReadOnly: !isKept,

@@ -52,7 +52,9 @@ export async function scan(job: Job, output?: string, ...visitors: Visitor[]): P
     const { text } = load(path);
     const stat = statOf(join(job.root, path));
     if (text !== undefined && stat && stampOf(stat) === stamps.get(path)) return text;
-    throw new ToolkitError(`${nameText(path)} changed while it was being read.`, { next: 'Run the command again.' });
+    throw new ToolkitError(`${nameText(path)} changed while it was being read.`, {
+      next: 'Wait until nothing writes to it.',
+    });
   };
   const unread = [
     ...files.filter(({ flag }) => flag === 'too-large' || flag === 'unreadable'),
