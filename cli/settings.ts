@@ -3,6 +3,7 @@ import { coreSettings } from '../core/config/settings.ts';
 import { packEnabled } from '../core/config/switches.ts';
 import { UsageError } from '../core/errors.ts';
 import { didYouMean, nearest } from '../core/nearest.ts';
+import { rateSetting } from '../core/prices/setting.ts';
 import { packLoaders } from '../packs/registry.ts';
 
 export async function allSettings(): Promise<Setting[]> {
@@ -15,7 +16,7 @@ async function settingsOfPack(name: string): Promise<Setting[]> {
 
 export async function settingNamed(key: string): Promise<Setting> {
   const settings = await allSettings();
-  const setting = settings.find((candidate) => candidate.key === key);
+  const setting = settings.find((candidate) => candidate.key === key) ?? rateSetting(key);
   if (setting) return setting;
   const near = nearest(
     key,

@@ -4,7 +4,7 @@ import { ToolkitError } from '../errors.ts';
 import { readIfPresent } from '../files/read.ts';
 import type { Env, Home } from '../installation/home.ts';
 import { validate } from '../validate.ts';
-import { envNameOf, fromText, onlyRestricts, type Setting } from './setting.ts';
+import { envNameOf, fromText, onlyRestricts, partsOf, type Setting } from './setting.ts';
 import { readToml } from './toml.ts';
 import { type Trust, trustFile, trustIn } from './trust.ts';
 
@@ -125,9 +125,11 @@ function applies({ isProject, trusted }: Layer, setting: Setting, value: unknown
 
 /** A key in quotes is one name to TOML, dots and all, but its author meant the setting. */
 function valueAt(table: Layer['table'], key: string): unknown {
-  const [first = '', ...rest] = key.split('.');
-  const inner = table[first];
-  return (rest.length > 0 && isTable(inner) ? valueAt(inner, rest.join('.')) : undefined) ?? table[key];
+  const within = (at: Layer['table'], [first = '', ...rest]: string[]): unknown => {
+    const inner = at[first];
+    return (rest.length > 0 && isTable(inner) ? within(inner, rest) : undefined) ?? at[[first, ...rest].join('.')];
+  };
+  return within(table, partsOf(key));
 }
 
 export function isTable(value: unknown): value is Record<string, unknown> {

@@ -16,6 +16,11 @@ export interface Setting<T = unknown> {
   entries?: readonly string[];
 }
 
+/** A key's parts. As in TOML, a part that has a dot in it stands in quotes. */
+export function partsOf(key: string): string[] {
+  return Array.from(key.matchAll(/"([^"]*)"|[^.]+/g), ([plain, quoted]) => quoted ?? plain);
+}
+
 export function envNameOf({ key }: Setting): string {
   return `TOOLKIT_${key.toUpperCase().replaceAll(/[.-]/g, '_')}`;
 }

@@ -2,6 +2,7 @@ import type { Edit } from '../edits/edit.ts';
 import { tomlFormat } from '../edits/toml/format.ts';
 import { exactText, readIfPresent } from '../files/read.ts';
 import { replaceFile } from '../files/replace.ts';
+import { partsOf } from './setting.ts';
 
 /** Sets keys in a TOML file, keeping its comments and layout. */
 export function writeSettings(path: string, values: Readonly<Record<string, unknown>>): void {
@@ -9,7 +10,7 @@ export function writeSettings(path: string, values: Readonly<Record<string, unkn
   const before = bytes ? exactText(bytes, path) : '';
   let text = before;
   for (const [key, value] of Object.entries(values)) {
-    const edit: Edit = { file: path, format: 'toml', label: key, op: 'set', path: key.split('.'), value };
+    const edit: Edit = { file: path, format: 'toml', label: key, op: 'set', path: partsOf(key), value };
     text = tomlFormat.apply({ path, text }, edit).text;
   }
   if (text !== before) replaceFile(path, text, { concurrent: true });

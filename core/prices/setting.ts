@@ -1,20 +1,22 @@
 import * as v from 'valibot';
 import type { Setting } from '../config/setting.ts';
+import { UsageError } from '../errors.ts';
 
-const rate = v.pipe(v.number(), v.finite(), v.minValue(0));
+const RateSchema = v.pipe(v.number(), v.finite(), v.minValue(0));
 
 const OverrideSchema = v.strictObject(
   {
-    input: rate,
-    output: rate,
-    cache_read: v.optional(rate),
-    cache_write: v.optional(rate),
-    cache_write_1h: v.optional(rate),
+    input: v.optional(RateSchema),
+    output: v.optional(RateSchema),
+    cache_read: v.optional(RateSchema),
+    cache_write: v.optional(RateSchema),
+    cache_write_1h: v.optional(RateSchema),
   },
-  'expected input, output and optional cache rates. A name with a dot needs quotes: [prices."gpt-5.5"]',
+  'expected input, output, cache_read, cache_write or cache_write_1h. A name with a dot needs quotes: [prices."gpt-5.5"]',
 );
 
-export type PriceOverrides = Record<string, v.InferOutput<typeof OverrideSchema>>;
+export type PriceOverride = v.InferOutput<typeof OverrideSchema>;
+export type PriceOverrides = Record<string, PriceOverride>;
 
 export const priceOverrides: Setting<PriceOverrides> = {
   key: 'prices',
@@ -23,6 +25,19 @@ export const priceOverrides: Setting<PriceOverrides> = {
   default: {},
   project: false,
 };
+
+/** One rate of one model, for a key such as `prices.gpt-5.5.input`. The model may stand in quotes. */
+export function rateSetting(key: string): Setting<number> | undefined {
+  if (!key.startsWith(`${priceOverrides.key}.`)) return undefined;
+  const [, , model, kind = ''] = /^prices\.(["']?)([^"]+)\1\.(\w+)$/.exec(key) ?? [];
+  const kinds = Object.keys(OverrideSchema.entries);
+  if (model === undefined || !kinds.includes(kind))
+    throw new UsageError(`"${key}" names no price.`, {
+      next: `Use prices.MODEL.KIND, where KIND is one of ${kinds.join(', ')}.`,
+    });
+  const description = `Dollars per million ${kind} tokens of ${model}`;
+  return { key: `prices."${model}".${kind}`, description, schema: RateSchema, default: Number.NaN, project: false };
+}
 
 export const billingPlan: Setting<'auto' | 'api' | 'subscription'> = {
   key: 'stats.plan',

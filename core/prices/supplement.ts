@@ -1,4 +1,8 @@
+/** What the data set lacks. Claude's figures are those that Claude Code 2.1.358 bills by, and the rest are from `@earendil-works/pi-ai` 1.11.0. */
 import { type ModelPrice, TieredPrices } from '@pydantic/genai-prices';
+
+/** The day on which these figures were read. */
+export const SUPPLEMENT_DATE = '2026-12-29';
 
 /** A cache write costs 1.25 of input, or 2 when it is kept for an hour. */
 function claude(input: number, read: number, output: number): ModelPrice {
@@ -23,23 +27,49 @@ function gpt(input: number, read: number, output: number): ModelPrice {
   };
 }
 
-function gemini(input: number, read: number, output: number): ModelPrice {
+function flat(input: number, read: number, output: number): ModelPrice {
   return { input_mtok: input, cache_read_mtok: read, output_mtok: output };
 }
 
-/**
- * Models that are newer than the data set, as (input, cache read, output) in dollars per million tokens.
- * Claude's rates are those that Claude Code 2.1.358 bills by. The rest are from `@earendil-works/pi-ai` 1.11.0.
- */
+/** Input, cache read and output, in dollars per million tokens. */
 export const SUPPLEMENT = new Map<string, ModelPrice>([
   ['claude-fable-5-2', claude(8, 0.2, 40)],
+  ['claude-mythos-5', claude(10, 1, 50)],
+  ['claude-mythos-5-1', claude(10, 0.25, 50)],
+  ['claude-mythos-5-2', claude(8, 0.2, 40)],
   ['claude-opus-5-6', claude(4, 0.2, 20)],
   ['claude-sonnet-5-6', claude(2, 0.1, 10)],
   ['gpt-6.3-astra', gpt(8, 0.4, 40)],
   ['gpt-6.2-astra', gpt(8, 0.4, 40)],
   ['gpt-6.2-sol', gpt(2, 0.1, 10)],
   ['gpt-6.1-terra', gpt(1, 0.05, 5)],
-  ['gemini-4-carbon', gemini(4, 0.2, 20)],
-  ['gemini-4-neon', gemini(3, 0.15, 15)],
-  ['gemini-4-hydrogen', gemini(1.5, 0.075, 7.5)],
+  ['gpt-daybreak-blue-latest', gpt(5, 0.5, 30)],
+  ['gpt-daybreak-red-latest', { ...flat(12.5, 1.25, 75), cache_write_mtok: 15.625 }],
+  ['gemini-4-carbon', flat(4, 0.2, 20)],
+  ['gemini-4-neon', flat(3, 0.15, 15)],
+  ['gemini-4-hydrogen', flat(1.5, 0.075, 7.5)],
 ]);
+
+/** How many times the standard price Anthropic's fast mode costs. */
+export const FAST_FACTORS = new Map([
+  ['claude-opus-4-6', 6],
+  ['claude-opus-4-7', 6],
+  ['claude-opus-4-8', 2],
+  ['claude-opus-5', 2],
+  ['claude-opus-5-5', 2],
+  ['claude-opus-5-6', 2],
+  ['claude-fable-5-2', 2],
+  ['claude-mythos-5-2', 2],
+]);
+
+/** The same for OpenAI's service tiers, on the models above. */
+export const TIER_FACTORS = new Map([
+  ['flex', 0.5],
+  ['priority', 2],
+  ['fast', 2],
+]);
+
+/** For inference that is held to one region: Anthropic's `inference_geo`, and Bedrock's ids but the `global.` ones. */
+export const REGION_FACTOR = 1.1;
+
+export const WEB_SEARCH_USD = 0.01;

@@ -77,6 +77,14 @@ describe('totals', () => {
     await expect(stats(folder, { timezone: 'Mars/Base' })).rejects.toThrow('is not a time zone');
   });
 
+  test('an abbreviation that several time zones share is refused', async () => {
+    const folder = scratchFolder();
+    for (const timezone of ['BST', 'bst', 'IST', 'CST', 'AST', 'EST', 'PST', 'ART', 'SST'])
+      await expect(stats(folder, { timezone })).rejects.toThrow('more than one time zone');
+    for (const timezone of ['UTC', 'GMT', 'CET', 'Europe/London', 'Egypt', '+05:30'])
+      await expect(stats(folder, { timezone })).resolves.toBeDefined();
+  });
+
   test('an unknown model is listed as unpriced until config.toml prices it', async () => {
     const folder = scratchFolder();
     folder.write(`${OWN}/a.jsonl`, [

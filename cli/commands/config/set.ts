@@ -12,6 +12,7 @@ export class ConfigSet extends ToolkitCommand {
   static override summary = 'Change a setting, keeping the comments in the file';
   static override examples = [
     '<%= config.bin %> config set archive.max_days 7',
+    '<%= config.bin %> config set prices.gpt-6.3-astra.input 5',
     '<%= config.bin %> config set hooks.filter.max_bytes 12000 --project',
   ];
   static override enableJsonFlag = true;
@@ -41,7 +42,7 @@ export class ConfigSet extends ToolkitCommand {
       const { writeSettings } = await import('../../../core/config/write.ts');
       const { withLock } = await import('../../install/apply/lock.ts');
       const write = async (): Promise<void> => {
-        writeSettings(file, { [args.key]: value });
+        writeSettings(file, { [setting.key]: value });
         if (needsTrust) trustSettings(home, project, { [args.key]: value });
       };
       // Two commands at once would each write back what they read, without the other's key.

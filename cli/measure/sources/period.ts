@@ -4,6 +4,10 @@ import { DAY_MS } from '../../../core/time.ts';
 /** Every time zone's offset is a whole number of these, so a day never starts inside one. */
 const QUARTER_HOUR_MS = 900_000;
 
+const ZONE_HINT = 'Use a name such as UTC, Europe/London or America/New_York.';
+/** The abbreviations that mean one zone. */
+const CLEAR_ZONES = new Set(['UCT', 'GMT', 'CET', 'EET', 'MET', 'WET', 'HST', 'JST']);
+
 export interface PeriodOptions {
   since?: string;
   until?: string;
@@ -19,10 +23,12 @@ export class Period {
   private readonly days = new Map<number, string>();
 
   constructor({ since, until, timezone }: PeriodOptions = {}, now = Date.now()) {
+    if (timezone !== undefined && isAmbiguous(timezone))
+      throw new UsageError(`"${timezone}" can stand for more than one time zone.`, { next: ZONE_HINT });
     try {
       this.format = new Intl.DateTimeFormat('sv', { timeZone: timezone, dateStyle: 'short', timeStyle: 'short' });
     } catch {
-      throw new UsageError(`"${timezone}" is not a time zone.`, { next: 'Use a name such as UTC or Europe/Paris.' });
+      throw new UsageError(`"${timezone}" is not a time zone.`, { next: ZONE_HINT });
     }
     this.timezone = this.format.resolvedOptions().timeZone ?? 'UTC';
     this.since = since === undefined ? undefined : this.dayNamed(since, '--since', now);
@@ -65,6 +71,11 @@ export class Period {
       next: 'Use a date such as 2026-06-01, or 7d for the last seven days.',
     });
   }
+}
+
+/** `Intl` takes the others too, but reads BST as Dhaka, AST as Alaska and EST as Panama. */
+function isAmbiguous(timezone: string): boolean {
+  return /^[a-z]{2}t$/i.test(timezone) && !CLEAR_ZONES.has(timezone.toUpperCase());
 }
 
 function isoDay(at: number): string {
