@@ -78,7 +78,7 @@ describe.each([
     await one.turn(...['Agent', 'Skill', 'mcp__toolkit__expand'].map((name) => ({ name, input: {}, content })));
     await one.turn(
       { name: 'FindTools', input: {}, content: reference },
-      { name: 'Write', input: written, content: 'Done.' },
+      { name: 'Write', input: written, content: 'The file was written. '.repeat(4) },
     );
     await one.read(8);
     provider.now += HOUR;
@@ -204,8 +204,7 @@ describe('the trial', () => {
 
   test.each([
     ['refusesClearing', /refused our edit: 400 context_management: Extra inputs/],
-    ['ignoresClearing', /cleared 0 tool uses where \d+ were asked for/],
-    ['keepSkipsExcluded', /cleared \d+ tool uses where \d+ were asked for/],
+    ['ignoresClearing', /cleared 0 tool uses/],
     ['cachesByKeep', /cache missed on 2 of the last/],
   ])('stops with a provider that %s, and says why', async (quirk, why) => {
     const staged = await stage({ quirks: { [quirk]: true } });

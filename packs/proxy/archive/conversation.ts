@@ -12,7 +12,7 @@ import { archiveCuts, excessOfExpands, renewOriginals } from './originals.ts';
 import { type Batch, removedBy, type Step, type Terms } from './policy.ts';
 import { compared, type Prediction } from './prediction.ts';
 import { ask, type Ruling } from './recorded.ts';
-import { clearedCount, editsOf, type InForce, inForce, type StoredBatch, type StoredCut } from './standing.ts';
+import { editsOf, type InForce, inForce, type StoredBatch, type StoredCut } from './standing.ts';
 import { admitted, type Finding, isStopped, judged, type Trial } from './trial.ts';
 
 /** Every provider keeps its cache at least this long. */
@@ -210,7 +210,7 @@ export class Conversation {
     const { history, headBytes } = this.prompt;
     const { terms, now } = this.given;
     const { before } = this;
-    const known = { cleared: clearedCount(history, this.standing), uncached: terms.lifetimeMs === 0, tolerance: 0.9 };
+    const known = { clears: !!this.standing.clear, uncached: terms.lifetimeMs === 0, tolerance: 0.9 };
     const undisturbed = before?.headBytes === headBytes && before.lastBytes <= history.bytes;
     if (cold || !undisturbed || !before.lastTokens || now - before.lastAt > SURELY_WARM_MS) return known;
     if (!batch) return { ...known, cacheRead: before.lastTokens };

@@ -39,6 +39,8 @@ const STEERS = new RegExp(
 /** About what our stub costs, and the provider's placeholder. */
 const STUB_BYTES = 130;
 const PLACEHOLDER_BYTES = 50;
+/** The provider does not clear a use whose result is this small. */
+const TINY_BYTES = 66;
 /** The most that "the same as before" takes, in the words of a hook or of a host. */
 const POINTER_BYTES = 300;
 
@@ -77,11 +79,11 @@ function pointedAt({ uses, turns }: History, from: number, { age }: Rules): numb
   return Math.min(...twins);
 }
 
-/** What the provider would clear: every old use of a tool that is not spared, whatever its size. */
+/** What the provider would clear: every old use of a tool that is not spared, unless its result is tiny. */
 export function clearable(history: History, from: number, rules: Rules): Candidate[] {
   const spared = new Set(sparedTools(history));
   return history.uses.slice(from, oldCount(history, from, rules)).flatMap((use) => {
-    if (spared.has(use.call.name)) return [];
+    if (spared.has(use.call.name) || use.resultBytes <= TINY_BYTES) return [];
     const overdue = history.turns - use.turn - rules.age;
     const result = candidate(use, 'result', PLACEHOLDER_BYTES, 'old', overdue);
     return rules.inputs && use.call.kind === 'edit' ? [candidate(use, 'input', 2, 'old', overdue), result] : [result];

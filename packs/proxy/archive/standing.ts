@@ -55,10 +55,7 @@ export function editsOf({ uses }: History, standing: InForce, moving: boolean): 
   );
   const anchors = (moving ? [settledBefore, settled] : [settled]).flatMap((count) => uses[count - 1] ?? []);
   // `keep` rises with every new use, so that the cleared set stays as it is and the cache holds.
-  return { replace, anchors, clear: clear && { ...clear, keep: uses.length - settled } };
-}
-
-/** How many uses the provider should say that it cleared. */
-export function clearedCount({ uses }: History, { settled, clear }: InForce): number | undefined {
-  return clear && uses.slice(0, settled).filter(({ call }) => !clear.excludeTools.includes(call.name)).length;
+  // The provider does not count excluded tools in it.
+  const keep = uses.slice(settled).filter(({ call }) => !clear?.excludeTools.includes(call.name)).length;
+  return { replace, anchors, clear: clear && { ...clear, keep } };
 }

@@ -3,6 +3,9 @@ import { prefixesOf } from './cache.ts';
 
 export const PLACEHOLDER = '[Tool result cleared to save context]';
 const HOUR_MS = 3_600_000;
+const FRAME_BYTES = 20;
+/** A recorded result of 36 bytes was not cleared. The threshold itself is a third party's estimate. */
+const TINY_BYTES = 64;
 
 export class Rejection extends Error {}
 
@@ -26,7 +29,7 @@ function rendered(entry) {
   const content = block.content ?? block.text ?? block.thinking;
   const read = typeof content === 'string' ? content : JSON.stringify(content ?? block.input ?? block);
   const text = `${role}\0${block.type}\0${block.id ?? block.tool_use_id ?? block.signature}\0${block.name}\0${read}\0`;
-  return { ...entry, text, bytes: Buffer.byteLength(read) + 20 };
+  return { ...entry, text, bytes: Buffer.byteLength(read) + FRAME_BYTES };
 }
 
 function validate(blocks) {
@@ -39,11 +42,17 @@ function validate(blocks) {
   }
 }
 
-function cleared(blocks, edit, { keepSkipsExcluded }) {
-  const uses = blocks.filter(({ block }) => block.type === 'tool_use').map(({ block }) => block);
-  const isClearable = ({ name }) => !edit.exclude_tools?.includes(name);
-  const counted = keepSkipsExcluded ? uses.filter(isClearable) : uses;
-  const gone = counted.slice(0, Math.max(0, counted.length - (edit.keep?.value ?? 3))).filter(isClearable);
+/**
+ * As recorded in anthropics/claude-cookbooks (context_engineering_tools.ipynb, on Sonnet 4.6): excluded tools do not
+ * count in `keep`, and a tiny result counts there but is not cleared.
+ */
+function cleared(blocks, edit) {
+  const counted = blocks
+    .map(({ block }) => block)
+    .filter(({ type, name }) => type === 'tool_use' && !edit.exclude_tools?.includes(name));
+  const sizes = new Map(blocks.map(({ block, bytes }) => [block.tool_use_id, bytes - FRAME_BYTES]));
+  const old = counted.slice(0, Math.max(0, counted.length - (edit.keep?.value ?? 3)));
+  const gone = old.filter(({ id }) => sizes.get(id) > TINY_BYTES);
   const ids = new Set(gone.map(({ id }) => id));
   const inputs = edit.clear_tool_inputs;
   const after = blocks.map((entry) => {
@@ -76,7 +85,7 @@ export function billMessages(request, headers, { cache, now, bytesPerToken, bind
     throw new Rejection('context_management: Extra inputs are not permitted');
   }
   const applies = edit && !quirks.ignoresClearing && sent.at(-1).tokens > (edit.trigger?.value ?? 100_000);
-  const { after, count } = applies ? cleared(blocks, edit, quirks) : { count: 0 };
+  const { after, count } = applies ? cleared(blocks, edit) : { count: 0 };
   const seed = request.model + (quirks.cachesByKeep && edit ? edit.keep.value : '');
   const prompt = count > 0 ? prefixesOf(seed, after, bytesPerToken) : sent;
   const { read, written, plain } = cache.visit(prompt, now);
