@@ -12,8 +12,9 @@ import { type Account, step } from '../packs/proxy/archive/policy.ts';
 import { editsOf, inForce, type StoredBatch, type StoredCut } from '../packs/proxy/archive/standing.ts';
 import { stubOf } from '../packs/proxy/archive/stub.ts';
 import { termsOf } from '../packs/proxy/archive/terms.ts';
-import { age, inputs, minBytes, rulesOf, staleAge } from '../packs/proxy/settings.ts';
+import { age, doneAge, inputs, minBytes, rulesOf, staleAge } from '../packs/proxy/settings.ts';
 
+const DEFAULT_AGE = 5;
 const PATHS = new Map(
   Object.entries({ anthropic: '/messages', openaiChat: '/chat/completions', openaiResponses: '/responses' }),
 );
@@ -22,9 +23,11 @@ export interface ArchivePolicyOptions {
   api: 'anthropic' | 'openaiChat' | 'openaiResponses';
   /** Gets each original before it is left out. With a dispatcher's, that dispatcher's `expand` brings it back. */
   archive: Archive;
-  /** For how many answers of the model a result stays whole. 5 unless given. */
+  /** For how many answers of the model a result stays whole. 5 unless given, where the proxy's default is 72. */
   age?: number;
-  /** The same for a read of a file that has since been read again or edited. 3 unless given. */
+  /** The same once its task is done, and the user has sent the next prompt. 5 unless given. */
+  doneAge?: number;
+  /** The same for a read of a file that has since been read again, or was edited in a task that is done. 3 unless given. */
   staleAge?: number;
   /** Smaller results and inputs stay. 400 unless given. */
   minBytes?: number;
@@ -58,7 +61,8 @@ export class ArchivePolicy {
     if (typeof archive?.set !== 'function')
       throw new ToolkitError("The policy needs an archive, such as a dispatcher's.");
     const values = {
-      [age.key]: given.age,
+      [age.key]: given.age ?? DEFAULT_AGE,
+      [doneAge.key]: given.doneAge,
       [staleAge.key]: given.staleAge,
       [minBytes.key]: given.minBytes,
       [inputs.key]: given.inputs,

@@ -2,6 +2,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Edit } from '../edits/edit.ts';
 import type { Env } from '../installation/home.ts';
 import type { Route } from '../installation/relay.ts';
+import type { ToolCall, ToolResult } from '../kernel/events.ts';
 import type { ToolUse } from '../wires/history.ts';
 import type { Endpoints } from '../wires/providers.ts';
 import type { Paths } from './host.ts';
@@ -18,6 +19,15 @@ export interface Ways {
   ways: Way[];
   /** Why a login or a provider cannot be served. */
   declined: string[];
+}
+
+export interface ScriptOutput {
+  command: string;
+  result: ToolResult;
+  start: number;
+  end: number;
+  /** A replacement as it has to be written at that place. */
+  written(text: string): string;
 }
 
 /** How a host's requests to its models are sent through us. */
@@ -39,6 +49,8 @@ export interface Routing {
   sessionHeader: string;
   /** Whether this is a command's result that none of its hooks could replace. */
   escapesHooks(use: Pick<ToolUse, 'call' | 'failed'>): boolean;
+  /** Where commands' output stands in what a script printed. `undefined` if the call is no script. */
+  outputsOfScript?(call: ToolCall, script: string, printed: string): ScriptOutput[] | undefined;
 }
 
 export function headerOf(headers: IncomingHttpHeaders, name: string): string | undefined {

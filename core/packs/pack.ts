@@ -31,6 +31,9 @@ export interface Finding {
   stops?: boolean;
 }
 
+/** Whether the provider got this request with a feature's edits, and applied them. */
+export type Carries = (request: RequestEvent, feature: string) => boolean;
+
 /** The code of a pack that is compiled into the binary. It is loaded only when the pack is installed or priced. */
 export interface PackCode {
   settings: readonly Setting[];
@@ -54,6 +57,8 @@ export interface PackCode {
   findings?(context: PackContext): Promise<Finding[]>;
   /** The billed requests that it has seen on the wire, for `stats`. */
   requests?(home: Home): Promise<RequestEvent[]>;
+  /** For a pack that edits requests on the wire, where no transcript shows it. */
+  carries?(home: Home): Promise<Carries>;
   lifecycle?(): Promise<Lifecycle>;
 }
 

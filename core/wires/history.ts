@@ -5,6 +5,8 @@ export interface ToolUse {
   call: ToolCall;
   /** Which answer of the model made the call, counted from 1. */
   turn: number;
+  /** In which of the user's tasks, counted from 1. */
+  task: number;
   callAt: number;
   inputBytes: number;
   resultAt: number;
@@ -22,5 +24,7 @@ export interface History {
   uses: readonly ToolUse[];
   /** How many answers of the model it holds. */
   turns: number;
+  /** The task that it ends in. */
+  task: number;
   bytes: number;
 }

@@ -4,6 +4,6 @@ import type { Span } from './json/span.ts';
 export type Item =
   | { is: 'call'; id?: string; name: string; input?: Span; encoded?: 'json' | 'text' }
   | { is: 'result'; id?: string; content?: Span }
-  | { is: 'other'; byModel: boolean; bytes: number };
+  | { is: 'other'; byModel: boolean; byUser?: boolean; bytes: number };
 
 export type CallItem = Extract<Item, { is: 'call' }>;

@@ -12,6 +12,8 @@ export interface Reply {
   firstRun?: Usage;
   /** How many tool uses the provider cleared. */
   cleared?: number;
+  /** The provider found that what precedes some of the model's reasoning has changed. */
+  prefixChanged?: boolean;
 }
 
 export type Part = 'result' | 'input';
@@ -46,7 +48,7 @@ export interface Prompt {
   billing: { model: string; tier?: string };
   history: History;
   caching: Caching;
-  /** Whether an edit of the history would void signed thinking. */
+  /** Whether an edit of the history would void the model's reasoning. */
   bound: boolean;
   /** Whether the provider can be asked to clear tool uses. Not if the client has asked for that itself. */
   clearable: boolean;

@@ -29,6 +29,7 @@ export const pack: PackCode = {
   },
   policies: async () => ({ archive: (await import('./archive/recorded.ts')).rerun }),
   requests: async (home) => (await import('./report.ts')).billedRequests(home),
+  carries: async (home) => (await import('./report.ts')).carriesEdits(home),
   async notes({ home }) {
     const { reportLines, reportOf } = await import('./report.ts');
     return reportLines(reportOf(home));

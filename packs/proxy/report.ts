@@ -1,10 +1,12 @@
 import type { Home } from '../../core/installation/home.ts';
 import { counted } from '../../core/kernel/text.ts';
+import type { Carries } from '../../core/packs/pack.ts';
+import { contextOf } from '../../core/prices/usage.ts';
 import { DAY_MS } from '../../core/time.ts';
 import type { RequestEvent } from '../../core/transcripts/events.ts';
 import { isStopped, RETRY_DAYS, type Trial } from './archive/trial.ts';
 import { Records, recordsExist } from './records/records.ts';
-import type { Totals } from './records/requests.ts';
+import { HANDLING, type Totals } from './records/requests.ts';
 
 const DAYS = 30;
 
@@ -19,7 +21,9 @@ export interface Report {
 export function reportOf(home: Home, now = Date.now()): Report {
   if (!recordsExist(home)) return { days: DAYS, totals: undefined, trials: [], warnings: [] };
   using records = new Records(home);
-  const current = records.trials.all().filter((trial) => trial.phase !== 'stopped' || isStopped(trial, now));
+  const current = records.trials
+    .all()
+    .filter((trial) => trial.phase !== 'stopped' || trial.binds || isStopped(trial, now));
   return {
     days: DAYS,
     totals: records.requests.totalsSince(now - DAYS * DAY_MS),
@@ -40,7 +44,7 @@ function shareOfBill(share: number, usd: number): string {
   return net(share, `${Math.abs(share * 100).toFixed(1)}% of the bill${usd === 0 ? '' : ` (${dollars(usd)})`}`);
 }
 
-function trialLine({ model, upstream, phase, reason, net: tokens, tokenUsd }: Report['trials'][number]): string {
+function trialLine({ model, upstream, phase, reason, binds, net: tokens, tokenUsd }: Report['trials'][number]): string {
   const outcome = net(
     tokens,
     tokenUsd ? dollars(tokens * tokenUsd) : `the price of ${counted(Math.abs(tokens), 'input token')}`,
@@ -48,7 +52,8 @@ function trialLine({ model, upstream, phase, reason, net: tokens, tokenUsd }: Re
   const subject = `${model} at ${upstream}`;
   if (phase === 'trying') return `${subject} is on trial in one conversation, which has ${outcome} so far`;
   if (phase === 'proven') return `${subject} bills as predicted, and editing has ${outcome}`;
-  return `${subject} is only observed, because ${reason}. The trial ${outcome}, and is repeated after ${RETRY_DAYS} days`;
+  const next = binds ? 'its old results stay whole from now on' : `is repeated after ${RETRY_DAYS} days`;
+  return `${subject} gets no new edits, because ${reason}. The trial ${outcome}, and ${next}`;
 }
 
 /** What keeps the proxy from saving on this upstream. */
@@ -64,7 +69,7 @@ export function reportLines({ days, totals, trials, warnings }: Report): string[
   const handled = Object.entries(totals.handling).map(([how, count]) => `${how}: ${count}`);
   return [
     `In ${days} days it relayed ${counted(totals.requests, 'request')}, for ${dollars(totals.costUsd)} at list prices${unpriced}.`,
-    `Archiving ${shareOfBill(totals.savedShare, totals.savedUsd)}, net of rewrites. Where it only observed, it would have ${shareOfBill(totals.wouldSaveShare, totals.wouldSaveUsd)}.`,
+    `Archiving ${shareOfBill(totals.savedShare, totals.savedUsd)}, net of rewrites and re-reads. Where it only observed, it would have ${shareOfBill(totals.wouldSaveShare, totals.wouldSaveUsd)}, before re-reads.`,
     `Requests by what was done (${handled.join('; ')}).`,
     ...trials.map((trial) => `${trialLine(trial)}.`),
     ...warnings.map((warning) => `Spend limits: ${warning}`),
@@ -75,4 +80,20 @@ export function billedRequests(home: Home): RequestEvent[] {
   if (!recordsExist(home)) return [];
   using records = new Records(home);
   return records.requests.all();
+}
+
+/** Old results were left out only of the requests that say so. A replacement at first sight is in all that we relayed. */
+export function carriesEdits(home: Home): Carries {
+  if (!recordsExist(home)) return () => false;
+  using records = new Records(home);
+  const handlings = new Map(
+    records.requests
+      .handlings()
+      .map(({ session, context, cacheRead, handling }) => [`${session} ${context} ${cacheRead}`, handling]),
+  );
+  return ({ thread, usage }, feature) => {
+    const handling = handlings.get(`${thread.session} ${contextOf(usage)} ${usage.cacheRead}`);
+    if (feature === 'archive') return handling === HANDLING.stubbed || handling === HANDLING.cleared;
+    return handling !== undefined && handling !== HANDLING.refused;
+  };
 }

@@ -18,13 +18,21 @@ export const age: Setting<number> = {
   key: 'proxy.archive.age',
   description: 'Answers of the model for which a result stays whole',
   schema: atLeast(1),
+  default: 72,
+  project: true,
+};
+
+export const doneAge: Setting<number> = {
+  key: 'proxy.archive.done_age',
+  description: 'The same once its task is done, and the user has sent the next prompt',
+  schema: atLeast(1),
   default: 5,
   project: true,
 };
 
 export const staleAge: Setting<number> = {
   key: 'proxy.archive.stale_age',
-  description: 'The same for a read of a file that has since been read again or edited',
+  description: 'The same for a read of a file that has since been read again, or was edited in a task that is done',
   schema: atLeast(1),
   default: 3,
   project: true,
@@ -87,6 +95,7 @@ export const spendAction: Setting<'warn' | 'refuse'> = {
 export const settings: readonly Setting[] = [
   mode,
   age,
+  doneAge,
   staleAge,
   minBytes,
   inputs,
@@ -99,6 +108,7 @@ export const settings: readonly Setting[] = [
 export function rulesOf(config: Config): Rules {
   return {
     age: config.get(age),
+    doneAge: config.get(doneAge),
     staleAge: config.get(staleAge),
     minBytes: config.get(minBytes),
     inputs: config.get(inputs),

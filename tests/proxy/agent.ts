@@ -59,10 +59,11 @@ export class Agent {
     });
   }
 
-  /** In tokens at the price of uncached input. */
+  /** In tokens at the price of uncached input, by the model's list prices. */
   get cost() {
+    const read = this.model === BOUND ? 0.05 : 0.1;
     const costOf = ({ usage }) =>
-      usage.input_tokens + usage.cache_read_input_tokens * 0.1 + usage.cache_creation_input_tokens * 1.25;
+      usage.input_tokens + usage.cache_read_input_tokens * read + usage.cache_creation_input_tokens * 1.25;
     return this.sent.reduce((sum, request) => sum + costOf(request), 0);
   }
 
@@ -100,6 +101,11 @@ export class Agent {
       await this.turn({ name: 'Read', input: { file_path }, content: fileText(file_path) });
     }
     return this.sent.slice(-count);
+  }
+
+  /** A task of so many reads and a final answer. The next request is the first of another. */
+  async task(reads) {
+    return [...(await this.read(reads)), await this.turn()];
   }
 
   fork() {

@@ -21,11 +21,10 @@ describe.each([
   test('costs less than going direct, in rare batches that keep the prefix before them', async () => {
     const { provider, agent, rig } = await stage({ binds });
     const [through, direct] = [agent(model), new Agent(provider, () => provider.url, model, { system: 'few' })];
-    await through.read(60);
-    await direct.read(60);
+    for (const one of [through, direct]) for (let n = 0; n < 5; n++) await one.task(12);
 
     expect(provider.rejected).toEqual([]);
-    expect(through.cost).toBeLessThan(direct.cost * 0.75);
+    expect(through.cost).toBeLessThan(direct.cost * 0.9);
     const batches = rewrites(through.sent);
     expect(batches.length).toBeGreaterThan(1);
     expect(batches.length).toBeLessThan(8);
@@ -41,7 +40,7 @@ describe.each([
   test('is edited at once when the cache has expired, and comes back through expand by its path', async () => {
     const { provider, agent, rig } = await stage({ binds });
     const one = agent(model);
-    expect((await one.read(8)).every(({ untouched }) => untouched)).toBe(true);
+    expect((await one.task(8)).every(({ untouched }) => untouched)).toBe(true);
     provider.now += HOUR;
     const [first, ...later] = resultsIn(await one.turn());
     const path = `/src/${one.session}/file0.ts`;
@@ -55,7 +54,7 @@ describe.each([
   test('keeps its prefix across a restart, and a fork keeps its own while the parent moves on', async () => {
     const { provider, agent, rig } = await stage({ binds });
     const parent = agent(model);
-    await parent.read(8);
+    await parent.task(8);
     provider.now += HOUR;
     const [, before] = await parent.read(2);
     const fork = parent.fork();
@@ -65,7 +64,7 @@ describe.each([
     expect(after.untouched).toBe(false);
     expect(after.usage.cache_read_input_tokens).toBe(total(before));
 
-    while (rewrites(parent.sent).length < 2) await parent.read(1);
+    while (rewrites(parent.sent).length < 2) await parent.task(10);
     expect(resultsIn(await fork.turn())).toEqual(resultsIn(after));
   });
 
@@ -80,7 +79,7 @@ describe.each([
       { name: 'FindTools', input: {}, content: reference },
       { name: 'Write', input: written, content: 'The file was written. '.repeat(4) },
     );
-    await one.read(8);
+    await one.task(8);
     provider.now += HOUR;
     const request = await one.turn();
 
@@ -100,7 +99,7 @@ describe.each([
     ];
     await one.read(1);
     one.messages[1].content.splice(1, 0, ...theirs);
-    await one.read(8);
+    await one.task(8);
     provider.now += HOUR;
     const { untouched, arrived } = await one.turn();
     expect([untouched, arrived.messages[1].content.slice(1, 4)]).toEqual([false, theirs]);
@@ -117,7 +116,7 @@ describe.each([
     const { provider, agent, rig } = await stage({ binds });
     const one = agent(model);
     arrange(one, rig);
-    await one.read(8);
+    await one.task(8);
     provider.now += HOUR;
     expect((await one.turn()).untouched).toBe(true);
     expect(rig.billed.at(-1).handling).toBe(handling);
@@ -127,7 +126,7 @@ describe.each([
 test('a bound history changes in nothing but its cache marks, and keep rises with each new call', async () => {
   const { provider, agent } = await stage();
   const one = agent(BOUND, { headers: { 'anthropic-beta': 'effort-2025-11-24' } });
-  await one.read(8);
+  await one.task(8);
   provider.now += HOUR;
   const requests = await one.read(3);
   for (const { body, arrived } of requests) {
@@ -143,12 +142,15 @@ test('a bound history changes in nothing but its cache marks, and keep rises wit
 });
 
 test('a stale read goes before its age, and a fresh one stays', async () => {
-  const { provider, agent } = await stage({ binds: false, config: 'proxy.archive = { age = 20, stale_age = 2 }' });
+  const { provider, agent } = await stage({ binds: false, config: 'proxy.archive = { done_age = 20, stale_age = 2 }' });
   const one = agent(UNBOUND);
   const read = (file_path) => ({ name: 'Read', input: { file_path }, content: fileText(file_path) });
   await one.turn(read('/a.ts'), read('/b.ts'));
   await one.turn({ name: 'Edit', input: { file_path: '/a.ts' }, content: 'Done.' });
   await one.read(2);
+  provider.now += HOUR;
+  // The task's next edit may quote that read.
+  expect((await one.turn()).untouched).toBe(true);
   provider.now += HOUR;
   expect(resultsIn(await one.turn()).slice(0, 2)).toEqual([
     expect.stringContaining('stale result of a.ts'),
@@ -161,7 +163,8 @@ test('observing reports about what compressing saves', async () => {
   for (const mode of ['observe', 'compress']) {
     const { agent, rig, provider } = await stage({ config: `proxy.mode = "${mode}"` });
     const one = agent(BOUND);
-    const sent = await one.read(40);
+    for (let n = 0; n < 4; n++) await one.task(12);
+    const { sent } = one;
     expect(sent.every(({ untouched }) => untouched)).toBe(mode === 'observe');
     totals.push({ ...reportOf(rig.home, provider.now).totals, cost: one.cost });
   }
@@ -173,7 +176,7 @@ test('observing reports about what compressing saves', async () => {
 test('originals that left the archive are put back when their conversation is resumed', async () => {
   const { provider, agent, rig } = await stage({ binds: false });
   const one = agent(UNBOUND);
-  await one.read(8);
+  await one.task(8);
   provider.now += HOUR;
   const id = noticeIdIn(resultsIn(await one.turn())[0]);
   rmSync(rig.home.folder('data'), { recursive: true });
@@ -186,7 +189,7 @@ test('originals that left the archive are put back when their conversation is re
 describe('the trial', () => {
   async function edited(staged, model = BOUND) {
     const one = staged.agent(model);
-    await one.read(8);
+    await one.task(8);
     staged.provider.now += 6 * 60_000;
     await one.read(1);
     return one;
@@ -218,9 +221,7 @@ describe('the trial', () => {
     expect(staged.provider.rejected).toHaveLength(quirk === 'refusesClearing' ? 1 : 0);
     const [{ summary }] = concerns(reportOf(staged.rig.home, staged.provider.now), new URL(staged.provider.url).host);
     expect(summary).toMatch(
-      quirk === 'cachesByKeep'
-        ? /The trial cost about the price of \d\d,\d{3} input tokens/
-        : /is only observed, because/,
+      quirk === 'cachesByKeep' ? /The trial cost about \$0\.[1-9]/ : /gets no new edits, because/,
     );
   });
 
@@ -232,7 +233,7 @@ describe('the trial', () => {
       const first = { ...whole.usage, type: 'message' };
       const second = { type: 'message', cache_read_input_tokens: 90_000 };
       const usage = { ...whole.usage, cache_read_input_tokens: first.cache_read_input_tokens + 90_000 };
-      const isLoop = staged.provider.answered % 2 === 0;
+      const isLoop = staged.provider.answered % 2 === 1;
       return { whole: isLoop ? { ...whole, usage: { ...usage, iterations: [first, second] } } : whole };
     };
     const one = await edited(staged);
@@ -258,17 +259,79 @@ describe('the trial', () => {
     expect(trialOf(staged.rig).phase).toBe('trying');
   });
 
-  test('stops when the agent expands more than 5%', async () => {
+  const expanding = async ({ rig }, file) => {
+    const input = { id: file };
+    return { name: 'mcp__toolkit__expand', input, content: await rig.expand(input) };
+  };
+  const reading = (_staged, file, one) => {
+    const file_path = `/src/${one.session}/${file}`;
+    return { name: 'Read', input: { file_path }, content: fileText(file_path) };
+  };
+  const printing = (_staged, file) => ({ name: 'Bash', input: { command: `cat ${file}` }, content: fileText(file) });
+
+  test.each([
+    ['expands', expanding],
+    ['reads again', reading],
+    ['prints again', printing],
+  ])('stops at a loss when the agent %s all that was left out, and leaves what is out alone', async (_how, call) => {
+    const staged = await stage({ binds: false });
+    const one = await edited(staged, UNBOUND);
+    for (const n of [0, 1, 2, 3]) await one.turn(await call(staged, `file${n}.ts`, one));
+    await one.task(8);
+    expect(trialOf(staged.rig)).toMatchObject({ phase: 'stopped', reason: expect.stringContaining('re-reads') });
+    expect(trialOf(staged.rig).net).toBeLessThan(0);
+    const stubs = (request) => resultsIn(request).filter(noticeIdIn);
+    const before = stubs(one.sent.at(-1));
+    staged.provider.now += HOUR;
+    expect([before.length, stubs(await one.turn())]).toEqual([4, before]);
+  });
+
+  test('goes on where a third of it is expanded and the rest still pays', async () => {
+    const staged = await stage({ binds: false });
+    const one = staged.agent(UNBOUND);
+    await one.task(14);
+    staged.provider.now += HOUR;
+    await one.read(1);
+    for (const n of [0, 1, 2]) await one.turn(await expanding(staged, `file${n}.ts`));
+    await one.read(12);
+    expect(trialOf(staged.rig).phase).toBe('proven');
+    expect(trialOf(staged.rig).net).toBeGreaterThan(0);
+  });
+
+  test('is not stopped by a tiny result that the provider does not count, or by an excluded tool', async () => {
     const staged = await stage();
-    // The store stamps expands with the real time.
-    staged.provider.now -= HOUR;
-    const one = await edited(staged);
-    for (const n of [0, 1, 2]) {
-      expect(trialOf(staged.rig).phase).toBe('trying');
-      const input = { id: `file${n}.ts` };
-      await one.turn({ name: 'mcp__toolkit__expand', input, content: await staged.rig.expand(input) });
-    }
-    expect((await one.turn()).untouched).toBe(true);
-    expect(trialOf(staged.rig).reason).toMatch(/expanded 3 of \d+ archived/);
+    const one = staged.agent(BOUND);
+    await one.turn({ name: 'Bash', input: { command: 'mkdir out' }, content: '' });
+    await one.task(8);
+    staged.provider.now += HOUR;
+    await one.turn({ name: 'Agent', input: {}, content: fileText('report') });
+    expect(rewrites(await one.read(7))).toEqual([]);
+    expect(trialOf(staged.rig).phase).toBe('proven');
+  });
+});
+
+describe('when it edits', () => {
+  const small = (n) => ({ name: 'Bash', input: { command: `look ${n}` }, content: fileText(n, 20) });
+
+  test('a task keeps its last 72 answers whole, even over a cold cache, and 5 once it is done', async () => {
+    const { provider, agent } = await stage({ binds: false });
+    const one = agent(UNBOUND);
+    for (let n = 0; n < 80; n++) await one.turn(small(n));
+    const whole = (request) => resultsIn(request).filter((text) => !noticeIdIn(text)).length;
+    provider.now += HOUR;
+    expect(whole(await one.turn())).toBe(72);
+    provider.now += HOUR;
+    expect(whole(await one.turn())).toBe(4);
+  });
+
+  test("a warm cache is rewritten at a task's first request, and only where the model's prices pay for it", async () => {
+    const firstEdit = async (cacheRead) => {
+      const config = `[prices.${UNBOUND}]\ninput = 3\ncache_write = 3.75\ncache_read = ${cacheRead}\noutput = 15`;
+      const one = (await stage({ binds: false, config })).agent(UNBOUND);
+      await one.task(30);
+      await one.read(6);
+      return one.sent.findIndex(({ untouched }) => !untouched);
+    };
+    expect([await firstEdit(0.3), await firstEdit(0.075)]).toEqual([31, -1]);
   });
 });

@@ -167,7 +167,7 @@ describe.each([
   ],
 ])('on %s', (path, turn, wrap) => {
   test('old results and inputs become stubs, the rest stays, and the prefix holds', async () => {
-    const { provider, rig } = await stage();
+    const { provider, rig } = await stage({ config: 'proxy.archive.age = 5' });
     rig.announce('s', 'codex');
     const items = [...turn('w', 'write', { filePath: '/a.ts', content: fileText('written') }, 'Done.')];
     const sent = [];

@@ -121,7 +121,7 @@ describe.each([
   test('a request passes compressed as it came, and an edited one is compressed again', async () => {
     const { provider, agent, rig } = await stage();
     const one = agent(BOUND);
-    await one.read(8);
+    await one.task(8);
     const body = compress(one.body);
     const headers = { 'content-encoding': encoding, 'x-claude-code-session-id': one.session };
     await text(await send(`${rig.url()}/v1/messages`, { body, headers }));
@@ -279,7 +279,7 @@ test('a WebSocket is tunnelled, except where its client would fall back to HTTP'
   expect(await echoed('/realtime')).toBe('key ping');
   expect((await once(open('/responses'), 'response'))[0].statusCode).toBe(426);
   writeFileSync(rig.home.offSwitch, '');
-  expect(await echoed('/responses')).toBe('key ping');
+  expect((await once(open('/responses'), 'response'))[0].statusCode).toBe(426);
 });
 
 describe('the gate', () => {

@@ -80,6 +80,7 @@ test('only models known to be free count as unbound', () => {
     'claude-opus-5',
     'claude-sonnet-5-20260301',
     'gpt-5.5',
+    ...['gpt-5', 'gpt-5-mini', 'gpt-5-2025-08-07', 'openai/gpt-5.6-sol', 'gpt-6-astra', 'gpt-6.1-sol', 'gpt-4o', 'o3'],
   ];
   const bound = [
     'claude-opus-5-5',
@@ -88,6 +89,8 @@ test('only models known to be free count as unbound', () => {
     'anthropic/claude-opus-5.5',
     'claude-opus-6',
     'mystery',
+    ...['gpt-6.2-sol', 'gpt-6.3-astra', 'openai/gpt-6.10', 'gpt-6-2-sol', 'gpt-7', 'gpt-5.7', 'gpt-60', 'o5'],
+    ...['gpt-daybreak-blue-latest', 'codex-auto-review'],
   ];
   expect([...free, ...bound].filter(bindsHistory)).toEqual(bound);
 });

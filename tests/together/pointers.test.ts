@@ -4,7 +4,7 @@ import { blankHistory, noteStep } from '../../packs/hooks/guard/history.ts';
 import { keyOf } from '../../packs/proxy/archive/cuts.ts';
 import { step } from '../../packs/proxy/archive/policy.ts';
 
-const RULES = { age: 5, staleAge: 3, minBytes: 500, inputs: true };
+const RULES = { age: 5, doneAge: 5, staleAge: 3, minBytes: 500, inputs: true };
 const POINTER_BYTES = 140;
 
 /** The shipped guard and money rule, taking turns as in a session. It returns the pointers that led to nothing. */
@@ -17,12 +17,21 @@ function session(reads, bound) {
     const call = { id: String(at), name: 'Read', kind: 'read', subject: `file${file}` };
     const distance = noteStep(seen, { id: call.id, call: call.subject, result: 'same', mutates: false }, 8);
     const resultBytes = distance ? POINTER_BYTES : 9000;
-    uses.push({ call, turn: at + 1, callAt: bytes, inputBytes: 50, resultAt: bytes + 50, resultBytes, failed: false });
+    uses.push({
+      call,
+      turn: at + 1,
+      task: 1,
+      callAt: bytes,
+      inputBytes: 50,
+      resultAt: bytes + 50,
+      resultBytes,
+      failed: false,
+    });
     bytes += 50 + resultBytes;
     if (distance) pointers.push({ at, twin: uses[at - distance] });
 
     now += pause ? 600_000 : 5000;
-    const taken = step({ uses, turns: at + 1, bytes }, standing, terms, now, account);
+    const taken = step({ uses, turns: at + 1, task: 1, bytes }, standing, terms, now, account);
     account = taken.account;
     if (taken.batch) {
       standing.settled = taken.batch.settled;

@@ -138,12 +138,12 @@ describe('a model turn', () => {
   }
 
   test('says what it left out or why it did not, and its policy replays', async () => {
-    const { agent, context, turns } = await proxied('trace.keep = "inputs"', ['hooks', 'proxy']);
+    const { agent, context, turns } = await proxied('trace.keep = "inputs"\nproxy.archive.age = 5', ['hooks', 'proxy']);
     const one = agent(UNBOUND);
     await one.turn({ name: 'Bash', input: { command: 'npm test' }, content: noisyTestRun(), is_error: true });
     const sent = await one.read(40);
     const steps = (await turns(41)).map(({ steps }) => steps[1]);
-    expect(steps[2]).toMatchObject({ action: 'replace', reason: 'stubbed; too little is old enough' });
+    expect(steps[2]).toMatchObject({ action: 'continue', reason: 'filtered; too little is old enough' });
     const { omitted, reason } = steps.find((step) => step.omitted);
     expect(reason).toBe('stubbed; a new batch (pays back)');
     const [cut] = context.store().trace.recent({ about: omitted.at(-1).id, types: ['cut'] });

@@ -1,3 +1,4 @@
+import type { Carries } from '../../../core/packs/pack.ts';
 import { contextOf, costOf } from '../../../core/prices/usage.ts';
 import { sum } from '../../../core/sum.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
@@ -31,6 +32,7 @@ export function estimate(
   /** The features that take text out of the history long after it came. */
   late: ReadonlySet<string>,
   missed: ReadonlySet<Decided>,
+  carries: Carries = () => true,
 ): Estimate {
   const requests = billedRequests(conversations);
   const weigh = weigher(prices, requests);
@@ -64,7 +66,10 @@ export function estimate(
       // What left the history late was paid for until then, and would have been read from the cache afterwards.
       const afterwards = { ...moment, from: moment.from + 1, position: 0 };
       const place = late.has(decision.feature) ? afterwards : (results.get(decision.callId) ?? moment);
-      if (!missed.has(decision)) removed = plus(removed, sized(removedBy(decision), place));
+      const until = withdrawnAt(conversation, place, (request) => carries(request, decision.feature));
+      if (!missed.has(decision) && until > place.from) {
+        removed = plus(removed, sized(removedBy(decision), { ...place, until }));
+      }
       added = plus(added, sized(addedBy(decision), place));
       for (const { at, bytes } of decision.expands) {
         const fetched = placeAt(conversation, at);
@@ -107,6 +112,12 @@ function rewritesAt(conversation: Outline, carry: ReturnType<typeof carrier>, ed
 }
 
 type Place = { from: number; until: number; position: number };
+
+/** An edit on the wire ends at the first request that went without it, such as after `off`. */
+function withdrawnAt({ turns }: Outline, { from, until }: Place, carries: (request: RequestEvent) => boolean): number {
+  const without = turns.slice(from, until).findIndex(({ request }) => !carries(request));
+  return without === -1 ? until : from + without;
+}
 
 /** Where text stood that entered the context at a time: from the next request, until the next compaction. */
 function placeAt({ turns }: Outline, at: number): Place {

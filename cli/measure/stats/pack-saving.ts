@@ -63,7 +63,7 @@ export async function packSaving(scope: Scope, name: string, known?: History): P
   const opened = (): Iterable<Conversation> => (history ? conversations.values().map(history.open) : []);
   for (const { parts, turns } of opened())
     for (const { call, from } of parts) if (call && turns[from - 1]?.billed) calls.add(call.id);
-  const shortened = decisions.filter(({ archiveId }) => archiveId);
+  const shortened = decisions.filter((decision) => decision.archiveId && hasActed(decision));
   const guarded = decisions.filter(
     ({ feature, action }) => feature === 'guard' && (action === 'replace' || action === 'refuse'),
   );
@@ -71,6 +71,7 @@ export async function packSaving(scope: Scope, name: string, known?: History): P
   const late = new Set(replay.history?.map(({ feature }) => feature));
   // What a pack does on the wire never shows in a transcript.
   const missed = late.size > 0 ? new Set<Decided>() : await missedChanges(opened(), decisions);
+  const carries = await code.carries?.(context.home);
   const standingBytes = standingBytesOf([{ tools: await code.tools(), replay }]);
   return {
     name,
@@ -89,7 +90,15 @@ export async function packSaving(scope: Scope, name: string, known?: History): P
     guardRate: calls.size === 0 ? null : guarded.length / calls.size,
     estimated:
       history && conversations.length > 0
-        ? estimate(scope, { ...history, conversations }, decisions.filter(hasActed), standingBytes, late, missed)
+        ? estimate(
+            scope,
+            { ...history, conversations },
+            decisions.filter(hasActed),
+            standingBytes,
+            late,
+            missed,
+            carries,
+          )
         : null,
     unmeasured: { decisions: lost.length, bytesRemoved: sum(lost, removedBy) },
     notes: (packContext && (await code.notes?.(packContext))) ?? [],

@@ -10,6 +10,7 @@ import { readLayers } from '../common/layers.ts';
 import { obstacleIn } from '../common/network.ts';
 import { headerOf, type Routing, type Ways } from '../routing.ts';
 import { systemConfigs } from './paths.ts';
+import { outputsOfScript } from './script-output.ts';
 
 const BUILT_IN = 'openai';
 const text = lenient(v.string());
@@ -61,4 +62,5 @@ export const routing: Routing = {
   },
   sessionHeader: 'session-id',
   escapesHooks: ({ call }) => call.name === 'exec',
+  outputsOfScript,
 };

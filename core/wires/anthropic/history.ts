@@ -2,11 +2,17 @@ import { asksToExpand, callOf } from '../calls.ts';
 import { holdingsOf, weightOf } from '../content.ts';
 import type { History, ToolUse } from '../history.ts';
 import type { Span } from '../json/span.ts';
+import { TaskCounter } from '../tasks.ts';
 import { blockItem } from './items.ts';
 
 export interface Blocks {
   call: Span;
   result: Span;
+}
+
+interface Placed {
+  block: Span;
+  at: number;
 }
 
 export interface Messages {
@@ -16,7 +22,8 @@ export interface Messages {
 
 /** `undefined` unless each call has an id of its own and one result, since decisions hang on those ids. */
 export function readMessages(messages: Span, headBytes: number): Messages | undefined {
-  const calls = new Map<string, { block: Span; at: number; turn: number; result?: { block: Span; at: number } }>();
+  const calls = new Map<string, Placed & { turn: number; task: number; result?: Placed }>();
+  const tasks = new TaskCounter();
   let at = headBytes;
   let turns = 0;
   let answering = false;
@@ -24,12 +31,13 @@ export function readMessages(messages: Span, headBytes: number): Messages | unde
     const isAnswer = message.get('role')?.is('assistant') ?? false;
     if (isAnswer && !answering) turns++;
     answering = isAnswer;
-    const content = message.get('content');
+    const [content, byUser] = [message.get('content'), message.get('role')?.is('user')];
     for (const block of content?.isList ? content.items : content ? [content] : []) {
       const item = blockItem(block, isAnswer);
+      tasks.see(item.is === 'other' ? { ...item, byUser } : item);
       if (item.is === 'call') {
         if (!item.id || calls.has(item.id)) return undefined;
-        calls.set(item.id, { block, at, turn: turns });
+        calls.set(item.id, { block, at, turn: turns, task: tasks.task });
         at += FRAME_BYTES + weightOfInput(block);
       } else if (item.is === 'result') {
         const call = calls.get(item.id ?? '');
@@ -41,13 +49,14 @@ export function readMessages(messages: Span, headBytes: number): Messages | unde
   }
 
   const blocks = new Map<ToolUse, Blocks>();
-  for (const [id, { block, at: callAt, turn, result }] of calls) {
+  for (const [id, { block, at: callAt, turn, task, result }] of calls) {
     if (!result) return undefined;
     const call = callOf(id, block.get('name')?.text ?? '', block.get('input'));
     const content = result.block.get('content');
     const use: ToolUse = {
       call,
       turn,
+      task,
       callAt,
       inputBytes: weightOfInput(block),
       resultAt: result.at,
@@ -58,7 +67,7 @@ export function readMessages(messages: Span, headBytes: number): Messages | unde
     };
     blocks.set(use, { call: block, result: result.block });
   }
-  return { history: { uses: [...blocks.keys()], turns, bytes: at }, blocks };
+  return { history: { uses: [...blocks.keys()], turns, task: tasks.task, bytes: at }, blocks };
 }
 
 /** About what the provider's own framing of a call or a result costs. */

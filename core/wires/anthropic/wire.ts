@@ -2,6 +2,7 @@ import * as v from 'valibot';
 import { modelAt, type Usage } from '../../prices/usage.ts';
 import { lenient } from '../../validate.ts';
 import { count, label } from '../fields.ts';
+import { inputTransformations, reportsChangedPrefix } from '../transformations.ts';
 import type { Failure, Reply, Wire } from '../wire.ts';
 import { CLEAR_TOOL_USES, readPrompt } from './prompt.ts';
 
@@ -17,6 +18,7 @@ const message = {
   id: label,
   model: label,
   usage: lenient(v.object({ ...CountsSchema.entries, speed: label, iterations })),
+  input_transformations: inputTransformations,
   context_management: lenient(
     v.object({ applied_edits: v.array(v.object({ type: label, cleared_tool_uses: count })) }),
   ),
@@ -35,9 +37,10 @@ const ERROR_TYPES: Record<Failure, string> = {
 function gather(reply: Reply, event: unknown): void {
   const parsed = v.safeParse(EventSchema, event);
   if (!parsed.success) return;
-  const { id, model, usage, context_management } = parsed.output.message ?? parsed.output;
+  const { id, model, usage, context_management, input_transformations } = parsed.output.message ?? parsed.output;
   reply.id ??= id;
   reply.model ??= model && modelAt(model, usage?.speed);
+  if (reportsChangedPrefix(input_transformations)) reply.prefixChanged = true;
   const applied = context_management?.applied_edits.find(({ type }) => type === CLEAR_TOOL_USES);
   if (applied) reply.cleared = applied.cleared_tool_uses;
   if (!usage) return;

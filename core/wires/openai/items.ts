@@ -17,7 +17,10 @@ export function chatItems(message: Span): Item[] {
       encoded: custom ? 'text' : 'json',
     };
   });
-  return [{ is: 'other', byModel: role?.is('assistant') ?? false, bytes: weightOf(content) }, ...calls];
+  return [
+    { is: 'other', byModel: role?.is('assistant') ?? false, byUser: role?.is('user'), bytes: weightOf(content) },
+    ...calls,
+  ];
 }
 
 export function responsesItem(item: Span): Item {
@@ -35,8 +38,14 @@ export function responsesItem(item: Span): Item {
       encoded: freeText ? 'text' : 'json',
     };
   }
-  const byModel = hasType(item, 'reasoning') || (item.get('role')?.is('assistant') ?? false);
-  return { is: 'other', byModel, bytes: weightOf(item.get('role') ? (item.get('content') ?? item) : item) };
+  const role = item.get('role');
+  const byModel = hasType(item, 'reasoning', 'web_search_call') || (role?.is('assistant') ?? false);
+  return {
+    is: 'other',
+    byModel,
+    byUser: role?.is('user'),
+    bytes: weightOf(role ? (item.get('content') ?? item) : item),
+  };
 }
 
 export function nameOf(tool: Span, namespace = tool.get('namespace')?.text): string {

@@ -1,4 +1,4 @@
-import { HOUR_MS } from '../../time.ts';
+import { DAY_MS, HOUR_MS } from '../../time.ts';
 import { asksToExpand, callOf } from '../calls.ts';
 import { holdingsOf, stubbedValues, textOf, weightOf } from '../content.ts';
 import type { ToolUse } from '../history.ts';
@@ -6,12 +6,20 @@ import type { CallItem as Call, Item } from '../items.ts';
 import { type Span, scan } from '../json/span.ts';
 import { replaced, type Splice, spliced } from '../json/splice.ts';
 import { bindsHistory } from '../models.ts';
+import { TaskCounter } from '../tasks.ts';
 import type { Caching, Part, Prompt } from '../wire.ts';
 
 const FRAME_BYTES = 30;
 /** From GPT-5.6 on, the cache is kept at breakpoints. Before, it is kept for every prefix. */
 const CACHES_EVERY_PREFIX = /(?:^|\/)(?:o\d|codex-|gpt-(?:[34]|5(?!\.(?:[6-9]|\d\d))))/;
 const FAILED_COMMAND = /^(?:Process exited with code|Exit code:) [1-9]/m;
+
+interface Made {
+  call: Call;
+  turn: number;
+  task: number;
+  at: number;
+}
 
 interface Pair {
   call: Call;
@@ -21,7 +29,8 @@ interface Pair {
 export function promptOf(request: Span, items: readonly Item[], offered: Prompt['offered']): Prompt | undefined {
   const model = request.get('model')?.text;
   const headBytes = (request.get('tools')?.bytes ?? 0) + (request.get('instructions')?.bytes ?? 0);
-  const open = new Map<string, { call: Call; turn: number; at: number }>();
+  const open = new Map<string, Made>();
+  const tasks = new TaskCounter();
   const pairs = new Map<ToolUse, Pair>();
   const seen = new Set<string>();
   let at = headBytes;
@@ -31,11 +40,12 @@ export function promptOf(request: Span, items: readonly Item[], offered: Prompt[
     const byModel = item.is === 'call' || (item.is === 'other' && item.byModel);
     if (byModel && !answering) turns++;
     answering = byModel;
+    tasks.see(item);
     if (item.is === 'other') at += item.bytes;
     else if (item.is === 'call') {
       if (!item.id || seen.has(item.id)) return undefined;
       seen.add(item.id);
-      open.set(item.id, { call: item, turn: turns, at });
+      open.set(item.id, { call: item, turn: turns, task: tasks.task, at });
       at += FRAME_BYTES + (item.input?.bytes ?? 0);
     } else {
       const made = open.get(item.id ?? '');
@@ -51,8 +61,8 @@ export function promptOf(request: Span, items: readonly Item[], offered: Prompt[
   return {
     model,
     billing: { model, tier: request.get('service_tier')?.text },
-    history: { uses: [...pairs.keys()].sort((a, b) => a.callAt - b.callAt), turns, bytes: at },
-    caching: cachingOf(model),
+    history: { uses: [...pairs.keys()].sort((a, b) => a.callAt - b.callAt), turns, task: tasks.task, bytes: at },
+    caching: { ...cachingOf(model), ...(asksForLongCache(request) && { lifetimeMs: DAY_MS }) },
     bound: bindsHistory(model),
     clearable: false,
     headBytes,
@@ -71,7 +81,12 @@ export function cachingOf(model: string): Caching {
   return { lifetimeMs: HOUR_MS, keepsPrefix: CACHES_EVERY_PREFIX.test(model) };
 }
 
-function toolUse(made: { call: Call; turn: number; at: number }, content: Span | undefined, at: number): ToolUse {
+function asksForLongCache(request: Span): boolean {
+  const asked = [request.get('prompt_cache_retention'), request.get('prompt_cache_options')?.get('ttl')];
+  return asked.some((lifetime) => lifetime?.text?.endsWith('h'));
+}
+
+function toolUse(made: Made, content: Span | undefined, at: number): ToolUse {
   const { id = '', name, input, encoded } = made.call;
   const text = input?.text ?? '';
   const call = callOf(id, name, encoded === 'text' ? text : scan(Buffer.from(text)));
@@ -79,6 +94,7 @@ function toolUse(made: { call: Call; turn: number; at: number }, content: Span |
   return {
     call,
     turn: made.turn,
+    task: made.task,
     callAt: made.at,
     inputBytes: input?.bytes ?? 0,
     resultAt: at,

@@ -1,6 +1,7 @@
 import * as v from 'valibot';
 import { lenient } from '../../validate.ts';
 import { count, label } from '../fields.ts';
+import { inputTransformations, reportsChangedPrefix } from '../transformations.ts';
 import type { Failure, Reply } from '../wire.ts';
 
 const details = lenient(v.object({ cached_tokens: count, cache_write_tokens: count }));
@@ -8,6 +9,7 @@ const response = {
   id: label,
   model: label,
   service_tier: label,
+  input_transformations: inputTransformations,
   usage: lenient(
     v.object({
       input_tokens: count,
@@ -25,9 +27,10 @@ const EventSchema = v.object({ ...response, response: lenient(v.object(response)
 export function gather(reply: Reply, event: unknown): void {
   const parsed = v.safeParse(EventSchema, event);
   if (!parsed.success) return;
-  const { id, model, service_tier, usage } = parsed.output.response ?? parsed.output;
+  const { id, model, service_tier, input_transformations, usage } = parsed.output.response ?? parsed.output;
   reply.id ??= id;
   reply.model ??= model;
+  if (reportsChangedPrefix(input_transformations)) reply.prefixChanged = true;
   // The first event has the tier that was asked for, and the last the one that was given.
   reply.tier = service_tier ?? reply.tier;
   const total = usage?.input_tokens ?? usage?.prompt_tokens;

@@ -40,7 +40,8 @@ function read(body: Buffer): Prompt | undefined {
 export const openaiResponses: Wire = {
   api: 'openai',
   fallsBackToHttp: true,
-  serves: (path) => path.endsWith('/responses'),
+  // A request to compact holds the whole history too, which has to arrive as it did before.
+  serves: (path) => /\/responses(?:\/compact)?$/.test(path),
   read,
   gather,
   error,

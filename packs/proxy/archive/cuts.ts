@@ -1,10 +1,13 @@
+import { sum } from '../../../core/sum.ts';
 import type { History, ToolUse } from '../../../core/wires/history.ts';
 import type { Part } from '../../../core/wires/wire.ts';
 
 export interface Rules {
   /** How many answers of the model a result stays whole for. */
   age: number;
-  /** The same for a read of a file that has since been read again or edited. */
+  /** The same once its task is done. */
+  doneAge: number;
+  /** The same for a read of a file that has since been read again, or was edited in a task that is done. */
   staleAge: number;
   /** Smaller results and inputs stay, where we choose one by one. */
   minBytes: number;
@@ -29,12 +32,20 @@ export interface Candidate extends Cut {
   overdue: number;
 }
 
+/** The rules as they apply to one request. */
+export interface Sieve extends Rules {
+  /** Tasks up to this one count as done. */
+  doneTasks: number;
+}
+
 /** Their results steer the rest of the conversation: loaded tools and skills, a subagent's report, the user's answers. */
 export const STEERING_TOOLS = ['ToolSearch', 'Skill', 'Agent', 'Task', 'AskUserQuestion', 'ExitPlanMode'];
 const STEERS = new RegExp(
   `^(?:${[...STEERING_TOOLS, 'question', 'request_user_input\\w*', 'wait_agent'].join('|')})$`,
   'i',
 );
+
+export const FIRST_SIGHT = 'filtered';
 
 /** About what our stub costs, and the provider's placeholder. */
 const STUB_BYTES = 130;
@@ -48,6 +59,15 @@ export function keyOf({ id, part }: Pick<Cut, 'id' | 'part'>): string {
   return `${part} ${id}`;
 }
 
+/** Whether it was made before the model read the result, and not by a batch. */
+export function isFirstSight({ reason }: Cut): boolean {
+  return reason === FIRST_SIGHT;
+}
+
+export function removedBy(cuts: Iterable<Cut>): number {
+  return sum([...cuts], ({ bytes, left }) => bytes - left);
+}
+
 /** The provider spares uses by the name of their tool, and in no other way. */
 export function sparedTools({ uses }: History): string[] {
   const spared = uses.filter(
@@ -56,52 +76,58 @@ export function sparedTools({ uses }: History): string[] {
   return [...new Set([...STEERING_TOOLS, ...spared.map(({ call }) => call.name)])];
 }
 
+/** For how many requests a use has been old. Negative while it is young. */
+function overdueOf({ turn, task }: ToolUse, { turns }: History, { age, doneAge, doneTasks }: Sieve): number {
+  return turns - turn - (task <= doneTasks ? Math.min(age, doneAge) : age);
+}
+
 /** How many uses are old enough to go. Calls that were made together go together, and the latest never do. */
-export function oldCount(history: History, from: number, rules: Rules): number {
-  const { uses, turns } = history;
-  const kept = Math.min(turns - rules.age + 1, uses.at(-1)?.turn ?? 0, pointedAt(history, from, rules));
-  return uses.findLastIndex(({ turn }) => turn < kept) + 1;
+export function oldCount(history: History, from: number, sieve: Sieve): number {
+  const { uses } = history;
+  const kept = Math.min(uses.at(-1)?.turn ?? 0, pointedAt(history, from, sieve));
+  return uses.findLastIndex((use) => use.turn < kept && overdueOf(use, history, sieve) >= 0) + 1;
 }
 
 /**
  * The earliest turn whose result a young one may point at, by repeating its call and being tiny. The model has just
  * asked for that result again, so it stays for as long as the pointer is young.
  */
-function pointedAt({ uses, turns }: History, from: number, { age }: Rules): number {
-  const pointers = uses.filter(({ turn, resultBytes }) => turns - turn < age && resultBytes <= POINTER_BYTES);
+function pointedAt(history: History, from: number, sieve: Sieve): number {
+  const { uses } = history;
+  const pointers = uses.filter((use) => overdueOf(use, history, sieve) < 0 && use.resultBytes <= POINTER_BYTES);
   const twins = pointers.map(({ call, turn, resultBytes }) => {
     const at = uses.findLastIndex(
       (use) => use.turn < turn && use.call.name === call.name && use.call.subject === call.subject,
     );
     const twin = at >= from ? uses[at] : undefined;
-    return twin && twin.resultBytes > resultBytes ? twin.turn : Number.POSITIVE_INFINITY;
+    return twin && twin.resultBytes > Math.max(resultBytes, POINTER_BYTES) ? twin.turn : Number.POSITIVE_INFINITY;
   });
   return Math.min(...twins);
 }
 
 /** What the provider would clear: every old use of a tool that is not spared, unless its result is tiny. */
-export function clearable(history: History, from: number, rules: Rules): Candidate[] {
+export function clearable(history: History, from: number, rules: Sieve): Candidate[] {
   const spared = new Set(sparedTools(history));
   return history.uses.slice(from, oldCount(history, from, rules)).flatMap((use) => {
     if (spared.has(use.call.name) || use.resultBytes <= TINY_BYTES) return [];
-    const overdue = history.turns - use.turn - rules.age;
+    const overdue = overdueOf(use, history, rules);
     const result = candidate(use, 'result', PLACEHOLDER_BYTES, 'old', overdue);
     return rules.inputs && use.call.kind === 'edit' ? [candidate(use, 'input', 2, 'old', overdue), result] : [result];
   });
 }
 
 /** What we would stub: large results and inputs that are old, and stale reads sooner. */
-export function stubbable(history: History, from: number, rules: Rules): Candidate[] {
-  const stale = staleReads(history.uses);
+export function stubbable(history: History, from: number, rules: Sieve): Candidate[] {
+  const stale = staleReads(history.uses, rules.doneTasks);
   const kept = pointedAt(history, from, rules);
   return history.uses.slice(from).flatMap((use) => {
     if (use.turn >= kept || use.expands || STEERS.test(use.call.name)) return [];
-    const age = history.turns - use.turn;
+    const [age, old] = [history.turns - use.turn, overdueOf(use, history, rules)];
     const staleAt = stale.get(use);
-    const overdue = Math.max(age - rules.age, staleAt ? Math.min(age - rules.staleAge, history.turns - staleAt) : -1);
+    const overdue = Math.max(old, staleAt ? Math.min(age - rules.staleAge, history.turns - staleAt) : -1);
     const found: Candidate[] = [];
-    if (rules.inputs && use.call.kind === 'edit' && use.inputBytes >= rules.minBytes && age >= rules.age) {
-      found.push(candidate(use, 'input', 2 * STUB_BYTES, 'old', age - rules.age));
+    if (rules.inputs && use.call.kind === 'edit' && use.inputBytes >= rules.minBytes && old >= 0) {
+      found.push(candidate(use, 'input', 2 * STUB_BYTES, 'old', old));
     }
     if (overdue >= 0 && !use.holds && use.resultBytes >= rules.minBytes) {
       found.push(candidate(use, 'result', STUB_BYTES, staleAt ? 'stale' : 'old', overdue));
@@ -115,13 +141,16 @@ function candidate(use: ToolUse, part: Part, left: number, reason: string, overd
   return { id: use.call.id, part, bytes, left, reason, use, overdue };
 }
 
-/** Each stale read, with the turn that made it so. A later read counts if it is about as large: a smaller one is an excerpt. */
-function staleReads(uses: readonly ToolUse[]): Map<ToolUse, number> {
+/**
+ * Each stale read, with the turn that made it so. A later read counts if it is about as large: a smaller one is an excerpt.
+ * An edit counts only once its task is done, since the next edit will quote the same read.
+ */
+function staleReads(uses: readonly ToolUse[], doneTasks: number): Map<ToolUse, number> {
   const stale = new Map<ToolUse, number>();
   const fresh = new Map<string, ToolUse[]>();
   for (const use of uses) {
     const { kind, subject } = use.call;
-    if (use.failed || !subject || (kind !== 'read' && kind !== 'edit')) continue;
+    if (use.failed || !subject || (kind !== 'read' && (kind !== 'edit' || use.task > doneTasks))) continue;
     const earlier = fresh.get(subject) ?? [];
     const outdated = earlier.filter((read) => kind === 'edit' || use.resultBytes >= read.resultBytes * 0.9);
     for (const read of outdated) stale.set(read, use.turn);

@@ -10,17 +10,15 @@ import type { InForce, StoredCut } from './standing.ts';
 import { stubOf } from './stub.ts';
 
 const FEATURE = 'archive';
-const MAX_EXPAND_SHARE = 0.05;
-/** Fewer expands than this are no evidence of anything. */
-const MIN_EXPANDS = 3;
-/** The provider clears tiny results too. Nobody asks for those back, so they would flatter the rate. */
-const COUNTED_BYTES = 500;
 
 function put(store: Store, { project }: Origin, use: ToolUse, original: string): string {
   return store.archive.put(Buffer.from(original), { pack: PACK, project, subject: use.call.subject });
 }
 
-/** Archives what a batch leaves out, all of it or none, and returns the cuts as they are to be stored. */
+/**
+ * Archives what a batch leaves out, all of it or none, and returns the cuts as they are to be stored. They are measured
+ * as unreached, until `creditCuts` is told that the provider has applied them.
+ */
 export function archiveCuts(store: Store, origin: Origin, prompt: Prompt, cuts: readonly Candidate[]): StoredCut[] {
   const archiveOne = (cut: Candidate): StoredCut => {
     const { use, overdue: _overdue, ...stored } = cut;
@@ -40,10 +38,10 @@ export function archiveCuts(store: Store, origin: Origin, prompt: Prompt, cuts: 
     };
     const { call, failed } = use;
     const event = { type: 'tool-result', origin, call, result: { text: '', failed } } as const;
-    store.measurements.recordDecisions(event, [row]);
+    store.measurements.recordDecisions(event, [{ ...row, action: 'unreached', bytesAfter: cut.bytes }]);
     const entry = { ...origin, callId: call.id, tool: call.name, steps: [row], reservations: [] };
     store.trace.add({ ...entry, type: 'cut' }, { event, replacement: text });
-    return { ...stored, left, text };
+    return { ...stored, left, text, archiveId };
   };
   // Other packs must not go on pointing at results that are about to leave the context.
   store.sessionState.clear(origin);
@@ -61,20 +59,23 @@ export function renewOriginals(store: Store, origin: Origin, prompt: Prompt, { c
     .immediate();
 }
 
-/** Says so if the agent has asked for too much of what was archived for this model. */
-export function excessOfExpands(store: Store, model: string, since: number): string | undefined {
-  const { archived, expanded } = store.db
-    .prepare(`
-      SELECT count(*) AS archived, count(*) FILTER (WHERE wanted) AS expanded FROM (
-        SELECT max(bytes_before) AS bytes,
-               EXISTS (SELECT 1 FROM expands e WHERE e.archive_id = d.archive_id AND via = 'tool' AND e.at >= @since) AS wanted
-        FROM decisions d WHERE at >= @since AND pack = @pack AND feature = @feature AND model = @model
-        GROUP BY archive_id
-      ) WHERE wanted OR bytes >= @counted`)
-    .get({ since, model, pack: PACK, feature: FEATURE, counted: COUNTED_BYTES }) as {
-    archived: number;
-    expanded: number;
-  };
-  if (expanded < MIN_EXPANDS || expanded <= archived * MAX_EXPAND_SHARE) return undefined;
-  return `the agent expanded ${expanded} of ${archived} archived results, which is over ${MAX_EXPAND_SHARE * 100}%`;
+export function creditCuts({ db }: Store, cuts: readonly StoredCut[]): void {
+  // A cut that was turned down and made again has two rows, and counts once.
+  const credit = db.prepare(`
+    UPDATE decisions SET action = 'replace', bytes_after = @left WHERE action = 'unreached' AND rowid = (
+      SELECT max(rowid) FROM decisions WHERE archive_id = @archiveId AND call_id = @id AND feature = @feature
+    )`);
+  db.transaction(() => {
+    for (const { id, left, archiveId } of cuts) if (archiveId) credit.run({ id, left, archiveId, feature: FEATURE });
+  }).immediate();
+}
+
+/** Takes back what the filters measured at first sight, since the model got those results whole after all. */
+export function discreditFiltered({ db }: Store, { session }: Origin, cuts: readonly StoredCut[]): void {
+  db.prepare(`
+    UPDATE decisions SET action = 'unreached', bytes_after = bytes_before
+    WHERE action = 'replace' AND session = ? AND call_id IN (SELECT value FROM json_each(?))`).run(
+    session,
+    JSON.stringify(cuts.map(({ id }) => id)),
+  );
 }

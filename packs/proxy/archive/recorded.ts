@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { TOOL_KINDS } from '../../../core/kernel/events.ts';
 import { validate } from '../../../core/validate.ts';
 import type { History } from '../../../core/wires/history.ts';
+import { doneAge } from '../settings.ts';
 import { keyOf } from './cuts.ts';
 import { type Account, type Standing, type Step, step, type Terms } from './policy.ts';
 
@@ -20,6 +21,7 @@ export interface Ruling {
 }
 
 const [number, text, flag] = [v.number(), v.string(), v.boolean()];
+const firstTask = v.optional(number, 1);
 
 const QuestionSchema = v.object({
   history: v.object({
@@ -27,12 +29,14 @@ const QuestionSchema = v.object({
       v.object({
         call: v.object({ id: text, name: text, kind: v.picklist(TOOL_KINDS), subject: text }),
         ...v.entriesFromList(['turn', 'callAt', 'inputBytes', 'resultAt', 'resultBytes'], number),
+        task: firstTask,
         failed: flag,
         holds: v.optional(v.picklist(['media', 'unknown'])),
         expands: v.optional(flag),
       }),
     ),
     turns: number,
+    task: firstTask,
     bytes: number,
   }),
   settled: number,
@@ -42,10 +46,20 @@ const QuestionSchema = v.object({
   terms: v.object({
     ...v.entriesFromList(['lifetimeMs', 'read', 'write'], number),
     ...v.entriesFromList(['keepsPrefix', 'bound'], flag),
-    rules: v.object({ ...v.entriesFromList(['age', 'staleAge', 'minBytes'], number), inputs: flag }),
+    rules: v.object({
+      ...v.entriesFromList(['age', 'staleAge', 'minBytes'], number),
+      doneAge: v.optional(number, doneAge.default),
+      inputs: flag,
+    }),
+    window: v.optional(v.object({ tokens: number, bytesPerToken: number })),
   }),
   now: number,
-  account: v.optional(v.object(v.entriesFromList(['lastAt', 'lastBytes', 'billed', 'saved'], number))),
+  account: v.optional(
+    v.object({
+      ...v.entriesFromList(['lastAt', 'lastBytes', 'billed', 'saved'], number),
+      expiries: v.optional(number),
+    }),
+  ),
 });
 
 export function ask({ history, standing, terms, now, account }: Question): Step {

@@ -6,6 +6,7 @@ import type { Standing } from './policy.ts';
 export interface StoredCut extends Cut {
   /** What the model reads instead. Absent where the provider clears. */
   text?: string;
+  archiveId?: string;
 }
 
 export interface StoredBatch {
@@ -18,6 +19,8 @@ export interface StoredBatch {
   cuts: StoredCut[];
   /** For the provider's clearing: the tools that it spares, and those whose inputs it clears too. */
   clear?: { excludeTools: string[]; inputsOf: string[] };
+  /** Earlier cuts that are sent whole again from here on, by `keyOf`. */
+  restored?: string[];
 }
 
 export interface InForce extends Standing {
@@ -27,13 +30,25 @@ export interface InForce extends Standing {
   settledBefore: number;
 }
 
-export function inForce({ uses }: History, batches: readonly StoredBatch[]): InForce {
+/** `filtered` are the replacements made at first sight. A stub takes the place of one, and gives it back if restored. */
+export function inForce(
+  { uses }: History,
+  batches: readonly StoredBatch[],
+  filtered: readonly StoredCut[] = [],
+): InForce {
   const byId = new Map(uses.map((use) => [use.call.id, use]));
+  const first = new Map(filtered.map((cut) => [keyOf(cut), cut]));
   const standing: InForce = { settled: 0, settledBefore: 0, cuts: new Map() };
-  for (const { since, settled, cuts, clear } of batches) {
+  for (const { since, settled, cuts, clear, restored = [] } of batches) {
     if (!byId.has(since)) continue;
     if (settled > standing.settled && settled <= uses.length) {
       Object.assign(standing, { settledBefore: standing.settled, settled, clear });
+    }
+    for (const key of restored) standing.cuts.delete(key);
+    if (restored.length > 0) {
+      standing.settled =
+        uses.findLastIndex(({ call }) => standing.cuts.has(keyOf({ id: call.id, part: 'result' }))) + 1;
+      if (standing.settled === 0) standing.clear = undefined;
     }
     for (const cut of cuts) {
       const use = byId.get(cut.id);
@@ -43,7 +58,7 @@ export function inForce({ uses }: History, batches: readonly StoredBatch[]): InF
       }
     }
   }
-  return standing;
+  return { ...standing, cuts: new Map([...first, ...standing.cuts]) };
 }
 
 /** `moving` keeps the former anchor as well, for the request that reads the cache there and writes it at the new one. */

@@ -10,6 +10,8 @@ const WINDOW = 10;
 const MISSES_IN_WINDOW = 5;
 /** After this long in silence, the conversation on trial gives way to another. */
 const IDLE_MS = 30 * 60_000;
+/** A batch is given at least this many requests to earn what it cost. */
+const LEAST_GRACE = 10;
 export const RETRY_DAYS = 7;
 
 export interface Trial {
@@ -22,22 +24,30 @@ export interface Trial {
   at: number;
   /** Whether each of the latest requests agreed. */
   checks: boolean[];
-  /** What editing has saved so far, in tokens at the price of uncached input. Negative is what it has cost. */
+  /** What editing has saved so far, after rewrites and re-reads, in tokens at the price of uncached input. */
   net: number;
+  /** For how many more edited requests `net` may be a loss, because a rewrite is still paying back. */
+  grace?: number;
   /** That price, where it is known. */
   tokenUsd?: number;
   reason?: string;
+  /** The provider said that an edit had voided reasoning. Old results of this model are then left alone for good. */
+  binds?: boolean;
 }
 
 export type Finding =
   | { is: 'agreement' }
   /** The cache was read less than predicted, which can be chance. */
   | { is: 'miss'; detail: string }
-  /** The provider did something else than we asked for, or the agent wants too much back. */
+  /** The provider did something else than we asked for. */
   | { is: 'fault'; detail: string };
 
 export function isStopped(trial: Trial | undefined, now: number): boolean {
   return trial?.phase === 'stopped' && now - trial.at < RETRY_DAYS * DAY_MS;
+}
+
+export function begun({ model, upstream, root }: Pick<Trial, 'model' | 'upstream' | 'root'>, now: number): Trial {
+  return { model, upstream, root, phase: 'trying', startedAt: now, at: now, checks: [], net: 0 };
 }
 
 /** The trial under which this conversation may be edited further, if it may. */
@@ -46,12 +56,26 @@ export function admitted(
   candidate: Pick<Trial, 'model' | 'upstream' | 'root'>,
   now: number,
 ): Trial | undefined {
-  if (isStopped(trial, now)) return undefined;
-  if (!trial || trial.phase === 'stopped') {
-    return { ...candidate, phase: 'trying', startedAt: now, at: now, checks: [], net: 0 };
-  }
+  if (isStopped(trial, now) || trial?.binds) return undefined;
+  if (!trial || trial.phase === 'stopped') return begun(candidate, now);
   if (trial.phase === 'proven' || trial.root === candidate.root) return trial;
   return now - trial.at > IDLE_MS ? { ...trial, root: candidate.root, at: now } : undefined;
+}
+
+/**
+ * Adds what one edited request saved, and stops at a loss. `paysBackIn` comes with a new batch. It buys no more time for
+ * a trial that is already behind, or one bad batch after another would never be judged.
+ */
+export function booked(trial: Trial, saved: number, paysBackIn: number | undefined, now: number): Trial {
+  const granted = paysBackIn !== undefined && trial.net >= 0 ? Math.max(paysBackIn, LEAST_GRACE) : 0;
+  const next = {
+    ...trial,
+    net: trial.net + saved,
+    grace: Math.max(granted, (trial.grace ?? LEAST_GRACE) - 1),
+    at: now,
+  };
+  if (next.net >= 0 || next.grace > 0) return next;
+  return { ...next, phase: 'stopped', reason: 'its rewrites and re-reads cost more than its edits saved' };
 }
 
 export function judged(trial: Trial, finding: Finding, now: number): Trial {

@@ -123,9 +123,8 @@ export class ProxyServer {
     client.on('error', () => client.destroy());
     try {
       const admitted = await admit(request, this.options.relay());
-      // Over a socket the provider keeps the history, and we could neither count nor archive.
-      const wantsHttp = wireFor(admitted.url.pathname)?.fallsBackToHttp && !this.options.home.isOff;
-      if (wantsHttp) declineUpgrade(client, 426);
+      // Over a socket we could neither count nor archive, nor, while toolkit is off, send results as they were first sent.
+      if (wireFor(admitted.url.pathname)?.fallsBackToHttp) declineUpgrade(client, 426);
       else await tunnel(this.upstreams, admitted, { request, client, early });
     } catch (error) {
       declineUpgrade(client, error instanceof Refusal ? error.status : 502);

@@ -7,6 +7,7 @@ import { PackSession, PROBE_VARIABLE } from '../../../core/packs/session.ts';
 import { Prices } from '../../../core/prices/prices.ts';
 import { priceOverrides } from '../../../core/prices/setting.ts';
 import { wasReplaced } from '../../../core/store/database.ts';
+import { SentResults } from '../first-sight/sent-results.ts';
 import { Records } from '../records/records.ts';
 import { Budgets } from '../spend/budgets.ts';
 
@@ -26,6 +27,7 @@ export class Workshop implements Disposable {
   readonly home: Home;
   readonly now: () => number;
   readonly budgets = new Budgets();
+  readonly sent = new SentResults(() => this.records);
   readonly prices: () => Prices;
   readonly options: WorkshopOptions;
   private readonly sessions = new Map<string, PackSession>();

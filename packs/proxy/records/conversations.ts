@@ -8,6 +8,8 @@ export interface StoredAccount extends Account {
   headBytes: number;
   /** The billed size of the last request. Absent while an edit has had no answer yet. */
   lastTokens?: number;
+  /** By the last bill. */
+  bytesPerToken?: number;
 }
 
 /** A conversation's `root` is shared with its forks. Each of them is a `thread`. */
@@ -48,6 +50,11 @@ export class Conversations {
 
   withdrawBatches(trial: string): void {
     this.sql('DELETE FROM batches WHERE trial = ? AND NOT observed').run(trial);
+  }
+
+  /** Keeps a conversation's batches from being forgotten while it goes on without an account. */
+  touch(root: string, at: number): void {
+    this.sql('UPDATE accounts SET at = ? WHERE root = ?').run(at, root);
   }
 
   forgetBefore(at: number): void {

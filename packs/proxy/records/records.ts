@@ -8,6 +8,7 @@ import { PACK } from '../name.ts';
 import { Conversations } from './conversations.ts';
 import { Requests } from './requests.ts';
 import { Sessions } from './sessions.ts';
+import { Sightings } from './sightings.ts';
 import { Trials } from './trials.ts';
 
 /** Every stream waits while the daemon waits for a lock. */
@@ -45,7 +46,14 @@ const migrations = [
   `,
 ];
 
-const schema = { migrations };
+const additions = {
+  sightings: `
+    CREATE TABLE sightings (
+      call_id TEXT NOT NULL, digest TEXT NOT NULL, replacement TEXT, PRIMARY KEY (call_id, digest)
+    ) WITHOUT ROWID`,
+};
+
+const schema = { migrations, additions };
 
 export function recordsPath(home: Home): string {
   return home.folder('packs', PACK, 'proxy.db');
@@ -64,6 +72,7 @@ export class Records {
   readonly db: Database;
   readonly sessions: Sessions;
   readonly conversations: Conversations;
+  readonly sightings: Sightings;
   readonly trials: Trials;
   readonly requests: Requests;
   /** Runs the work in one transaction. */
@@ -82,6 +91,7 @@ export class Records {
     const sql = statementCache(this.db);
     this.sessions = new Sessions(sql);
     this.conversations = new Conversations(sql);
+    this.sightings = new Sightings(sql);
     this.trials = new Trials(sql);
     this.requests = new Requests(sql);
   }
@@ -91,7 +101,7 @@ export class Records {
     this.db.exec('BEGIN IMMEDIATE; DELETE FROM trials WHERE 0; ROLLBACK');
   }
 
-  /** Forgets conversations whose cache is long gone. Billed usage stays. */
+  /** Forgets conversations whose cache is long gone. Billed usage stays, and so do sightings: a host can resume at any time. */
   prune(now: number): void {
     this.sessions.forgetBefore(now - KEEP_MS);
     this.conversations.forgetBefore(now - KEEP_MS);

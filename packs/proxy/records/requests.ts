@@ -2,6 +2,15 @@ import type { Usage } from '../../../core/prices/usage.ts';
 import type { Prepare } from '../../../core/store/statements.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 
+/** How a request's edits are recorded. Any other `handling` says why nothing more was left out. */
+export const HANDLING = {
+  filtered: 'filtered',
+  stubbed: 'stubbed',
+  cleared: 'cleared by the provider',
+  ignored: 'edit ignored',
+  refused: 'edit refused',
+} as const;
+
 export interface Billed {
   /** The provider's id for its response, by which a transcript's copy is recognised. */
   id: string;
@@ -67,6 +76,13 @@ export class Requests {
         const thread = { host, session, agent: agent ?? undefined, project };
         return { type: 'request', id, at, api, model, thread, usage };
       });
+  }
+
+  /** The input side of each bill, by which a transcript's copy of the request is recognised. */
+  handlings(): { session: string; context: number; cacheRead: number; handling: string }[] {
+    return this.sql<ReturnType<Requests['handlings']>[number]>(
+      'SELECT session, input + cache_write + cache_read AS context, cache_read AS cacheRead, handling FROM requests',
+    ).all();
   }
 
   spentInSession(session: string): number {

@@ -66,7 +66,7 @@ function cleared(blocks, edit) {
 }
 
 /** `quirks` are ways in which a live provider might differ from what the product assumes. */
-export function billMessages(request, headers, { cache, now, bytesPerToken, binds, quirks = {} }) {
+export function billMessages(request, headers, { cache, now, bytesPerToken, binds, windowTokens, quirks = {} }) {
   const blocks = blocksOf(request).map(rendered);
   validate(blocks);
   const sent = prefixesOf(request.model, blocks, bytesPerToken);
@@ -88,6 +88,8 @@ export function billMessages(request, headers, { cache, now, bytesPerToken, bind
   const { after, count } = applies ? cleared(blocks, edit) : { count: 0 };
   const seed = request.model + (quirks.cachesByKeep && edit ? edit.keep.value : '');
   const prompt = count > 0 ? prefixesOf(seed, after, bytesPerToken) : sent;
+  const { tokens } = prompt.at(-1);
+  if (tokens > windowTokens) throw new Rejection(`prompt is too long: ${tokens} tokens > ${windowTokens} maximum`);
   const { read, written, plain } = cache.visit(prompt, now);
   const hour = prompt.findLast(({ ttlMs }) => ttlMs)?.ttlMs === HOUR_MS ? written : 0;
   const applied = {

@@ -1,22 +1,58 @@
-// OpenAI's two APIs as far as money goes. Every prefix is cached, and writing costs nothing extra.
+// OpenAI's two APIs as far as money and reasoning go. Every prefix is cached, and writing costs nothing extra.
+
+import { Rejection } from './anthropic.ts';
 import { prefixesOf } from './cache.ts';
 
 const LIFETIME_MS = 3_600_000;
 
-export function billOpenAi(request, { cache, now, bytesPerToken }) {
-  const items = [...(request.tools ?? []), ...[request.messages ?? request.input].flat()];
-  const blocks = items.map((item) => {
-    const read = item.output ?? item.arguments ?? item.input ?? item.content ?? item;
-    const bytes = Buffer.byteLength(typeof read === 'string' ? read : JSON.stringify(read)) + 20;
-    return { text: JSON.stringify(item), bytes, ttlMs: LIFETIME_MS };
-  });
-  const { read, written, plain } = cache.visit(prefixesOf(request.model, blocks, bytesPerToken), now, 0);
-  return { blocks: items, cached: read, total: read + written + plain };
+function rendered(item) {
+  const read = item.output ?? item.arguments ?? item.input ?? item.content ?? item.encrypted_content ?? item;
+  const text = typeof read === 'string' ? read : JSON.stringify(read);
+  return {
+    item,
+    text: `${item.type}\0${item.call_id}\0${text}\0`,
+    bytes: Buffer.byteLength(text) + 20,
+    ttlMs: LIFETIME_MS,
+  };
 }
 
-export function responseOf(id, { model }, { cached, total }, output) {
+/**
+ * From the guide "Keep the prefix unchanged", and the `openai` SDK's `InputTransformation`: a reasoning item whose
+ * prefix is not the one that it was made after is removed without an error, and listed in the response.
+ */
+export function billOpenAi(request, { cache, now, bytesPerToken, dropsReasoning, windowTokens }) {
+  const blocks = [...(request.tools ?? []), ...[request.messages ?? request.input].flat()].map(rendered);
+  const sent = prefixesOf('', blocks, bytesPerToken);
+  const isVoid = ({ item }, at) =>
+    dropsReasoning && item.type === 'reasoning' && item.encrypted_content !== sent[at - 1].digest;
+  const prompt = prefixesOf(
+    request.model,
+    blocks.filter((block, at) => !isVoid(block, at)),
+    bytesPerToken,
+  );
+  if (prompt.at(-1).tokens > windowTokens) throw new Rejection('Your input exceeds the context window of this model.');
+  const { read, written, plain } = cache.visit(prompt, now, 0);
+  return {
+    blocks: prompt.map(({ item }) => item),
+    dropped: blocks.filter(isVoid).map(({ item }) => item.id),
+    seal: sent.at(-1).digest,
+    cached: read,
+    total: read + written + plain,
+  };
+}
+
+export function responseOf(id, { model }, { cached, total, dropped, seal }, output) {
   const usage = { input_tokens: total, input_tokens_details: { cached_tokens: cached }, output_tokens: output };
-  return { id, object: 'response', model, status: 'completed', output: [], usage };
+  return {
+    ...{ id, object: 'response', model, status: 'completed', usage },
+    output: [{ type: 'reasoning', id: `rs_${id}`, summary: [], encrypted_content: seal }],
+    input_transformations: dropped.map((id) => ({
+      type: 'reasoning',
+      id,
+      action: 'removed',
+      reason: 'prefix_mismatch',
+    })),
+  };
 }
 
 export function responseEvents(response) {

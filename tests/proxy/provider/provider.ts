@@ -15,6 +15,9 @@ export class Provider {
   outputTokens = 50;
   /** Whether it answers 400 to a changed history under signed thinking. */
   binds = true;
+  /** Whether it drops OpenAI's reasoning after a changed prefix. */
+  dropsReasoning = false;
+  windowTokens = Number.POSITIVE_INFINITY;
   quirks = {};
   answered = 0;
   rejected = [];
@@ -26,12 +29,12 @@ export class Provider {
     const bill = isMessages ? billMessages(body, headers, this) : billOpenAi(body, this);
     const [form, eventsOf] = isMessages
       ? [messageOf, messageEvents]
-      : path.endsWith('/responses')
+      : path.includes('/responses')
         ? [responseOf, responseEvents]
         : [completionOf, completionEvents];
     const whole = form(id, body, bill, this.outputTokens);
     this.answered++;
-    this.last = { body, headers, blocks: bill.blocks, usage: whole.usage };
+    this.last = { body, headers, blocks: bill.blocks, dropped: bill.dropped, usage: whole.usage };
     return { whole, events: eventsOf(whole) };
   }
 

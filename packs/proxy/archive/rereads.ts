@@ -1,0 +1,50 @@
+// What it costs when the agent wants back what was left out.
+import { sum } from '../../../core/sum.ts';
+import type { History, ToolUse } from '../../../core/wires/history.ts';
+import { isFirstSight, keyOf } from './cuts.ts';
+import type { Account, Standing, Terms } from './policy.ts';
+
+const SHOWS_FILE = /(?:^|[\s;&|(])(?:cat|head|tail|sed|nl|less|type|Get-Content)\s([^;&|\n]*)/g;
+const FILE_NAME = /[\w@./\\-]*\.[A-Za-z]\w*/g;
+/** What the model writes to ask again, in bytes at the price of input: some 60 tokens, at five times that price. */
+const ASKING = 900;
+
+/** The size of the newest results that are expands of archived text, or reads of a file whose last read is archived. */
+export function rereadBytes(history: History, standing: Standing, account: Account | undefined): number {
+  const isArchived = ({ call }: ToolUse): boolean => {
+    const cut = standing.cuts.get(keyOf({ id: call.id, part: 'result' }));
+    return cut !== undefined && !isFirstSight(cut);
+  };
+  const { uses, turns } = history;
+  if (!uses.some(isArchived)) return 0;
+  const readsAgain = (use: ToolUse, file: string): boolean => {
+    const last = uses.findLast((one) => one.turn < use.turn && filesOf(one).some((other) => isSameFile(file, other)));
+    return last !== undefined && isArchived(last);
+  };
+  const newest = uses.filter(({ turn, resultAt }) => turn === turns && resultAt >= (account?.lastBytes ?? 0));
+  const again = newest.filter((use) => use.expands || filesOf(use).some((file) => readsAgain(use, file)));
+  return sum(again, ({ resultBytes }) => resultBytes);
+}
+
+function filesOf({ call: { kind, subject } }: ToolUse): string[] {
+  if (kind === 'read') return [subject];
+  if (kind !== 'shell') return [];
+  return [...subject.matchAll(SHOWS_FILE)].flatMap(([, words = '']) => words.match(FILE_NAME) ?? []);
+}
+
+/** A command names a file from its folder, and a tool from the root. */
+function isSameFile(one: string, other: string): boolean {
+  const [a, b] = [one, other].map((path) => `/${path.replaceAll('\\', '/').replace(/^\.?\//, '')}`) as [string, string];
+  return a.endsWith(b) || b.endsWith(a);
+}
+
+/**
+ * Charges an account, after the step of a request, with `bytes` that were just read again: the request that asked for
+ * them, and their place in the cache. Those of earlier requests are carried in this one too.
+ */
+export function charged(account: Account, bytes: number, sentBytes: number, cold: boolean, terms: Terms): Account {
+  const { reread = 0 } = account;
+  const asking = bytes > 0 ? (sentBytes - bytes) * terms.read + ASKING : 0;
+  const cost = asking + bytes * terms.write + reread * (cold ? terms.write : terms.read);
+  return { ...account, reread: reread + bytes, saved: account.saved - cost };
+}

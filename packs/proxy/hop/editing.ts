@@ -1,0 +1,145 @@
+import type { Origin } from '../../../core/kernel/events.ts';
+import type { Rates } from '../../../core/prices/usage.ts';
+import type { ToolUse } from '../../../core/wires/history.ts';
+import { afterChange, bindsHistory, windowOf } from '../../../core/wires/models.ts';
+import type { Edits, Prompt, Rewritten } from '../../../core/wires/wire.ts';
+import { Conversation } from '../archive/conversation.ts';
+import { removedBy } from '../archive/cuts.ts';
+import { type Keys, keysOf } from '../archive/keys.ts';
+import { discreditFiltered } from '../archive/originals.ts';
+import { editsOf, inForce, type StoredBatch, type StoredCut } from '../archive/standing.ts';
+import { termsOf } from '../archive/terms.ts';
+import { begun, isStopped, judged } from '../archive/trial.ts';
+import { spareBytes } from '../archive/window.ts';
+import { firstSight } from '../first-sight/dispatch.ts';
+import { filteredCut } from '../first-sight/sent-results.ts';
+import { HANDLING } from '../records/requests.ts';
+import { mode, rulesOf } from '../settings.ts';
+import type { Admitted } from './gate.ts';
+import type { Workshop } from './workshop.ts';
+
+/** What becomes of a request, and what is recorded as the reason. */
+export interface Edited {
+  handling: string;
+  /** Absent if it goes as it came. */
+  rewritten?: Rewritten;
+}
+
+/** The edits of one request that has tool uses. It reads no setting until `decide`, so `keep` works whatever is broken. */
+export class Editing {
+  conversation: Conversation | undefined;
+  private readonly workshop: Workshop;
+  private readonly admitted: Admitted;
+  private readonly origin: Origin;
+  private readonly at: number;
+  private readonly keys: Keys;
+  private readonly filtered: StoredCut[] = [];
+  private readonly newlyFiltered: StoredCut[] = [];
+  /** New results that nothing has been decided for yet. */
+  private fresh: ToolUse[] = [];
+  /** Stubs that a model which drops reasoning was sent by an earlier version. */
+  private readonly stubbed: StoredBatch[] = [];
+
+  constructor(workshop: Workshop, admitted: Admitted, origin: Origin, prompt: Prompt, at: number) {
+    this.workshop = workshop;
+    this.admitted = admitted;
+    this.origin = origin;
+    this.at = at;
+    this.keys = keysOf(prompt, origin, admitted.url.host);
+    // Nothing is replaced where a request without us would be rejected for it.
+    if (afterChange(prompt.model) === 'rejects') return;
+    workshop.attempt('reading what was sent', () => workshop.sent.load(prompt));
+    ({ filtered: this.filtered, fresh: this.fresh } = workshop.sent.recall(prompt));
+    if (!prompt.bound) return;
+    workshop.attempt('reading what was stubbed', () => {
+      this.stubbed.push(...workshop.records.conversations.batchesOf(this.keys.root, false));
+      if (this.stubbed.length > 0) workshop.records.conversations.touch(this.keys.root, at);
+    });
+  }
+
+  /** Leaves out nothing new, and no old result. What the model has only ever read in short stays short. */
+  keep(prompt: Prompt, handling: string): Edited {
+    return this.finish(
+      prompt,
+      editsOf(prompt.history, inForce(prompt.history, this.stubbed, this.filtered), false),
+      handling,
+    );
+  }
+
+  async decide(prompt: Prompt, rates: () => Rates | undefined): Promise<Edited> {
+    const { workshop, origin, keys, filtered, at: now } = this;
+    // The expand tool sees its own project's originals only, so without the project nothing could come back.
+    if (!origin.project) return this.keep(prompt, 'no hook has named its project');
+    if (!prompt.offered('expand')) return this.keep(prompt, 'it has no expand tool');
+    const { records } = workshop;
+    const { config, store } = workshop.sessionIn(origin.project).context;
+    const observes = config.get(mode) === 'observe';
+    if (!observes && !isStopped(records.trials.find(keys.trial), now)) await this.filterFresh(prompt);
+    const idle = (why: string): string => (filtered.length > 0 ? HANDLING.filtered : why);
+    if (prompt.bound && !prompt.clearable) return this.keep(prompt, idle('its history may not be edited'));
+
+    const terms = termsOf(prompt.caching, prompt.bound, rates(), rulesOf(config));
+    const conversation = new Conversation(prompt, { records, store, origin, keys, filtered, terms, now });
+    const edits = observes ? conversation.observe() : conversation.edit(prompt);
+    this.conversation = conversation;
+    if (!edits) return this.keep(prompt, 'observed');
+    if (conversation.removedBytes === 0) return this.keep(prompt, idle('nothing to archive yet'));
+    return this.finish(prompt, edits, prompt.bound ? HANDLING.cleared : HANDLING.stubbed);
+  }
+
+  /** The upstream refused the edited request and took the original, which is now what the model was last sent. */
+  refused(detail: string): void {
+    const { workshop, origin, newlyFiltered } = this;
+    this.stop(`the upstream refused our edit: ${detail}`, true);
+    workshop.sent.withdraw(this.filtered.map(({ id }) => id));
+    if (newlyFiltered.length > 0)
+      discreditFiltered(workshop.sessionIn(origin.project).context.store(), origin, newlyFiltered);
+  }
+
+  /**
+   * Even on a request that we left alone, this shows up a model that we took to be free. Its stubs are taken back, which
+   * makes the reasoning from before them valid again. What was filtered has to stay.
+   */
+  prefixChanged(wasEdited: boolean): void {
+    const binds = !bindsHistory(this.keys.model);
+    const detail = "the provider reported a prefix mismatch, for which it drops the model's reasoning";
+    if (wasEdited || binds) this.stop(detail, binds, binds);
+  }
+
+  private stop(detail: string, withdraws: boolean, binds?: boolean): void {
+    const { keys, at } = this;
+    const { trials, conversations } = this.workshop.records;
+    const known = trials.find(keys.trial);
+    if (withdraws) {
+      this.conversation?.disown();
+      conversations.withdrawBatches(keys.trial);
+    } else if (isStopped(known, at)) return;
+    const stopped = judged(known ?? begun(keys, at), { is: 'fault', detail }, at);
+    trials.save(keys.trial, { ...stopped, binds: binds || known?.binds });
+  }
+
+  private async filterFresh(prompt: Prompt): Promise<void> {
+    const { workshop, origin, filtered } = this;
+    const surroundings = {
+      prompt,
+      origin,
+      routing: this.admitted.routing,
+      session: workshop.sessionIn(origin.project),
+    };
+    for (const use of this.fresh) {
+      // It can never be given back, so the history with all of it has to fit the window when the host compacts.
+      if (removedBy(filtered) + use.resultBytes > spareBytes(windowOf(prompt.model))) continue;
+      const text = await firstSight(use, surroundings);
+      if (text === undefined) continue;
+      workshop.sent.noteFiltered(prompt, use, text);
+      for (const list of [filtered, this.newlyFiltered]) list.push(filteredCut(use, text));
+      this.fresh = this.fresh.filter((other) => other !== use);
+    }
+  }
+
+  private finish(prompt: Prompt, edits: Edits, handling: string): Edited {
+    const { workshop, fresh } = this;
+    workshop.attempt('noting what was sent', () => workshop.sent.noteWhole(prompt, fresh));
+    return { handling, rewritten: edits.replace?.length || edits.clear ? prompt.rewrite(edits) : undefined };
+  }
+}

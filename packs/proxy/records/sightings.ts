@@ -1,0 +1,28 @@
+import type { Prepare } from '../../../core/store/statements.ts';
+
+/** How one result went to the model the first time. */
+export interface Sighting {
+  callId: string;
+  /** Of the call and its result, since some models number their calls from 0 in every conversation. */
+  digest: string;
+  /** `null` if it went whole. */
+  replacement: string | null;
+}
+
+export class Sightings {
+  private readonly sql: Prepare;
+
+  constructor(sql: Prepare) {
+    this.sql = sql;
+  }
+
+  of(callIds: readonly string[]): Sighting[] {
+    return this.sql<Sighting>(`
+      SELECT call_id AS callId, digest, replacement FROM sightings
+      WHERE call_id IN (SELECT value FROM json_each(?))`).all(JSON.stringify(callIds));
+  }
+
+  save(sighting: Sighting): void {
+    this.sql('INSERT OR REPLACE INTO sightings VALUES (@callId, @digest, @replacement)').run(sighting);
+  }
+}
