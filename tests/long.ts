@@ -9,7 +9,7 @@ export const LONG_TESTS = [
   // It boots wine.
   'tests/core/windows-files.test.ts',
   // Many runs, orders or kills of the same thing.
-  'tests/bench/{claude,other-hosts}.test.ts',
+  'tests/bench/{claude,closed-loop,other-hosts}.test.ts',
   'tests/proxy/lifecycle.test.ts',
   'tests/stress/agents.test.ts',
   'tests/together/orders.test.ts',

@@ -19,11 +19,9 @@ try {
   report('CPU', cpu, 's');
   report('memory', megabytes, 'MB');
   report('error of the cache model', 100 * Math.abs(output.modelCheck.error), '%', { atMost: 3 });
-  report('saved with every feature off', 100 * Math.abs(output.modelCheck.savedWithFeaturesOff), '%', { atMost: 0 });
-  for (const { name, costShare, likelyFetchBack } of [...output.packs, { ...output.saved, name: 'together' }]) {
-    report(`${name}: bill saved, no fetch-back`, 100 * costShare, '%');
-    report(`${name}: likely fetch-back`, 100 * likelyFetchBack.rate, '%');
-    report(`${name}: bill saved at that rate`, 100 * likelyFetchBack.costShare, '%');
+  for (const { name, costShare, net } of [...output.packs, { ...output.saved, name: 'together' }]) {
+    report(`${name}: net saving`, 100 * net.costShare, '%');
+    report(`${name}: with nothing read again`, 100 * costShare, '%');
   }
 } finally {
   box.dispose();

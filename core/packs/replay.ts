@@ -11,6 +11,20 @@ export interface PackReplay {
   /** Text that the pack puts in every request other than through dispatch, such as a server's instructions. */
   standingText?: string;
   history?: readonly HistoryPolicy[];
+  backOff?: BackOffRule;
+}
+
+/** Which feature shortened a result, and the reason that it gave. */
+export interface Shortening {
+  feature: string;
+  reason: string;
+}
+
+/** How a pack stops making a kind of change that the agent fetches back too often. */
+export interface BackOffRule {
+  /** Whether it would still be made. If so, it counts as made. */
+  allows(shortening: Shortening, at: number): boolean;
+  fetchedBack(shortening: Shortening, at: number): void;
 }
 
 /** Decides, request by request, which old tool results and inputs leave the context. */
@@ -64,7 +78,7 @@ export interface HistoryPart {
 }
 
 export interface HistoryEdit {
-  /** Each is replaced by a stub of that size, from this request on. */
+  /** Each is replaced by a stub of that size, from this request on. A cleared part that grows is given back. */
   clear: readonly { part: HistoryPart; stubBytes: number }[];
   /**
    * The cache holds up to the first change. That is always so where the provider caches by itself. Where the client

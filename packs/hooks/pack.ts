@@ -6,7 +6,7 @@ import { settings } from './settings.ts';
 
 export const pack: PackCode = {
   settings,
-  replay: async () => ({ alsoRun: ['inject'] }),
+  replay: async () => ({ alsoRun: ['inject'], backOff: (await import('./filter/back-off.ts')).replayedBackOff() }),
   features: (context) => [guardFeature(context), filterFeature(context), injectFeature(context)],
   tools: async () => [(await import('../../core/archive/expand-tool.ts')).expandTool],
   files: async (context) => (await import('./files.ts')).filesRead(context),

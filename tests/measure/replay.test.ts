@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { replay } from '../../cli/measure/replay/replay.ts';
+import { percent } from '../../cli/measure/views/figures.ts';
 import { replayJson, replayLines } from '../../cli/measure/views/replay.ts';
+import { replayedBackOff } from '../../packs/hooks/filter/back-off.ts';
 import { pack as hooks } from '../../packs/hooks/pack.ts';
 import hooksManifest from '../../packs/hooks/plugin.json' with { type: 'json' };
 import { scopeIn } from './scope.ts';
@@ -46,17 +48,16 @@ const clearer = (when, edit = {}) =>
     }),
   });
 
-async function replayed(sessions, packs, { folder = scratchFolder(), ...options } = {}) {
+async function replayed(sessions, packs, { folder = scratchFolder(), as, ...options } = {}) {
   for (const [n, steps] of sessions.entries())
     folder.write(`t/${n}.jsonl`, steps[0].type ? steps : billedSession(`s${n}`, steps));
-  const report = await replay(await scopeIn(folder, { path: [`${folder.root}/t`], ...options }), packs);
+  const report = await replay(await scopeIn(folder, { path: [`${folder.root}/t`], ...options }), packs, as);
   return { ...report, folder };
 }
 
 describe('the cache model', () => {
-  test('with every feature off it saves nothing and gives the billed cost, misses included', async () => {
-    const { saved, modelCheck, calibration } = await replayed([[...times(6, BIG), { idle: 900 }, {}]], []);
-    expect(saved).toMatchObject({ costShare: 0, inputShare: 0 });
+  test('with no pack it gives the billed cost, misses included', async () => {
+    const { modelCheck, calibration } = await replayed([[...times(6, BIG), { idle: 900 }, {}]], []);
     expect(modelCheck.error).toBeCloseTo(0, 9);
     expect(calibration).toMatchObject([{ bytesPerToken: 4, assumed: false }]);
   });
@@ -121,6 +122,136 @@ test('likely fetch-back counts the results whose missing part a later call quote
   expect((await replayed([[...steps, quoting, {}]], [cutter])).saved.likelyFetchBack.rate).toBe(0.25);
 });
 
+describe('the net saving', () => {
+  const hiding = (word) => ({ output: `cut\n${word} ${BIG.output}` });
+  const quoting = (word) => ({ input: { command: `grep ${word}` } });
+
+  test('pays for a re-read where it falls: one more request, and the original from then on', async () => {
+    const steps = [...times(5, BIG), hiding('only_here'), {}, quoting('only_here'), {}];
+    const { saved } = await replayed([steps], [cutter]);
+    const original = hiding('only_here').output.length / 4 + 60;
+    const reread = 60 * OUTPUT + 60_000 * READ + original * (WRITE + READ);
+    expect(saved.costUsd - saved.net.costUsd).toBeCloseTo(reread, 3);
+    expect(saved.net.costShare).toBeLessThan(saved.costShare);
+  });
+
+  test('is the plain saving where nothing is quoted', async () => {
+    const { saved } = await replayed(times(8, [hiding('only_here'), {}, quoting('other_word'), {}]), [cutter]);
+    expect(saved.net).toMatchObject({ costShare: saved.costShare, interval: saved.interval });
+    expect(saved.net.costShare).toBeGreaterThan(0.3);
+  });
+
+  test('has its own verdict', async () => {
+    const { packs } = await replayed(times(8, [hiding('only_here'), quoting('only_here'), {}]), [cutter]);
+    expect(packs).toMatchObject([{ verdict: 'pass', net: { verdict: 'fail' } }]);
+  });
+
+  test('counts a filter only until it backs off', async () => {
+    const [cut] = cutter.code.features();
+    const filter = (replay) => packOf({ features: () => [{ ...cut, name: 'filter' }], replay });
+    const small = (n) => ({ output: `cut\nword_${n}_here ${'x '.repeat(500)}` });
+    const early = [...times(20).map((_, n) => small(n)), quoting('word_1_here'), quoting('word_2_here')];
+    const netOf = async (steps, replay) => (await replayed([steps], [filter(replay)])).saved.net.costUsd;
+    const backsOff = async () => ({ backOff: replayedBackOff() });
+    const gainFrom = async (late, replay) =>
+      (await netOf([...early, ...late, hiding('late_word'), {}], replay)) -
+      (await netOf([...early, ...late, BIG, {}], replay));
+
+    expect(await gainFrom([])).toBeCloseTo(10_000 * WRITE, 3);
+    expect(await gainFrom([], backsOff)).toBeCloseTo(0, 4);
+    expect(await gainFrom([{ idle: 8 * 86_400 }], backsOff)).toBeCloseTo(10_000 * WRITE, 3);
+  });
+
+  test('tells a policy what was read again of what it cleared, in conversations that come in order of time', async () => {
+    const seen = [];
+    const begin = () => (request) => {
+      if (request.index === 0 || request.rereadTokens > 0)
+        seen.push([request.index, Math.round(request.rereadTokens), request.at]);
+      return request.index === 2 ? { clear: [{ part: request.parts[1], stubBytes: 0 }] } : undefined;
+    };
+    const steps = (idle) => [{ idle, output: `only_here ${BIG.output}` }, ...times(5, BIG), quoting('only_here'), {}];
+    await replayed(
+      [steps(9000), steps(1)],
+      [packOf({ replay: async () => ({ history: [{ feature: 'clear', begin }] }) })],
+    );
+    const rereads = seen.filter(([index]) => index > 0);
+    expect(rereads[0].slice(0, 2)).toEqual([7, 10_002]);
+    expect(rereads[0][2]).toBeLessThan(rereads.at(-1)[2]);
+  });
+});
+
+describe("the host's compaction", () => {
+  const marked = { output: `cut\n${BIG.output}` };
+  /** It grows to 150,000 tokens, is compacted to 30,000, and goes on. */
+  const compacted = (later, between = []) => [
+    ...billedSession('s', [...times(4, marked), ...times(10, BIG), {}]),
+    claude.row('system', { session: 's', subtype: 'compact_boundary' }),
+    ...between,
+    ...billedSession('later', later, { start: 30_000 }),
+  ];
+  const savedOn = async (rows) => (await replayed([rows], [cutter])).saved.costUsd;
+
+  test('comes later for a smaller context, which is then carried for longer', async () => {
+    const [atOnce, later] = [await savedOn(compacted([{}])), await savedOn(compacted(times(11, {})))];
+    // Ten more requests read the 110,000 tokens that were left, where they really read 30,000.
+    expect(atOnce - later).toBeCloseTo(10 * 80_000 * READ, 2);
+  });
+
+  test('still comes, once the context is as large as it really was', async () => {
+    const growing = times(6, BIG);
+    const [short, long] = [
+      await savedOn(compacted([...growing, {}])),
+      await savedOn(compacted([...growing, ...times(11, {})])),
+    ];
+    // It comes five steps late, so the context is then 40,000 tokens smaller than it really was.
+    expect(long - short).toBeCloseTo(10 * 40_000 * READ, 2);
+  });
+
+  test('stays where it is if the user typed it', async () => {
+    const typed = (later) => savedOn(compacted(later, [claude.user('Next task', { session: 's' })]));
+    expect(await typed(times(11, {}))).toBeCloseTo(await typed([{}]), 9);
+  });
+});
+
+describe('priced as another model', () => {
+  const steps = [...times(5, BIG), { output: `cut\n${BIG.output}` }, {}, {}];
+
+  test("the bill and the saving are at that model's prices, and what was billed stays", async () => {
+    const [billed, today] = [
+      await replayed([steps], [cutter]),
+      await replayed([steps], [cutter], { as: 'claude-opus-5-6' }),
+    ];
+    expect(today.saved.net.costUsd).toBeCloseTo(9988 * (5e-6 + 0.2e-6), 4);
+    expect(today.pricedAs).toEqual({
+      models: ['claude-opus-5-6'],
+      costUsd: expect.closeTo(70_000 * 5e-6 + 280_000 * 0.2e-6, 3),
+    });
+    expect([today.billed, today.modelCheck]).toEqual([billed.billed, billed.modelCheck]);
+    expect([billed.pricedAs, today.onDefaultModels]).toEqual([null, null]);
+    expect(billed.onDefaultModels.saved).toEqual(today.saved);
+    expect((await replayed([steps], [cutter], { as: 'default' })).saved).toEqual(today.saved);
+  });
+
+  test("the host compacts at that model's size, and not where it did", async () => {
+    const sizes = [];
+    const begin = () => (request) => void sizes.push(request.contextTokens);
+    const rows = [
+      ...billedSession('s', times(16, BIG)),
+      claude.row('system', { session: 's', subtype: 'compact_boundary' }),
+      ...billedSession('later', times(30, BIG), { start: 30_000 }),
+    ];
+    await replayed([rows], [packOf({ replay: async () => ({ history: [{ feature: 'look', begin }] }) })], {
+      as: 'default',
+    });
+    const once = sizes.slice(0, 46).map((size) => Math.round(size / 10_000));
+    expect([once[15], once[17], Math.max(...once), once.at(-1)]).toEqual([16, 17, 36, 12]);
+  });
+
+  test('a model with no price is refused by name', async () => {
+    await expect(replayed([steps], [cutter], { as: 'opus-typo' })).rejects.toThrow('named "opus-typo"');
+  });
+});
+
 test('a verdict needs enough sessions, and its interval on one side of the kill number', async () => {
   const paying = [{ output: `cut\n${BIG.output}` }, {}, {}];
   const verdictOn = async (sessions) => (await replayed(sessions, [cutter])).packs[0].verdict;
@@ -160,7 +291,16 @@ describe('the hooks pack as shipped', () => {
       { results: 1, bytes: noisy.output.length, reason: expect.stringContaining('failed') },
     ]);
     expect(existsSync(report.folder.home.root)).toBe(false);
-    expect(Math.max(...replayLines(report).map((line) => line.length))).toBeLessThanOrEqual(80);
+    expect(Math.max(...replayLines(report, true).map((line) => line.length))).toBeLessThanOrEqual(80);
+  });
+
+  test('leads with the net saving, and keeps the other columns for --detail', async () => {
+    const report = await replayed([[noisy, {}, {}]], packs);
+    const [plain, detailed] = [replayLines(report).join('\n'), replayLines(report, true).join('\n')];
+    const figure = percent(report.saved.net.costShare);
+    expect(plain).toMatch(new RegExp(`^The packs would have saved ${figure} of the bill after likely re-reads`));
+    expect(plain).toMatch(new RegExp(`^hooks +${figure} .*too few sessions$`, 'm'));
+    expect([plain.includes('Even at'), detailed.includes('Even at')]).toEqual([false, true]);
   });
 
   test('shows a loss where its tool schema and a mode buy nothing', async () => {

@@ -97,7 +97,7 @@ test("a pack's saving on a model with no price is not shown as zero dollars", as
   folder.write('.claude/projects/a/s.jsonl', billedSession('s', [{}, {}], { model: 'made-up' }));
   recordCut(folder.home, 's', 9000);
   const { shows, screen } = open(folder, 'overview');
-  await shows(/Net saving {2}hooks/);
+  await shows(/Saved so far {2}hooks/);
   expect(screen()).toContain('hooks unpriced (');
 });
 

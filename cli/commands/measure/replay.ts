@@ -1,3 +1,4 @@
+import { Flags } from '@oclif/core';
 import { ToolkitCommand } from '../base.ts';
 import { scopeFlags } from './flags.ts';
 
@@ -7,11 +8,19 @@ export class Replay extends ToolkitCommand {
     "It runs the packs' own code with your settings, whether or not they are installed, and uses no network.";
   static override examples = [
     '<%= config.bin %> replay',
-    '<%= config.bin %> replay --since 30d',
+    '<%= config.bin %> replay --since 30d --detail',
+    '<%= config.bin %> replay --as default',
     '<%= config.bin %> replay --path ./transcripts --json',
   ];
   static override enableJsonFlag = true;
-  static override flags = scopeFlags;
+  static override flags = {
+    as: Flags.string({
+      summary: 'Price every request as this model would; "default" is the default model of each host',
+      helpValue: 'MODEL',
+    }),
+    detail: Flags.boolean({ summary: 'Also show each feature, other rates of re-reading, and what is unmeasured' }),
+    ...scopeFlags,
+  };
 
   async run(): Promise<object> {
     const { flags } = await this.parse(Replay);
@@ -22,9 +31,9 @@ export class Replay extends ToolkitCommand {
     const { nothingFoundLines, scopeJson, skippedLines } = await import('../../measure/views/sources.ts');
 
     const scope = await openScope(this.context, flags);
-    const report = await replay(scope, await shippedPacks(this.context));
+    const report = await replay(scope, await shippedPacks(this.context), flags.as);
     this.print([
-      ...(report.billed.requests > 0 ? replayLines(report) : nothingFoundLines(scope)),
+      ...(report.billed.requests > 0 ? replayLines(report, flags.detail) : nothingFoundLines(scope)),
       ...skippedLines(scope),
     ]);
     return { ...replayJson(report), ...scopeJson(scope) };

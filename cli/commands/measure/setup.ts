@@ -29,13 +29,13 @@ export class Setup extends ToolkitCommand {
     const { flags } = await this.parse(Setup);
     const { openScope } = await import('../../measure/sources/scope.ts');
     const { survey } = await import('../../measure/setup/survey.ts');
-    const { hosts, offers } = await survey(await openScope(this.context, flags), (lines) => this.print(lines));
+    const { hosts, offers, net } = await survey(await openScope(this.context, flags), (lines) => this.print(lines));
 
     const suggested = offers.filter((offer) => offer.suggested).map(({ name }) => name);
     const canAsk = isInteractive() && !this.jsonEnabled();
     const unasked = flags.yes || flags['dry-run'] ? suggested : undefined;
     const picked = flags.pack ?? unasked ?? (canAsk ? await pick(offers) : []);
-    const result = { hosts, packs: offers, picked };
+    const result = { hosts, net, packs: offers, picked };
     if (picked.length === 0) {
       const command = this.context.command(`plugin install ${suggested.join(' ') || 'PACK'}`, true);
       this.print([

@@ -5,7 +5,7 @@ import { byteLength } from '../../../core/kernel/text.ts';
 import { listingOf } from '../../../core/mcp/server.ts';
 import { SERVER_NAME, type Tool } from '../../../core/mcp/tool.ts';
 import type { PackCode, PackContext } from '../../../core/packs/pack.ts';
-import type { HistoryPolicy, PackReplay } from '../../../core/packs/replay.ts';
+import type { BackOffRule, HistoryPolicy, PackReplay } from '../../../core/packs/replay.ts';
 import { Store } from '../../../core/store/store.ts';
 import { sum } from '../../../core/sum.ts';
 import { packLoaders } from '../../../packs/registry.ts';
@@ -18,11 +18,19 @@ export interface Pack {
   code: PackCode;
 }
 
+/** What decides from request to request, and remembers from one conversation to the next. */
+export interface Rules {
+  policies: HistoryPolicy[];
+  backOffs: BackOffRule[];
+}
+
 /** What is priced as one: a feature alone, a pack, or all packs together. */
 export interface Contender {
   lane: Lane;
-  policies: HistoryPolicy[];
   standingBytes: number;
+  editsHistory: boolean;
+  /** Each call gives rules that have seen nothing yet. */
+  rules(): Promise<Rules>;
 }
 
 export interface PackEntry {
@@ -60,7 +68,6 @@ export function standingBytesOf(packs: readonly Pick<Loaded, 'tools' | 'replay'>
 export class Contenders implements Disposable {
   readonly packs: PackEntry[] = [];
   readonly together: Contender;
-  readonly none: Contender;
   private readonly context: Context;
   private readonly stores: Store[];
   private readonly lanesByFeatures = new Map<string, Lane>();
@@ -90,7 +97,6 @@ export class Contenders implements Disposable {
       this.packs.push({ manifest, whole: this.contender([pack]), features });
     }
     this.together = this.contender(packs.filter(isJudged));
-    this.none = this.contender([]);
   }
 
   get lanes(): Lane[] {
@@ -111,11 +117,16 @@ export class Contenders implements Disposable {
     const key = features.map(({ pack, name }) => `${pack}/${name}`).join();
     const lane = this.lanesByFeatures.get(key) ?? new Lane(features, scratch);
     this.lanesByFeatures.set(key, lane);
-    const policies = judged.flatMap(({ replay }) => replay.history ?? []);
+    const policiesOf = ({ history = [] }: PackReplay): HistoryPolicy[] =>
+      history.filter(({ feature, whatIf }) => (only ? feature === only : !whatIf));
     return {
       lane,
-      policies: policies.filter(({ feature, whatIf }) => (only ? feature === only : !whatIf)),
       standingBytes: standingBytesOf(packs),
+      editsHistory: judged.some(({ replay }) => policiesOf(replay).length > 0),
+      async rules() {
+        const fresh = await Promise.all(judged.map(async ({ code }) => (await code.replay?.(scratch)) ?? {}));
+        return { policies: fresh.flatMap(policiesOf), backOffs: fresh.flatMap(({ backOff }) => backOff ?? []) };
+      },
     };
   }
 

@@ -68,13 +68,17 @@ export class Lane {
     part: Part,
     effects: Effects,
   ): Promise<string | undefined> {
-    const { refusal } = await this.tell({ type: 'tool-call', origin, call }, part, effects);
-    const text =
-      refusal ??
-      (await this.tell({ type: 'tool-result', origin, call, result, unreachable }, part, effects)).replacement;
+    const asked = await this.tell({ type: 'tool-call', origin, call }, part, effects);
+    const { refusal, replacement, rows } =
+      asked.refusal === undefined
+        ? await this.tell({ type: 'tool-result', origin, call, result, unreachable }, part, effects)
+        : asked;
+    const text = refusal ?? replacement;
     if (text === undefined) return undefined;
     const originalBytes = byteLength(result.text);
-    this.change(effects, part, byteLength(text) - (result.hostBytes ?? originalBytes), originalBytes);
+    const { feature = '', reason = '' } = rows.find(({ action }) => action === 'replace') ?? {};
+    const bytes = byteLength(text) - (result.hostBytes ?? originalBytes);
+    this.change(effects, part, bytes, { feature, reason, originalBytes });
     return text;
   }
 
@@ -83,8 +87,8 @@ export class Lane {
     if (this.features.length > 0) this.store().sessionState.clear(origin);
   }
 
-  private change({ changes }: Effects, part: Part, bytes: number, originalBytes?: number): void {
-    if (originalBytes) this.hasOmitted = true;
-    changes.set(part, { bytes: bytes + (changes.get(part)?.bytes ?? 0), originalBytes });
+  private change({ changes }: Effects, part: Part, bytes: number, omission?: Change['omission']): void {
+    if (omission) this.hasOmitted = true;
+    changes.set(part, { bytes: bytes + (changes.get(part)?.bytes ?? 0), omission });
   }
 }

@@ -3,12 +3,10 @@ import type { TranscriptEvent } from '../../../core/transcripts/events.ts';
 import type { Conversation, Part } from '../context/conversation.ts';
 import type { Watcher } from '../context/history.ts';
 import type { Effects, Lane } from './lane.ts';
-import { QuoteFinder, wordsOf } from './quotes.ts';
+import { type Quote, QuoteFinder, wordsOf } from './quotes.ts';
 
-/** A later call needed a word that only `holders` had. `lacking` are those from which each lane had cut it. */
-interface Need {
-  turn: number;
-  holders: Part[];
+/** A later call quoted a word. `lacking` are the holders from which each lane had cut it. */
+export interface Need extends Omit<Quote, 'word'> {
   lacking?: Map<Effects, Part[]>;
 }
 
@@ -50,12 +48,12 @@ export class Playback {
 
     const note = (part: Part, text: string): void => {
       needs.clear();
-      for (const { word, turn, holders } of finder.see(part, text)) {
+      for (const { word, turn, source, holders } of finder.see(part, text)) {
         const lacking = lackingOf(word, holders, kept);
         // Most of a call's words come from the same results, which need noting only once.
-        const key = holders.map(({ from, bytes }) => `${from}.${bytes}`).join();
-        if (lacking) noted.push({ turn, holders, lacking });
-        else needs.set(key, { turn, holders });
+        const key = [source, ...holders].map(({ from, bytes }) => `${from}.${bytes}`).join();
+        if (lacking) noted.push({ turn, source, holders, lacking });
+        else needs.set(key, { turn, source, holders });
       }
       noted.push(...needs.values());
     };
@@ -122,17 +120,4 @@ function textOf(event: TranscriptEvent): string {
   // In JSON, an escape such as `\n` would run into the word after it.
   if (event.type === 'call') return event.input.replaceAll(/\\[nrt]/g, ' ');
   return event.type === 'text' ? event.text : '';
-}
-
-/** The omissions that the agent would likely have fetched back: the latest holder of each word that was out of view. */
-export function likelyFetched(needs: readonly Need[], lane: Effects, clearedAt: ReadonlyMap<Part, number>): Set<Part> {
-  const fetched = new Set<Part>();
-  for (const { turn, holders, lacking } of needs) {
-    const isHidden = (part: Part): boolean =>
-      !fetched.has(part) &&
-      ((clearedAt.get(part) ?? Number.POSITIVE_INFINITY) <= turn || !!lacking?.get(lane)?.includes(part));
-    const latest = holders.at(-1);
-    if (latest && holders.every(isHidden)) fetched.add(latest);
-  }
-  return fetched;
 }

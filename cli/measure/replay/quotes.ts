@@ -2,13 +2,21 @@ import type { Part } from '../context/conversation.ts';
 
 /** Long enough to be a name, a hash or an error code, and seldom an accident. */
 const WORD = /\w{6,}/g;
+/** A word that stands in more results than this is in view as long as the first or one of the latest is. */
+const MOST_HOLDERS = 6;
 
-/** A tool call used a word that, until then, stood only in these tool results and inputs. */
-export interface Quote {
+interface Places {
+  /** Where the agent would look it up: the latest result that has it, or else the edit that brought it in. */
+  source: Part;
+  /** The parts whose presence keeps it in view. */
+  holders: Part[];
+}
+
+/** A tool call used a word that first came in a tool's result or in an edit. */
+export interface Quote extends Places {
   word: string;
   /** The request that wrote the call. */
   turn: number;
-  holders: Part[];
 }
 
 export function wordsOf(text: string): Set<string> {
@@ -17,27 +25,29 @@ export function wordsOf(text: string): Set<string> {
 
 /** Which parts of one context window hold each word. */
 export class QuoteFinder {
-  /** `null` for a word in a message, which nothing of ours leaves out. */
-  private readonly holders = new Map<string, Part[] | null>();
+  /** `null` for a word that first came in a message or a command. */
+  private readonly places = new Map<string, Places | null>();
 
   /** Returns what the part quotes, if it is a tool's input. */
   see(part: Part, text: string): Quote[] {
     const quotes: Quote[] = [];
+    const canBeLeftOut = part.kind === 'result' || part.call?.kind === 'edit';
+    const alone = [part];
     for (const word of wordsOf(text)) {
-      const holders = this.holders.get(word);
-      if (holders === null) continue;
-      if (part.kind === 'input' && holders) {
-        quotes.push({ word, turn: part.from - 1, holders });
-        // Once it has been quoted, a fetch-back would have brought it into view.
-        this.holders.set(word, null);
-      } else if (!part.call) this.holders.set(word, null);
-      else if (holders) holders.push(part);
-      else this.holders.set(word, [part]);
+      const known = this.places.get(word);
+      if (known === undefined) this.places.set(word, canBeLeftOut ? { source: part, holders: alone } : null);
+      if (!known) continue;
+      if (part.kind === 'input') quotes.push({ word, turn: part.from - 1, ...known });
+      if (part.kind === 'result') known.source = part;
+      // Only a compaction takes a message out of view, and then all that is older goes with it.
+      known.holders = canBeLeftOut
+        ? [...known.holders.toSpliced(1, known.holders.length - MOST_HOLDERS + 1), part]
+        : alone;
     }
     return quotes;
   }
 
   forget(): void {
-    this.holders.clear();
+    this.places.clear();
   }
 }

@@ -1,69 +1,101 @@
 import { contextOf, costOf } from '../../../core/prices/usage.ts';
 import { sum } from '../../../core/sum.ts';
 import type { Calibrated } from '../context/calibration.ts';
-import { sessionKey } from '../context/conversation.ts';
+import { type Outline, sessionKey } from '../context/conversation.ts';
 import { type History, readHistory } from '../context/history.ts';
 import { weigher } from '../context/weights.ts';
 import { subscriptionTest } from '../sources/requests.ts';
 import type { Scope } from '../sources/scope.ts';
 import { ratio } from '../statistics.ts';
-import { type Contender, Contenders, type Pack } from './contenders.ts';
+import { type Contender, Contenders, type Pack, type PackEntry } from './contenders.ts';
 import { Playback } from './playback.ts';
-import { type Saving, savingOf, type Trial, type Verdict, verdictOn } from './saving.ts';
-import { trialsOn } from './trials.ts';
+import { assertPriced, HOST_DEFAULT, Pricing } from './pricing.ts';
+import { type Judged, judge, type Saving } from './saving.ts';
+import { simulate } from './simulate.ts';
+import { Trials } from './trials.ts';
 import { OutOfReach, type Unmeasured } from './unmeasured.ts';
 
-export type Judged = Saving & { name: string; verdict: Verdict };
-
-export interface Replay {
-  billed: { sessions: number; requests: number; input: number; costUsd: number; subscription: boolean };
-  unpricedModels: string[];
+/** What the packs would save under one pricing. */
+export interface Savings {
+  /** The models that the requests were priced as, and what they would have cost. `null` for those that billed them. */
+  pricedAs: { models: string[]; costUsd: number } | null;
   saved: Saving & { assumes: string };
   packs: (Judged & { killNumber: number; standingBytes: number })[];
+}
+
+export interface Replay extends Savings {
+  billed: { sessions: number; requests: number; input: number; costUsd: number; subscription: boolean };
+  unpricedModels: string[];
   features: (Judged & { pack: string; whatIf: boolean })[];
+  /** Set where no model was asked for, and some requests went to another than their host's default of today. */
+  onDefaultModels: Savings | null;
   unmeasured: Unmeasured[];
   /** With every feature off, the cache model's cost beside the billed one. */
-  modelCheck: { billedUsd: number; modelledUsd: number; error: number; savedWithFeaturesOff: number };
+  modelCheck: { billedUsd: number; modelledUsd: number; error: number };
   calibration: Calibrated[];
   /** Errors of features, with how often each came. Those results count as unchanged. */
   faults: Record<string, number>;
 }
 
-/** Runs the packs' features over the scope's transcripts, and prices what the model would then have read. */
-export async function replay(scope: Scope, packs: readonly Pack[]): Promise<Replay> {
-  return (await replayWithHistory(scope, packs)).report;
+/**
+ * Runs the packs' features over the scope's transcripts, and prices what the model would then have read. `as` is a
+ * model to price every request as.
+ */
+export async function replay(scope: Scope, packs: readonly Pack[], as?: string): Promise<Replay> {
+  return (await replayWithHistory(scope, packs, as)).report;
 }
 
 /** The history that was read for it serves other reports too. */
 export async function replayWithHistory(
   scope: Scope,
   packs: readonly Pack[],
+  as?: string,
 ): Promise<{ report: Replay; history: History }> {
-  using contenders = await Contenders.of(scope.context, packs);
+  const { prices, context } = scope;
+  if (as !== undefined) assertPriced(prices, as);
+  using contenders = await Contenders.of(context, packs);
   const playback = new Playback(contenders.lanes);
   const history = await readHistory(scope, { watch: (...args) => playback.watch(...args) });
   const { conversations, requests, calibration } = history;
-  scope.context.progress.start('Pricing');
-  const weigh = weigher(scope.prices, requests);
-  const { together, none } = contenders;
+  context.progress.start('Pricing');
+  const { together } = contenders;
   const entries = contenders.packs.map((pack) => ({
     ...pack,
     features: pack.features.map((feature) => ({ ...feature, alone: withToolsIfNeeded(feature.alone) })),
   }));
-  const priced = entries.flatMap(({ whole, features }) => [whole, ...features.map(({ alone }) => alone)]);
-  const trials = new Map([together, none, ...priced].map((contender): [Contender, Trial[]] => [contender, []]));
-  const outOfReach = new OutOfReach(weigh);
-  for (const outline of conversations) {
-    const conversation = history.open(outline);
-    const trialOf = trialsOn(conversation, playback, { calibration, weigh });
-    for (const [contender, own] of trials) own.push(trialOf(contender));
-    outOfReach.add(conversation, playback.effectsOf(together.lane, conversation.notes).unreached);
-  }
-  const price = (contender: Contender): Saving => savingOf(trials.get(contender) ?? []);
-  const asItWas = trials.get(none) ?? [];
+  const wholes = [together, ...entries.map(({ whole }) => whole)];
+  const features = entries.flatMap((entry) => entry.features.map(({ alone }) => alone));
 
+  const asBilled = new Pricing(prices, history);
+  const [asAsked, asDefault] = [new Pricing(prices, history, as), new Pricing(prices, history, HOST_DEFAULT)];
+  const modelsOf = (pricing: Pricing): string[] => [...new Set(requests.map((request) => pricing.of(request).model))];
+  const isDated = as === undefined && requests.some((request) => asDefault.of(request).model !== request.model);
+  const trials = await Trials.of([...wholes, ...features], playback, asAsked);
+  const defaultTrials = isDated ? await Trials.of(wholes, playback, asDefault) : undefined;
+  const weigh = weigher(prices, requests);
+  const outOfReach = new OutOfReach(weigh);
+  const modelled = { cost: 0, costUsd: 0 };
+  for (const outline of conversations.toSorted((a, b) => startOf(a) - startOf(b))) {
+    const conversation = history.open(outline);
+    trials.add(conversation);
+    defaultTrials?.add(conversation);
+    outOfReach.add(conversation, playback.effectsOf(together.lane, conversation.notes).unreached);
+    const { cost, costUsd } = simulate(conversation, {}, asBilled);
+    modelled.cost += cost;
+    modelled.costUsd += costUsd;
+  }
+
+  const savingsIn = (own: Trials, pricing?: Pricing): Savings => ({
+    pricedAs: pricing ? { models: modelsOf(pricing), costUsd: own.baselineUsd } : null,
+    saved: { ...own.savingOf(together), assumes: 'Nothing is fetched back, and the agent acts as it did.' },
+    packs: entries.flatMap(({ manifest: { name, killNumber: { costShare: limit } = {} }, whole }) =>
+      limit === undefined
+        ? []
+        : { ...judge(name, own.savingOf(whole), limit), killNumber: limit, standingBytes: whole.standingBytes },
+    ),
+  });
   const input = sum(requests, ({ usage }) => contextOf(usage));
-  const costUsd = sum(requests, (request) => scope.prices.costOf(request) ?? 0);
+  const costUsd = sum(requests, (request) => prices.costOf(request) ?? 0);
   const billedWeight = sum(requests, (request) => costOf(request.usage, weigh(request).rates));
   const report: Replay = {
     billed: {
@@ -73,48 +105,47 @@ export async function replayWithHistory(
       costUsd,
       subscription: requests.some(subscriptionTest(scope)),
     },
-    unpricedModels: [...new Set(requests.filter((request) => !weigh(request).priced).map(({ model }) => model))],
-    saved: { ...price(together), assumes: 'Nothing is fetched back, and the agent acts as it did.' },
-    packs: [],
-    features: [],
-    unmeasured: outOfReach.list(input),
+    unpricedModels: [...new Set(requests.filter((request) => !asAsked.of(request).priced).map(({ model }) => model))],
+    ...savingsIn(trials, as === undefined ? undefined : asAsked),
+    features: entries.flatMap(({ manifest: { name: pack, killNumber }, features: own }) =>
+      own.map(({ name, whatIf, alone }) => ({
+        ...judge(name, trials.savingOf(alone), killNumber?.costShare ?? 0),
+        ...{ pack, whatIf },
+      })),
+    ),
+    onDefaultModels: defaultTrials ? savingsIn(defaultTrials, asDefault) : null,
+    unmeasured: [...outOfReach.list(input), ...entries.flatMap((entry) => unmeasuredPack(entry, trials) ?? [])],
     modelCheck: {
       billedUsd: costUsd,
-      modelledUsd: sum(asItWas, ({ before }) => before.costUsd),
-      error: ratio(sum(asItWas, ({ before }) => before.cost) - billedWeight, billedWeight),
-      savedWithFeaturesOff: price(none).costShare,
+      modelledUsd: modelled.costUsd,
+      error: ratio(modelled.cost - billedWeight, billedWeight),
     },
     calibration: calibration.models,
     faults: Object.fromEntries(together.lane.faults),
   };
-
-  for (const { manifest, whole, features } of entries) {
-    const { name, killNumber } = manifest;
-    const saving = price(whole);
-    const { standingBytes } = whole;
-    const limit = killNumber?.costShare;
-    if (limit === undefined) {
-      const reason =
-        `it changes what the agent does, which no transcript shows. ${killNumber?.description ?? ''}`.trim();
-      const size = {
-        bytes: standingBytes,
-        inputShare: Math.abs(saving.inputShare),
-        addedCostShare: Math.abs(saving.costShare),
-      };
-      report.unmeasured.push({ name, verdict: 'unmeasured', reason, ...size });
-      continue;
-    }
-    report.packs.push({ name, ...saving, verdict: verdictOn(saving, limit), killNumber: limit, standingBytes });
-    for (const { name: feature, whatIf, alone } of features) {
-      const own = price(alone);
-      report.features.push({ name: feature, pack: name, whatIf, ...own, verdict: verdictOn(own, limit) });
-    }
-  }
-  scope.context.progress.stop();
+  context.progress.stop();
   return { report, history };
+}
+
+function startOf({ turns, asides }: Outline): number {
+  return (turns[0] ?? asides[0])?.request.at ?? 0;
 }
 
 /** Only a feature that leaves something out needs the pack's tools. */
 function withToolsIfNeeded(alone: Contender): Contender {
-  return alone.policies.length > 0 || alone.lane.hasOmitted ? alone : { ...alone, standingBytes: 0 };
+  return alone.editsHistory || alone.lane.hasOmitted ? alone : { ...alone, standingBytes: 0 };
+}
+
+/** Of a pack that is not judged by its share of the bill, only the cost of its tools is known. */
+function unmeasuredPack({ manifest: { name, killNumber }, whole }: PackEntry, trials: Trials): Unmeasured | undefined {
+  if (killNumber?.costShare !== undefined) return undefined;
+  const { inputShare, costShare } = trials.savingOf(whole);
+  return {
+    name,
+    verdict: 'unmeasured',
+    reason: `it changes what the agent does, which no transcript shows. ${killNumber?.description ?? ''}`.trim(),
+    bytes: whole.standingBytes,
+    inputShare: Math.abs(inputShare),
+    addedCostShare: Math.abs(costShare),
+  };
 }

@@ -1,7 +1,7 @@
 import { sum } from '../../../core/sum.ts';
 import type { Thread } from '../../../core/transcripts/events.ts';
 import { sessionKey } from '../context/conversation.ts';
-import { type Interval, ratio, savedShare, savingInterval } from '../statistics.ts';
+import { type Interval, ratio, type SessionSaving, savedShare, savingInterval } from '../statistics.ts';
 import type { Simulated } from './simulate.ts';
 
 export const FETCH_BACK_RATES = [0, 0.05, 0.1] as const;
@@ -13,68 +13,96 @@ export interface Shares {
   inputShare: number;
 }
 
-/** The shares are fractions of the whole, net of all that the features cost, with nothing fetched back. */
-export interface Saving extends Shares {
+/** The headline: what is saved once the agent's likely re-reads are paid for, and the pack has backed off as it would. */
+export interface Net extends Shares {
   /** On priced models only. */
   costUsd: number;
   /** 95%, from resampling the sessions. `null` with too few of them. */
   interval: Interval | null;
+  /** The session that gains least, as a share of its own cost. */
+  worstSessionShare: number;
+}
+
+/** But for `net`, the shares are with nothing fetched back. All are net of what the features themselves cost. */
+export interface Saving extends Net {
+  net: Net;
   atFetchBack: (Shares & { rate: number })[];
   /** The fetch-back rate at which nothing is saved. `null` if nothing is left out, or nothing saved anyway. */
   breakEvenRate: number | null;
   likelyFetchBack: Shares & { rate: number };
   omissions: number;
   cacheRewrites: number;
-  /** The session that gains least, as a share of its own cost. */
-  worstSessionShare: number;
 }
 
+export type Judged = Saving & { name: string; verdict: Verdict; net: { verdict: Verdict } };
+
 /** A conversation as it was, and as it would have been. */
-export interface Trial {
-  thread: Thread;
+interface Pair {
   before: Simulated;
   after: Simulated;
-  likelyFetched: number;
+}
+
+export interface Trial extends Pair {
+  thread: Thread;
+  /** The same, with the agent's re-reads. */
+  net: Pair;
 }
 
 export function savingOf(trials: readonly Trial[]): Saving {
   const total = (of: (trial: Trial) => number): number => sum(trials, of);
-  const [cost, input] = [total(({ before }) => before.cost), total(({ before }) => before.input)];
-  const saved = total(({ before, after }) => before.cost - after.cost);
-  const savedInput = total(({ before, after }) => before.input - after.input);
-  const [fetchCost, fetchInput] = [total(({ after }) => after.fetchCost), total(({ after }) => after.fetchInput)];
-  const omissions = total(({ after }) => after.omissions);
-  const sharesAt = (rate: number): Shares => ({
-    costShare: ratio(saved - rate * fetchCost, cost),
-    inputShare: ratio(savedInput - rate * fetchInput, input),
+  const plain = sharesOf(trials, (trial) => trial);
+  const fetchCost = ratio(
+    total(({ after }) => after.fetchCost),
+    total(({ before }) => before.cost),
+  );
+  const fetchInput = ratio(
+    total(({ after }) => after.fetchInput),
+    total(({ before }) => before.input),
+  );
+  const at = (rate: number): Shares & { rate: number } => ({
+    rate,
+    costShare: plain.costShare - rate * fetchCost,
+    inputShare: plain.inputShare - rate * fetchInput,
   });
-  const sessions = [...Map.groupBy(trials, ({ thread }) => sessionKey(thread)).values()].map((own) => ({
-    cost: sum(own, ({ before }) => before.cost),
-    saved: sum(own, ({ before, after }) => before.cost - after.cost),
-  }));
-  const likely = Math.min(
-    1,
-    ratio(
-      total(({ likelyFetched }) => likelyFetched),
-      omissions,
-    ),
+  const likely = ratio(
+    total(({ net }) => net.after.fetchedBack),
+    total(({ net }) => net.after.omissions),
   );
   return {
-    ...sharesAt(0),
-    costUsd: total(({ before, after }) => before.costUsd - after.costUsd),
-    interval: savingInterval(sessions),
-    atFetchBack: FETCH_BACK_RATES.map((rate) => ({ rate, ...sharesAt(rate) })),
-    breakEvenRate: saved > 0 && fetchCost > 0 ? saved / fetchCost : null,
-    likelyFetchBack: { rate: likely, ...sharesAt(likely) },
-    omissions,
+    net: sharesOf(trials, ({ net }) => net),
+    ...plain,
+    atFetchBack: FETCH_BACK_RATES.map(at),
+    breakEvenRate: plain.costShare > 0 && fetchCost > 0 ? plain.costShare / fetchCost : null,
+    likelyFetchBack: at(Math.min(1, likely)),
+    omissions: total(({ after }) => after.omissions),
     cacheRewrites: total(({ after }) => after.rewrites),
+  };
+}
+
+function sharesOf(trials: readonly Trial[], pairOf: (trial: Trial) => Pair): Net {
+  const totalsOf = (own: readonly Trial[], key: 'cost' | 'costUsd' | 'input'): SessionSaving => ({
+    cost: sum(own, (trial) => pairOf(trial).before[key]),
+    saved: sum(own, (trial) => pairOf(trial).before[key] - pairOf(trial).after[key]),
+  });
+  const bySession = Map.groupBy(trials, ({ thread }) => sessionKey(thread));
+  const sessions = [...bySession.values()].map((own) => totalsOf(own, 'cost'));
+  return {
+    costShare: savedShare(sessions),
+    inputShare: savedShare([totalsOf(trials, 'input')]),
+    costUsd: totalsOf(trials, 'costUsd').saved,
+    interval: savingInterval(sessions),
     worstSessionShare:
       sessions.length === 0 ? 0 : sessions.reduce((worst, one) => Math.min(worst, savedShare([one])), 1),
   };
 }
 
+export function judge(name: string, saving: Saving, killNumber: number): Judged {
+  const net = { ...saving.net, verdict: verdictOn(saving.net, killNumber) };
+  return { name, ...saving, net, verdict: verdictOn(saving, killNumber) };
+}
+
 /** A saving passes or fails only if its whole interval is on one side of the kill number. */
-export function verdictOn({ interval }: Saving, killNumber: number): Verdict {
+function verdictOn({ interval }: Net, killNumber: number): Verdict {
   if (interval && interval[0] >= killNumber) return 'pass';
   return interval && interval[1] < killNumber ? 'fail' : 'inconclusive';
 }

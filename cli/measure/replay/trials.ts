@@ -1,22 +1,54 @@
-import type { Conversation, Part } from '../context/conversation.ts';
-import type { Contender } from './contenders.ts';
-import { likelyFetched, type Playback, type Played } from './playback.ts';
-import type { Trial } from './saving.ts';
-import { type Meter, simulate } from './simulate.ts';
+import type { Conversation } from '../context/conversation.ts';
+import type { Contender, Rules } from './contenders.ts';
+import type { Playback, Played } from './playback.ts';
+import type { Pricing } from './pricing.ts';
+import { type Saving, savingOf, type Trial } from './saving.ts';
+import { simulate } from './simulate.ts';
 
-/** Prices a played conversation as it was, and returns the function that sets a contender against that. */
-export function trialsOn(
-  conversation: Conversation & { notes: Played },
-  playback: Playback,
-  meter: Meter,
-): (contender: Contender) => Trial {
-  const { thread, turns, notes } = conversation;
-  const before = simulate(conversation, {}, meter).total;
-  return ({ lane, policies, standingBytes }) => {
-    const effects = playback.effectsOf(lane, notes);
-    const { total, clearedAt } = simulate(conversation, { changes: effects.changes, policies, standingBytes }, meter);
-    const wasBilled = (part: Part): boolean => turns[clearedAt.get(part) ?? part.from]?.billed === true;
-    const fetched = [...likelyFetched(notes.needs, effects, clearedAt)].filter(wasBilled);
-    return { thread, before, after: total, likelyFetched: fetched.length };
-  };
+/** A pack's rules remember what they have seen, so the runs with and without re-reads each have their own. */
+interface Run {
+  plain: Rules;
+  rereading: Rules;
+  trials: Trial[];
+}
+
+/** Sets contenders against each conversation as it was, under one pricing. */
+export class Trials {
+  /** What the conversations cost with no pack, on priced models. */
+  baselineUsd = 0;
+  private readonly runs: Map<Contender, Run>;
+  private readonly playback: Playback;
+  private readonly pricing: Pricing;
+
+  static async of(contenders: readonly Contender[], playback: Playback, pricing: Pricing): Promise<Trials> {
+    const runs = new Map<Contender, Run>();
+    for (const contender of contenders)
+      runs.set(contender, { plain: await contender.rules(), rereading: await contender.rules(), trials: [] });
+    return new Trials(runs, playback, pricing);
+  }
+
+  private constructor(runs: Map<Contender, Run>, playback: Playback, pricing: Pricing) {
+    this.runs = runs;
+    this.playback = playback;
+    this.pricing = pricing;
+  }
+
+  /** Give it the conversations in order of time. */
+  add(conversation: Conversation & { notes: Played }): void {
+    const { thread, notes } = conversation;
+    const { needs } = notes;
+    const before = simulate(conversation, {}, this.pricing);
+    const netBefore = simulate(conversation, { needs }, this.pricing);
+    this.baselineUsd += netBefore.costUsd;
+    for (const [{ lane, standingBytes }, { plain, rereading, trials }] of this.runs) {
+      const given = { effects: this.playback.effectsOf(lane, notes), standingBytes };
+      const after = simulate(conversation, { ...given, ...plain }, this.pricing);
+      const netAfter = simulate(conversation, { ...given, ...rereading, needs }, this.pricing);
+      trials.push({ thread, before, after, net: { before: netBefore, after: netAfter } });
+    }
+  }
+
+  savingOf(contender: Contender): Saving {
+    return savingOf(this.runs.get(contender)?.trials ?? []);
+  }
 }

@@ -1,94 +1,105 @@
-import type { HistoryEdit, HistoryPart } from '../../../core/packs/replay.ts';
+import type { HistoryEdit, HistoryPart, Shortening } from '../../../core/packs/replay.ts';
 import type { Part } from '../context/conversation.ts';
 
 /** What features did to a part as it arrived. */
 export interface Change {
   /** Negative where the model reads less. */
   bytes: number;
-  /** The size of the original, if something was left out that could be fetched back. */
-  originalBytes?: number;
+  /** Set if something was left out that could be fetched back. */
+  omission?: Shortening & { originalBytes: number };
 }
 
 interface Entry {
-  part: Part;
   tokens: number;
-  /** Tokens of its original, once something has been left out of it. */
+  /** How many tokens stand before it. */
+  position: number;
+  /** Tokens of its original, while something is left out of it. */
   omitted: number;
+  change?: Change;
   /** The policy's view of a tool's input or result. */
   view?: HistoryPart;
 }
 
-/** One conversation's context as it would have been, request by request. */
+/** One conversation's context as it would have been, request by request. Sizes are tokens. */
 export class Window {
-  /** The turn at which a policy cleared each part. */
-  readonly clearedAt = new Map<Part, number>();
-  /** What was left out at this turn. */
+  size = 0;
+  /** What was left out since `fresh` was last reset. */
   fresh = { omissions: 0, tokens: 0 };
-  private entries: Entry[] = [];
-  private turn = 0;
+  /** Only the parts that a feature changed or a policy may change. The others count in `size` alone. */
+  private readonly entries = new Map<Part, Entry>();
 
-  advance(turn: number): void {
-    this.turn = turn;
-    this.fresh = { omissions: 0, tokens: 0 };
-    this.entries = this.entries.filter(({ part }) => part.until > turn);
+  /** Starts anew, as after a compaction. */
+  restart(size: number): void {
+    this.size = size;
+    this.entries.clear();
   }
 
   add(part: Part, change: Change | undefined, bytesPerToken: number, task: number): void {
-    const { bytes = 0, originalBytes } = change ?? {};
-    const tokens = Math.max(
-      0,
-      part.tokens + (bytes < 0 ? (bytes * part.tokens) / (part.bytes || 1) : bytes / bytesPerToken),
-    );
-    const entry: Entry = { part, tokens, omitted: 0 };
+    const bytes = change?.bytes ?? 0;
+    const growth = bytes < 0 ? (bytes * part.tokens) / (part.bytes || 1) : bytes / bytesPerToken;
+    const entry: Entry = { tokens: Math.max(0, part.tokens + growth), position: this.size, omitted: 0, change };
     const { kind, call, failed = false } = part;
     if (call && (kind === 'input' || kind === 'result'))
-      entry.view = { kind, call, failed, tokens, position: 0, age: 0, task, cleared: false };
-    if (originalBytes !== undefined) this.omit(entry, originalBytes / bytesPerToken);
-    this.entries.push(entry);
+      entry.view = { kind, call, failed, tokens: entry.tokens, position: 0, age: 0, task, cleared: false };
+    if (change?.omission) this.omit(entry, change.omission.originalBytes / bytesPerToken);
+    this.entries.set(part, entry);
+    this.size += entry.tokens;
   }
 
-  /** How many more tokens than were billed stand before `position` of the real context. */
-  growthBefore(position = Number.POSITIVE_INFINITY): number {
-    let growth = 0;
-    for (const { part, tokens } of this.entries) {
-      if (part.position >= position) break;
-      const within = part.tokens === 0 ? 1 : Math.min(1, (position - part.position) / part.tokens);
-      growth += (tokens - part.tokens) * within;
-    }
-    return growth;
+  /** The host took these out, in a rewind or by trimming old results. */
+  remove(parts: readonly Part[]): void {
+    const leaving = new Set(parts);
+    for (const part of parts) if (!this.entries.has(part)) this.size -= part.tokens;
+    this.resize((part) => (leaving.has(part) ? 0 : undefined));
+    for (const part of parts) this.entries.delete(part);
   }
 
-  /** The size of every original whose part is still in the context. */
+  /** The size of every original of which something is left out. */
   get omitted(): number {
-    return this.entries.reduce((sum, { omitted }) => sum + omitted, 0);
+    let tokens = 0;
+    for (const { omitted } of this.entries.values()) tokens += omitted;
+    return tokens;
   }
 
-  views(standing: number): HistoryPart[] {
+  entryOf(part: Part): Readonly<Entry> | undefined {
+    return this.entries.get(part);
+  }
+
+  views(turn: number): HistoryPart[] {
     const views: HistoryPart[] = [];
-    let growth = standing;
-    for (const { part, tokens, view } of this.entries) {
-      if (view) views.push(Object.assign(view, { position: part.position + growth, age: this.turn - part.from }));
-      growth += tokens - part.tokens;
-    }
+    for (const [{ from }, { view, position }] of this.entries)
+      if (view) views.push(Object.assign(view, { position, age: turn - from }));
     return views;
   }
 
-  /** Returns the place in the real context of the first part that changed. */
-  clear({ clear, markedAt }: HistoryEdit, bytesPerToken: number): number {
+  /** Returns how many tokens stand before the first change. */
+  edit({ clear, markedAt }: HistoryEdit, bytesPerToken: number): number {
     const stubs = new Map(clear.map(({ part, stubBytes }) => [part, stubBytes / bytesPerToken]));
-    let first = Number.POSITIVE_INFINITY;
-    for (const entry of this.entries) {
-      const { view, part } = entry;
-      if (view && view === markedAt) first = Math.min(first, part.position);
-      const stub = view && !view.cleared ? stubs.get(view) : undefined;
-      if (!view || stub === undefined) continue;
+    let first = markedAt?.position ?? Number.POSITIVE_INFINITY;
+    this.resize((_, entry) => {
+      const { view } = entry;
+      const stub = view && stubs.get(view);
+      if (!view || stub === undefined) return undefined;
+      first = Math.min(first, view.position);
+      const isGivenBack = view.cleared && stub > entry.tokens;
       if (entry.omitted === 0) this.omit(entry, entry.tokens);
-      entry.tokens = stub;
-      Object.assign(view, { tokens: stub, cleared: true });
-      this.clearedAt.set(part, this.turn);
-      first = Math.min(first, part.position);
-    }
+      if (isGivenBack && !entry.change?.omission) entry.omitted = 0;
+      Object.assign(view, { tokens: stub, cleared: !isGivenBack });
+      return stub;
+    });
     return first;
+  }
+
+  /** `sizeOf` gives the new size of those entries that change. All that follows them moves. */
+  private resize(sizeOf: (part: Part, entry: Entry) => number | undefined): void {
+    let growth = 0;
+    for (const [part, entry] of this.entries) {
+      const tokens = sizeOf(part, entry) ?? entry.tokens;
+      entry.position += growth;
+      growth += tokens - entry.tokens;
+      entry.tokens = tokens;
+    }
+    this.size += growth;
   }
 
   private omit(entry: Entry, tokens: number): void {

@@ -1,11 +1,13 @@
 import { hostNamed } from '../../../core/hosts/registry.ts';
 import { livePacks, readState } from '../../../core/installation/state.ts';
 import { choosePlacements } from '../../install/plan/hosts.ts';
-import { paint, wrap } from '../../views/text.ts';
+import { paint, sentence, wrap } from '../../views/text.ts';
 import { shippedPacks } from '../replay/contenders.ts';
+import { HOST_DEFAULT } from '../replay/pricing.ts';
 import { replay } from '../replay/replay.ts';
+import type { Net } from '../replay/saving.ts';
 import type { Scope } from '../sources/scope.ts';
-import { billLine } from '../views/replay.ts';
+import { billLine, outcomeText, pricedAsText } from '../views/replay.ts';
 import { nothingFoundLines, skippedLines } from '../views/sources.ts';
 import { type Offer, offersOf } from './offers.ts';
 
@@ -13,18 +15,23 @@ import { type Offer, offersOf } from './offers.ts';
 export async function survey(
   scope: Scope,
   print: (lines: string[]) => void,
-): Promise<{ hosts: string[]; offers: Offer[] }> {
+): Promise<{ hosts: string[]; offers: Offer[]; net: Net | null }> {
   const { context } = scope;
   const hosts = (await choosePlacements(undefined, context.env)).map(({ host }) => host);
   const titles = hosts.map((host) => hostNamed(host).title).join(', ');
   print(wrap(titles ? `Found ${titles}.` : 'No host was found on this machine.'));
 
   const packs = await shippedPacks(context);
-  const report = await replay(scope, packs);
+  const report = await replay(scope, packs, HOST_DEFAULT);
   const offers = offersOf(packs, report, new Set(livePacks(readState(context.home)).keys()));
   const history =
     report.billed.requests > 0
-      ? wrap(`Replayed ${billLine(report)}. The savings are simulated; "replay" has the details.`)
+      ? [
+          ...wrap(sentence(`the packs ${outcomeText(report.saved.net)}`)).map((line) => paint('bold', line)),
+          ...wrap(
+            `Replayed ${billLine(report)}.${pricedAsText(report)} The savings are simulated; "replay --as ${HOST_DEFAULT}" has the details.`,
+          ),
+        ]
       : nothingFoundLines(scope);
   print([...history, ...skippedLines(scope), '']);
   for (const { name, description, finding, installed, suggested } of offers) {
@@ -36,5 +43,5 @@ export async function survey(
       '',
     ]);
   }
-  return { hosts, offers };
+  return { hosts, offers, net: report.billed.requests > 0 ? report.saved.net : null };
 }

@@ -1,7 +1,8 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { paint, sentence, sizeText, wrap } from '../../views/text.ts';
-import type { Replay } from '../replay/replay.ts';
-import type { Saving } from '../replay/saving.ts';
+import { HOST_DEFAULT } from '../replay/pricing.ts';
+import type { Replay, Savings } from '../replay/replay.ts';
+import type { Judged, Net, Saving, Verdict } from '../replay/saving.ts';
 import type { Unmeasured } from '../replay/unmeasured.ts';
 import { MIN_SESSIONS } from '../statistics.ts';
 import { dollars, percent, range, tokens } from './figures.ts';
@@ -31,42 +32,65 @@ export function billLine({ billed }: Replay): string {
   return `${counted(billed.sessions, 'session')}: ${counted(billed.requests, 'request')}, ${tokens(billed.input)} input tokens${cost}`;
 }
 
-export function replayLines(report: Replay): string[] {
-  const { saved, packs, features } = report;
-  const idle = features.filter(({ omissions, costShare }) => omissions === 0 && costShare === 0);
-  const rows = packs.flatMap((pack) => [
-    savingRow(pack.name, pack),
-    ...features
-      .filter((own) => own.pack === pack.name && !idle.includes(own))
-      .map((own) => savingRow(`  ${own.name}${own.whatIf ? '*' : ''}`, own)),
+/** The headline figure, as every surface words it. */
+export function netText({ costShare, interval }: Pick<Net, 'costShare' | 'interval'>): string {
+  return `${percent(costShare)}${interval ? ` (95% interval ${range(interval)})` : ''}`;
+}
+
+/** Such as "would have saved 1.2% of the bill ($3.40) after likely re-reads". */
+export function outcomeText({ costShare, costUsd, interval }: Net): string {
+  const amount = costUsd === 0 ? '' : `, or ${dollars(Math.abs(costUsd))}`;
+  const doubt = interval ? ` (95% interval of the saving: ${range(interval)})` : '';
+  const effect = costShare < 0 ? `added ${percent(-costShare)} to` : `saved ${percent(costShare)} of`;
+  return `would have ${effect} the bill after likely re-reads${amount}${doubt}`;
+}
+
+export function pricedAsText({ pricedAs }: Savings): string {
+  if (!pricedAs) return '';
+  return ` Priced as ${pricedAs.models.join(' and ')}, the bill would have been ${dollars(pricedAs.costUsd)}.`;
+}
+
+export function defaultModelsText({ onDefaultModels: today }: Replay): string | undefined {
+  return today ? `On today's default models that would be ${netText(today.saved.net)}.` : undefined;
+}
+
+const WORTH: Record<Verdict, (killNumber: string) => string> = {
+  pass: (least) => `yes, over ${least}`,
+  fail: (least) => `no, under ${least}`,
+  inconclusive: () => 'too close to tell',
+  unmeasured: () => 'unmeasured',
+};
+
+/** Whether the pack saves the share that its manifest sets as the least. */
+export function worthText({ net }: Judged, killNumber: number): string {
+  return net.interval ? WORTH[net.verdict](percent(killNumber)) : 'too few sessions';
+}
+
+export function replayLines(report: Replay, withDetail = false): string[] {
+  const { saved, packs, unmeasured, modelCheck } = report;
+  const today = defaultModelsText(report);
+  const rows = packs.map((pack) => [
+    pack.name,
+    percent(pack.net.costShare),
+    pack.net.costUsd === 0 && pack.net.costShare !== 0 ? 'unpriced' : dollars(pack.net.costUsd),
+    pack.net.interval ? range(pack.net.interval) : '-',
+    worthText(pack, pack.killNumber),
   ]);
-  const amount = report.billed.costUsd > 0 ? ` (${dollars(saved.costUsd)})` : '';
+  const unmeasuredRows = unmeasured.flatMap(({ name, results }) =>
+    results === undefined ? [[name, '-', '-', '-', 'unmeasured']] : [],
+  );
   return [
-    ...wrap(`Replayed ${billLine(report)}.`),
+    ...wrap(sentence(`the packs ${outcomeText(saved.net)}`)).map((line) => paint('bold', line)),
+    ...(today ? wrap(`${today} "replay --as ${HOST_DEFAULT}" has that for each pack.`) : []),
     '',
-    paint('bold', `With no fetch-back, the packs would have saved ${percent(saved.costShare)} of the bill${amount}.`),
+    ...table([['Pack', 'Net saving', 'Dollars', '95% interval', 'Worth installing'], ...rows, ...unmeasuredRows]),
     '',
-    ...table([
-      ['', 'Input', 'Bill', 'At 5%', 'At 10%', 'Even at', 'Likely', 'Bill then'],
-      ...rows,
-      savingRow('together', saved),
-    ]),
-    '',
+    ...wrap(`Replayed ${billLine(report)}.${pricedAsText(report)}`),
     ...wrap(
-      'Input and Bill are the shares saved, net of cache rewrites, stubs, our tool schemas and injected text. The next columns are the bill saved if 5% or 10% of what is left out is fetched back, the rate at which nothing is saved, the likely rate (later calls quote what was left out) and the bill saved at that rate.',
+      `This is a simulation: the agent acts as it did, but reads again what it goes on to quote and can no longer see. It says nothing about the quality of the work.${saved.net.interval ? '' : ` An interval takes ${MIN_SESSIONS} sessions.`}`,
     ),
-    ...(idle.length > 0 ? wrap(`These changed nothing: ${idle.map(({ name }) => name).join(', ')}.`) : []),
-    ...(features.some(({ whatIf }) => whatIf) ? ['* For comparison: no part of its pack’s figure.'] : []),
-    '',
-    ...packs.flatMap(({ name, verdict, interval, killNumber }) => {
-      const basis = interval ? `95% interval ${range(interval)}` : `an interval takes ${MIN_SESSIONS} sessions`;
-      return wrap(`${verdict} against its kill number of ${percent(killNumber)} (${basis})`, `${name}: `);
-    }),
-    ...(report.unmeasured.length > 0 ? ['', 'Unmeasured:', ...report.unmeasured.flatMap(unmeasuredLines)] : []),
-    '',
-    ...wrap(
-      `This is a simulation: it takes the agent to act as it did, and says nothing about the quality of its work. ${modelCheckText(report)}`,
-    ),
+    ...(withDetail || Math.abs(modelCheck.error) > TRUSTED_ERROR ? wrap(modelCheckText(report)) : []),
+    ...(withDetail ? detailLines(report) : ['Add --detail for each feature, and for other rates of re-reading.']),
     ...unpricedLines(
       report.unpricedModels,
       'Shares weigh those requests at the usual proportions, and dollars leave them out.',
@@ -77,15 +101,41 @@ export function replayLines(report: Replay): string[] {
   ];
 }
 
-export function modelCheckText({ modelCheck: { error, savedWithFeaturesOff } }: Replay): string {
+function detailLines({ saved, packs, features, unmeasured }: Replay): string[] {
+  const idle = features.filter(({ omissions, costShare }) => omissions === 0 && costShare === 0);
+  const rows = packs.flatMap((pack) => [
+    savingRow(pack.name, pack),
+    ...features
+      .filter((own) => own.pack === pack.name && !idle.includes(own))
+      .map((own) => savingRow(`  ${own.name}${own.whatIf ? '*' : ''}`, own)),
+  ]);
+  return [
+    '',
+    ...table([
+      ['', 'Net', 'Input', 'Bill', 'At 5%', 'At 10%', 'Even at', 'Likely', 'Bill then'],
+      ...rows,
+      savingRow('together', saved),
+    ]),
+    '',
+    ...wrap(
+      'Input and Bill are the shares saved if nothing is read again, net of cache rewrites, stubs, our tool schemas and injected text. The next columns are the bill saved if 5% or 10% of what is left out is fetched back at once, the rate at which nothing is saved, the likely rate (later calls quote what was left out) and the bill saved at that rate. Net prices each likely re-read where it falls.',
+    ),
+    ...(idle.length > 0 ? wrap(`These changed nothing: ${idle.map(({ name }) => name).join(', ')}.`) : []),
+    ...(features.some(({ whatIf }) => whatIf) ? ['* For comparison: no part of its pack’s figure.'] : []),
+    ...(unmeasured.length > 0 ? ['', 'Unmeasured:', ...unmeasured.flatMap(unmeasuredLines)] : []),
+  ];
+}
+
+export function modelCheckText({ modelCheck: { error } }: Replay): string {
   const fit = Math.abs(error) > TRUSTED_ERROR ? ' That is too far off: treat these figures as rough.' : '';
-  return `With every feature off, the cache model saves ${percent(savedWithFeaturesOff)} and differs from the billed cost by ${percent(error)}.${fit}`;
+  return `With no pack, the cache model differs from the billed cost by ${percent(error)}.${fit}`;
 }
 
 function savingRow(name: string, saving: Saving): string[] {
   const { inputShare, atFetchBack, breakEvenRate: even, likelyFetchBack: likely, omissions } = saving;
   return [
     name,
+    percent(saving.net.costShare),
     percent(inputShare),
     ...atFetchBack.map(({ costShare }) => percent(costShare)),
     even === null ? '-' : percent(even),

@@ -3,6 +3,7 @@ import type { AuditItem } from '../../measure/audit/audit.ts';
 import type { MissCause } from '../../measure/context/cache.ts';
 import { ratio } from '../../measure/statistics.ts';
 import { dollars, percent } from '../../measure/views/figures.ts';
+import { netText } from '../../measure/views/replay.ts';
 import { LONG_CONTEXT } from './bill.ts';
 import type { Detail, Facts } from './facts.ts';
 
@@ -47,16 +48,16 @@ export function stepsFor(facts: Facts): Step[] {
 }
 
 function packsToInstall({ offers, replay }: Detail): Step[] {
-  return replay.packs.flatMap(({ name, likelyFetchBack, costShare, verdict }): Step[] => {
+  return (replay.onDefaultModels ?? replay).packs.flatMap(({ name, net }): Step[] => {
     const offer = offers.find((one) => one.name === name);
     if (!offer?.suggested) return [];
-    const doubt = verdict === 'pass' ? '' : ' These sessions are too few or too mixed for a verdict.';
+    const doubt = net.verdict === 'pass' ? '' : ' These sessions are too few or too mixed for a verdict.';
     return [
       {
         title: `Install the ${name} pack`,
-        why: `${offer.description}. In replay it saves ${percent(costShare)} of the bill, or ${percent(likelyFetchBack.costShare)} once the likely fetch-backs are paid for.${doubt}`,
+        why: `${offer.description}. Replayed on today's default models, it saves ${netText(net)} of the bill after likely re-reads.${doubt}`,
         how: `toolkit plugin install ${name}`,
-        stake: { share: likelyFetchBack.costShare, basis: 'replayed' },
+        stake: { share: net.costShare, basis: 'replayed' },
       },
     ];
   });

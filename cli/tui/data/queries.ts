@@ -23,6 +23,11 @@ export const queries = {
     apart: 'reading',
     load: async () => (await import('./overview.ts')).estimates,
   },
+  replayed: {
+    follows: ['transcripts', 'setup'],
+    apart: 'reading',
+    load: async () => (await import('./replayed.ts')).replayed,
+  },
   status: { follows: ['setup'], apart: 'check', load: async () => (await import('./checks.ts')).status },
   health: {
     follows: ['setup'],

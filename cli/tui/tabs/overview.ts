@@ -1,7 +1,7 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { contextOf } from '../../../core/prices/usage.ts';
 import { DAY_MS } from '../../../core/time.ts';
-import { dollars, percent, roughCost, tokens } from '../../measure/views/figures.ts';
+import { dollars, percent, range, roughCost, tokens } from '../../measure/views/figures.ts';
 import { shortPath } from '../../views/text.ts';
 import type { Answer, Feed } from '../data/feed.ts';
 import type { ScopeOptions, Spend } from '../data/overview.ts';
@@ -74,7 +74,9 @@ export class OverviewTab implements Tab {
     if (spend.nothingFound.length > 0) return spend.nothingFound.flatMap((line) => paragraph(line, width));
 
     const isWide = width >= SIDE_BY_SIDE_FROM;
-    const top = [...headline(spend, estimates, name, width, isWide ? 4 : 2), []];
+    // The slowest reading waits for the other, so that the two do not share the machine.
+    const replayed = estimates.output || estimates.error ? this.feed.read('replayed', options) : {};
+    const top = [...replayedLines(replayed, width), ...headline(spend, estimates, name, width, isWide ? 4 : 2), []];
     const bottom = [[], ...packLines(estimates, width), ...footnote(spend, width)];
     // The titles of the three charts, the chart's days, and a gap.
     const spare = height - top.length - bottom.length - 4;
@@ -90,8 +92,21 @@ export class OverviewTab implements Tab {
 
 type Figure = [label: string, value: string, note: string, tone?: Tone];
 
+function replayedLines({ output, error }: Answer<OutputOf<'replayed'>>, width: number): Line[] {
+  const label = [span('Could save  ', 'strong')];
+  if (!output) return paragraph(output === null || error ? 'unmeasured' : 'replaying', width, 'dim', label);
+  const { costShare, interval } = output.net;
+  const today = output.onDefaultModels ? `; ${percent(output.onDefaultModels.costShare)} on today's models` : '';
+  return paragraph(
+    `${percent(costShare)}${interval ? ` (${range(interval)})` : ''} after re-reads${today}`,
+    width,
+    undefined,
+    label,
+  );
+}
+
 function savingFigure({ output, error }: Estimates): Figure {
-  const label = 'Net saving';
+  const label = 'Saved so far';
   if (!output) return [label, error ? 'unmeasured' : '...', error ? 'it failed' : 'measuring', 'dim'];
   if (!output.net) return [label, 'unmeasured', 'nothing to price yet', 'dim'];
   const { costUsd, tokenTurns } = output.net;
@@ -173,7 +188,7 @@ function packLines({ output }: Estimates, width: number): Line[] {
         ? `${name} ${roughCost(estimated.net)} (${percent(estimated.net.costShare)} of its sessions)`
         : `${name} unmeasured`,
     );
-  return parts.length > 0 ? paragraph(parts.join(', '), width, undefined, [span('Net saving  ', 'strong')]) : [];
+  return parts.length > 0 ? paragraph(parts.join(', '), width, undefined, [span('Saved so far  ', 'strong')]) : [];
 }
 
 function footnote({ stats: { totals, apiEquivalent }, skippedFiles }: Spend, width: number): Line[] {

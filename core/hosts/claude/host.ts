@@ -5,6 +5,7 @@ export const claude: Host = {
   title: 'Claude Code',
   tested: { program: 'claude', version: '2.1.358' },
   defaultModel: 'claude-opus-5-6',
+  compactsAt: 367_000,
   mcpClient: /^claude/i,
   capabilities: {
     events: EVENT_TYPES,

@@ -5,6 +5,7 @@ export const codex: Host = {
   title: 'Codex',
   tested: { program: 'codex', version: '0.177.3' },
   defaultModel: 'gpt-6.3-astra',
+  compactsAt: 244_800,
   mcpClient: /^codex/i,
   capabilities: {
     events: EVENT_TYPES,

@@ -1,3 +1,4 @@
+import type { BackOffRule } from '../../../core/packs/replay.ts';
 import type { Store } from '../../../core/store/store.ts';
 import { DAY_MS } from '../../../core/time.ts';
 
@@ -21,8 +22,36 @@ export function backOffs({ measurements }: Store, now: number): BackOff[] {
   if (!measurements.hasExpands(since)) return [];
   return measurements
     .expandsByReason('hooks', 'filter', since)
-    .filter(({ results, expanded }) => results >= LEAST_RESULTS && expanded / results > MAX_EXPAND_RATE)
+    .filter(isTooOften)
     .map(({ reason, ...counts }) => ({ filter: reason, ...counts }));
+}
+
+function isTooOften({ results, expanded }: Omit<BackOff, 'filter'>): boolean {
+  return results >= LEAST_RESULTS && expanded / results > MAX_EXPAND_RATE;
+}
+
+/** The same rule on a transcript's clock, for `replay`. A result whose first filter has backed off passes whole. */
+export function replayedBackOff(): BackOffRule {
+  const times = new Map<string, { results: number[]; expanded: number[] }>();
+  const recent = (reason: string, at: number): { results: number[]; expanded: number[] } => {
+    const [filter = ''] = reason.split(',');
+    const own = times.get(filter) ?? { results: [], expanded: [] };
+    times.set(filter, own);
+    for (const list of [own.results, own.expanded]) while ((list[0] ?? at) < at - WINDOW_DAYS * DAY_MS) list.shift();
+    return own;
+  };
+  return {
+    allows({ feature, reason }, at) {
+      if (feature !== 'filter') return true;
+      const { results, expanded } = recent(reason, at);
+      if (isTooOften({ results: results.length, expanded: expanded.length })) return false;
+      results.push(at);
+      return true;
+    },
+    fetchedBack({ feature, reason }, at) {
+      if (feature === 'filter') recent(reason, at).expanded.push(at);
+    },
+  };
 }
 
 export function backOffNotes(store: Store, now: number): string[] {

@@ -1,6 +1,8 @@
 import { counted } from '../../../../core/kernel/text.ts';
 import { contextOf } from '../../../../core/prices/usage.ts';
-import { estimatedCost, percent, tokens } from '../../../measure/views/figures.ts';
+import { MIN_SESSIONS } from '../../../measure/statistics.ts';
+import { estimatedCost, percent, range, tokens } from '../../../measure/views/figures.ts';
+import { defaultModelsText } from '../../../measure/views/replay.ts';
 import { totalCell } from '../../../measure/views/stats.ts';
 import type { Facts } from '../../facts/facts.ts';
 import type { Basis } from '../../facts/steps.ts';
@@ -49,8 +51,9 @@ function measuredTile({ measured: { net, packs }, bill }: Facts): Tile {
 function replayedTile({ detail }: Facts): Tile {
   const tile = { title: 'Could save', basis: 'replayed' } as const;
   if (!detail) return { ...tile, caption: 'A replay needs transcripts.' };
-  const { costShare, likelyFetchBack } = detail.replay.saved;
-  const caption = `Of the bill, simulated, with no fetch-back. ${percent(likelyFetchBack.costShare)} with the likely fetch-backs.`;
+  const { costShare, interval } = detail.replay.saved.net;
+  const doubt = interval ? `95% interval: ${range(interval)}.` : `An interval takes ${MIN_SESSIONS} sessions.`;
+  const caption = `Of the bill, after likely re-reads. ${doubt} ${defaultModelsText(detail.replay) ?? ''}`.trim();
   return { ...tile, figure: percent(costShare), caption };
 }
 
@@ -63,6 +66,6 @@ function tileOf({ title, basis, figure, caption }: Tile): Html {
 }
 
 export function headline(facts: Facts): Content {
-  const tiles = [spendTile, inputTile, measuredTile, replayedTile].map((tile) => tileOf(tile(facts)));
+  const tiles = [spendTile, replayedTile, measuredTile, inputTile].map((tile) => tileOf(tile(facts)));
   return [html`<div class="tiles">${tiles}</div>`, partialCoverage(facts), exportLimits(facts)];
 }

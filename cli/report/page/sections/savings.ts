@@ -5,7 +5,7 @@ import type { Saving } from '../../../measure/replay/saving.ts';
 import { type Interval, MIN_SESSIONS } from '../../../measure/statistics.ts';
 import type { PackSaving } from '../../../measure/stats/pack-saving.ts';
 import { dollars, estimatedCost, percent, range } from '../../../measure/views/figures.ts';
-import { modelCheckText } from '../../../measure/views/replay.ts';
+import { modelCheckText, worthText } from '../../../measure/views/replay.ts';
 import type { BarsSpec } from '../../chart-spec.ts';
 import type { Facts } from '../../facts/facts.ts';
 import { badge, card, chart, folded, note, type Section, table } from '../blocks.ts';
@@ -18,7 +18,7 @@ const intervalText = (interval: Interval | null): string =>
 const MEASURED =
   'From each pack’s own record of what it did, priced in the transcripts, less its tool schemas, injected text and fetch-backs. Shares are of the sessions in which it ran.';
 const REPLAYED =
-  'A simulation: the packs’ own code, run over these transcripts, with the agent taken to act as it did. Net of cache rewrites, stubs and tool schemas, with nothing fetched back. It is no addition to the measured figure.';
+  'A simulation: the packs’ own code, run over these transcripts, with the agent taken to act as it did. Net of likely re-reads, cache rewrites, stubs and tool schemas. It is no addition to the measured figure.';
 
 function savingChart(colour: 'measured' | 'replayed', bars: BarsSpec['bars']): Content {
   return chart(
@@ -87,25 +87,21 @@ function notReplayed({ unmeasured }: Replay): string[] {
 
 function replayedCard(replay: Replay): Content {
   const { packs, saved, features, billed, faults } = replay;
-  const row = (
-    name: string,
-    { costShare, interval, costUsd, omissions, likelyFetchBack: likely }: Saving,
-    verdict = '',
-  ): Content[] => [
+  const row = (name: string, { net, costShare, omissions, likelyFetchBack }: Saving, worth = ''): Content[] => [
     name,
+    percent(net.costShare),
+    intervalText(net.interval),
+    billed.costUsd > 0 ? dollars(net.costUsd) : 'unpriced',
+    omissions === 0 ? 'nothing left out' : percent(likelyFetchBack.rate),
     percent(costShare),
-    intervalText(interval),
-    billed.costUsd > 0 ? dollars(costUsd) : 'unpriced',
-    omissions === 0 ? 'nothing left out' : percent(likely.rate),
-    percent(likely.costShare),
-    verdict,
+    worth,
   ];
-  const headings = ['Net saving', '95% interval', 'Dollars', 'Likely fetched back', 'Saving then', 'Verdict'];
+  const headings = ['Net saving', '95% interval', 'Dollars', 'Likely read again', 'If nothing were'];
   const all = [...packs, { ...saved, name: 'together' }];
-  const byPack = packs.map((pack) => row(pack.name, pack, `${pack.verdict} (needs ${percent(pack.killNumber)})`));
+  const byPack = packs.map((pack) => row(pack.name, pack, worthText(pack, pack.killNumber)));
   const byFeature = features
     .filter(({ whatIf }) => !whatIf)
-    .map((own) => row(`${own.pack}: ${own.name}`, own, own.verdict));
+    .map((own) => row(`${own.pack}: ${own.name}`, own).slice(0, -1));
   const failures = sum(Object.values(faults), (count) => count);
   return card(
     'What the packs would save',
@@ -113,9 +109,9 @@ function replayedCard(replay: Replay): Content {
     note(REPLAYED),
     savingChart(
       'replayed',
-      all.map(({ name, costShare, interval }) => ({ label: name, value: costShare, interval })),
+      all.map(({ name, net }) => ({ label: name, value: net.costShare, interval: net.interval })),
     ),
-    table(['Pack', ...headings], [...byPack, row('together', saved)]),
+    table(['Pack', ...headings, 'Worth installing'], [...byPack, row('together', saved)]),
     unmeasuredList(notReplayed(replay)),
     note(
       modelCheckText(replay),

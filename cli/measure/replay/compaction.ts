@@ -1,0 +1,42 @@
+/** A summary, as long as hosts' summaries are in public transcripts. */
+export const SUMMARY_TOKENS = 6000;
+/** The summary, and the recent files that the host reads back in after it. */
+const KEPT_TOKENS = 15_000;
+/** No host compacts a smaller context by itself. */
+const LEAST_AUTOMATIC = 100_000;
+
+/**
+ * A host compacts at a fixed size. So a pack that keeps the context smaller does not get rid of the tokens that it
+ * leaves out for good: it puts off the compaction that would have removed them.
+ */
+export class Compaction {
+  /** Whether the size is another model's than the transcript's, whose own compactions then say nothing. */
+  readonly isForAnotherModel: boolean;
+  /** The size of the context just after a compaction. */
+  sizeAfter: number;
+  private limit: number;
+
+  constructor(startTokens: number, compactsAt: number | undefined) {
+    this.isForAnotherModel = compactsAt !== undefined;
+    this.limit = compactsAt ?? Number.POSITIVE_INFINITY;
+    this.sizeAfter = startTokens + KEPT_TOKENS;
+  }
+
+  /**
+   * Whether a compaction of the transcript would not have come yet, had the context been `size`. One that the user
+   * typed stays where it is: their next prompt follows it.
+   */
+  isPutOff(recorded: { before: number; after: number; isPrompted: boolean }, size: number): boolean {
+    if (recorded.isPrompted || recorded.before < LEAST_AUTOMATIC) return false;
+    if (this.isForAnotherModel) return true;
+    const hasRoom = size < recorded.before;
+    this.limit = hasRoom ? recorded.before : Number.POSITIVE_INFINITY;
+    this.sizeAfter = recorded.after;
+    return hasRoom;
+  }
+
+  /** `recorded` is the size that the host really let the context have. */
+  isDue(size: number, recorded: number): boolean {
+    return size > Math.max(this.sizeAfter, this.isForAnotherModel ? this.limit : Math.max(this.limit, recorded));
+  }
+}
