@@ -203,8 +203,8 @@ describe("the host's compaction", () => {
       await savedOn(compacted([...growing, {}])),
       await savedOn(compacted([...growing, ...times(11, {})])),
     ];
-    // It comes five steps late, so the context is then 40,000 tokens smaller than it really was.
-    expect(long - short).toBeCloseTo(10 * 40_000 * READ, 2);
+    // It comes four steps late and keeps the last, so the context is then 30,000 tokens smaller than it really was.
+    expect(long - short).toBeCloseTo(10 * 30_000 * READ, 2);
   });
 
   test('stays where it is if the user typed it', async () => {
