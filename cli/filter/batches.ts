@@ -2,8 +2,10 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { holdsExpectation } from '../../packs/hooks/filter/sections/expectations.ts';
 import { holdsHunk } from '../../packs/hooks/filter/sections/hunks.ts';
 import type { OutputFilter } from './output.ts';
+import { RunningTests } from './running-tests.ts';
 
 const MAX_BATCH_BYTES = 4 * 1024 * 1024;
 /** A process that the program left in the background may hold its output open for good. */
@@ -16,6 +18,7 @@ export class Batches {
   private readonly filter: OutputFilter;
   private readonly holdMs: number;
   private readonly sources: Readable[] = [];
+  private readonly running = new RunningTests();
   private held: Buffer[] = [];
   private heldBytes = 0;
   private timer: NodeJS.Timeout | undefined;
@@ -70,12 +73,14 @@ export class Batches {
   }
 
   private async filtered(batch: Buffer, end: { failed: boolean } | undefined): Promise<Buffer> {
-    const from = this.inLine ? batch.indexOf(NEWLINE) + 1 || batch.length : 0;
+    const text = batch.toString('latin1');
+    const restOfLine = this.inLine ? batch.indexOf(NEWLINE) + 1 || batch.length : 0;
+    const from = Math.max(restOfLine, this.running.take(text));
     const to = end ? batch.length : batch.lastIndexOf(NEWLINE) + 1;
     const skips = this.inDiff || to <= from;
     if (batch.length > 0) this.inLine = batch.at(-1) !== NEWLINE;
-    // A hunk that goes on in a later batch would have no header there to protect it.
-    this.inDiff ||= holdsHunk(batch.toString('latin1'));
+    // A diff that goes on in a later batch would have no heading there to protect it.
+    this.inDiff ||= holdsHunk(text) || holdsExpectation(text);
     if (skips) return batch;
     const { bytes } = await this.filter.apply(batch.subarray(from, to), end?.failed ?? false);
     return Buffer.concat([batch.subarray(0, from), bytes, batch.subarray(to)]);

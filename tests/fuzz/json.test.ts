@@ -4,7 +4,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { scan } from '../../core/wires/json/span.ts';
 import { replaced, spliced } from '../../core/wires/json/splice.ts';
-import { Compactor } from '../../packs/hooks/filter/shapes/json/compact.ts';
+import { compact } from '../../packs/hooks/filter/shapes/json/compact.ts';
 import { Scanner } from '../../packs/hooks/filter/shapes/json/scan.ts';
 import { asToon } from '../../packs/proxy/first-sight/toon.ts';
 import { accepted, damaged, JSON_PIECES, runs } from './inputs.ts';
@@ -42,16 +42,14 @@ test('splices in any order change their own values and no other byte', async () 
   await fc.assert(property, runs(200));
 });
 
-test("the filter's scanner takes all JSON and nothing else, and compacting without omissions keeps the data", async () => {
+test("the filter's scanner takes all JSON and nothing else, and compacting keeps the data", async () => {
   const property = fc.property(damaged(documents, JSON_PIECES), (text) => {
     const scanner = new Scanner(text);
     const value = scanner.value();
     const reference = accepted(JSON.parse, text);
     if (value) expect(accepted(JSON.parse, withEmptyStrings(text.slice(0, scanner.at)))).toBeDefined();
     if (!reference) return;
-    const compactor = new Compactor({ isReceipt: false });
-    const compacted = JSON.parse(compactor.write(value));
-    if (Object.keys(compactor.omitted).length === 0) expect(compacted).toEqual(reference.value);
+    expect(JSON.parse(compact(value))).toEqual(reference.value);
   });
   await fc.assert(property, runs(1000));
 });

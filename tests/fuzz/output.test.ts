@@ -21,16 +21,16 @@ const record = (n) => ({
 });
 const OUTPUTS = [
   ['npm test', noisyTestRun(12)],
-  ['go test -v ./...', times(10, (n) => `=== RUN   Test${n}\n    a_test.go:${n}: log\n--- PASS: Test${n} (0.00s)`)],
+  ['go test -v ./...', times(10, (n) => `=== RUN   Test${n}\n--- PASS: Test${n} (0.00s)`)],
   [
     'cargo build',
     times(8, (n) => `   Compiling c${n} v1.0.${n}\nwarning: unused variable\n --> src/a.rs:${n}:1\n  |\n`),
   ],
   ['gh api issues', JSON.stringify([1, 2, 3].map(record), null, 2)],
   ['grep -rn a .', times(20, (n) => `src/shop/cart/${n % 3}.ts:${n}:  const a = ${n};`)],
-  ['ls -la', times(12, (n) => `-rw-r--r--  1 me staff  ${n}00 Jan  1 12:00 file${n}.ts`)],
-  ['docker ps', times(10, (n) => `id${n}        image${n}          Up ${n} hours        name${n}`)],
-  ['node a.js', `TypeError: x\n${times(15, (n) => `    at f${n} (/app/node_modules/a/b.js:${n}:1)`)}`],
+  ['tsc', times(30, (n) => `src/shop/cart.ts(${n},1): error TS2322: Type 'a' is not 'b'.`)],
+  ['find .', times(12, (n) => `./packages/shop/src/file${n}.ts`)],
+  ['node a.js', `TypeError: x\n${times(15, (n) => `    at f${n} (node:internal/a:${n}:1)`)}`],
   [
     'git log',
     times(

@@ -1,5 +1,5 @@
-import { byteLength, counted } from '../../../core/kernel/text.ts';
-import { type Call, type Filter, type Omitted, sizeOf } from './filter.ts';
+import { byteLength } from '../../../core/kernel/text.ts';
+import { amounts, type Call, type Filter, type Omitted, sizeOf } from './filter.ts';
 import type { Section } from './sections/section.ts';
 
 /** Each filter that fires lengthens the notice by about this much. */
@@ -49,8 +49,6 @@ export function account(drafts: readonly Draft[]): { fired: string[]; omitted: s
       if (count > 0) counts.set(noun, (counts.get(noun) ?? 0) + count);
     }
   }
-  const phrases = [...counts].map(([noun, count]) =>
-    counted(count, noun, /(?:x|ch)$/.test(noun) ? `${noun}es` : undefined),
-  );
-  return { fired: [...saved].sort((a, b) => b[1] - a[1]).map(([name]) => name), omitted: phrases.join(', ') };
+  const fired = [...saved].sort((a, b) => b[1] - a[1]).map(([name]) => name);
+  return { fired, omitted: amounts(Object.fromEntries(counts)) };
 }

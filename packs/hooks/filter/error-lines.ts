@@ -19,6 +19,14 @@ export function isError(line: string): boolean {
   return END_OF_PLACE.test(line) && DIAGNOSTIC.test(line) && !isWarning(line);
 }
 
+const NOT_RUN =
+  /\b(?<![/\\.-])(?:skip(?:s|ped|ping)?|ignored|pending|cancell?ed|interrupted|disabled|xfail(?:ed)?|not run|no[- ]sources?|no tests?|up-to-date|from-cache)(?![\w/\\]|[.-]\w)|^\s*[↓○] /i;
+
+/** Says that something was not done. A reader who misses it takes the rest for the whole. */
+export function isNotRun(line: string): boolean {
+  return NOT_RUN.test(line);
+}
+
 const LINES_AFTER_ERROR = 3;
 const MAX_DETAIL_LINES = 60;
 const DETAIL = /^(?:\s|[-+>] |\d+ +\||Caused by)/;

@@ -1,4 +1,5 @@
 import type { ToolCall } from '../../../core/kernel/events.ts';
+import { counted } from '../../../core/kernel/text.ts';
 import type { Section } from './sections/section.ts';
 
 /** How many of each thing were left out, by its name in the singular. It goes into the notice. */
@@ -21,16 +22,33 @@ export interface Filter {
   apply(lines: readonly string[], call: Call): Shortened | undefined;
 }
 
-/** The lines for which `isNoise` is false, if at least `fewest` go. */
+/** `3 matches`. The nouns of `Omitted` are all regular. */
+export function amount(count: number, noun: string): string {
+  return counted(count, noun, /(?:x|ch)$/.test(noun) ? `${noun}es` : undefined);
+}
+
+/** `3 passing tests, 1 runner line`. */
+export function amounts(omitted: Omitted): string {
+  return Object.entries(omitted)
+    .flatMap(([noun, count]) => (count > 0 ? amount(count, noun) : []))
+    .join(', ');
+}
+
+/** What stands where lines were. */
+export function gapMark(omitted: Omitted): string {
+  return `[${amounts(omitted)} left out]`;
+}
+
+/** Puts a mark in the place of each run of noise, unless the run is no longer than its mark. */
 export function dropping(
   lines: readonly string[],
   noun: string,
   isNoise: (line: string, at: number) => boolean,
-  fewest = 1,
 ): Shortened | undefined {
-  const kept = lines.filter((line, at) => !isNoise(line, at));
-  const count = lines.length - kept.length;
-  return count >= fewest ? { lines: kept, omitted: { [noun]: count } } : undefined;
+  return rewritingRuns(lines, { noun, fewest: 1 }, isNoise, (run) => ({
+    lines: [gapMark({ [noun]: run.length })],
+    count: run.length,
+  }));
 }
 
 /** Rewrites each run of at least `fewest` neighbours that have the same key, where that makes the run shorter. */

@@ -2,10 +2,10 @@ import type { ToolResult } from '../../../core/kernel/events.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
 import { byteLength } from '../../../core/kernel/text.ts';
 import { stepsOf } from './command/steps.ts';
+import { headAndTail } from './cut/filter.ts';
 import { account, bytesOf, type Draft, filtered } from './draft.ts';
 import { type Call, type Filter, sizeOf } from './filter.ts';
 import { splitSections } from './sections/split.ts';
-import { headAndTail } from './shapes/head-and-tail.ts';
 import { cleaners, folds, lossless, shapes } from './shapes/registry.ts';
 
 export interface Policy {
@@ -24,6 +24,8 @@ const LEAST_LIMIT = 500;
 const BEST_FOLD = 20;
 /** Each shape costs time for each line. More lines than this get only the lossless filters and the cut. */
 const MAX_SHAPED_LINES = 300_000;
+/** Cells between bars, tabs, bare commas or padding, or the fields of a printed tuple or object. */
+const ROW = /[|│\t]|\S,[^\s,]*,|\S {2,}\S.* {2}\S|^\s*[({].*[)}],?$/;
 
 const pass = (reason: string): Decision => ({ action: 'continue', reason });
 
@@ -46,13 +48,14 @@ export function shorten(call: Call, result: ToolResult, policy: Policy): Decisio
   const total = shaped.reduce((sum, draft) => sum + (canBeCut(draft) ? sizeOf(draft.lines) : 0), 0);
   const drafts = shaped.map((draft) => {
     if (losslessOnly || !canBeCut(draft)) return through(draft, last);
-    const limit = Math.min(policy.maxBytes * (roomy || isData(draft) ? ROOMY : 1), hostBytes ?? Infinity);
     const size = sizeOf(draft.lines);
-    const share = Math.max(LEAST_LIMIT, (limit * size) / total);
+    const shareOf = (times: number): number =>
+      Math.max(LEAST_LIMIT, (Math.min(policy.maxBytes * times, hostBytes ?? Infinity) * size) / total);
+    const share = shareOf(roomy || isData(draft) ? ROOMY : 1);
     const uncut = size < share * BEST_FOLD ? through(draft, last) : undefined;
     // UTF-8 takes at most three bytes for each unit.
     if (uncut && (3 * size <= share || bytesOf(uncut) <= share)) return uncut;
-    return through(draft, [...headAndTail(share), ...last]);
+    return through(draft, [...headAndTail({ similar: share, varied: shareOf(ROOMY) }), ...last]);
   });
   if (drafts.every(({ firings }) => firings.length === 0)) return pass('no filter applies');
   const { fired, omitted } = account(drafts);
@@ -69,9 +72,10 @@ export function shorten(call: Call, result: ToolResult, policy: Policy): Decisio
   };
 }
 
-/** Search results and JSON are answers, of which the middle is worth as much as the ends. */
+/** Search results, JSON and rows are answers, of which the middle is worth as much as the ends. */
 function isData({ kind, lines }: Draft): boolean {
-  return kind === 'matches' || lines.some((line) => line.startsWith('{"') || line.startsWith('[{'));
+  if (kind === 'matches' || lines.some((line) => line.startsWith('{"') || line.startsWith('[{'))) return true;
+  return lines.filter((line) => line.length < 1000 && ROW.test(line)).length > lines.length / 2;
 }
 
 function canBeCut({ kind }: Draft): boolean {

@@ -26,7 +26,7 @@ function writeRules(text) {
 describe('filter', () => {
   test('--explain names what fired on stderr, and expand restores the input', async () => {
     const { stdout, stderr } = await toolkit(['filter', '--command', 'npm test', '--explain'], { input: RUN });
-    expect(stderr).toMatch(/passing-tests: .*\n {2}escapes: /);
+    expect(stderr).toMatch(/passing-tests: .*\n {2}escapes: /s);
     expect((await toolkit(['expand', noticeIdIn(stdout)])).stdout).toBe(RUN);
   });
 
@@ -84,7 +84,9 @@ describe('run', () => {
       input: RUN,
     });
     expect([exitCode, JSON.parse(stderr)]).toEqual([3, args]);
-    expect(stdout).toMatch(/^Error: the cache .*200 passing tests \(the command failed\)/s);
+    expect(stdout).toMatch(
+      /^\[100 passing tests left out\]\nError: the cache .*200 passing tests \(the command failed\)/s,
+    );
   });
 
   test.skipIf(process.platform === 'win32')('streams a server, and passes a signal on', async () => {

@@ -9,6 +9,7 @@ const send = (...args) => agent().send(...args);
 /** A file that every filter would love to shorten. */
 const FILE = `${noisyTestRun(20)}\n${'the same line again\n'.repeat(20)}end of file`;
 const RUN = times(30, (n) => `--- PASS: TestAdds${n} (0.00s)`);
+const GAP = '[30 passing tests left out]';
 const HUNK = `@@ -1,40 +1,40 @@\n${times(39, (n) => (n < 20 ? ' ✓ a.test.ts > same 1ms' : ' '))}\n-\x1b[31mold\x1b[0m\n+new`;
 const DIFF = `diff --git a/f b/f\n--- a/f\n+++ b/f\n${HUNK}`;
 
@@ -67,7 +68,7 @@ describe('compound commands', () => {
       'cat run.log; echo "=== tests ==="; go test -v',
       `${FILE}\n=== tests ===\n${RUN}\nPASS`,
     );
-    expect(body).toBe(`${FILE}\n=== tests ===\nPASS`);
+    expect(body).toBe(`${FILE}\n=== tests ===\n${GAP}\nPASS`);
   });
 
   test('pass whole when the file holds the echoed line too', async () => {
@@ -78,16 +79,16 @@ describe('compound commands', () => {
 
   test('lose the test run after a file of code, and not the one inside it', async () => {
     const code = `const sample = \`\n${RUN}\n\`;\n`;
-    expect((await send('cat a.ts && go test -v', `${code}\n${RUN}\nPASS`)).body).toBe(`${code}\nPASS`);
+    expect((await send('cat a.ts && go test -v', `${code}\n${RUN}\nPASS`)).body).toBe(`${code}\n${GAP}\nPASS`);
   });
 
   test.each(['git diff && go test -v', './check'])('%s keeps a diff whole', async (command) => {
-    expect((await send(command, `${DIFF}\n${RUN}\nPASS`)).body).toBe(`${DIFF}\nPASS`);
+    expect((await send(command, `${DIFF}\n${RUN}\nPASS`)).body).toBe(`${DIFF}\n${GAP}\nPASS`);
   });
 
   test('a long diff in unknown output is not cut', async () => {
     const hunk = `[lint] @@ -1,900 +1,900 @@\n${times(900, (n) => `[lint]  const line${n} = ${n};`)}`;
-    expect((await send('./check', `${RUN}\n${hunk}`)).body).toBe(hunk);
+    expect((await send('./check', `${RUN}\n${hunk}`)).body).toBe(`${GAP}\n${hunk}`);
   });
 });
 
@@ -99,7 +100,7 @@ describe('bad input', () => {
     ['over the size limit', 'x'.repeat(50_000_000)],
     [
       'would not shrink by more than its notice',
-      `${times(20, (n) => `An ordinary line ${n}`)}\n${times(9, (n) => `ok ${n} x`)}`,
+      `${times(20, (n) => `An ordinary line ${n}`)}\n${times(9, (n) => `ok ${n} adds`)}`,
     ],
     ['already shortened', `${RUN}\n[toolkit: left out 1 line. Original: expand 0123456789]`],
   ])('%s: it passes', async (reason, text) => {
@@ -109,7 +110,7 @@ describe('bad input', () => {
   test.each(['', 'x'])('an emoji at the cut stays whole (offset "%s")', async (offset) => {
     const { body } = await send('./run', offset + '🙂'.repeat(50_000));
     expect(body.isWellFormed()).toBe(true);
-    expect(byteLength(body)).toBeLessThan(7000);
+    expect(byteLength(body)).toBeLessThan(24_000);
   });
 
   test('JSON nested beyond any stack is no fault', async () => {

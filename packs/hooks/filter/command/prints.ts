@@ -12,6 +12,8 @@ const DUMPS = oneOf(
   'cat bat batcat nl tac head tail sed awk gawk less more cut paste sort uniq fold column pr xxd od hexdump strings ' +
     'zcat bzcat xzcat base64 comm tr type get-content gc jq yq xmllint',
 );
+/** A query's rows were asked for one by one, as a file's lines are. */
+const QUERIES = oneOf('sqlite3 psql mysql mariadb duckdb sqlcmd sqlplus clickhouse-client mongosh redis-cli cqlsh');
 const SEARCHES = oneOf('grep egrep fgrep zgrep rg ag ack findstr select-string sls');
 const SCRIPTS = oneOf('python python3 node ruby perl php bun deno');
 const RUNS_ANOTHER = oneOf(
@@ -48,7 +50,7 @@ function ofProgram([name = '', ...args]: readonly string[], depth: number): Prin
   if (program === '' || SILENT.has(program)) return [];
   if (program === 'sed' && hasFlag(args, /^(?:-i|--in-place)/)) return [];
   if (program === 'cat' && args.length > 0 && args.every((arg) => SOURCE_FILE.test(arg))) return ['source'];
-  if (DUMPS.has(program)) return ['content'];
+  if (DUMPS.has(program) || QUERIES.has(program)) return ['content'];
   if (SEARCHES.has(program)) return [ofSearch(program, args)];
   if (program === 'git') return [ofGit(args)];
   if (/^(?:color|s)?diff$/.test(program)) return [hasFlag(args, /^(?:-[a-zA-Z]*[uU]|--unified)/) ? 'diff' : 'content'];
@@ -63,7 +65,9 @@ function ofProgram([name = '', ...args]: readonly string[], depth: number): Prin
 /** The arguments of a program such as `xargs` or `ssh` hold another command, as words or as one string. */
 function ofInner(args: readonly string[], depth: number): Prints[] {
   const names = args.map((arg) => arg.replace(/^(?:\/usr)?\/bin\//, ''));
-  const at = names.findIndex((name) => DUMPS.has(name) || SEARCHES.has(name) || name === 'git' || SCRIPTS.has(name));
+  const at = names.findIndex(
+    (name) => name === 'git' || [DUMPS, QUERIES, SEARCHES, SCRIPTS].some((set) => set.has(name)),
+  );
   if (at !== -1) return ofProgram(names.slice(at), depth);
   const inner = args.filter((arg) => arg.includes(' ')).flatMap(parseCommand);
   return inner.length > 0 ? inner.flatMap((pipeline) => printsOf(pipeline, depth)) : ['output'];
@@ -79,7 +83,8 @@ export function isFileUrl(text: string): boolean {
 /** After a pipe, `head` or `grep` only trims another program's output. These fetch content of their own. */
 function ofLaterStage({ words }: Stage, depth: number): Prints[] {
   const program = programWords(words);
-  if (!/^(?:xargs|parallel|base64|git|diff)$/.test(program[0] ?? '')) return [];
+  const [name = ''] = program;
+  if (!/^(?:xargs|parallel|base64|git|diff)$/.test(name) && !QUERIES.has(name)) return [];
   return ofProgram(program, depth).filter((prints) => prints !== 'output');
 }
 

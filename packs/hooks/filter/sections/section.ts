@@ -1,9 +1,9 @@
 /**
  * A stretch of a result. No filter sees `verbatim` lines. `matches` are lines of files behind a path or a number,
- * of which only the path may change. `status` loses no path.
+ * of which only the path may change. `status` loses no path. An `expectation` loses only its colours.
  */
 export interface Section {
-  kind: 'verbatim' | 'matches' | 'status' | 'output';
+  kind: 'verbatim' | 'matches' | 'status' | 'expectation' | 'output';
   lines: string[];
 }
 

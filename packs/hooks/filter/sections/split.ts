@@ -1,6 +1,9 @@
 import type { Prints } from '../command/prints.ts';
 import type { Step } from '../command/steps.ts';
+import { withoutEscapes } from '../shapes/terminal.ts';
 import { isRunnerLine } from '../shapes/tests/lines.ts';
+import { announcedTests } from '../shapes/tests/starts.ts';
+import { aroundExpectations } from './expectations.ts';
 import { holdsHunk, hunkTracker } from './hunks.ts';
 import { type Section, sectionsBy } from './section.ts';
 
@@ -70,9 +73,25 @@ function sectionsOfPart(part: Part): Section[] {
   });
 }
 
+/** A test's start stays if its outcome is in a later section. Without that outcome, it would seem never to have ended. */
+function aroundLateOutcomes(sections: Section[]): Section[] {
+  const owners = sections.flatMap((section) => section.lines.map(() => section));
+  const tests = announcedTests(sections.flatMap(({ lines }) => lines.map(withoutEscapes)));
+  const late = new Set(
+    tests.flatMap(({ starts: [start = 0], end = start }) => (owners[start] === owners[end] ? [] : end)),
+  );
+  if (late.size === 0) return sections;
+  let at = 0;
+  return sections.flatMap(({ kind, lines }) => sectionsBy(lines, () => (late.has(at++) ? 'verbatim' : kind)));
+}
+
 /** Where file content cannot be told from the output around it, all of it is verbatim. */
 export function splitSections(lines: string[], steps: readonly Step[]): Section[] {
   const kinds = new Set(steps.filter((step) => typeof step === 'string'));
   const parts = kinds.size > 1 ? partsOf(lines, steps) : [{ prints: [...kinds], lines }];
-  return parts.filter((part) => part.lines.length > 0).flatMap(sectionsOfPart);
+  const sections = parts
+    .filter((part) => part.lines.length > 0)
+    .flatMap(sectionsOfPart)
+    .flatMap(aroundExpectations);
+  return sections.length > 1 ? aroundLateOutcomes(sections) : sections;
 }

@@ -11,3 +11,8 @@ export function untagged(line: string): string {
 export function startingWithAny(...patterns: RegExp[]): RegExp {
   return new RegExp(`^(?:${patterns.map(({ source }) => source).join('|')})`);
 }
+
+/** One pattern that matches a line which is wholly one of `patterns`. */
+export function wholeLineOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(`${startingWithAny(...patterns).source}\\r?$`);
+}

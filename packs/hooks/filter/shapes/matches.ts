@@ -1,10 +1,7 @@
-import { counted, headOf } from '../../../../core/kernel/text.ts';
 import { type Filter, rewritingRuns } from '../filter.ts';
 
-const MATCH = /^((?:[A-Za-z]:\\)?[^\s:]{1,300}(?::(?!\d+:)[^\s:]{1,300})?):\d+:/;
-/** Nobody writes such a line by hand: it is minified code or a record of data. */
-const LONG_MATCH = 2000;
-const SHOWN = 400;
+const MATCH = /^(?![\dT-]+:)((?:[A-Za-z]:\\)?[^\s:]{1,300}(?::(?!\d+:)[^\s:]{1,300})?):\d+:/;
+const NUMBERED = /^\d+[:-]/;
 
 interface Place {
   file: string;
@@ -21,7 +18,7 @@ function contextIn(line: string, file: string | undefined): Place | undefined {
   return /^\d+-/.test(line.slice(rest, rest + 12)) ? { file, rest } : undefined;
 }
 
-function placesOf(lines: readonly string[]): (Place | undefined)[] {
+export function placesOf(lines: readonly string[]): (Place | undefined)[] {
   let file: string | undefined;
   const places = lines.map((line) => {
     const context = contextIn(line, file);
@@ -39,23 +36,6 @@ function placesOf(lines: readonly string[]): (Place | undefined)[] {
   return places;
 }
 
-export const longMatches: Filter = {
-  name: 'long-matches',
-  summary: 'the middle of a search result of more than 2,000 characters',
-  reads: ['matches'],
-  apply(lines) {
-    let count = 0;
-    const cut = (line: string): string => {
-      const head = headOf(line, SHOWN);
-      const tailAt = headOf(line, line.length - SHOWN).length;
-      count += tailAt - head.length;
-      return `${head}[${counted(tailAt - head.length, 'character')} left out]${line.slice(tailAt)}`;
-    };
-    const shown = lines.map((line) => (line.length > LONG_MATCH ? cut(line) : line));
-    return { lines: shown, omitted: { character: count } };
-  },
-};
-
 export const matches: Filter = {
   name: 'matches',
   summary: "a file's path before each search result, which becomes one heading; each line's text stays",
@@ -66,10 +46,12 @@ export const matches: Filter = {
       lines,
       { noun: 'shared prefix', fewest: 2 },
       (_, at) => places[at]?.file,
-      (run, start) => ({
-        lines: [`${places[start]?.file}:`, ...run.map((line, at) => line.slice(places[start + at]?.rest))],
-        count: run.length - 1,
-      }),
+      (run, start) => {
+        // A line of another search that has only a number would seem to be of this file.
+        if (NUMBERED.test(lines[start + run.length] ?? '')) return undefined;
+        const rests = run.map((line, at) => line.slice(places[start + at]?.rest));
+        return { lines: [`${places[start]?.file}:`, ...rests], count: run.length - 1 };
+      },
     );
   },
 };

@@ -49,12 +49,15 @@ function fold(lines: readonly string[], spares: (line: string) => boolean): Shor
       if (shorter.length < SHORTEST || savedBy(shorter, end - start + 1) + slack < savedBy(prefix, end - start)) break;
       prefix = shorter;
     }
-    const pays = end - start > 1 && savedBy(prefix, end - start) >= LEAST_SAVED;
+    // A date or a fraction is a value, and no folder.
+    const pays = end - start > 1 && savedBy(prefix, end - start) >= LEAST_SAVED && /[A-Za-z]/.test(prefix);
     if (pays) {
       folded.push(headingOf(prefix));
       count += end - start;
     }
     for (; start < end; start++) folded.push(pays ? INDENT + lines[start]?.slice(prefix.length) : (lines[start] ?? ''));
+    // A line with an indentation of its own would seem to be under the heading.
+    if (pays && /^\s/.test(lines[end] ?? '')) folded.push('[end of prefix]');
   }
   return count > 0 ? { lines: folded, omitted: { 'shared prefix': count } } : undefined;
 }

@@ -1,39 +1,30 @@
-import { isError } from '../error-lines.ts';
-import { dropping, type Filter } from '../filter.ts';
+import { type Filter, gapMark, rewritingRuns } from '../filter.ts';
 
-/** gcc, clang, javac and rustc; then linters that name a rule, as ruff and golangci-lint do. */
-const WARNING = /(?:^|: )warning(?:\[\w+\])?: (.{1,200})/;
-const LINT = /^[^\s:]+:\d+:\d+: (?:([A-Z]{1,4}\d{3,4}) |.{1,300} \(([a-z]\w+)\)$)/;
-/** The quoted source, with its gutter and carets. */
-const EXCERPT = /^ {0,8}(?:\d+ {1,8})?\|(?: |$)|^\s{0,200}[~^]+$/;
+/** As gcc and clang print it, with the flag that names its kind. */
+const WARNING = /^\S+:\d+:\d+: warning: .*(\[-W[\w=+-]+\])$/;
+const GUTTER = /^ {0,8}(?:\d+ |\+{3} )? *\|/;
+const CARETS = /^ +\| [ ~^]+$/;
 const IN_FULL = 2;
-
-/** Warnings that differ only in the names and numbers that they quote are of one kind. */
-function kindOf(line: string): string | undefined {
-  if (line.length < 12) return undefined;
-  const message = WARNING.exec(line)?.[1];
-  if (message !== undefined) return message.replace(/[`'‘"][^`'’"]*[`'’"]|\d+/g, '');
-  const [, code, linter] = LINT.exec(line) ?? [];
-  return code ?? linter;
-}
+const NOUN = 'quoted source line';
 
 export const warnings: Filter = {
   name: 'warnings',
   summary: 'the quoted source under a kind of warning that has been shown twice; each message and place stays',
   reads: ['output'],
   apply(lines) {
-    if (!lines.some((line) => EXCERPT.test(line))) return undefined;
     const seen = new Map<string, number>();
-    let familiar = false;
-    return dropping(lines, 'warning excerpt line', (line) => {
-      if (familiar && EXCERPT.test(line)) return true;
-      const kind = kindOf(line);
-      if (kind !== undefined) {
+    return rewritingRuns(
+      lines,
+      { noun: NOUN, fewest: 2 },
+      (line) => GUTTER.test(line),
+      (run, start) => {
+        const kind = WARNING.exec(lines[start - 1] ?? '')?.[1];
+        // More than a line and its carets is a label or a fix, which the file does not hold.
+        if (kind === undefined || run.length > 2 || !CARETS.test(run[1] ?? '')) return undefined;
         const times = (seen.get(kind) ?? 0) + 1;
         seen.set(kind, times);
-        familiar = times > IN_FULL;
-      } else if (familiar && (line === '' || (!/^ *--> /.test(line) && isError(line)))) familiar = false;
-      return false;
-    });
+        return times > IN_FULL ? { lines: [`    ${gapMark({ [NOUN]: 1 })}`], count: 1 } : undefined;
+      },
+    );
   },
 };

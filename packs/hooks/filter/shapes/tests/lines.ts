@@ -1,57 +1,49 @@
-import { startingWithAny, untagged } from '../line-start.ts';
+import { startingWithAny, untagged, wholeLineOf } from '../line-start.ts';
 import { withoutEscapes } from '../terminal.ts';
 
-export const PASSED = startingWithAny(
-  / {0,40}--- PASS: /, // go
-  /\{"Time":"[^"]+","Action":"pass","Package":"[^"]+","Test"/,
-  /[^\s:]+::\S.{0,300} PASSED(?: +\[ *\d+%\])? *$/, // pytest
-  /(?:\[ *\d+%\] )?PASSED [^\s:]+::/,
-  /(?:test|\S+ \().{1,300} \.\.\. ok$/, // cargo, unittest
-  / *PASS \[ *[\d.]+s\] /, // nextest
-  / {0,40}ok \d+(?: (?!.*# (?:[Ss]kip|SKIP|TODO|todo))|$)/, // TAP: bats, node, prove
-  / {2}Passed \S.{0,300} \[(?:< )?\d[\d hms]*\]$/, // dotnet
-  / {2}Passed [\w+]+(?:\.[\w+]+)+$/, // dotnet, with no duration
-  /\S+ > .{1,300} PASSED$/, // Gradle
-  /[│|' ]{0,40}(?:[├└]─|[+']--) .{1,300} (?:✔|\[OK\])$/, // JUnit console
-  /\[ {7}OK \] /, // GoogleTest
-  / *\d+\/\d+ Test +#\d+: \S+ \.* +Passed /, // CTest
-  /\(pass\) /, // bun
+// A line is matched to its end. One that says more, such as a retry or what the test printed, is no plain pass.
+
+export const PASSED = wholeLineOf(
+  / {0,40}--- PASS: \S+ \([\d.]+s\)/, // go
+  /\{"Time":"[^"]+","Action":"pass","Package":"[^"]+","Test":"[^"]+"(?:,"Elapsed":[\d.]+)?\}/,
+  /[^\s:]+::[\w:.-]+(?:\[.{0,300}\])? PASSED(?: +\[ *\d+%\])? */, // pytest
+  /(?:\[gw\d+\] )?(?:\[ *\d+%\] )?PASSED [^\s:]+::[\w:.-]+(?:\[.{0,300}\])? */,
+  /(?:test \S+(?: - [^.]{1,200})?|test\w* \([\w.]+\)) \.\.\. ok/, // cargo, unittest
+  / *PASS \[ *[\d.]+s\] (?:\( *\d+\/\d+\) )?\S+ \S+/, // nextest
+  / {2}Passed \S.{0,300} \[(?:< )?\d[\d hms]*\]/, // dotnet
+  / {2}Passed [\w+]+(?:\.[\w+]+)+/, // dotnet, with no duration
+  /\S+ > .{1,300} PASSED/, // Gradle
+  /[│|' ]{0,40}(?:[├└]─|[+']--) .{1,300}\) (?:✔|\[OK\])/, // JUnit console
+  /\[ {7}OK \] \S+(?: \(\d+ ms\))?/, // GoogleTest
+  / *\d+\/\d+ Test +#\d+: \S+ \.* +Passed +[\d.]+ sec/, // CTest
+  /\(pass\) .{1,300} \[[\d.]+m?s\]/, // bun
 );
 
-/** Scripts tick off steps too, so a tick needs a test's duration or file, or a runner's summary near it. */
-export const TICKED = startingWithAny(/ {0,40}[✓✔√] /);
-export const TEST_TRAIT = /\d ?m?s\)?$|[._](?:test|spec)\.\w/;
-
-export const PASSED_FILE = startingWithAny(
-  / ?PASS {1,2}\S/, // jest
-  /\S+\.py \.+ +\[ *\d+%\]$/,
-  /(?:\[INFO\] )?Tests run: \d+, Failures: 0, Errors: 0, Skipped: 0, Time elapsed/, // Surefire
+export const PASSED_FILE = wholeLineOf(
+  / ?PASS {1,2}(?:\S+ +)?\S+\.[cm]?[jt]sx?(?: \([\d.]+ m?s\))?/, // jest
+  / ?[✓✔√] .{0,300}[._](?:test|spec)\.\w+ +\(\d+(?: tests?)?\)(?: [\d.]+m?s)?/, // vitest
+  /\S+\.py \.+ +\[ *\d+%\]/,
+  /(?:\[INFO\] )?Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: [\d.]+ s(?:ec)?(?: -+ in \S+)?/, // Surefire
 );
 
-/** A line with coverage stays, since the figure was asked for. */
-export const PASSED_PACKAGE = startingWithAny(/ok\s+\S+\s+(?:\(cached\)|[\d.]+s)$/);
-export const EMPTY_PACKAGE = startingWithAny(/\?\s+\S+\s+\[no test files\]$/, /ok\s+\S+\s+\S+ \[no tests to run\]$/);
+/** A line with coverage stays, since the figure was asked for. So does a package that has no tests, or ran none. */
+export const PASSED_PACKAGE = wholeLineOf(/ok\s+\S+\s+(?:\(cached\)|[\d.]+s)/);
 
-/** Says whose output follows, and nothing more. */
-export const STARTED = startingWithAny(
-  /=== (?:RUN|PAUSE|CONT|NAME) /,
-  /\{"Time":"[^"]+","Action":"(?:(?:start|run|pause|cont)"|output",[^ ]+"Output":" *(?:=== |--- PASS))/,
-  / {0,40}# Subtest: /,
-  /(?:\[INFO\] Running [\w.$]+|Running [\w.$]+Tests?)$/,
-  /\[ RUN {6}\] /,
-  / +Start +\d+: /,
-);
+/** Scripts print these too, so they count only where the rest of the output shows a test runner. */
+export const TAP_RESULT = /^ {0,40}(not )?ok (\d+)(?: |$)/;
+export const TICKED = /^ {0,40}[✓✔√] /;
+/** A directive, a file that has more than passes, a second try, or anything after the duration. */
+export const REMARK =
+  / # (?:skip|todo)|\(\d+ tests? \||\((?:skipped|todo|pending|flaky|retry|repeat)\b|\[(?:skipped|todo|expected fail)|\dms\)? +[([\d]/i;
 
-export const PREAMBLE = startingWithAny(
-  /(?:cachedir|rootdir|configfile|testpaths|plugins|asyncio|benchmark): /,
-  /hypothesis profile /,
-  /\.{10,} +\[ *\d+%\]$/,
-);
+/** What a runner prints about a test that says nothing of its own: where it started, and how it ended in other words. */
+export const GO_JSON_ECHO =
+  /^\{"Time":"[^"]+","Action":"output",[^ ]+"Output":" *(?:=== [A-Z]+ +\S+|--- PASS: \S+ \([\d.]+s\))\\n"\}$/;
 
 export const SUMMARY = startingWithAny(
   / *(?:Tests?|Test Files|Test Suites):? +\d/,
-  / *\d+ (?:passing|passed|tests?, \d+ failures?)/,
-  /[ℹ#] (?:tests|pass) \d/,
+  / *\d+ (?:passing|passed|tests? passed|tests?, \d+ failures?)/,
+  /[ℹ#] (?:tests|suites|pass) \d/,
   /=+ \d+ (?:passed|failed)/,
   /test result: /,
   /(?:PASS|FAIL)$/,
@@ -59,9 +51,13 @@ export const SUMMARY = startingWithAny(
   / *(?:Duration|Start at|Time:) +\d/,
 );
 
+const OTHER = startingWithAny(
+  /=== (?:RUN|PAUSE|CONT|NAME) /,
+  /\?\s+\S+\s+\[no test files\]$/,
+  /ok\s+\S+\s+\S+ \[no tests/,
+);
+
 export function isRunnerLine(raw: string): boolean {
   const line = untagged(withoutEscapes(raw));
-  return [PASSED, TICKED, PASSED_FILE, PASSED_PACKAGE, EMPTY_PACKAGE, STARTED, SUMMARY].some((shape) =>
-    shape.test(line),
-  );
+  return [PASSED, PASSED_FILE, PASSED_PACKAGE, TAP_RESULT, TICKED, SUMMARY, OTHER].some((shape) => shape.test(line));
 }

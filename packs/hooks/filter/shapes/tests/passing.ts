@@ -1,124 +1,102 @@
-import { counted } from '../../../../../core/kernel/text.ts';
-import { isError, isWarning } from '../../error-lines.ts';
-import type { Filter, Omitted } from '../../filter.ts';
+import { type Filter, gapMark, type Omitted, type Shortened } from '../../filter.ts';
 import { untagged } from '../line-start.ts';
-import { logsOfPassingGoTests } from './go-logs.ts';
-import * as shape from './lines.ts';
+import { GO_JSON_ECHO, isRunnerLine } from './lines.ts';
+import { type Passed, passesIn } from './outcomes.ts';
+import { type Announced, announcedTests } from './starts.ts';
 
 /** Whoever runs fewer wants to see them by name. */
 const FEWEST = 4;
-
-const TEST = 'passing test';
-const FILE = 'passing test file';
-const LOG = 'test log line';
 const RUNNER = 'runner line';
+const DURATION = /(\d+(?:\.\d+)?) ?(ms|s|sec)(?:\)?$|\])/;
+/** A test that takes a second, and this many times as long as nine in ten do, is news. */
+const SLOW = 10;
+const TAP_DETAILS = /^ *---\n(?: *(?:duration_ms: [\d.]+|type: '\w+')\n)+ *\.\.\.$/m;
 
-type Kind = typeof TEST | typeof FILE | typeof LOG | 'package' | 'untested' | 'started' | 'filler' | undefined;
+/** What each line is, if it can go. */
+type Noise = (Passed | typeof RUNNER | undefined)[];
 
-const NOUNS: Partial<Record<string, string>> = {
-  package: 'package line',
-  untested: 'package line',
-  started: RUNNER,
-  filler: RUNNER,
-};
-
-const RSPEC_SUMMARY = /^(\d+) examples?, (\d+) failures?(?:, (\d+) pending)?/;
-
-function kindOf(line: string, summarised: () => boolean): Kind {
-  if (line.length < 4 || line.length > 1000) return undefined;
-  if (shape.STARTED.test(line)) return 'started';
-  if (shape.PASSED_PACKAGE.test(line)) return 'package';
-  if (shape.EMPTY_PACKAGE.test(line)) return 'untested';
-  if (shape.PASSED.test(line)) return TEST;
-  if (shape.TICKED.test(line)) return shape.TEST_TRAIT.test(line) || summarised() ? TEST : undefined;
-  if (shape.PASSED_FILE.test(line)) return FILE;
-  return undefined;
+function spareSlowTests(lines: readonly string[], noise: Noise): void {
+  const times = lines.map((line, at) => {
+    const [, figure, unit] =
+      (noise[at] === 'passing test' && (DURATION.exec(line.slice(-20)) ?? DURATION.exec(line.slice(0, 30)))) || [];
+    return Number(figure) * (unit === 'ms' ? 1 : 1000);
+  });
+  const known = Float64Array.from(times.filter((time) => time >= 0)).sort();
+  const slow = Math.max(1000, SLOW * (known[Math.floor((known.length - 1) * 0.9)] ?? 0));
+  for (const [at, time] of times.entries()) if (time >= slow) noise[at] = undefined;
 }
 
-/** TAP may follow a passing test with a block of YAML. */
-function markTapDetails(lines: readonly string[], kinds: Kind[]): void {
+/** An outcome names the test that the indented lines below it are about. Go names a package only after its tests. */
+function spareOwnersOfOutput(lines: readonly string[], noise: Noise, starts: ReadonlySet<number>): void {
+  for (const [at, line] of lines.entries()) {
+    if (!noise[at]) continue;
+    const next = lines[at + 1] ?? '';
+    const isIndented = next.search(/\S/) > line.search(/\S/);
+    const hasDetail = isIndented && !noise[at + 1] && !starts.has(at + 1) && !isRunnerLine(next);
+    if (hasDetail || (noise[at] === 'passing package' && lines[at - 1] === 'PASS')) noise[at] = undefined;
+  }
+}
+
+/** Node follows each passing test with a block of YAML. */
+function markTapDetails(lines: readonly string[], noise: Noise): void {
   for (let at = 1; at < lines.length; at++) {
-    if (kinds[at - 1] !== TEST || lines[at]?.trim() !== '---') continue;
-    const length = lines.slice(at, at + 6).findIndex((line) => line.trim() === '...') + 1;
-    kinds.fill('filler', at, at + length);
+    if (noise[at - 1] !== 'passing test' || lines[at]?.trim() !== '---') continue;
+    const block = TAP_DETAILS.exec(lines.slice(at, at + 4).join('\n'));
+    if (block?.index === 0) noise.fill(RUNNER, at, at + block[0].split('\n').length);
   }
 }
 
-function markPytest(lines: readonly string[], kinds: Kind[]): void {
-  if (!lines.some((line) => line.includes(' test session starts '))) return;
-  const parallel = lines.some((line) => line.startsWith('[gw'));
-  for (const [at, line] of lines.entries()) {
-    if (shape.PREAMBLE.test(line) || (parallel && /^[^\s:]+\.py::\S+ ?$/.test(line))) kinds[at] ??= 'filler';
+/** A start goes only with a plain pass. One that names what the test printed stays, and then so does the pass. */
+function markStarts(
+  lines: readonly string[],
+  noise: Noise,
+  tests: readonly Announced[],
+  starts: ReadonlySet<number>,
+): void {
+  const ends = new Set(tests.map(({ end }) => end));
+  const isPrinted = (at: number): boolean =>
+    !noise[at] && !starts.has(at) && !ends.has(at) && !isRunnerLine(lines[at] ?? '');
+  const isFollowedByOutput = (at: number): boolean => isPrinted(lines[at + 1] === '' ? at + 2 : at + 1);
+  const printing = new Set(tests.filter((test) => test.starts.some(isFollowedByOutput)));
+  for (const test of tests) {
+    if (test.end === undefined || !noise[test.end]) continue;
+    if (printing.has(test)) noise[test.end] = undefined;
+    else for (const at of test.starts) noise[at] = RUNNER;
   }
 }
 
-/** A test that started and has no outcome is the one that hangs, so it stays. */
-function markGradle(lines: readonly string[], kinds: Kind[]): void {
-  const passed = new Set(lines.filter((_, at) => kinds[at] === TEST));
-  for (const [at, line] of lines.entries()) {
-    if (line.endsWith(' STARTED') && passed.has(line.replace(/STARTED$/, 'PASSED'))) kinds[at] ??= 'filler';
+function withGaps(lines: readonly string[], noise: Noise): Shortened {
+  const kept: string[] = [];
+  const omitted: Omitted = {};
+  for (let at = 0; at < lines.length; ) {
+    const start = at++;
+    const gap: Omitted = {};
+    if (noise[start]) while (noise[at] || (lines[at] === '' && noise[at + 1])) at++;
+    for (const noun of noise.slice(start, at)) if (noun && noun !== RUNNER) gap[noun] = (gap[noun] ?? 0) + 1;
+    // The lines that announce a test are a part of it, and are counted only where they stand apart.
+    const hasPasses = Object.keys(gap).length > 0;
+    const mark = noise[start] && gapMark(hasPasses ? gap : { [RUNNER]: at - start });
+    kept.push(mark ?? lines[start] ?? '');
+    for (const [noun, count] of Object.entries(gap)) omitted[noun] = (omitted[noun] ?? 0) + count;
   }
-}
-
-/** RSpec's documentation format marks only what did not pass, so its outline is found from the line that ends it. */
-function markRspec(lines: readonly string[], kinds: Kind[]): void {
-  const summary = RSPEC_SUMMARY.exec(lines.find((line) => RSPEC_SUMMARY.test(line)) ?? '');
-  if (!summary) return;
-  const end = lines.findIndex((line) => /^(?:Failures:|Pending:|Finished in )/.test(line));
-  const depthOf = (line = ''): number => Math.max(0, line.search(/\S/));
-  const leaves = new Map<number, string>();
-  for (let at = end - 1; at >= 0; at--) {
-    const line = lines[at] ?? '';
-    const isGroup = depthOf(lines[at + 1]) > depthOf(line);
-    if (line === '' || isGroup) continue;
-    if (depthOf(line) === 0) break;
-    if (!/\((?:FAILED - \d|PENDING)/.test(line)) leaves.set(at, line);
-  }
-  // What an example prints looks like an example, and shows only in the count.
-  const [, examples, failures, pending = 0] = summary;
-  const hasPrints = leaves.size > Number(examples) - Number(failures) - Number(pending);
-  for (const [at, line] of leaves) if (!hasPrints || !(isError(line) || isWarning(line))) kinds[at] = TEST;
+  return { lines: kept, omitted };
 }
 
 export const passingTests: Filter = {
   name: 'passing-tests',
-  summary: 'tests, files and packages that passed',
+  summary: 'tests, files and packages that passed with nothing more to say',
   reads: ['output', 'status'],
-  apply(lines) {
-    if (lines.length < FEWEST) return undefined;
-    let hasSummary: boolean | undefined;
-    const summarised = (): boolean => {
-      hasSummary ??= lines.some((line) => shape.SUMMARY.test(untagged(line)));
-      return hasSummary;
-    };
-    const kinds = lines.map((line) => kindOf(untagged(line), summarised));
-    if (!kinds.some(Boolean) && !lines.some((line) => RSPEC_SUMMARY.test(line))) return undefined;
-    for (const mark of [markTapDetails, markPytest, markGradle, markRspec]) mark(lines, kinds);
-    for (const at of logsOfPassingGoTests(lines)) kinds[at] ??= LOG;
-    const count = (...wanted: Kind[]): number => kinds.filter((kind) => wanted.includes(kind)).length;
-    const spared = new Set<Kind>([undefined]);
-    if (count(TEST, FILE) < FEWEST) spared.add(TEST).add(FILE);
-    const packages = count('package');
-    if (packages < FEWEST - 1) spared.add('package');
-
-    const kept: string[] = [];
-    const omitted: Omitted = {};
-    let firstPackageAt = -1;
-    for (const [at, line] of lines.entries()) {
-      const kind = kinds[at];
-      const namesWhatFollows = kind === 'started' && kinds[at + 1] === undefined;
-      const gapAfterDropped = line === '' && kept.at(-1) === '' && at < lines.length - 1;
-      if ((spared.has(kind) || namesWhatFollows) && !gapAfterDropped) kept.push(line);
-      else if (kind) {
-        const noun = NOUNS[kind] ?? kind;
-        omitted[noun] = (omitted[noun] ?? 0) + 1;
-        if (kind === 'package' && firstPackageAt === -1) firstPackageAt = kept.length;
-      }
-    }
-    // The lines that announce a test are a part of it.
-    if (omitted[TEST] || omitted[FILE]) delete omitted[RUNNER];
-    // Go prints no summary, so nothing else would show where the run was and that it passed.
-    if (firstPackageAt !== -1) kept.splice(firstPackageAt, 0, `[${counted(packages, 'package')} ok]`);
-    return { lines: kept, omitted };
+  apply(tagged) {
+    const lines = tagged.map(untagged);
+    const noise: Noise = passesIn(lines);
+    if (noise.filter(Boolean).length < FEWEST) return undefined;
+    for (const [at, line] of lines.entries()) if (GO_JSON_ECHO.test(line)) noise[at] = RUNNER;
+    spareSlowTests(lines, noise);
+    markTapDetails(lines, noise);
+    const tests = announcedTests(tagged);
+    const starts = new Set(tests.flatMap((test) => test.starts));
+    spareOwnersOfOutput(lines, noise, starts);
+    markStarts(lines, noise, tests, starts);
+    return withGaps(tagged, noise);
   },
 };

@@ -1,0 +1,86 @@
+import { byteLength } from '../../../../core/kernel/text.ts';
+import { likenessOf } from './likeness.ts';
+import { rareIn } from './odd-values.ts';
+import { headingsOf, type Span } from './records.ts';
+
+/** In bytes. What has to stay may go over both. */
+export interface Limits {
+  /** For runs of similar records. */
+  similar: number;
+  /** For text in which the records all differ, such as prose, so that a cut loses something with each. */
+  varied: number;
+}
+
+type Worth = 'needed' | 'varied' | 'similar';
+
+/** A record is in varied text if most of this many on each side are like no other. */
+const NEAR = 10;
+/** The start and the real end get this share of the limit, however much else has to stay. */
+const ENDS_SHARE = 0.4;
+/** A gap's mark takes about this many bytes. */
+const MARK = 25;
+
+/** How a line starts: with which word, or with which other kind of character. */
+const openingOf = (line = ''): string =>
+  /^\s*(?:[0-9a-f]{7,}\b|\d|[\w.@~-]*[/.]\w)/.test(line.slice(0, 200)) ? '' : (/\p{L}+|\S/u.exec(line)?.[0] ?? '');
+
+function worthOf(lines: readonly string[], records: readonly Span[], needed: readonly boolean[]): Worth[] {
+  const likeness = likenessOf(lines);
+  const holds = ({ start, end }: Span, test: (at: number) => boolean | undefined): boolean => {
+    for (let at = start; at < end; at++) if (test(at)) return true;
+    return false;
+  };
+  const loneBefore = [0];
+  for (const [n, record] of records.entries())
+    loneBefore.push((loneBefore[n] ?? 0) + Number(holds(record, (at) => likeness[at] === 'lone')));
+  const opensOddly = new Set(
+    rareIn(
+      records.map(({ start }) => openingOf(lines[start])),
+      0,
+    ),
+  );
+  return records.map((record, n) => {
+    if (opensOddly.has(n) || holds(record, (at) => needed[at])) return 'needed';
+    const [from, to] = [Math.max(0, n - NEAR), Math.min(records.length, n + NEAR + 1)];
+    if (((loneBefore[to] ?? 0) - (loneBefore[from] ?? 0)) * 2 > to - from) return 'varied';
+    return holds(record, (at) => likeness[at] !== 'usual') ? 'needed' : 'similar';
+  });
+}
+
+/** Says for each line whether it stays. `needed` are the lines that do whatever they are like. */
+export function choose(
+  lines: readonly string[],
+  records: readonly Span[],
+  needed: readonly boolean[],
+  limits: Limits,
+): boolean[] {
+  const worth = worthOf(lines, records, needed);
+  const costs = records.map(({ start, end }) => byteLength(lines.slice(start, end).join('\n')) + 1);
+  const costOf = (wanted: Worth, mark = 0): number =>
+    costs.reduce((total, cost, n) => (worth[n] === wanted ? total + cost + mark : total), 0);
+  const cutsVaried = costOf('needed') + costOf('varied') > limits.varied;
+  const keep = worth.map((one) => one === 'needed' || (one === 'varied' && !cutsVaried));
+
+  const limit = cutsVaried && costOf('varied') > 0 ? limits.varied : limits.similar;
+  const used = costOf('needed', MARK) + (cutsVaried ? 0 : costOf('varied'));
+  const forEnds = Math.max(limit * 0.9 - used, limit * ENDS_SHARE);
+  const fill = (from: number, step: number, bytes: number): void => {
+    for (let n = from, left = bytes; n >= 0 && n < records.length; n += step) {
+      if (!keep[n]) left -= costs[n] ?? 0;
+      if (left < 0 && n !== from) return;
+      keep[n] = true;
+    }
+  };
+  fill(0, 1, forEnds * 0.45);
+  fill(records.length - 1, -1, forEnds * 0.55);
+
+  const headings = headingsOf(lines, records);
+  const kept = new Array<boolean>(lines.length).fill(false);
+  for (let n = records.length - 1; n >= 0; n--) {
+    // A gap of one record is kept if its mark would be no shorter.
+    if (!keep[n] && !(keep[n - 1] && keep[n + 1] && (costs[n] ?? 0) <= MARK)) continue;
+    for (const heading of headings[n] ?? []) keep[heading] = true;
+    kept.fill(true, records[n]?.start, records[n]?.end);
+  }
+  return kept;
+}
