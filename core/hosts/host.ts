@@ -23,8 +23,8 @@ export interface Host {
   tested?: { program: string; version: string };
   /** The model that the tested version asks for when the user has chosen none. Absent if it has no single one. */
   defaultModel?: string;
-  /** The size of the context, in tokens, at which it compacts by itself on that model. */
-  compactsAt?: number;
+  /** The size of the context, in tokens, at which the tested version compacts by itself, where we know it. */
+  compactsAt?(model: string): number | undefined;
   /** The name that it gives when it connects to an MCP server. */
   mcpClient: RegExp;
   capabilities: Capabilities;

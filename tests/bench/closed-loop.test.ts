@@ -69,5 +69,5 @@ test('the host compacts where replay takes it to, and the agent then reads again
   const steps = [{ command: 'ls', output: 'rare_name' }, ...thoughts, { command: 'open rare_name', output: 'b' }, {}];
   const bill = await billOf('bare', await sampled(steps));
   expect(bill).toMatchObject({ requests: steps.length + 2, summaries: 1, rereads: 1 });
-  expect(Math.abs(bill.peakTokens - hosts.claude.compactsAt)).toBeLessThan(11_000);
+  expect(Math.abs(bill.peakTokens - hosts.claude.compactsAt(hosts.claude.defaultModel))).toBeLessThan(11_000);
 });

@@ -44,7 +44,7 @@ export class Pricing {
   /** The size at which the host would compact, where that is known for the chosen model. */
   compactsAt({ host }: Thread): number | undefined {
     const model = this.modelFor(host);
-    return model && model === hosts[host]?.defaultModel ? hosts[host].compactsAt : undefined;
+    return model === undefined ? undefined : hosts[host]?.compactsAt?.(model);
   }
 
   /** A transcript may be from a model whose cache was written free of charge, where the chosen one's is not. */

@@ -5,7 +5,10 @@ export const claude: Host = {
   title: 'Claude Code',
   tested: { program: 'claude', version: '2.1.358' },
   defaultModel: 'claude-opus-5-6',
-  compactsAt: 367_000,
+  compactsAt(model) {
+    if (/claude-(?:opus-4-[7-9]|[a-z]+-[5-9])/.test(model)) return 367_000;
+    return model.includes('claude-') ? 167_000 : undefined;
+  },
   mcpClient: /^claude/i,
   capabilities: {
     events: EVENT_TYPES,

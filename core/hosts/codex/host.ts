@@ -5,7 +5,8 @@ export const codex: Host = {
   title: 'Codex',
   tested: { program: 'codex', version: '0.177.3' },
   defaultModel: 'gpt-6.3-astra',
-  compactsAt: 244_800,
+  // Nine tenths of the window of 272,000 tokens that it gives these models.
+  compactsAt: (model) => (/^gpt-(?:5\.[56]|6[\d.]*-astra)/.test(model) ? 244_800 : undefined),
   mcpClient: /^codex/i,
   capabilities: {
     events: EVENT_TYPES,
