@@ -1,8 +1,11 @@
+import { guardOutput, reportFaults } from './entries/faults.ts';
+
 /** Hooks, the status line and the MCP server start on every session or call, so they enter before oclif is loaded. */
 async function main(argv: string[]): Promise<void> {
   const [first, second] = argv;
   const wantsHelp = argv.includes('--help') || argv.includes('-h');
   if (first === 'hook' && second && !wantsHelp) return (await import('./entries/hook.ts')).runHook(second);
+  reportFaults();
   if (first === 'mcp' && argv.length === 1) return (await import('./entries/mcp.ts')).runServer();
   if (first === 'statusline' && argv.length === 1) return (await import('./entries/statusline.ts')).runStatusLine();
   if (first === 'statusline' && second === '--measure') {
@@ -12,6 +15,7 @@ async function main(argv: string[]): Promise<void> {
   if (first === 'daemon' && second === 'run' && !wantsHelp) {
     return (await import('./entries/daemon.ts')).serveProxy(argv.includes('--supervised'));
   }
+  guardOutput();
   if (first?.startsWith('--complete=')) {
     return (await import('./entries/complete.ts')).printCompletions(first.slice('--complete='.length), argv.slice(1));
   }

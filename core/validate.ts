@@ -34,7 +34,7 @@ export function validateJson<S extends v.GenericSchema>(
 ): v.InferOutput<S> {
   let data: unknown;
   try {
-    data = JSON.parse(text.replace(/^\uFEFF/, ''));
+    data = JSON.parse(text.replace(/^\uFEFF+/, ''));
   } catch (cause) {
     throw new ToolkitError(`${what} is not valid JSON: ${messageOf(cause)}`, { next, cause });
   }

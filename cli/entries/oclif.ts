@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { Config, Errors, type Interfaces, Plugin, run } from '@oclif/core';
-import { codeOf, messageOf, nextStepFor, ToolkitError } from '../../core/errors.ts';
+import { messageOf, nextStepFor, ToolkitError } from '../../core/errors.ts';
 import { readStamp } from '../../core/runtime/stamp.ts';
 import { SHELL_STAND_IN } from '../commands/base.ts';
 import { commands, topics } from '../commands/registry.ts';
@@ -36,8 +36,6 @@ async function loadConfig(): Promise<Config> {
 }
 
 export async function runCommand(argv: string[]): Promise<void> {
-  // A reader such as `head` may stop early.
-  process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? undefined : 1));
   const words = spelledOut(argv);
   try {
     if (words.every((word) => word === '--help' || word === '-h'))

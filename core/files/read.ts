@@ -29,9 +29,14 @@ export function listBelow(dir: string, enters = (entry: Dirent): boolean => entr
 
 /** Decodes a file that a person saved: UTF-8 or UTF-16, with or without a byte order mark. */
 export function decodeText(bytes: Buffer): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder('utf-16le').decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder('utf-16be').decode(bytes);
-  return bytes.toString('utf8').replace(/^\uFEFF/, '');
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return withoutMarks(new TextDecoder('utf-16le').decode(bytes));
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return withoutMarks(new TextDecoder('utf-16be').decode(bytes));
+  return withoutMarks(bytes.toString('utf8'));
+}
+
+/** Each program in a Windows pipe may add a byte order mark, so Cursor's payloads come with two. */
+function withoutMarks(text: string): string {
+  return text.replace(/^\uFEFF+/, '');
 }
 
 /** As `decodeText`, but another encoding is refused, since decoding it anyway would lose its accents for good. */

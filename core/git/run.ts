@@ -45,18 +45,29 @@ export interface GitResult {
   isMaxBuffer: boolean;
 }
 
+interface GitOptions {
+  input?: string;
+  timeoutMs?: number;
+  /** For the list of tracked files, which only the index has. */
+  readsIndex?: boolean;
+}
+
 /** Runs a command that reads commits. Git is given no index and none of the checkout, so they alone decide a result. */
 export async function runGit(
   program: string,
   gitDir: string,
   args: readonly string[],
-  { input = '', timeoutMs = TIMEOUT_MS }: { input?: string; timeoutMs?: number } = {},
+  { input = '', timeoutMs = TIMEOUT_MS, readsIndex = false }: GitOptions = {},
 ): Promise<GitResult> {
   const place = ['--no-pager', '--git-dir', gitDir, '--work-tree', gitDir];
   const ended = await execa(program, [...place, ...SETTINGS.flatMap((setting) => ['-c', setting]), ...args], {
     cwd: gitDir,
     // Even reading an index can start a file monitor, or touch its shared half.
-    env: { ...ENV, GIT_INDEX_FILE: join(gitDir, 'no such index'), SystemRoot: process.env.SystemRoot },
+    env: {
+      ...ENV,
+      GIT_INDEX_FILE: join(gitDir, readsIndex ? 'index' : 'no such index'),
+      SystemRoot: process.env.SystemRoot,
+    },
     extendEnv: false,
     input,
     encoding: 'buffer',

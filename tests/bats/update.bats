@@ -184,6 +184,15 @@ setup() {
   says "hooks $V1: working"
   run -0 toolkit plugin sync team.toml --check
   [[ $(toolkit config get archive.max_days) == 7 ]]
+  toolkit off
+  run -1 toolkit plugin sync team.toml --check
+  says 'switched off'
+  toolkit on
+  mkdir -p .claude && echo '{"disableAllHooks": true}' >.claude/settings.json
+  run -1 toolkit plugin sync team.toml --check
+  says "hooks $V1: inert"
+  rm .claude/settings.json
+  run -0 toolkit plugin sync team.toml --check
   toolkit config set archive.max_days 9
   run -1 toolkit plugin sync team.toml --check
 

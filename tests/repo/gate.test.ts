@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { repoBaseline, repoGate } from '../../packs/graph/repo/index.ts';
 import { branching, folderWith, TOKEN, valid } from './fixture.ts';
 
@@ -166,4 +166,36 @@ test.each([
   expect(error).toMatchObject({ exitCode: 2, message: expect.stringMatching(cause), next: expect.any(String) });
   expect(error.message).toContain(join(root, 'bad'));
   expect(read('gate.json')).toBe('');
+});
+
+const NO_SECRETS = { rule: [{ metric: 'secrets', max: 0 }] };
+
+test.each([
+  ['.gitignore', 'src/key.js', { '.gitignore': 'key.js\n' }],
+  ['an ignored folder', 'src/deep/key.js', { 'src/.gitignore': 'deep/\n' }],
+  ['.ignore', 'src/é key.js', { '.ignore': '*key.js\n' }],
+  ['info/exclude', 'src/key.js', { '.git/info/exclude': 'key.js\n' }],
+  ['a generated folder', 'src/node_modules/key.js', {}],
+])('a tracked file counts though %s hides it, and an untracked one does not', async (_, path, ignoring) => {
+  const { root, write, git, commit, options } = folderWith(FILES);
+  commit();
+  write({ ...ignoring, [path]: `const key = '${TOKEN}';\n` });
+  expect((await judged({ ...options, policy: NO_SECRETS })).passed).toBe(true);
+  git('add', '--force', path);
+  for (const from of [root, join(root, 'src')])
+    expect(await judged({ ...options, root: from, policy: NO_SECRETS })).toMatchObject({
+      passed: false,
+      metrics: { secrets: 1 },
+    });
+  expect((await repoBaseline(options)).metrics.secrets).toBe(1);
+});
+
+test('without git, the gate does not pass a checkout whose ignored files may be tracked', async () => {
+  const { write, commit, options } = folderWith(FILES);
+  commit();
+  vi.stubEnv('PATH', '');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect((await judged({ ...options, policy: NO_SECRETS })).passed).toBe(true);
+  write({ '.gitignore': 'a.js\n' });
+  await expect(repoGate({ ...options, policy: NO_SECRETS })).rejects.toThrow('needs git');
 });

@@ -1,5 +1,6 @@
 import { Args, Flags } from '@oclif/core';
 import { allSettings } from '../../settings.ts';
+import type { Verdict } from '../../status/verdict.ts';
 import { planJson } from '../../views/plan.ts';
 import { changeFlags, ToolkitCommand } from '../base.ts';
 
@@ -19,7 +20,7 @@ settings = { archive.max_days = 7 }`;
   static override enableJsonFlag = true;
   static override args = { file: Args.string({ required: true, description: 'The list', ignoreStdin: true }) };
   static override flags = {
-    check: Flags.boolean({ summary: 'Change nothing, and exit 1 if something differs' }),
+    check: Flags.boolean({ summary: 'Change nothing, and exit 1 if something differs or a listed pack does not work' }),
     ...changeFlags,
   };
 
@@ -40,12 +41,28 @@ settings = { archive.max_days = 7 }`;
 
     const differed = !changesNothing(plan) || settings.length > 0;
     this.print(settings.map((key) => `${dryRun ? 'Would set' : 'Set'} ${key} = ${JSON.stringify(file.settings[key])}`));
-    if (!differed) this.print([`The installation matches ${args.file}.`]);
     if (differed && flags.check) process.exitCode = 1;
     if (applied) {
       const { reportOn } = await import('./report.ts');
       this.print((await reportOn(this.context, Object.keys(file.packs), { showProof: false })).lines);
     }
-    return { differed, changed: differed && !dryRun, settings, plan: planJson(plan) };
+    const packs = flags.check ? await this.checkPacks(Object.keys(file.packs)) : undefined;
+    if (!differed && !process.exitCode) this.print([`The installation matches ${args.file}.`]);
+    return { differed, changed: differed && !dryRun, settings, plan: planJson(plan), packs };
+  }
+
+  /** Files that match prove nothing: a pack may be blocked, damaged or switched off. */
+  private async checkPacks(names: readonly string[]): Promise<object[]> {
+    const { statusOf } = await import('../../status/status.ts');
+    const { statusJson, statusLines } = await import('../../views/status.ts');
+    const packs = await statusOf(this.context, names);
+    this.print(statusLines(packs.filter(({ state }) => state === 'inert' || state === 'degraded')));
+    const { isOff } = this.context.home;
+    if (isOff) this.context.warn(`toolkit is switched off. To switch it on: ${this.context.command('on')}`);
+    // A limit of the host, or a step that is left to the user, degrades a pack that still works.
+    const fails = ({ state, fix }: Verdict): boolean =>
+      state === 'inert' || (state === 'degraded' && fix !== undefined);
+    if (isOff || packs.some((pack) => [pack, ...pack.hosts].some(fails))) process.exitCode = 1;
+    return statusJson(packs);
   }
 }

@@ -49,6 +49,8 @@ export interface Job extends Required<Pick<RepoOptions, 'root' | 'encoding' | 'g
   vendored: Vendored | undefined;
   /** An absolute path. */
   out: string | undefined;
+  /** Whether a file that git tracks counts even if an ignore file lists it. */
+  seesTracked?: boolean;
 }
 
 /** A fault in what the caller gave exits 2, so that CI can tell it from a gate that failed. */

@@ -22,7 +22,8 @@ async function connect(box) {
 
 function payloadOf(box, event, fields) {
   const common = { conversation_id: 'c', cursor_version: '3', workspace_roots: [box.project], cwd: '' };
-  return `\uFEFF${JSON.stringify({ hook_event_name: event, ...common, ...fields })}`;
+  // As on Windows.
+  return `\uFEFF\uFEFF${JSON.stringify({ hook_event_name: event, ...common, ...fields })}`;
 }
 
 async function fire(box, event, fields) {

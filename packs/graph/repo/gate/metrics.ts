@@ -35,7 +35,8 @@ export interface Metric {
 }
 
 export async function factsOf(job: Job, output?: string): Promise<Facts> {
-  const { analysis, scanned } = await analyze(job, output);
+  // Or a change could hide a file from the gate by listing it. Bundles, which go to a model, obey the ignore files.
+  const { analysis, scanned } = await analyze({ ...job, seesTracked: true }, output);
   const all = scanned.files.map((file, at): File => ({ ...analysis.files[at], ...file }));
   return {
     analysis,

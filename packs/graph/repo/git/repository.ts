@@ -1,6 +1,10 @@
+import { copyFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { ToolkitError } from '../../../../core/errors.ts';
 import { pathWithin } from '../../../../core/files/paths.ts';
-import { gitDirOf } from '../../../../core/git/folders.ts';
+import { listIfPresent } from '../../../../core/files/read.ts';
+import { scratchFolder } from '../../../../core/files/scratch.ts';
+import { gitDirOf, sharedDirOf } from '../../../../core/git/folders.ts';
 import { findGit, MAX_OUTPUT_BYTES, runGit } from '../../../../core/git/run.ts';
 import { projectRoot } from '../../../../core/project.ts';
 import { CAUSES, type Lack } from '../capabilities.ts';
@@ -57,6 +61,18 @@ export class Repository {
     return object && this.objectFrom(['rev-parse', '--verify', '--quiet', `${object}^{commit}`]);
   }
 
+  /** What is committed or staged, by its path from the root. */
+  async trackedFiles(): Promise<string[]> {
+    // Reading an index touches its shared half, so git is given a copy, in a folder that is laid out as a worktree's.
+    using scratch = scratchFolder();
+    for (const name of listIfPresent(this.gitDir).filter((file) => /^(?:HEAD|index|sharedindex\.\w+)$/.test(file)))
+      copyFileSync(join(this.gitDir, name), join(scratch.path, name));
+    writeFileSync(join(scratch.path, 'commondir'), sharedDirOf(this.gitDir));
+    const copy = new Repository(this.program, scratch.path, this.prefix);
+    const listed = await copy.bytes(['ls-files', '-z', '--full-name', ...this.pathspec], undefined, true);
+    return [...new Set(listed.toString().split('\0').slice(0, -1))].map((path) => path.slice(this.prefix.length));
+  }
+
   mergeBase(a: string, b: string): Promise<string | undefined> {
     return this.objectFrom(['merge-base', a, b]);
   }
@@ -65,8 +81,11 @@ export class Repository {
     return (await this.bytes(args, input)).toString();
   }
 
-  async bytes(args: readonly string[], input?: string): Promise<Buffer> {
-    const { failed, stdout, stderr, code, isMaxBuffer } = await runGit(this.program, this.gitDir, args, { input });
+  async bytes(args: readonly string[], input?: string, readsIndex = false): Promise<Buffer> {
+    const { failed, stdout, stderr, code, isMaxBuffer } = await runGit(this.program, this.gitDir, args, {
+      input,
+      readsIndex,
+    });
     if (!failed) return stdout;
     if (isMaxBuffer) throw new GitError('git-failed', `It printed more than ${MAX_OUTPUT_BYTES / 1e6} MB.`);
     if (code === 'ENOENT' || /not a git repository/.test(stderr)) throw new GitError('no-repository');

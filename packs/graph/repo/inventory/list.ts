@@ -9,6 +9,7 @@ import type { SkipReason } from '../../files/skip.ts';
 import { type Entry, statOf, walk } from '../../files/walk.ts';
 import type { Job } from '../options.ts';
 import type { Exclusion } from '../receipts/common.ts';
+import { withTracked } from './tracked.ts';
 
 export interface Listed {
   path: string;
@@ -23,7 +24,8 @@ export async function listFiles(job: Job, output?: string): Promise<{ listed: Li
   const listed: Listed[] = [];
   // Whether or not it exists yet, so that a first run and a second give the same bytes.
   const excluded: Exclusion[] = output ? [{ path: output, reason: 'output' }] : [];
-  for (const entry of await entriesOf(job.root)) {
+  const walked = await entriesOf(job.root);
+  for (const entry of job.seesTracked ? await withTracked(job.root, walked) : walked) {
     const { path, skip } = entry;
     if (!isInScope(path) || (output && isOutput(job.root, path, output))) continue;
     const stat = skip ? statOf(join(job.root, path)) : entry.stat;
