@@ -5,11 +5,14 @@ import type { TraceEntry, TraceTexts } from '../../core/store/trace-entry.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { expectedOf } from './expected.ts';
 import { type EventEntry, RECORD_FORMAT, type RunRecord } from './record.ts';
+import { withoutSecrets } from './redact.ts';
 
 export interface Exported {
   record: RunRecord;
   /** How many of the entries had no inputs to write. */
   withoutInputs: number;
+  /** The kind of each likely secret that was taken out. */
+  redacted: string[];
 }
 
 /** `chosen` is oldest first. With `isWholeSession`, it is every entry that the trace has of its session. */
@@ -47,7 +50,8 @@ export async function exportRecord(
     };
     for (const name of packs) Object.assign(record.files, await (await packLoaders[name]?.())?.files?.(context));
   }
-  return { record, withoutInputs };
+  const { record: clean, found } = await withoutSecrets(record, home);
+  return { record: clean, withoutInputs, redacted: found };
 }
 
 function eventEntry(

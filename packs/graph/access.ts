@@ -3,6 +3,7 @@ import { ToolkitError } from '../../core/errors.ts';
 import { pathWithin } from '../../core/files/paths.ts';
 import type { ReadDenial } from '../../core/hosts/read-rules.ts';
 import { realPathOf } from './files/root.ts';
+import { withoutSecrets } from './files/secrets.ts';
 import { type SkipReason, skipByName, skipByText } from './files/skip.ts';
 import { type Loaded, loadText } from './files/text.ts';
 import { isVersionControl } from './files/walk.ts';
@@ -70,7 +71,7 @@ export class Access {
     const byName = skipByName(name);
     const { text, skip }: Loaded =
       byName && byName in REFUSALS ? { skip: byName } : loadText(join(this.root, path), MAX_READ_BYTES);
-    if (text !== undefined && skipByText(name, text) !== 'secret') return text;
+    if (text !== undefined && skipByText(name, text) !== 'secret') return withoutSecrets(name, text);
     throw new ToolkitError(`${path} ${REFUSALS[skip ?? 'secret'] ?? 'cannot be read'}.`, { next: OWN_TOOL });
   }
 

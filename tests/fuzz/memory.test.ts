@@ -1,11 +1,11 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ToolkitError } from '../../core/errors.ts';
+import { redact } from '../../core/secrets/redact.ts';
 import { importEntries } from '../../packs/memory/exchange/import.ts';
 import { markdownOf, rowInMarkdown } from '../../packs/memory/exchange/markdown.ts';
 import { entriesIn } from '../../packs/memory/exchange/read.ts';
 import { save } from '../../packs/memory/notes/changes.ts';
-import { redact } from '../../packs/memory/notes/secrets.ts';
 import { found, memory } from '../memory/helpers.ts';
 import { damaged, JSON_PIECES, misshapen, runs, textFrom } from './inputs.ts';
 

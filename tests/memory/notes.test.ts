@@ -8,7 +8,6 @@ import { getAnswer, saveAnswer, searchAnswer } from '../../packs/memory/answers.
 import { databasePath } from '../../packs/memory/location.ts';
 import { edit, forget, save } from '../../packs/memory/notes/changes.ts';
 import { goneFiles } from '../../packs/memory/notes/files.ts';
-import { redact } from '../../packs/memory/notes/secrets.ts';
 import { tools } from '../../packs/memory/tools.ts';
 import { found, memory } from './helpers.ts';
 
@@ -66,35 +65,6 @@ test('a note is stale while a file that it names is gone', () => {
 
 // Put together here, so that no scanner takes this file for a leak.
 const TAIL = 'a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8';
-test.each([
-  ['key #', `AKIA${'ABCD1234'.repeat(2)}`],
-  ['use # here', `ghp_${TAIL}`],
-  ['#', `sk-ant-api03-${TAIL}`],
-  ['Authorization: Bearer #', TAIL],
-  ['#', `eyJ${TAIL}.eyJ${TAIL}.${TAIL}`],
-  ['postgres://app:#@db/main', 'p@ss-w0rd'],
-  ['DB_PASSWORD=# make', 'swordfish'],
-  ['{"apiKey": #}', '"open sesame"'],
-  ['the admin password is #', 'hunter22'],
-  ['login --password # now', 'hunter22'],
-  ['before # after', `-----BEGIN RSA ${'PRIVATE'} KEY-----\n${TAIL}\n-----END RSA PRIVATE KEY-----`],
-])('the secret in "%s" is redacted, once', (frame, secret) => {
-  const kinds = [];
-  const clean = redact(frame.replace('#', secret), kinds);
-  expect([clean, redact(clean, kinds), kinds.length]).toEqual([frame.replace('#', '[REDACTED]'), clean, 1]);
-});
-
-test.each([
-  'The token is refreshed hourly',
-  'Reset password: follow the runbook',
-  'API_KEY=$VAULT_KEY and secret: STRIPE_WEBHOOK_SECRET',
-  'token = readToken()',
-  'max_token=4096000',
-  'Use Bearer authentication on https://example.com:8443/a@b',
-  'Commit 3f786850e387550fdab836ed7e6dc881de23001b fixed task-runner-configuration-2024',
-])('"%s" is no secret', (text) => {
-  expect(redact(text)).toBe(text);
-});
 
 test('neither a secret nor a forgotten note, in any of its versions, is in any file', () => {
   const { notes, context } = memory();

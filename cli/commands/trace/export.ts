@@ -9,7 +9,7 @@ import { ToolkitCommand } from '../base.ts';
 export class TraceExport extends ToolkitCommand {
   static override summary = 'Write a run record of a session or a call: its inputs, and what was decided';
   static override description =
-    'A record holds commands and output, unredacted. By default only shortened results have their inputs kept. With the setting trace.keep = "inputs", every event has.';
+    'A record holds commands and output, with likely secrets redacted. By default only shortened results have their inputs kept. With the setting trace.keep = "inputs", every event has.';
   static override examples = [
     '<%= config.bin %> trace export --out run.json',
     '<%= config.bin %> trace export --session 5c1f --out run.json',
@@ -46,12 +46,14 @@ export class TraceExport extends ToolkitCommand {
         ? entriesOfSession(this.context, store.trace, flags.session)
         : entriesNamed(this.context, store.trace, args.id);
     const options = { version: this.config.version, isWholeSession: args.id === undefined };
-    const { record: run, withoutInputs } = await exportRecord({ home, store }, chosen, options);
+    const { record: run, withoutInputs, redacted } = await exportRecord({ home, store }, chosen, options);
     const exported = run.entries.length;
     if (exported === 0)
       throw new ToolkitError('There is nothing to replay, since no inputs were kept.', { next: record });
     if (withoutInputs > 0)
       warn(`Left out ${counted(withoutInputs, 'entry', 'entries')} with no inputs to replay. ${record}`);
+    if (redacted.length > 0)
+      warn(`Redacted ${counted(redacted.length, 'likely secret')} (${[...new Set(redacted)].join(', ')}).`);
 
     if (out === undefined) {
       if (!flags.json) process.stdout.write(recordText(run));
@@ -61,8 +63,8 @@ export class TraceExport extends ToolkitCommand {
     replaceFile(out, recordText(run));
     this.print([
       `Wrote ${counted(exported, 'entry', 'entries')} to ${out}.`,
-      'It holds commands and their output, unredacted. Read it before you share it.',
+      'It holds commands and their output, and a secret may have been missed. Read it before you share it.',
     ]);
-    return { path: out, exported, withoutInputs };
+    return { path: out, exported, withoutInputs, redacted };
   }
 }

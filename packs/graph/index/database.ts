@@ -7,8 +7,8 @@ import { type Database, openDatabase } from '../../../core/store/database.ts';
 import { isDamage, type KeptDatabase } from '../../../core/store/kept-database.ts';
 import { NAME_MARK, PATH_MARK } from './terms.ts';
 
-/** Raise it when the schema, a tag query, the terms or the chunks change. An index is rebuilt, never migrated. */
-const FORMAT = 1;
+/** Raise it when the schema, a tag query, the terms, the chunks or the rules for secrets change. An index is rebuilt, never migrated. */
+const FORMAT = 2;
 const FILE = `index-${FORMAT}.db`;
 
 const SCHEMA = `

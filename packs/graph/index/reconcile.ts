@@ -2,6 +2,7 @@ import type { Stats } from 'node:fs';
 import { basename, join } from 'node:path';
 import { digestOf } from '../../../core/files/digest.ts';
 import { pacer } from '../files/pace.ts';
+import { withoutSecrets } from '../files/secrets.ts';
 import { skipByText } from '../files/skip.ts';
 import { loadText, stampOf } from '../files/text.ts';
 import type { Entry } from '../files/walk.ts';
@@ -78,7 +79,10 @@ export async function apply(
     }
     if (before) writer.remove(before);
     if (skip || text === undefined || hash === null) writer.addSkipped(path, stamp, skip ?? 'unreadable', hash);
-    else writer.add({ id: before?.id, path, stamp, hash, text }, await parse(path, text));
+    else {
+      const kept = withoutSecrets(path, text);
+      writer.add({ id: before?.id, path, stamp, hash, text: kept }, await parse(path, kept));
+    }
     changed++;
   }
   return changed;

@@ -2,9 +2,9 @@ import { isAbsolute } from 'node:path';
 import { pathWithin } from '../../../core/files/paths.ts';
 import type { Excludes } from '../../../core/kernel/exclusions.ts';
 import { headOf } from '../../../core/kernel/text.ts';
+import { redact } from '../../../core/secrets/redact.ts';
 import type { CallEvent, ResultEvent, TranscriptEvent } from '../../../core/transcripts/events.ts';
 import { parsed } from '../../../core/transcripts/fields.ts';
-import { redact } from '../notes/secrets.ts';
 import { Todos } from './todos.ts';
 
 /** Where a session stands. Every list has the latest first. */

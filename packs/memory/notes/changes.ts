@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { redact } from '../../../core/secrets/redact.ts';
 import { validate } from '../../../core/validate.ts';
 import { existingFiles } from './files.ts';
 import { DEFAULT_KIND, type Draft, DraftSchema, type Note, titleFrom, USER } from './note.ts';
 import type { Notes } from './notes.ts';
-import { redact } from './secrets.ts';
 
 export interface Saved {
   note: Note;

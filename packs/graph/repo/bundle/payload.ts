@@ -6,6 +6,7 @@ import { counted, grouped } from '../../../../core/kernel/text.ts';
 import { sum } from '../../../../core/sum.ts';
 import { loadTokenCounter } from '../../../../core/tokens/count.ts';
 import { byPath } from '../../files/order.ts';
+import { withoutSecrets } from '../../files/secrets.ts';
 import type { History } from '../git/history.ts';
 import type { Scan, Visitor } from '../inventory/scan.ts';
 import { checked, type Job, positive, type RepoOptions } from '../options.ts';
@@ -56,15 +57,18 @@ export class PayloadPlanner {
     this.relevance = task ? new Relevance(task) : undefined;
   }
 
-  readonly visit: Visitor = async (file, text = '') => {
-    const reason = this.reasonToWithhold(file, text);
+  readonly visit: Visitor = async (file, whole = '') => {
+    const reason = this.reasonToWithhold(file, whole);
     if (reason) return void this.withheld.push({ path: file.path, reason });
     const count = await loadTokenCounter(this.job.encoding);
-    this.candidates.push({ file, cost: wholeCost(file.path, text, file.tokens ?? 0, count) });
+    const text = withoutSecrets(file.path, whole);
+    const tokens = text === whole ? (file.tokens ?? 0) : count(text);
+    this.candidates.push({ file, cost: wholeCost(file.path, text, tokens, count) });
     this.relevance?.add(file, text);
   };
 
-  async payload(scanned: Scan, history: History | undefined): Promise<Payload> {
+  async payload(whole: Scan, history: History | undefined): Promise<Payload> {
+    const scanned: Scan = { ...whole, textOf: (path) => withoutSecrets(path, whole.textOf(path)) };
     const { job, budget, task } = this;
     const count = await loadTokenCounter(job.encoding);
     const relevance = this.relevance?.scores();
