@@ -31,7 +31,7 @@ const LIKELY_TOKEN = new RegExp(
 const WEBHOOK = /(?:hooks\.slack\.com\/services|discord(?:app)?\.com\/api\/webhooks)\/(?<value>[\w/-]{20,})/dg;
 /** Output is often cut, so a key with no end line goes on for as long as its lines look like it. */
 const PRIVATE_KEY =
-  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:[\s\S]{0,16000}?-----END [A-Z ]{0,40}-----|(?:[\s\S]{1,80}?[A-Za-z0-9+/=]{20,})+)/dg;
+  /-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:(?:(?!-----BEGIN)[\s\S]){0,16000}?-----END [A-Z ]{0,40}-----|(?:[\s\S]{1,80}?[A-Za-z0-9+/=]{20,})+)/dg;
 /** Code that handles keys names the first and last lines too, but has no key right after the first. */
 const KEY_BODY = /^-----[A-Z ]+-----(?:[\W\d]|[A-Z][\w-]{3,12}: [^\n]{1,60}?\s){0,60}?[A-Za-z0-9+/]{32}/;
 const PLACEHOLDER = /x{8}|X{8}|[-_]x{4,}$|EXAMPLE|[-_]your[-_]|^xox.-[a-zA-Z-]+$/;

@@ -16,6 +16,8 @@ export interface ToolUse {
   holds?: 'media' | 'unknown';
   /** The call asks for an original back. */
   expands?: boolean;
+  /** One of the user's switches covers it, so it is neither changed nor kept. */
+  excluded?: boolean;
 }
 
 /** One request's prompt, as much as a policy needs of it. The wires read it from a body, and replay from a transcript. */

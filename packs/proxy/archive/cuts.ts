@@ -71,7 +71,8 @@ export function removedBy(cuts: Iterable<Cut>): number {
 /** The provider spares uses by the name of their tool, and in no other way. */
 export function sparedTools({ uses }: History): string[] {
   const spared = uses.filter(
-    ({ call, holds, expands }) => STEERS.test(call.name) || holds === 'unknown' || (expands && call.kind !== 'shell'),
+    ({ call, holds, expands, excluded }) =>
+      excluded || STEERS.test(call.name) || holds === 'unknown' || (expands && call.kind !== 'shell'),
   );
   return [...new Set([...STEERING_TOOLS, ...spared.map(({ call }) => call.name)])];
 }
@@ -121,7 +122,7 @@ export function stubbable(history: History, from: number, rules: Sieve): Candida
   const stale = staleReads(history.uses, rules.doneTasks);
   const kept = pointedAt(history, from, rules);
   return history.uses.slice(from).flatMap((use) => {
-    if (use.turn >= kept || use.expands || STEERS.test(use.call.name)) return [];
+    if (use.turn >= kept || use.excluded || use.expands || STEERS.test(use.call.name)) return [];
     const [age, old] = [history.turns - use.turn, overdueOf(use, history, rules)];
     const staleAt = stale.get(use);
     const overdue = Math.max(old, staleAt ? Math.min(age - rules.staleAge, history.turns - staleAt) : -1);

@@ -54,7 +54,7 @@ export function renewOriginals(store: Store, origin: Origin, prompt: Prompt, { c
   const renew = (use: ToolUse, part: Part): string => put(store, origin, use, prompt.original(use, part));
   store.db
     .transaction(() => {
-      for (const { id, part } of cuts.values()) renew(byId.get(id) as ToolUse, part);
+      for (const { id, part } of cuts.values()) if (!byId.get(id)?.excluded) renew(byId.get(id) as ToolUse, part);
     })
     .immediate();
 }

@@ -33,6 +33,7 @@ const QuestionSchema = v.object({
         failed: flag,
         holds: v.optional(v.picklist(['media', 'unknown'])),
         expands: v.optional(flag),
+        excluded: v.optional(flag),
       }),
     ),
     turns: number,

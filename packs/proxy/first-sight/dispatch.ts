@@ -20,7 +20,7 @@ export async function firstSight(
   use: ToolUse,
   { prompt, origin, routing, session }: Surroundings,
 ): Promise<string | undefined> {
-  if (use.holds || use.expands) return undefined;
+  if (use.excluded || use.holds || use.expands) return undefined;
   const escaped = routing.escapesHooks(use);
   const shorten = async (call: ToolCall, result: ToolResult): Promise<string | undefined> => {
     const outcome = await session.dispatch(

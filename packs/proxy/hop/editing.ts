@@ -13,6 +13,7 @@ import { begun, isStopped, judged } from '../archive/trial.ts';
 import { spareBytes } from '../archive/window.ts';
 import { firstSight } from '../first-sight/dispatch.ts';
 import { filteredCut } from '../first-sight/sent-results.ts';
+import { PACK } from '../name.ts';
 import { HANDLING } from '../records/requests.ts';
 import { mode, rulesOf } from '../settings.ts';
 import type { Admitted } from './gate.ts';
@@ -73,6 +74,7 @@ export class Editing {
     if (!prompt.offered('expand')) return this.keep(prompt, 'it has no expand tool');
     const { records } = workshop;
     const { config, store } = workshop.sessionIn(origin.project).context;
+    this.markExcluded(prompt);
     const observes = config.get(mode) === 'observe';
     if (!observes && !isStopped(records.trials.find(keys.trial), now)) await this.filterFresh(prompt);
     const idle = (why: string): string => (filtered.length > 0 ? HANDLING.filtered : why);
@@ -116,6 +118,13 @@ export class Editing {
     } else if (isStopped(known, at)) return;
     const stopped = judged(known ?? begun(keys, at), { is: 'fault', detail }, at);
     trials.save(keys.trial, { ...stopped, binds: binds || known?.binds });
+  }
+
+  private markExcluded(prompt: Prompt): void {
+    const excludes = this.workshop.sessionIn(this.origin.project).excludes(this.origin, PACK);
+    for (const use of prompt.history.uses) {
+      if (excludes(use.call, use.call.kind === 'shell' ? prompt.original(use, 'input') : '')) use.excluded = true;
+    }
   }
 
   private async filterFresh(prompt: Prompt): Promise<void> {
