@@ -5,7 +5,7 @@ import * as zlib from 'node:zlib';
 /** Above what any provider takes for one answer. Bodies for other paths, such as uploads, stream through at any size. */
 export const MAX_BODY_BYTES = 128 * 1024 * 1024;
 
-interface Coding {
+export interface Coding {
   decode(body: Buffer, options: { maxOutputLength: number }): Promise<Buffer>;
   encode(body: Buffer): Promise<Buffer>;
   decoder(): Transform;

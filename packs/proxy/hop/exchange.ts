@@ -2,6 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { codeOf, messageOf } from '../../../core/errors.ts';
 import { headOf } from '../../../core/kernel/text.ts';
+import { proxyFor } from '../../../core/network/proxies.ts';
 import type { Wire } from '../../../core/wires/wire.ts';
 import { codingOf, MAX_BODY_BYTES, readAll } from './body.ts';
 import type { Admitted } from './gate.ts';
@@ -41,8 +42,7 @@ export async function exchange(
   };
   const send = (body: Buffer | IncomingMessage, headers = outgoing.headers): Promise<IncomingMessage> =>
     upstreams.send({ ...outgoing, headers }, body).catch((error: unknown) => {
-      const why = messageOf(error) || codeOf(error);
-      throw new Refusal('unreachable', `${url.host} could not be reached (${why}). To go direct, run "toolkit off".`);
+      throw unreachable(admitted, error);
     });
   if (!wire || request.method !== 'POST') {
     const chunked: Header[] = request.headers['transfer-encoding'] ? [['Transfer-Encoding', 'chunked']] : [];
@@ -54,8 +54,19 @@ export async function exchange(
   const warning = treatment.warning?.replaceAll(/[^ -~]/g, '?');
   const relayed = relay(answer, response, warning ? [['X-Toolkit-Warning', warning]] : []);
   // Settled before the client sees the end, since its next request depends on this bill.
-  treatment.settle(await tap(answer, wire), answer.complete);
+  treatment.settle(await tap(answer, wire), answer);
   await relayed;
+}
+
+function unreachable({ route, url }: Admitted, error: unknown): Refusal {
+  const proxy = URL.parse(proxyFor(url, route) ?? '')?.host;
+  // The message of a failed tunnel has the proxy's address, with its password.
+  const why = (messageOf(error) || String(codeOf(error))).replaceAll(/\/\/[^/\s]*@/g, '//');
+  return new Refusal(
+    'unreachable',
+    `${url.host} could not be reached ${proxy ? `through ${proxy}` : 'directly'} (${why}). If HTTPS_PROXY or your ` +
+      'certificates have changed, run "toolkit plugin install proxy" again. To go direct, run "toolkit off".',
+  );
 }
 
 /** Apart from `exchange`, so that the bodies are let go while the answer streams. */

@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import type { IncomingHttpHeaders } from 'node:http';
+import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Origin } from '../../../core/kernel/events.ts';
+import type { Priceable } from '../../../core/prices/prices.ts';
 import { costOf, type Rates, RELATIVE_RATES } from '../../../core/prices/usage.ts';
 import type { Prompt, Reply, Rewritten, Wire } from '../../../core/wires/wire.ts';
 import type { Savings } from '../archive/conversation.ts';
 import { HANDLING } from '../records/requests.ts';
-import { spendAction } from '../settings.ts';
-import { type Hold, limitsFor } from '../spend/budgets.ts';
-import { estimatedUsage } from '../spend/estimate.ts';
-import { codingOf, MAX_BODY_BYTES } from './body.ts';
+import type { Hold } from '../spend/budgets.ts';
+import { estimatedFromSize, estimatedUsage } from '../spend/estimate.ts';
+import { type Coding, codingOf, MAX_BODY_BYTES } from './body.ts';
 import { type Edited, Editing } from './editing.ts';
 import type { Admitted } from './gate.ts';
 import { Refusal } from './refusal.ts';
@@ -29,6 +29,7 @@ export class Treatment implements Disposable {
   private editing: Editing | undefined;
   private isEdited = false;
   private hold: Hold | undefined;
+  private estimate: Priceable | undefined;
   private readonly turn: Turn = {};
 
   constructor(workshop: Workshop, admitted: Admitted, wire: Wire, headers: IncomingHttpHeaders) {
@@ -45,10 +46,13 @@ export class Treatment implements Disposable {
 
   /** The request to send in place of this one, if any. Throws only a refusal. */
   async prepare(body: Buffer): Promise<Rewritten | undefined> {
+    const { prompt, coding, bytes } = await this.read(body);
+    this.origin.model = prompt?.model;
+    this.turn.bytes = prompt?.history.bytes;
+    // Outside the `try`: a fault here must not let the request past a limit.
+    this.reserve(prompt, bytes);
     try {
-      const coding = codingOf(this.headers['content-encoding']);
-      const plain = (await coding?.decode(body, { maxOutputLength: MAX_BODY_BYTES })) ?? body;
-      const { handling, rewritten } = await this.treat(this.wire.read(plain));
+      const { handling, rewritten } = await this.treat(prompt);
       this.handling = handling;
       this.isEdited = rewritten !== undefined;
       return coding && rewritten ? { ...rewritten, body: await coding.encode(rewritten.body) } : rewritten;
@@ -69,10 +73,12 @@ export class Treatment implements Disposable {
   /** An answer that was cut short is billed too, but says nothing about our prediction. */
   settle(
     { id, model = this.origin.model ?? 'unknown', tier, usage, firstRun, cleared, prefixChanged }: Reply,
-    complete: boolean,
+    { complete, statusCode = 0 }: Pick<IncomingMessage, 'complete' | 'statusCode'>,
   ): void {
     const { workshop, wire, at, editing } = this;
     if (prefixChanged) workshop.attempt('noting a changed prefix', () => editing?.prefixChanged(this.isEdited));
+    // The provider bills an answer whether or not we are told what for.
+    if (!usage && statusCode < 300 && this.estimate) this.charge(this.estimate);
     if (!usage) return;
     if (this.handling === HANDLING.cleared && complete && !cleared) this.handling = HANDLING.ignored;
     const { handling } = this;
@@ -81,7 +87,7 @@ export class Treatment implements Disposable {
     );
     const costUsd = rates && costOf(usage, rates);
     const tokenUsd = rates && rates.input / 1e6;
-    this.hold?.settle(costUsd ?? 0);
+    if (costUsd !== undefined) this.hold?.settle(costUsd);
     this.turn.bill = { id, usage, costUsd };
     const weight = costUsd && tokenUsd ? costUsd / tokenUsd : costOf(usage, RELATIVE_RATES) * 1e6;
     const billed = { id: id ?? randomUUID(), at, api: wire.api, model, usage, costUsd, weight, handling };
@@ -90,7 +96,11 @@ export class Treatment implements Disposable {
       const savings = complete ? workshop.attempt('checking a bill', check) : undefined;
       workshop.records.requests.add({ ...this.origin, ...billed, saved: 0, wouldSave: 0, ...savings });
     };
-    workshop.attempt('recording usage', () => workshop.records.atOnce(record));
+    const isRecorded = workshop.attempt('recording usage', () => {
+      workshop.records.atOnce(record);
+      return true;
+    });
+    if (!isRecorded || costUsd === undefined) this.charge({ model, tier, api: wire.api, at, usage });
     if (complete) workshop.attempt('crediting edits', () => editing?.conversation?.credit());
   }
 
@@ -102,17 +112,25 @@ export class Treatment implements Disposable {
     workshop.attempt('tracing a turn', () => traceTurn(workshop.sessionIn(origin.project).context, turn));
   }
 
+  private async read(body: Buffer): Promise<{ bytes: number; prompt?: Prompt; coding?: Coding }> {
+    try {
+      const coding = codingOf(this.headers['content-encoding']);
+      const plain = (await coding?.decode(body, { maxOutputLength: MAX_BODY_BYTES })) ?? body;
+      return { bytes: plain.length, prompt: this.wire.read(plain), coding };
+    } catch (error) {
+      this.handling = this.failed(error);
+      return { bytes: body.length };
+    }
+  }
+
   private async treat(prompt: Prompt | undefined): Promise<Edited> {
     const { workshop, admitted, origin, at } = this;
-    origin.model = prompt?.model;
-    this.turn.bytes = prompt?.history.bytes;
     if (prompt?.history.uses.length) this.editing = new Editing(workshop, admitted, origin, prompt, at);
     const { editing } = this;
     const keep = (handling: string): Edited => (prompt && editing?.keep(prompt, handling)) ?? { handling };
     if (workshop.home.isOff) return keep('toolkit is off');
     try {
-      this.reserve(prompt);
-      if (!prompt || !editing) return { handling: prompt ? 'nothing to archive yet' : 'not understood' };
+      if (!prompt || !editing) return { handling: prompt ? 'nothing to archive yet' : this.handling };
       const started = performance.now();
       const edited = await editing.decide(prompt, () => this.ratesFor(prompt));
       this.turn.micros = Math.round((performance.now() - started) * 1000);
@@ -122,9 +140,8 @@ export class Treatment implements Disposable {
     }
   }
 
-  /** Returns the reason to record. A refusal is no fault, and is thrown on. */
+  /** Returns the reason to record. */
   private failed(error: unknown): string {
-    if (error instanceof Refusal) throw error;
     this.turn.failed = true;
     if (this.editing) this.editing.conversation = undefined;
     this.workshop.fault('editing a request', error);
@@ -136,25 +153,26 @@ export class Treatment implements Disposable {
     return this.workshop.prices().ratesFor({ ...prompt.billing, api: this.wire.api, at: this.at, usage });
   }
 
-  private reserve(prompt: Prompt | undefined): void {
-    const { workshop, origin } = this;
-    const { config } = workshop.sessionIn(origin.project).context;
-    const limits = limitsFor(config, origin, this.at);
-    if (limits.length === 0) return;
-    const rates = prompt && this.ratesFor(prompt);
-    this.hold = workshop.budgets.reserve(
-      limits,
-      rates ? costOf(estimatedUsage(prompt), rates) : 0,
-      workshop.records.requests,
-    );
-    const { excess } = this.hold;
-    this.turn.refused = Boolean(excess) && config.get(spendAction) === 'refuse';
-    if (excess && this.turn.refused) throw new Refusal('budget', excess);
-    const unpriced =
-      prompt &&
-      !rates &&
-      `${prompt.billing.model} has no known price, so no spend limit counts it. Add it to the "prices" setting.`;
-    this.warning = excess || unpriced || undefined;
-    if (this.warning) workshop.records.sessions.warn(origin, this.warning);
+  private reserve(prompt: Prompt | undefined, bytes: number): void {
+    const { workshop, origin, at } = this;
+    const usage = prompt ? estimatedUsage(prompt) : estimatedFromSize(bytes);
+    this.estimate = { model: '', ...prompt?.billing, api: this.wire.api, at, usage };
+    if (workshop.home.isOff) return;
+    const { hold, refusal, warning } = workshop.spending.clear(origin, this.estimate);
+    this.hold = hold;
+    this.turn.refused = refusal !== undefined;
+    if (refusal) throw new Refusal('budget', refusal);
+    this.warning = warning;
+    if (warning) workshop.attempt('noting a warning', () => workshop.records.sessions.warn(origin, warning));
+  }
+
+  /** Counts a request against the limits, where no priced row in the records stands for it. */
+  private charge(request: Priceable): void {
+    const { workshop, origin, at } = this;
+    workshop.attempt('counting spend', () => {
+      const usd = workshop.spending.dollarsFor(request);
+      this.hold?.settle(usd);
+      workshop.spending.charge({ ...origin, at, usd });
+    });
   }
 }

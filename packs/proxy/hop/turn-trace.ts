@@ -43,8 +43,9 @@ export function traceTurn({ config, store }: PackContext, turn: EndedTurn): void
 
 function spendStep({ hold, refused, bytes = 0 }: EndedTurn): Step {
   const step = { pack: PACK, feature: 'spend', bytesBefore: bytes, bytesAfter: bytes, micros: 0 };
-  if (!hold) return { ...step, action: 'silent', reason: '' };
-  return { ...step, action: refused ? 'refuse' : 'continue', reason: hold.excess ?? 'within the limits' };
+  if (!hold && !refused) return { ...step, action: 'silent', reason: '' };
+  const reason = hold?.excess ?? (refused ? 'a limit cannot be checked' : 'within the limits');
+  return { ...step, action: refused ? 'refuse' : 'continue', reason };
 }
 
 function archiveStep({ handling, conversation, failed, bytes = 0, micros = 0 }: EndedTurn): Step {

@@ -3,14 +3,14 @@ import * as https from 'node:https';
 import type { Readable } from 'node:stream';
 import { createSecureContext } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
-import { codeOf } from '../../../core/errors.ts';
 import type { Route } from '../../../core/installation/relay.ts';
 import { trustedAuthorities } from '../../../core/network/authorities.ts';
 import { proxyFor } from '../../../core/network/proxies.ts';
 import { type Header, without } from './headers.ts';
 
 const CONNECT_MS = 30_000;
-const IDLE_MS = 60_000;
+/** Below the five seconds after which the quickest servers close an idle connection, perhaps just as we take it. */
+const IDLE_MS = 4000;
 
 export interface Outgoing {
   route: Route;
@@ -62,17 +62,12 @@ export class Upstreams {
     const length: Header[] = held ? [['Content-Length', String(body.length)]] : [];
     const headers = held ? [...without(outgoing.headers, 'content-length'), ...length] : outgoing.headers;
     const request = this.open({ ...outgoing, headers });
-    try {
-      return await new Promise((resolve, reject) => {
-        request.once('response', resolve).on('error', reject);
-        if (held) request.end(body);
-        else body.pipe(request);
-      });
-    } catch (error) {
-      // The upstream closed an idle connection just as we took it, so it has seen nothing of this request.
-      if (held && request.reusedSocket && codeOf(error) === 'ECONNRESET') return this.send(outgoing, body);
-      throw error;
-    }
+    // A reset does not say how much the upstream has read, and it bills what it has. Trying again is the client's choice.
+    return new Promise((resolve, reject) => {
+      request.once('response', resolve).on('error', reject);
+      if (held) request.end(body);
+      else body.pipe(request);
+    });
   }
 
   close(): void {

@@ -1,15 +1,12 @@
-import { Config } from '../../../core/config/config.ts';
 import { messageOf } from '../../../core/errors.ts';
-import { keepFresh } from '../../../core/files/fresh.ts';
 import type { Env, Home } from '../../../core/installation/home.ts';
 import type { PackLoaders } from '../../../core/packs/pack.ts';
 import { PackSession, PROBE_VARIABLE } from '../../../core/packs/session.ts';
-import { Prices } from '../../../core/prices/prices.ts';
-import { priceOverrides } from '../../../core/prices/setting.ts';
+import type { Prices } from '../../../core/prices/prices.ts';
 import { wasReplaced } from '../../../core/store/database.ts';
 import { SentResults } from '../first-sight/sent-results.ts';
 import { Records } from '../records/records.ts';
-import { Budgets } from '../spend/budgets.ts';
+import { Spending } from '../spend/spending.ts';
 
 /** Each holds a connection to the store. */
 const OPEN_PROJECTS = 8;
@@ -26,7 +23,7 @@ export interface WorkshopOptions {
 export class Workshop implements Disposable {
   readonly home: Home;
   readonly now: () => number;
-  readonly budgets = new Budgets();
+  readonly spending: Spending;
   readonly sent = new SentResults(() => this.records);
   readonly prices: () => Prices;
   readonly options: WorkshopOptions;
@@ -38,7 +35,8 @@ export class Workshop implements Disposable {
     this.options = options;
     this.home = home;
     this.now = options.now;
-    this.prices = keepFresh([home.configFile], () => new Prices(Config.load(home, home.root, env).get(priceOverrides)));
+    this.spending = new Spending(home, env, () => this.records);
+    this.prices = this.spending.prices;
   }
 
   get records(): Records {

@@ -5,6 +5,7 @@ import type { KeptDatabase } from '../../../core/store/kept-database.ts';
 import { statementCache } from '../../../core/store/statements.ts';
 import { DAY_MS } from '../../../core/time.ts';
 import { PACK } from '../name.ts';
+import { CHARGES_TABLE, Charges } from './charges.ts';
 import { Conversations } from './conversations.ts';
 import { Requests } from './requests.ts';
 import { Sessions } from './sessions.ts';
@@ -47,6 +48,7 @@ const migrations = [
 ];
 
 const additions = {
+  charges: CHARGES_TABLE,
   sightings: `
     CREATE TABLE sightings (
       call_id TEXT NOT NULL, digest TEXT NOT NULL, replacement TEXT, PRIMARY KEY (call_id, digest)
@@ -75,6 +77,7 @@ export class Records {
   readonly sightings: Sightings;
   readonly trials: Trials;
   readonly requests: Requests;
+  readonly charges: Charges;
   /** Runs the work in one transaction. */
   readonly atOnce: (work: () => void) => void;
 
@@ -94,6 +97,7 @@ export class Records {
     this.sightings = new Sightings(sql);
     this.trials = new Trials(sql);
     this.requests = new Requests(sql);
+    this.charges = new Charges(sql);
   }
 
   /** Takes the write lock and gives it back. */

@@ -1,29 +1,28 @@
-import type { Config } from '../../../core/config/config.ts';
 import { Budget, type ReservationRecord, Reservations } from '../../../core/kernel/budget.ts';
 import type { Origin } from '../../../core/kernel/events.ts';
-import type { Requests } from '../records/requests.ts';
+import type { Records } from '../records/records.ts';
 import { spendLimits } from '../settings.ts';
-
-type Scope = keyof typeof spendLimits;
+import type { Scope, SpendRules } from './rules.ts';
 
 export interface Limit {
   scope: Scope;
   usd: number;
   key: string;
-  spent(requests: Requests): number;
+  spent(records: Records): number;
 }
 
 /** The limits that are set and that this request comes under. */
-export function limitsFor(config: Config, { session, project }: Origin, now: number): Limit[] {
+export function limitsFor(rules: SpendRules, { session, project }: Origin, now: number): Limit[] {
   const day = new Date(now).setHours(0, 0, 0, 0);
   const month = new Date(day).setDate(1);
-  const scopes: [Scope, string, Limit['spent']][] = [
-    ['session', session, (requests) => requests.spentInSession(session)],
-    ['day', String(day), (requests) => requests.spentSince(day)],
-    ['project', project && `${month} ${project}`, (requests) => requests.spentSince(month, project)],
+  const scopes: [Scope, string, (table: Records['requests' | 'charges']) => number][] = [
+    ['session', session, (table) => table.spentInSession(session)],
+    ['day', String(day), (table) => table.spentSince(day)],
+    ['project', project && `${month} ${project}`, (table) => table.spentSince(month, project)],
   ];
-  return scopes.flatMap(([scope, owner, spent]) => {
-    const usd = config.get(spendLimits[scope]);
+  return scopes.flatMap(([scope, owner, spentIn]) => {
+    const usd = rules.usd[scope];
+    const spent: Limit['spent'] = ({ requests, charges }) => spentIn(requests) + spentIn(charges);
     return usd > 0 && owner ? { scope, usd, key: `${scope} ${usd} ${owner}`, spent } : [];
   });
 }
@@ -45,13 +44,13 @@ export class Budgets {
   private readonly held = new Map<string, { budget: Budget; holders: number }>();
 
   /** Hold the answer with `using`, and whatever was not settled is released. */
-  reserve(limits: readonly Limit[], estimateUsd: number, requests: Requests): Hold {
+  reserve(limits: readonly Limit[], estimateUsd: number, records: Records): Hold {
     const entries = limits.map((limit) => {
       const { key, scope, usd } = limit;
       const name = spendLimits[scope].key;
       return {
         limit,
-        entry: this.held.get(key) ?? { budget: new Budget(name, usd, limit.spent(requests)), holders: 0 },
+        entry: this.held.get(key) ?? { budget: new Budget(name, usd, limit.spent(records)), holders: 0 },
       };
     });
     const reservations = new Reservations();

@@ -11,3 +11,8 @@ export function estimatedUsage({ history, caching, maxOutputTokens = LIKELY_OUTP
   const [cacheRead, cacheWrite] = [old / BYTES_PER_TOKEN, (history.bytes - old) / BYTES_PER_TOKEN];
   return { input: 0, cacheRead, cacheWrite, cacheWrite1h: 0, output: Math.min(maxOutputTokens, LIKELY_OUTPUT_TOKENS) };
 }
+
+/** The same for a body that no wire understands, of which nothing is known to be cached. */
+export function estimatedFromSize(bytes: number): Usage {
+  return { input: bytes / BYTES_PER_TOKEN, cacheRead: 0, cacheWrite: 0, cacheWrite1h: 0, output: LIKELY_OUTPUT_TOKENS };
+}

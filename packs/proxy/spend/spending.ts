@@ -1,0 +1,81 @@
+import { messageOf } from '../../../core/errors.ts';
+import { keepFresh } from '../../../core/files/fresh.ts';
+import type { Env, Home } from '../../../core/installation/home.ts';
+import type { Origin } from '../../../core/kernel/events.ts';
+import { type Priceable, Prices } from '../../../core/prices/prices.ts';
+import { costOf } from '../../../core/prices/usage.ts';
+import type { Charge } from '../records/charges.ts';
+import type { Records } from '../records/records.ts';
+import { Budgets, type Hold, limitsFor } from './budgets.ts';
+import { readSpendRules, type SpendRules } from './rules.ts';
+
+/** What the limits say to a request. */
+export interface Clearance {
+  hold?: Hold;
+  /** Why it must not be sent. */
+  refusal?: string;
+  warning?: string;
+}
+
+/** The spend limits of one daemon. A limit that cannot be checked counts as one that has been reached. */
+export class Spending {
+  readonly prices: () => Prices;
+  private readonly rules: () => SpendRules;
+  private readonly records: () => Records;
+  private readonly budgets = new Budgets();
+  /** Spent, and not yet in the database. */
+  private readonly unwritten: Charge[] = [];
+
+  constructor(home: Home, env: Env, records: () => Records) {
+    this.rules = keepFresh([home.configFile], () => readSpendRules(home, env));
+    this.prices = keepFresh([home.configFile], () => new Prices(this.rules().prices));
+    this.records = records;
+  }
+
+  /** A model of no known price counts at the dearest rates of its family. */
+  dollarsFor(request: Priceable): number {
+    return costOf(request.usage, this.prices().dearestRatesFor(request));
+  }
+
+  /** Reserves the request's estimate. Dispose of the hold when it has ended. */
+  clear(origin: Origin, estimate: Priceable): Clearance {
+    const rules = this.rules();
+    if (!rules.isUnchecked && !Object.values(rules.usd).some(Boolean)) return {};
+    let hold: Hold | undefined;
+    let cause = rules.isUnchecked ? rules.fault : unknownOwner(rules, origin);
+    try {
+      this.write();
+      hold = this.budgets.reserve(limitsFor(rules, origin, estimate.at), this.dollarsFor(estimate), this.records());
+    } catch (error) {
+      cause = `The record of what was spent cannot be used (${messageOf(error)}). Run "toolkit doctor".`;
+    }
+    const excess = hold?.excess && [this.unpriced(estimate), hold.excess].filter(Boolean).join(' ');
+    const stop = excess ?? (cause && `a spend limit cannot be checked. ${cause}`);
+    if (stop) return { hold, [rules.refuses ? 'refusal' : 'warning']: stop };
+    return { hold, warning: rules.fault ? `The last good spend limits hold. ${rules.fault}` : this.unpriced(estimate) };
+  }
+
+  /** Counts dollars that no priced request in the records stands for. Throws if they have to wait in memory. */
+  charge(charge: Charge): void {
+    this.unwritten.push(charge);
+    this.write();
+  }
+
+  private write(): void {
+    for (let next = this.unwritten[0]; next; next = this.unwritten[0]) {
+      this.records().charges.add(next);
+      this.unwritten.shift();
+    }
+  }
+
+  private unpriced(request: Priceable): string | undefined {
+    if (!request.model || this.prices().ratesFor(request)) return undefined;
+    return `${request.model} has no known price, so spend limits count it at the dearest rates of its family. Add it to the "prices" setting.`;
+  }
+}
+
+function unknownOwner({ usd }: SpendRules, { session, project }: Origin): string | undefined {
+  if (usd.session > 0 && !session) return 'The request names no session.';
+  if (usd.project > 0 && !project) return 'No hook has named the project of this session. Run "toolkit plugin status".';
+  return undefined;
+}
