@@ -3,9 +3,10 @@ import { messageOf, ToolkitError } from '../../core/errors.ts';
 import type { Driver } from '../../core/hosts/host.ts';
 import type { Home } from '../../core/installation/home.ts';
 import type { Probe } from '../../core/installation/manifest.ts';
-import type { ReleasedPack } from '../../core/installation/state.ts';
+import { ownPacks, type ReleasedPack, type State } from '../../core/installation/state.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
 import { byteLength, grouped } from '../../core/kernel/text.ts';
+import type { ShellSample } from '../../core/packs/lifecycle.ts';
 import { storedPath } from '../install/artifacts/stored.ts';
 
 export interface Proof {
@@ -64,13 +65,27 @@ const provers: { [K in Exclude<Probe['kind'], `program-${string}`>]: Prover<K> }
   },
 };
 
+function readDataOf(home: Home, { stored }: ReleasedPack, entry: string): string {
+  const holder = stored.find(({ entries }) => entry in entries);
+  if (!holder) throw new ToolkitError(`the pack has no file ${entry}`);
+  return readFileSync(storedPath(home, holder, entry), 'utf8');
+}
+
+/** The sample of an installed pack that shortens output. Damage to it is for that pack's own probe to report. */
+export function shellSample(home: Home, state: State): ShellSample | undefined {
+  for (const pack of ownPacks(state).values()) {
+    const { probe } = pack.manifest;
+    try {
+      if (probe.kind === 'shorten') return { command: probe.command, output: readDataOf(home, pack, probe.sample) };
+    } catch {}
+  }
+  return undefined;
+}
+
 /** Runs the probe that the pack's manifest declares. It throws with what went wrong. */
-export function prove(home: Home, { manifest, stored }: ReleasedPack, driver: Driver): Promise<Proof> {
-  const readData = (entry: string): string => {
-    const holder = stored.find(({ entries }) => entry in entries);
-    if (!holder) throw new ToolkitError(`the pack has no file ${entry}`);
-    return readFileSync(storedPath(home, holder, entry), 'utf8');
-  };
+export function prove(home: Home, pack: ReleasedPack, driver: Driver): Promise<Proof> {
+  const { manifest } = pack;
+  const readData = (entry: string): string => readDataOf(home, pack, entry);
   const prover = (provers as Partial<Record<string, unknown>>)[manifest.probe.kind] as
     | Prover<Probe['kind']>
     | undefined;

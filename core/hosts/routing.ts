@@ -1,18 +1,20 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Edit } from '../edits/edit.ts';
-import type { Env } from '../installation/home.ts';
-import type { Route } from '../installation/relay.ts';
+import type { Env, Home } from '../installation/home.ts';
+import type { Access, Route } from '../installation/relay.ts';
 import type { ToolCall, ToolResult } from '../kernel/events.ts';
 import type { ToolUse } from '../wires/history.ts';
 import type { Endpoints } from '../wires/providers.ts';
 import type { Paths } from './host.ts';
 
 /** One provider that a host is set up to use, as its config and the shell stand now. */
-export interface Way extends Omit<Route, 'id' | 'host' | 'paths' | 'upstream' | 'fromShell'> {
+export interface Way extends Omit<Route, 'id' | 'host' | 'paths' | 'upstream' | 'fromShell' | 'paused'> {
   /** The base URL in the host's config, which may be ours already. */
   configured?: string;
   /** The base URL that the config overrides: the shell's, or that of a weaker setting. */
   inherited?: string;
+  /** Our address, where it stands in a file of ours and leaves `configured` alone. */
+  plugged?: string;
 }
 
 export interface Ways {
@@ -30,6 +32,14 @@ export interface ScriptOutput {
   written(text: string): string;
 }
 
+/** What a host asks for along a route, as far as its config says. */
+export interface Traffic {
+  /** What it adds to the base URL, which tells the wire. */
+  path: string;
+  /** Absent where the config names none, or only an alias. */
+  model?: string;
+}
+
 /** How a host's requests to its models are sent through us. */
 export interface Routing {
   /** What the host does differently once it has a custom base URL. */
@@ -37,8 +47,19 @@ export interface Routing {
   /** Whether an open session follows a change of its base URL. */
   followsChanges: boolean;
   discover(paths: Paths, env: Env): Ways;
-  /** Points the host at `url`, or without one straight at its upstream. */
-  edits(route: Route, url: string | undefined): Edit[];
+  /** Whether the file that names our certificate takes the place of the usual authorities, and so must hold them. */
+  replacesAuthorities?: boolean;
+  /** Whether we point it at us without touching the base URL in its config. */
+  leavesBaseUrl?: boolean;
+  /** Why a base URL of ours would lift an organisation's rules. */
+  policyAgainst?(paths: Paths): string | undefined;
+  /** Points the host at us, or without `access` straight at its upstream. */
+  edits(route: Route, access: Access | undefined, home: Home): Edit[];
+  /** Whether the session whose hook has this environment sends its requests to us. */
+  isRouted?(env: Env): boolean;
+  /** What in that environment keeps those requests from arriving. */
+  faultIn?(env: Env, access: Access): string | undefined;
+  traffic(route: Route, project: string, env: Env): Traffic;
   /** A setting that keeps this project's requests from us. */
   overriddenIn?(route: Route, project: string): string | undefined;
   /** Where the host goes for this provider when it has no base URL. */

@@ -101,6 +101,8 @@ export const ManifestSchema = v.object({
       tools: v.optional(v.array(v.pipe(v.string(), v.regex(/^[a-z][a-z0-9_]*$/))), []),
       /** Hosts send their models' requests to the pack. Only a pack that is compiled in can serve them. */
       baseUrl: v.optional(v.boolean()),
+      /** It answers those requests over TLS, with a certificate of the installation. */
+      tls: v.optional(v.boolean()),
     }),
     {},
   ),

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import * as v from 'valibot';
 
 /** The way from one host to one provider, as the host had it before we stepped in. */
@@ -19,8 +20,12 @@ export const RouteSchema = v.object({
   noProxy: v.optional(v.string()),
   /** PEM files of the certificate authorities to trust besides the usual ones. */
   caFiles: v.optional(v.array(v.string()), []),
+  /** The user's own value of the host's setting for such a file, which ours has replaced. */
+  caSetting: v.optional(v.string()),
   /** Other settings that the host needs beside a base URL. */
   companions: v.optional(v.record(v.string(), v.string()), {}),
+  /** Why the host goes straight to its upstream for now. The route is taken up again when the cause has gone. */
+  paused: v.optional(v.string()),
 });
 
 /** Where a pack that stands between hosts and providers listens, and what it stands in for. */
@@ -30,6 +35,8 @@ export const RelaySchema = v.object({
   token: v.string(),
   /** Never leaves the data dir. With it the listener proves that it is ours. */
   secret: v.string(),
+  /** The folder of its certificate. Absent where the installed version speaks no TLS. */
+  tlsDir: v.optional(v.string()),
   /** Hosts are pointed straight at their upstreams: toolkit is off, or the pack is on its way out. */
   bypassed: v.optional(v.boolean(), false),
   routes: v.array(RouteSchema),
@@ -39,10 +46,35 @@ export const RelaySchema = v.object({
 export type Route = v.InferOutput<typeof RouteSchema>;
 export type Relay = v.InferOutput<typeof RelaySchema>;
 
-const OUR_URL = /^http:\/\/127\.0\.0\.1:(\d+)\/toolkit\/([0-9a-f]{32})\/[\w.-]+$/;
+/** How the listener's note of its presence begins. */
+export const DAEMON_ROLE = 'proxy on';
 
+const OUR_URL = /^https?:\/\/127\.0\.0\.1:(\d+)\/toolkit\/([0-9a-f]{32})\/[\w.-]+$/;
+
+const TRUST_FILE_ENDING = '.toolkit.pem';
+
+/** How a host reaches us. */
+export interface Access {
+  url: string;
+  /** The certificates that the host is to trust, ours among them. Absent for plain HTTP. */
+  trustFile?: string;
+}
+
+/** Plain HTTP, which the listener also answers. Hosts get the address in `accessOf`. */
 export function baseUrlOf({ port, token }: Pick<Relay, 'port' | 'token'>, route: Pick<Route, 'id'>): string {
   return `http://127.0.0.1:${port}/toolkit/${token}/${route.id}`;
+}
+
+/** Over TLS a host sends nothing to a program that has taken our port. */
+export function accessOf(relay: Relay, route: Pick<Route, 'id'>): Access {
+  const url = baseUrlOf(relay, route);
+  if (!relay.tlsDir) return { url };
+  return { url: url.replace('http:', 'https:'), trustFile: join(relay.tlsDir, route.id + TRUST_FILE_ENDING) };
+}
+
+/** A host passes its variables on to commands, so ours can come back to us as if they were the user's. */
+export function isTrustFile(path: string | undefined): boolean {
+  return path?.endsWith(TRUST_FILE_ENDING) ?? false;
 }
 
 /** Recognises a base URL of this or an earlier installation, which must never become an upstream. */

@@ -9,6 +9,12 @@ export interface LifecycleContext {
   warn(message: string): void;
 }
 
+/** A command's output that an installed pack is known to shorten. */
+export interface ShellSample {
+  command: string;
+  output: string;
+}
+
 export interface RouteCheck {
   /** It works, but not as it should. */
   degraded?: boolean;
@@ -24,5 +30,5 @@ export interface Lifecycle {
   /** Before it is unwired. It finishes what is under way, and takes back what `start` set up. */
   stop(context: LifecycleContext): Promise<void>;
   /** Sends a request along a route as its host would. Throws if none gets through. */
-  checkRoute?(context: LifecycleContext, route: Route): Promise<RouteCheck>;
+  checkRoute?(context: LifecycleContext & { project: string }, route: Route, sample?: ShellSample): Promise<RouteCheck>;
 }

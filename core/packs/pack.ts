@@ -44,6 +44,8 @@ export interface PackCode {
   tools(): Promise<Tool[]>;
   /** Work ahead of the first call, begun when the MCP server has started. A failure is left for that call to meet. */
   prepare?(context: PackContext): Promise<void>;
+  /** Runs in the MCP server for as long as its session lasts, whatever the settings and the switches say. */
+  accompany?(home: Home): Promise<void>;
   /** For what `replay` cannot learn from the features and tools. */
   replay?(context: PackContext): Promise<PackReplay>;
   /** The user's files that its features read, for a run record: by `project/.toolkit/...` or `packs/<pack>/...`. */

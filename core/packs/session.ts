@@ -72,7 +72,13 @@ export class PackSession {
     // First of all: toolkit may be switched on, or a broken file mended, before this session's next hook.
     this.rememberExclusions(event.origin);
     if (this.home.isOff) return { rows: [] };
-    const built = await this.build();
+    let built: Built;
+    try {
+      built = await this.build();
+    } catch (error) {
+      if ('call' in event) throw error;
+      return this.dispatchEssential(event, hookOf);
+    }
     const wired = built.features.filter(({ pack }) => !hookOf || this.isWired(pack, hookOf));
     const features = chosen ? wired.filter(chosen) : wired;
     const lineup = { wired, features, settings: built.settings };
@@ -121,7 +127,9 @@ export class PackSession {
   }
 
   async prepare(): Promise<void> {
-    if (this.home.isOff || this.isProbe) return;
+    if (this.isProbe) return;
+    for (const pack of await this.installedCode()) pack.accompany?.(this.home).catch(() => {});
+    if (this.home.isOff) return;
     await Promise.allSettled(
       (await this.installedCode((name) => this.isOn(name))).map((pack) => pack.prepare?.(this.context)),
     );
@@ -130,6 +138,14 @@ export class PackSession {
   close(): void {
     this.opened?.[Symbol.dispose]();
     this.opened = undefined;
+  }
+
+  /** With the settings broken, only what the agent cannot work without still runs, on the defaults. */
+  private async dispatchEssential(event: AgentEvent, hookOf?: string): Promise<Outcome> {
+    const context = { home: this.home, project: this.project, config: new Config(), store: () => this.store() };
+    const code = await this.installedCode((name) => !hookOf || this.isWired(name, hookOf));
+    const features = code.flatMap((pack) => pack.features(context)).filter(({ essential }) => essential);
+    return dispatch(event, features, { ...featurePorts(context), record: () => {} });
   }
 
   private rememberExclusions(origin: Origin): void {

@@ -6,6 +6,7 @@ import { installedIn } from './installed.ts';
 import { checkRoute } from './probe/check.ts';
 import { registerService, unregisterService } from './service/service.ts';
 import { service } from './settings.ts';
+import { writeTrustFiles } from './tls/trust.ts';
 
 const START_MS = 30_000;
 const DRAIN_MS = 120_000;
@@ -14,6 +15,7 @@ export const lifecycle: Lifecycle = {
   async start({ home, env, config, warn }) {
     const installed = installedIn(home);
     if (!installed || installed.relay.routes.length === 0) return;
+    await writeTrustFiles(installed.relay);
     const listener = await ensureDaemon(home, installed, env, START_MS);
     if (listener.is === 'stranger') {
       throw new ToolkitError(`Another program has the proxy's port, ${installed.relay.port}.`, {

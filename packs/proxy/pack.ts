@@ -22,6 +22,12 @@ export const pack: PackCode = {
   throwaway: { [service.key]: false },
   features: (context) => [daemonFeature(context), ...(context.config.get(toon) ? [toonFeature] : [])],
   tools: async () => [(await import('../../core/archive/expand-tool.ts')).expandTool],
+  accompany: async (home) => (await import('./daemon/keep.ts')).keepDaemon(home),
+  async findings({ home }) {
+    const { fault, isUnchecked } = (await import('./spend/rules.ts')).readSpendRules(home, process.env);
+    const effect = isUnchecked ? 'a spend limit cannot be checked' : 'the last good spend limits hold';
+    return fault ? [{ reason: `${effect}: ${fault}` }] : [];
+  },
   async replay({ config }) {
     const { archivePolicy } = await import('./archive/replay.ts');
     const rules = rulesOf(config);

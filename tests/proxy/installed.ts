@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { request } from 'node:https';
 import { onTestFinished } from 'vitest';
 import { Home } from '../../core/installation/home.ts';
+import { accessOf } from '../../core/installation/relay.ts';
 import { readState } from '../../core/installation/state.ts';
 import { stopDaemon } from '../../packs/proxy/daemon/control.ts';
 import { Sandbox } from '../harness/sandbox.ts';
@@ -15,5 +17,13 @@ export function proxySandbox() {
     box.dispose();
   });
   const claudeUrl = () => JSON.parse(readFileSync(`${box.home}/.claude/settings.json`, 'utf8')).env?.ANTHROPIC_BASE_URL;
-  return { box, home, relay, claudeUrl };
+  /** Posts as a host would, trusting only the file that it is given. Resolves with the response's head. */
+  const ask = (base, query = '') =>
+    new Promise((resolve, reject) => {
+      const ca = readFileSync(accessOf(relay(), relay().routes[0]).trustFile);
+      request(`${base}/v1/messages${query}`, { method: 'POST', ca, agent: false }, resolve)
+        .on('error', reject)
+        .end('{}');
+    });
+  return { box, home, relay, claudeUrl, ask };
 }

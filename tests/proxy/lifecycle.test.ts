@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { presentProcesses } from '../../core/installation/presence.ts';
 import { baseUrlOf } from '../../core/installation/relay.ts';
@@ -23,8 +24,6 @@ async function gateway() {
   return { url, held };
 }
 
-const ask = (base, query = '') => fetch(`${base}/v1/messages${query}`, { method: 'POST', body: '{}' });
-
 async function hook(box, host, event, more = {}) {
   const payload = {
     ...more,
@@ -44,7 +43,7 @@ async function kill(relay) {
 }
 
 test('three hosts are wired through their own gateways, go direct with the daemon dead, and are left as they were', async () => {
-  const { box, relay, claudeUrl, home } = proxySandbox();
+  const { box, relay, claudeUrl, home, ask } = proxySandbox();
   const { url, held } = await gateway();
   box.write('.claude/settings.json', { model: 'opus' });
   box.write('.codex/config.toml', `model_provider = "work"\n\n[model_providers.work]\nbase_url = '${url}/v1' # ours\n`);
@@ -65,7 +64,7 @@ test('three hosts are wired through their own gateways, go direct with the daemo
   expect(relay().routes.map(({ upstream }) => upstream)).toEqual([url, `${url}/v1`, `${url}/v1`]);
   expect(box.read('.codex/config.toml')).toContain(relay().token);
   const ours = claudeUrl();
-  expect(await (await ask(ours)).text()).toContain('msg_1');
+  expect(await text(await ask(ours))).toContain('msg_1');
   expect((await box.json(['stats'])).totals).toMatchObject({ requests: 1, input: 7 });
 
   await kill(relay());
@@ -82,14 +81,14 @@ test('three hosts are wired through their own gateways, go direct with the daemo
   await vi.waitFor(async () => expect((await challenge({ ...relay(), port })).is).toBe('nobody'), WAIT);
   expect(claudeUrl()).toBe(url);
   held.at(-1).end('data: last\n\n');
-  expect(await stream.text()).toMatch(/last\n\n$/);
+  expect(await text(stream)).toMatch(/last\n\n$/);
   expect((await removal).exitCode).toBe(0);
   expect(box.snapshot()).toEqual(before);
   expect(existsSync(home.root)).toBe(false);
 });
 
 test('hooks start one daemon, wait for a slow one, and leave a port that another program has taken', async () => {
-  const { box, relay, claudeUrl, home } = proxySandbox();
+  const { box, relay, claudeUrl, home, ask } = proxySandbox();
   const { url } = await gateway();
   box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url } });
   box.write('.codex/config.toml', `openai_base_url = "${url}/v1"\n`);
@@ -115,7 +114,7 @@ test('hooks start one daemon, wait for a slow one, and leave a port that another
   await vi.waitFor(() => expect(box.read('.codex/config.toml')).not.toContain(old.token), WAIT);
   expect(claudeUrl()).not.toContain(`:${old.port}/`);
   expect(seen.join()).not.toContain(old.token);
-  expect((await ask(claudeUrl())).status).toBe(200);
+  expect((await ask(claudeUrl())).statusCode).toBe(200);
   await vi.waitFor(async () => expect(await hook(box, 'claude', 'UserPromptSubmit')).toBe(''), WAIT);
   // Codex goes on sending to the old port until it is started again.
   for (const _attempt of [1, 2]) expect(await hook(box, 'codex', 'UserPromptSubmit')).toContain('Restart Codex');
@@ -151,10 +150,11 @@ test('after a lost state, removal still leads hosts away from the proxy, and no 
   expect([claudeUrl(), (await challenge(old)).is]).toEqual([undefined, 'nobody']);
   expect(box.read('.claude/settings.json')).toContain('mine.test');
   expect(box.read('.codex/config.toml')).toContain('base_url');
+  expect(box.read('.claude/settings.json') + box.read('.codex/.env')).not.toContain('toolkit');
 });
 
 test('an update hands the port over without dropping a stream', async () => {
-  const { box, relay, claudeUrl } = proxySandbox();
+  const { box, relay, claudeUrl, ask } = proxySandbox();
   const { url, held } = await gateway();
   box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url } });
   await box.install('proxy');
@@ -164,7 +164,7 @@ test('an update hands the port over without dropping a stream', async () => {
   const update = await box.run(box.launcher, ['update', '--from', next.dir, '--yes']);
   expect(update.exitCode, update.all).toBe(0);
   expect(await challenge(relay())).toMatchObject({ is: 'ours', version: '0.2.0' });
-  expect([claudeUrl(), (await ask(ours)).status]).toEqual([ours, 200]);
+  expect([claudeUrl(), (await ask(ours)).statusCode]).toEqual([ours, 200]);
   held[0].end('data: last\n\n');
-  expect(await stream.text()).toMatch(/last\n\n$/);
+  expect(await text(stream)).toMatch(/last\n\n$/);
 });

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { planRelay, routeEdits } from '../../cli/install/relay/plan.ts';
+import { Home } from '../../core/installation/home.ts';
 import { baseUrlOf } from '../../core/installation/relay.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
@@ -16,7 +17,11 @@ function planner(host) {
 }
 
 const valuesOf = async (relay) =>
-  Object.fromEntries((await routeEdits(relay, relay.routes[0])).map(({ path, value }) => [path.at(-1), value]));
+  Object.fromEntries(
+    (await routeEdits(new Home('/data'), relay, relay.routes[0]))
+      .filter(({ op }) => op === 'set')
+      .map(({ path, value }) => [path.at(-1), value]),
+  );
 
 test.each([
   ['claude', {}, { CLAUDE_CODE_USE_BEDROCK: '1' }, 'Amazon Bedrock'],
@@ -27,7 +32,7 @@ test.each([
   ['claude', {}, { ALL_PROXY: 'socks5://proxy.invalid' }, 'not an HTTP or HTTPS one'],
   ['claude', {}, { ANTHROPIC_BASE_URL: 'gateway.invalid' }, 'not an HTTP or HTTPS address'],
   ['codex', 'model_provider = "amazon-bedrock"', {}, 'has no base_url'],
-  ['codex', '', { HTTP_PROXY: 'http://proxy.invalid' }, 'add 127.0.0.1 to NO_PROXY'],
+  ['codex', '', { CODEX_CA_CERTIFICATE: '/ca.pem' }, 'name your file in SSL_CERT_FILE'],
   ['opencode', {}, {}, 'no provider set up'],
   ['opencode', { provider: { mine: { options: { baseURL: '{env:MINE}' } } } }, {}, 'filled in when OpenCode starts'],
 ])('%s is declined with the reason: %j %j', async (host, content, env, reason) => {
@@ -62,7 +67,9 @@ test("Codex's provider keeps its id, so its old threads stay in view", async () 
   const plan = planner('codex');
   const pathsFor = async (config) => {
     const relay = await plan(config);
-    return (await routeEdits(relay, relay.routes[0])).map(({ path }) => path.join('.'));
+    return (await routeEdits(new Home('/data'), relay, relay.routes[0]))
+      .map(({ path }) => path.join('.'))
+      .filter((path) => path.endsWith('url'));
   };
   expect(await pathsFor('')).toEqual(['openai_base_url']);
   expect(await pathsFor('model_provider = "work"\nmodel_providers.work.base_url = "https://work.invalid"')).toEqual([
@@ -93,4 +100,34 @@ test("our own address never becomes the upstream, and the user's newest one does
   const changed = { ANTHROPIC_BASE_URL: 'https://new.invalid' };
   expect(await upstreamOf(settings(ours), changed, { known: fromShell })).toBe('https://new.invalid');
   expect(await upstreamOf(settings(ours), changed, { known })).toBe('https://one.invalid');
+});
+
+test.each([
+  ['remote-settings.json', { permissions: { deny: ['Bash(curl:*)'] } }, true],
+  ['remote-settings.json', '\uFEFF{ "env": { "A": "1" } }\r\n', true],
+  ['remote-settings.json', {}, false],
+  ['state.json', { oauthAccount: { organizationType: 'claude_enterprise' } }, true],
+  ['state.json', { oauthAccount: { organizationType: 'claude_max', organizationName: 'A team' } }, false],
+  ['.credentials.json', { claudeAiOauth: { subscriptionType: 'team' } }, true],
+])('server-managed settings are not bypassed: %s with %j', async (name, content, isDeclined) => {
+  const box = Sandbox.create();
+  box.write(name, content);
+  const paths = { settings: join(box.home, 'settings.json'), state: join(box.home, 'state.json') };
+  const { routes, declined } = await planRelay({ placements: [{ host: 'claude', paths }], afresh: true, env: {} });
+  expect([routes.length, declined.map(({ reason }) => reason)]).toEqual(
+    isDeclined ? [0, [expect.stringContaining('server-managed settings')]] : [1, []],
+  );
+});
+
+test("the user's CA file is kept when ours stands in its place, in the settings or in the agent's shell", async () => {
+  const plan = planner('claude');
+  const ours = { NODE_EXTRA_CA_CERTS: '/data/tls/claude.toolkit.pem' };
+  const theirs = { NODE_EXTRA_CA_CERTS: '/ca.pem' };
+  const newer = { NODE_EXTRA_CA_CERTS: '/new.pem' };
+  const filesOf = async (...args) => (await plan(...args)).routes[0].caFiles;
+  const inSettings = { known: await plan({ env: theirs }) };
+  expect(await filesOf({ env: ours }, newer, inSettings)).toEqual(['/ca.pem']);
+  const inShell = { known: await plan({}, theirs) };
+  expect(await filesOf({ env: ours }, ours, inShell)).toEqual(['/ca.pem']);
+  expect(await filesOf({ env: ours }, newer, inShell)).toEqual(['/new.pem']);
 });

@@ -16,11 +16,14 @@ export class DaemonStart extends ToolkitCommand {
     const { lifecycle } = await import('../../../packs/proxy/lifecycle.ts');
     const { daemonLine, daemonState, retryTrials } = await import('../../../packs/proxy/daemon/state.ts');
     const found = await daemonState(context.home);
+    const { moveFrom, reviewRoutes } = await import('../../install/relay/switch.ts');
     if (found.state === 'port-taken') {
-      const { moveFrom } = await import('../../install/relay/switch.ts');
       if (!(await moveFrom(context, DaemonStart.pack, found.port))) process.exitCode = 1;
       this.print([`Another program has port ${found.port}. Restart the agents that are open.`]);
-    } else await lifecycle.start(context);
+    } else {
+      await lifecycle.start(context);
+      if (!(await reviewRoutes(context, DaemonStart.pack))) process.exitCode = 1;
+    }
     if (flags.retry) retryTrials(context.home);
     const daemon = await daemonState(context.home);
     this.print([daemonLine(daemon)]);

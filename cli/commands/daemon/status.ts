@@ -14,7 +14,8 @@ export class DaemonStatus extends ToolkitCommand {
     const { reportLines, reportOf } = await import('../../../packs/proxy/report.ts');
     const [daemon, report] = [await daemonState(home), reportOf(home)];
     const routes = daemon.routes.map(
-      ({ host, provider, upstream }) => `${host}, for ${provider}, goes to ${upstream}.`,
+      ({ host, provider, upstream, paused }) =>
+        `${host}, for ${provider}, goes to ${upstream}${paused ? ` directly, because ${paused}` : ''}.`,
     );
     this.print([daemonLine(daemon), ...[...routes, ...reportLines(report)].flatMap((line) => wrap(line, '  '))]);
     if (daemon.state !== 'running') process.exitCode = 1;

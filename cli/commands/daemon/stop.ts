@@ -4,7 +4,7 @@ const DRAIN_MS = 30_000;
 
 export class DaemonStop extends ToolkitCommand {
   static override summary =
-    "Stop the proxy's daemon once its streams have ended. An agent's next prompt starts it again";
+    "Stop the proxy's daemon once its streams have ended. An open agent, or the next one, starts it again";
   static override examples = ['<%= config.bin %> daemon stop'];
   static override pack = 'proxy';
   static override enableJsonFlag = true;

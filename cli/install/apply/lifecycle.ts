@@ -15,7 +15,7 @@ export async function lifecycleOf(name: string): Promise<Lifecycle | undefined> 
 }
 
 function routesInUse(relay: Relay | undefined): string[] {
-  return relay && !relay.bypassed ? relay.routes.map(({ id }) => id) : [];
+  return relay && !relay.bypassed ? relay.routes.flatMap(({ id, paused }) => (paused ? [] : id)) : [];
 }
 
 /** A pack that cannot start stops the change only if hosts were about to be pointed at it. */

@@ -1,9 +1,10 @@
+import { withPauses } from '../../../core/hosts/pause.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import { ownPacks, type State, type Stored } from '../../../core/installation/state.ts';
 import { damageToLink, type Link, linksOf } from '../artifacts/links.ts';
 import { damageToStored, storedPath } from '../artifacts/stored.ts';
 import { caveatsOf } from '../relay/caveats.ts';
-import { planRelay } from '../relay/plan.ts';
+import { planRelay, tlsDirFor } from '../relay/plan.ts';
 import type { Fetch, Plan } from './plan.ts';
 import { settleScopes } from './scopes.ts';
 import { settleStatusLines } from './status-line.ts';
@@ -57,9 +58,11 @@ export class Draft {
     const { home, before, after, fetches } = this;
     await settleScopes(after);
     for (const [name, record] of Object.entries(after.packs)) {
-      if (!ownPacks(after).get(name)?.manifest.wiring.baseUrl) continue;
+      const manifest = ownPacks(after).get(name)?.manifest;
+      if (!manifest?.wiring.baseUrl) continue;
       const request = { placements: record.placements, bypassed: home.isOff, afresh: this.asked.has(name) };
-      record.relay = await planRelay({ ...request, known: before.packs[name]?.relay, env: process.env });
+      const [known, tlsDir] = [before.packs[name]?.relay, tlsDirFor(home, name, manifest)];
+      record.relay = await withPauses(home, await planRelay({ ...request, known, tlsDir, env: process.env }));
     }
     const activate: Link[] = [];
     for (const link of linksOf(home, after)) if (await this.needsActivation(link)) activate.push(link);

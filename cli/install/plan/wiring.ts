@@ -83,7 +83,7 @@ export async function goalsFor(home: Home, state: State): Promise<FileGoal[]> {
     for (const edit of edits) want(edit, adopt);
   }
   for (const relay of packs.flatMap(({ record }) => record.relay ?? [])) {
-    for (const route of relay.routes) for (const edit of await routeEdits(relay, route)) want(edit, false);
+    for (const route of relay.routes) for (const edit of await routeEdits(home, relay, route)) want(edit, false);
   }
   for (const edit of packs.flatMap(({ record }) => record.overrides)) want(edit, false);
   for (const edit of state.statusLines?.flatMap(({ edits }) => edits) ?? []) want(edit, false);

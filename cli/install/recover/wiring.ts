@@ -10,7 +10,7 @@ import type { PackRecord, Placement, ReleasedPack, State } from '../../../core/i
 import { projectRoot } from '../../../core/project.ts';
 import type { Context } from '../context.ts';
 import { editsFor, goalsFor, isInPlace, namesPath } from '../plan/wiring.ts';
-import { planRelay, routeEdits } from '../relay/plan.ts';
+import { planRelay, routeEdits, tlsDirFor } from '../relay/plan.ts';
 
 /** Enters the packs in `state`, wherever the hosts' files show them, with a ledger that can take them out again. */
 export async function findWiring(context: Context, state: State, packs: readonly ReleasedPack[]): Promise<void> {
@@ -25,7 +25,7 @@ export async function findWiring(context: Context, state: State, packs: readonly
   const staying: Edit[] = [];
   for (const record of Object.values(state.packs)) {
     if (record.release?.manifest.wiring.baseUrl) record.relay = await findRelay(context, record);
-    if (record.relay) staying.push(...(await editsThatStay(record.relay)));
+    if (record.relay) staying.push(...(await editsThatStay(context, record.relay)));
   }
   state.ledger = (await goalsFor(context.home, state)).map((goal) => adopted(goal, staying));
 }
@@ -73,25 +73,28 @@ function isReadablyInPlace(edit: Edit): boolean {
 }
 
 /** Takes up the address that hosts have, so that `off` and a removal still lead them away from it. */
-async function findRelay({ env, warn, command }: Context, record: PackRecord): Promise<Relay | undefined> {
+async function findRelay({ home, env, warn, command }: Context, record: PackRecord): Promise<Relay | undefined> {
   const placements: Placement[] = [];
   for (const placement of record.placements) {
     const { ways = [] } = (await hostNamed(placement.host).routing?.())?.discover(placement.paths, env) ?? {};
-    if (ways.some(({ configured }) => ownUrl(configured))) placements.push(placement);
+    if (ways.some(({ configured, plugged }) => ownUrl(configured) ?? ownUrl(plugged))) placements.push(placement);
   }
   if (placements.length === 0) return undefined;
   record.placements = placements;
   const install = command(`plugin install ${record.release?.manifest.name}`);
   warn(`If a host's config had a base URL of yours, that is lost. Put it back, and then run: ${install}`);
-  return planRelay({ known: undefined, placements, bypassed: false, env, afresh: true });
+  const manifest = record.release?.manifest;
+  const tlsDir = manifest && tlsDirFor(home, manifest.name, manifest);
+  return planRelay({ known: undefined, placements, bypassed: false, env, afresh: true, tlsDir });
 }
 
 /** A setting beside the base URL may be the user's. Without its base URL, a gateway's key would go to a default host. */
-async function editsThatStay(relay: Relay): Promise<Edit[]> {
+async function editsThatStay({ home }: Context, relay: Relay): Promise<Edit[]> {
   const staying: Edit[] = [];
   for (const route of relay.routes) {
     const hasDefault = (await hostNamed(route.host).routing?.())?.endpoints(route.provider).length;
-    staying.push(...(await routeEdits(relay, route)).filter(({ value }) => !hasDefault || !ownUrl(String(value))));
+    const edits = (await routeEdits(home, relay, route)).filter(({ ours }) => !ours);
+    staying.push(...edits.filter(({ value }) => !hasDefault || !ownUrl(String(value))));
   }
   return staying;
 }

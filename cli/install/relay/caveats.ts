@@ -6,7 +6,8 @@ export async function caveatsOf(before: State, after: State): Promise<string[]> 
   const lines: string[] = [];
   for (const name of new Set([...Object.keys(before.packs), ...Object.keys(after.packs)])) {
     const [was, now] = [before, after].map(({ packs }) => packs[name]?.relay);
-    for (const { id, host, provider, upstream } of now?.routes ?? []) {
+    for (const { id, host, provider, upstream, paused } of now?.routes ?? []) {
+      if (paused) lines.push(`${hostNamed(host).title}: Not served for now, because ${paused}.`);
       if (was?.routes.some((route) => route.id === id && route.upstream === upstream)) continue;
       const { title, routing } = hostNamed(host);
       const target = upstream ? new URL(upstream).origin : "that provider's own address";

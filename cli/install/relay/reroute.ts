@@ -1,11 +1,12 @@
 import { messageOf } from '../../../core/errors.ts';
+import { withPauses } from '../../../core/hosts/pause.ts';
 import type { Relay } from '../../../core/installation/relay.ts';
 import { readState, writeState } from '../../../core/installation/state.ts';
 import { editFiles } from '../apply/edit-files.ts';
 import type { Context } from '../context.ts';
 import { settleStatusLines } from '../plan/status-line.ts';
 import { goalsFor } from '../plan/wiring.ts';
-import { planRelay } from './plan.ts';
+import { planRelay, routeEdits } from './plan.ts';
 
 /**
  * Changes where a pack's hosts are pointed, and touches no other file. The caller holds the lock. `meanwhile` runs
@@ -22,14 +23,12 @@ export async function reroute(
   const record = state.packs[pack];
   if (!record?.relay) return true;
   const { relay: known, placements } = record;
-  record.relay = {
-    ...(await planRelay({ known, placements, bypassed: known.bypassed, env, afresh: false })),
-    ...change,
-  };
+  const planned = await planRelay({ ...known, known, placements, env, afresh: false });
+  record.relay = await withPauses(home, { ...planned, ...change });
   settleStatusLines(state);
   writeState(home, state);
   await meanwhile?.();
-  const files = record.relay.routes.flatMap(({ paths }) => Object.values(paths));
+  const files = await filesOf(context, record.relay);
   let complete = true;
   for (const goal of await goalsFor(home, state)) {
     try {
@@ -40,4 +39,12 @@ export async function reroute(
     }
   }
   return complete;
+}
+
+/** The files that its routes are in while they are in use. */
+async function filesOf({ home }: Context, relay: Relay): Promise<string[]> {
+  const inUse = relay.routes.map((route) =>
+    routeEdits(home, { ...relay, bypassed: false }, { ...route, paused: undefined }),
+  );
+  return (await Promise.all(inUse)).flat().map(({ file }) => file);
 }

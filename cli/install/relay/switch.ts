@@ -1,4 +1,5 @@
 import { messageOf } from '../../../core/errors.ts';
+import { needsReview } from '../../../core/hosts/pause.ts';
 import { hostNamed } from '../../../core/hosts/registry.ts';
 import type { Relay } from '../../../core/installation/relay.ts';
 import { readState } from '../../../core/installation/state.ts';
@@ -58,4 +59,10 @@ export function moveFrom(context: Context, pack: string, port: number): Promise<
     if (failure) throw failure;
     return complete;
   });
+}
+
+/** Pauses the routes that must not be used as the hosts' config stands now, and takes up those that may again. */
+export async function reviewRoutes(context: Context, pack: string): Promise<boolean> {
+  const routes = readState(context.home).packs[pack]?.relay?.routes ?? [];
+  return !(await needsReview(context.home, routes)) || withLock(context, () => reroute(context, pack, {}));
 }

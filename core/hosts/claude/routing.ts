@@ -1,18 +1,21 @@
 import * as v from 'valibot';
 import type { Edit } from '../../edits/edit.ts';
-import type { Env } from '../../installation/home.ts';
-import type { Route } from '../../installation/relay.ts';
+import type { Env, Home } from '../../installation/home.ts';
+import { type Access, isTrustFile, ownUrl, type Route } from '../../installation/relay.ts';
 import { type Network, networkOf } from '../../network/proxies.ts';
 import { lenient } from '../../validate.ts';
 import { ENDPOINTS } from '../../wires/providers.ts';
 import { readLayers } from '../common/layers.ts';
 import { obstacleIn, sparesLoopback, withLoopback } from '../common/network.ts';
-import { headerOf, type Routing, type Ways } from '../routing.ts';
+import { headerOf, type Routing, type Traffic, type Ways } from '../routing.ts';
+import { guardEdits } from './guard.ts';
+import { serverPolicy } from './organisation.ts';
 import { managedSettingsFiles } from './paths.ts';
 import { layersFor, readSettings } from './settings.ts';
 
 const BASE_URL = 'ANTHROPIC_BASE_URL';
 const TOOL_SEARCH = 'ENABLE_TOOL_SEARCH';
+const CA_FILE = 'NODE_EXTRA_CA_CERTS';
 const CLOUDS = {
   CLAUDE_CODE_USE_BEDROCK: 'Amazon Bedrock',
   CLAUDE_CODE_USE_VERTEX: 'Google Vertex AI',
@@ -22,10 +25,13 @@ const CLOUDS = {
   CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD: 'Claude on Google Cloud',
 };
 
-const EnvSchema = v.object({ env: lenient(v.record(v.string(), v.pipe(v.unknown(), v.transform(String)))) });
+const SettingsSchema = v.object({
+  env: lenient(v.record(v.string(), v.pipe(v.unknown(), v.transform(String)))),
+  model: lenient(v.string()),
+});
 
 function envIn(file: string): Env {
-  return readLayers([file], JSON.parse, EnvSchema)[0]?.env ?? {};
+  return readLayers([file], JSON.parse, SettingsSchema)[0]?.env ?? {};
 }
 
 /** With such a list Claude Code refuses to start behind any base URL but the one that its administrator has set. */
@@ -36,13 +42,13 @@ function providerPolicy(): string | undefined {
 
 /** It takes either variable's proxy for both schemes. */
 function networkIn(env: Env): Network {
-  const network = networkOf(env, ['NODE_EXTRA_CA_CERTS']);
+  const network = networkOf(env, [CA_FILE]);
   const proxy = network.httpsProxy ?? network.httpProxy;
   return { ...network, httpProxy: proxy, httpsProxy: proxy };
 }
 
 function discover(settings: string, shell: Env): Ways {
-  const own = envIn(settings);
+  const { [CA_FILE]: caSetting, ...own } = envIn(settings);
   const managed: Env = Object.assign({}, ...managedSettingsFiles().reverse().map(envIn));
   const policy = providerPolicy();
   const env = { ...shell, ...own, ...managed };
@@ -51,9 +57,10 @@ function discover(settings: string, shell: Env): Ways {
   const obstacle =
     (cloud && `it uses ${cloud}, whose requests have an address and a signature of their own`) ||
     (managed[BASE_URL] && `its administrator has set ${BASE_URL}`) ||
+    (managed[CA_FILE] && `its administrator has set ${CA_FILE}, so it cannot be given our certificate`) ||
     (policy && `allowedProviders in ${policy} admits no base URL of ours`) ||
     (env.CLAUDE_CODE_CLIENT_CERT && 'it logs in with a client certificate, which a proxy cannot present for it') ||
-    obstacleIn(network, true);
+    obstacleIn(network);
   if (obstacle) return { ways: [], declined: [obstacle] };
 
   const companions: Record<string, string> = {};
@@ -65,11 +72,12 @@ function discover(settings: string, shell: Env): Ways {
     else if (own[name]) companions[name] = own[name];
   }
   const way = { provider: 'anthropic', configured: own[BASE_URL], inherited: shell[BASE_URL], ...network, companions };
-  return { ways: [way], declined: [] };
+  return { ways: [{ ...way, caSetting }], declined: [] };
 }
 
 /** An open session follows a changed value and misses a deleted one, so going direct names the upstream. */
-function edits({ paths, upstream, companions }: Route, url: string | undefined): Edit[] {
+function edits({ paths, upstream, companions }: Route, access: Access | undefined, home: Home): Edit[] {
+  const { url, trustFile } = access ?? {};
   const variable = (name: string, value: string, label: string): Edit => ({
     file: paths.settings ?? '',
     format: 'json',
@@ -82,22 +90,47 @@ function edits({ paths, upstream, companions }: Route, url: string | undefined):
   const wanted = Object.entries(companions).filter(([name]) => name !== TOOL_SEARCH || upstream === undefined);
   return [
     ...wanted.map(([name, value]) => variable(name, value, `${name}=${value}`)),
+    ...(trustFile ? [{ ...variable(CA_FILE, trustFile, `${CA_FILE}, with the proxy's certificate`), ours: {} }] : []),
     variable(
       BASE_URL,
       url ?? upstream ?? ENDPOINTS.anthropic[0].url,
       `${BASE_URL}, to ${url ? 'the proxy' : 'the upstream'}`,
     ),
+    ...(access ? guardEdits(paths.settings ?? '', home) : []),
   ];
+}
+
+function faultIn(env: Env, { trustFile }: Access): string | undefined {
+  const network = networkIn(env);
+  if (network.httpProxy && !sparesLoopback(network))
+    return 'HTTPS_PROXY or HTTP_PROXY would carry them off this machine';
+  return trustFile && !isTrustFile(env[CA_FILE]) ? `another ${CA_FILE} hides the proxy's certificate` : undefined;
+}
+
+function traffic({ paths }: Route, project: string, shell: Env): Traffic {
+  const files = layersFor(paths.settings ?? '', project).map(({ path }) => path);
+  const layers = readLayers(files, JSON.parse, SettingsSchema);
+  const env: Env = Object.assign({}, shell, ...layers.toReversed().map((layer) => layer.env));
+  // A suffix such as `[1m]` chooses the window, and is not sent.
+  const chosen = (env.ANTHROPIC_MODEL || layers.find(({ model }) => model)?.model)?.replace(/\[\w+\]$/, '');
+  const isAlias = /^[a-z]+$/.test(chosen ?? '');
+  return { path: '/v1/messages', model: isAlias ? env[`ANTHROPIC_DEFAULT_${chosen?.toUpperCase()}_MODEL`] : chosen };
 }
 
 export const routing: Routing = {
   costs: [
-    'Remote Control and the 1M-token context window may switch off, as they can behind any custom base URL.',
-    'With --bare or disableAllHooks it keeps the base URL but runs no hook, so only the service starts the daemon.',
+    'Behind any custom base URL it turns off Remote Control, /schedule and claude.ai connectors, and may turn off the 1M-token context window.',
+    "It also stops fetching an organisation's server-managed settings. None were found here. If your API key's organisation has some, do not go on.",
+    "Anthropic's docs allow a subscription login through a base URL. Its terms forbid developers to intermediate such a login, and do not speak of a proxy on your own machine.",
+    'With --bare it keeps the base URL but starts neither hooks nor servers, so only the service starts the daemon.',
   ],
   followsChanges: true,
   discover: (paths, env) => discover(paths.settings ?? '', env),
+  policyAgainst: serverPolicy,
   edits,
+  isRouted: (env) => ownUrl(env[BASE_URL]) !== undefined,
+  faultIn: (env, access) => (env[BASE_URL] === access.url ? faultIn(env, access) : undefined),
+  traffic,
   overriddenIn: ({ paths }, project) =>
     layersFor(paths.settings ?? '', project).find(({ path }) => path !== paths.settings && envIn(path)[BASE_URL])?.path,
   endpoints: () => ENDPOINTS.anthropic,

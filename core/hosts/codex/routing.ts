@@ -2,17 +2,23 @@ import { parse } from 'smol-toml';
 import * as v from 'valibot';
 import type { Edit } from '../../edits/edit.ts';
 import type { Env } from '../../installation/home.ts';
-import type { Route } from '../../installation/relay.ts';
+import { type Access, isTrustFile, type Route } from '../../installation/relay.ts';
+import { SERVER_NAME } from '../../mcp/tool.ts';
 import { networkOf } from '../../network/proxies.ts';
 import { lenient } from '../../validate.ts';
 import { ENDPOINTS } from '../../wires/providers.ts';
 import { readLayers } from '../common/layers.ts';
 import { obstacleIn } from '../common/network.ts';
-import { headerOf, type Routing, type Ways } from '../routing.ts';
-import { systemConfigs } from './paths.ts';
+import { headerOf, type Routing, type Traffic, type Ways } from '../routing.ts';
+import { CA_FILE, envEdits, ownVariables, ROUTED } from './env-file.ts';
+import { projectConfig, systemConfigs } from './paths.ts';
 import { outputsOfScript } from './script-output.ts';
+import { readSettings } from './settings.ts';
 
 const BUILT_IN = 'openai';
+/** It overrides the variable that names our certificate, and Codex does not take it from a file. */
+const STRONGER_CA_FILE = 'CODEX_CA_CERTIFICATE';
+const HIDDEN = `${STRONGER_CA_FILE} hides the proxy's certificate (name your file in ${CA_FILE} instead)`;
 const text = lenient(v.string());
 
 const ProvidersSchema = v.object({
@@ -30,31 +36,68 @@ function discover(config: string, env: Env): Ways {
     return provider === BUILT_IN ? layer?.openai_base_url : layer?.model_providers?.[provider]?.base_url;
   });
   const signs = layers.some((layer) => layer.model_providers?.[provider]?.aws !== undefined);
-  const network = networkOf(env, ['CODEX_CA_CERTIFICATE', 'SSL_CERT_FILE']);
+  const network = networkOf({ ...env, ...ownVariables(config) }, [CA_FILE]);
   const obstacle =
     (signs && `its provider "${provider}" signs each request for its own address`) ||
     (managed && `its administrator has set its base URL in ${over}`) ||
     (provider !== BUILT_IN && !configured && !inherited && `its provider "${provider}" has no base_url in ${config}`) ||
-    obstacleIn(network, false);
+    (env[STRONGER_CA_FILE] && HIDDEN) ||
+    obstacleIn(network);
   if (obstacle) return { ways: [], declined: [obstacle] };
   return { ways: [{ provider, configured, inherited, ...network, companions: {} }], declined: [] };
 }
 
 /** The provider keeps its id, since Codex lists only the threads of the provider that is in use. */
-function edits({ paths, provider }: Route, url: string | undefined): Edit[] {
-  const path = provider === BUILT_IN ? ['openai_base_url'] : ['model_providers', provider, 'base_url'];
-  const label = `${path.join('.')}, to the proxy`;
-  return url ? [{ file: paths.config ?? '', format: 'toml', label, op: 'set', path, value: url }] : [];
+function baseUrlKey(provider: string): string[] {
+  return provider === BUILT_IN ? ['openai_base_url'] : ['model_providers', provider, 'base_url'];
+}
+
+function edits({ paths: { config = '' }, provider }: Route, access: Access | undefined): Edit[] {
+  if (!access) return [];
+  const set = (path: string[], value: unknown, purpose: string): Edit => ({
+    file: config,
+    format: 'toml',
+    label: `${path.join('.')}, ${purpose}`,
+    op: 'set',
+    path,
+    value,
+  });
+  return [
+    ...envEdits(config, access.trustFile),
+    set(baseUrlKey(provider), access.url, 'to the proxy'),
+    // Our server starts the daemon. With our program deleted, this is also the one failure that Codex always shows.
+    { ...set(['mcp_servers', SERVER_NAME, 'required'], true, 'so that it starts the daemon'), ours: {} },
+    // It takes a refused connection for a network that is down, and would wait for ever.
+    set(['features', 'unbounded_connection_retries'], false, 'off, so that it cannot hang on the proxy'),
+  ];
+}
+
+function faultIn(env: Env, { trustFile }: Access): string | undefined {
+  if (!trustFile) return undefined;
+  if (env[STRONGER_CA_FILE]) return HIDDEN;
+  return isTrustFile(env[CA_FILE]) ? undefined : `a later ${CA_FILE} in its .env hides the proxy's certificate`;
+}
+
+function traffic({ paths: { config = '' } }: Route, project: string): Traffic {
+  const { over, under } = systemConfigs();
+  const isTrusted = readSettings([config])[0]?.projects?.[project]?.trust_level === 'trusted';
+  const layers = readSettings([over, ...(isTrusted ? [projectConfig(project)] : []), config, under]);
+  return { path: '/responses', model: layers.find(({ model }) => model)?.model };
 }
 
 export const routing: Routing = {
   costs: [
     'It uses HTTP where it would use a WebSocket, so each request uploads the whole history.',
+    `It and the commands that it runs get ${CA_FILE}: a copy of the authorities that you trust, with the proxy's certificate.`,
     'A session keeps the base URL that it started with: restart it after "off" or a removal.',
   ],
   followsChanges: false,
   discover: (paths, env) => discover(paths.config ?? '', env),
+  replacesAuthorities: true,
   edits,
+  isRouted: (env) => env[ROUTED] === '1',
+  faultIn,
+  traffic,
   endpoints: (provider) => (provider === BUILT_IN ? ENDPOINTS.openai : []),
   identify(headers) {
     const [session, thread] = [headerOf(headers, 'session-id'), headerOf(headers, 'thread-id')];

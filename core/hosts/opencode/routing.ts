@@ -3,25 +3,33 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import type { Edit } from '../../edits/edit.ts';
-import type { Env } from '../../installation/home.ts';
-import type { Route } from '../../installation/relay.ts';
+import type { Env, Home } from '../../installation/home.ts';
+import type { Access, Route } from '../../installation/relay.ts';
 import { networkOf } from '../../network/proxies.ts';
 import { lenient } from '../../validate.ts';
 import { ENDPOINTS, type Endpoints } from '../../wires/providers.ts';
 import { readLayers } from '../common/layers.ts';
 import { obstacleIn } from '../common/network.ts';
-import { headerOf, type Routing, type Ways } from '../routing.ts';
+import type { Paths } from '../host.ts';
+import { headerOf, type Routing, type Traffic, type Ways } from '../routing.ts';
 import { configLayers } from './paths.ts';
+import { pluggedUrl, routePluginEdit } from './route-plugin.ts';
 
 /** The providers that need no base URL of the user's. Its clients expect the version in theirs. */
 const BUILT_IN: Record<string, Endpoints> = {
   anthropic: ENDPOINTS.anthropic.map((endpoint) => ({ ...endpoint, url: `${endpoint.url}/v1` })),
   openai: ENDPOINTS.openai.slice(0, 1),
 };
+const PATHS = new Map([
+  ['@ai-sdk/anthropic', '/messages'],
+  ['@ai-sdk/openai', '/responses'],
+  ['@ai-sdk/google', '/models/probe:streamGenerateContent'],
+]);
 const CLOUD = /bedrock|vertex|azure/;
 const text = lenient(v.string());
 
 const ConfigSchema = v.object({
+  model: text,
   provider: lenient(
     v.record(v.string(), lenient(v.object({ npm: text, api: text, options: lenient(v.object({ baseURL: text })) }))),
   ),
@@ -50,7 +58,9 @@ function layersAbove(config: string, env: Env, project?: string): string[] {
   return layers.slice(0, layers.indexOf(config));
 }
 
-function discover(config: string, env: Env): Ways {
+function discover(paths: Paths, env: Env): Ways {
+  const { config = '' } = paths;
+  const plugged = pluggedUrl(paths);
   const entries = providersIn(configLayers(env, undefined, config));
   const above = layersAbove(config, env);
   const authFile = join(env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'opencode', 'auth.json');
@@ -76,29 +86,45 @@ function discover(config: string, env: Env): Ways {
       (!configured && !inherited && !isBuiltIn && 'has no options.baseURL in the config') ||
       ((configured ?? inherited)?.includes('{') && 'has a base URL that is filled in when OpenCode starts');
     if (obstacle) found.declined.push(`its provider "${provider}" ${obstacle}`);
-    else found.ways.push({ provider, configured, inherited, ...network, companions: {} });
+    else found.ways.push({ provider, configured, inherited, plugged, ...network, companions: {} });
   }
-  const obstacle = obstacleIn(network, false);
+  const obstacle = obstacleIn(network);
   if (found.ways.length + found.declined.length === 0) found.declined.push('it has no provider set up yet');
   return obstacle ? { ways: [], declined: [obstacle] } : found;
 }
 
-function edits({ paths, provider }: Route, url: string | undefined): Edit[] {
-  const path = ['provider', provider, 'options', 'baseURL'];
-  const label = `${path.join('.')}, to the proxy`;
-  return url ? [{ file: paths.config ?? '', format: 'jsonc', label, op: 'set', path, value: url }] : [];
+function endpoints(provider: string): Endpoints {
+  return (Object.hasOwn(BUILT_IN, provider) ? BUILT_IN[provider] : undefined) ?? [];
+}
+
+function edits(route: Route, access: Access | undefined, { launcher }: Home): Edit[] {
+  const { provider, upstream, fromShell } = route;
+  const own = upstream ?? endpoints(provider)[0]?.url ?? '';
+  const replaces = [own.replace(/\/$/, ''), ...(fromShell || !upstream ? [''] : [])];
+  return access ? [routePluginEdit(route, { ...access, launcher, provider, replaces })] : [];
+}
+
+/** A provider's client library decides the wire. One that names none gets the OpenAI-compatible library. */
+function traffic({ paths, provider }: Route, project: string, env: Env): Traffic {
+  const files = configLayers(env, project, paths.config);
+  const chosen = readLayers(files, parse, ConfigSchema).find(({ model }) => model)?.model;
+  const model = chosen?.startsWith(`${provider}/`) ? chosen.slice(provider.length + 1) : undefined;
+  const library = providersIn(files).find(({ id, npm }) => id === provider && npm)?.npm ?? `@ai-sdk/${provider}`;
+  return { path: PATHS.get(library) ?? '/chat/completions', model };
 }
 
 export const routing: Routing = {
   costs: ['It keeps the base URL that it started with: restart it after "off" or a removal.'],
   followsChanges: false,
-  discover: (paths, env) => discover(paths.config ?? '', env),
+  leavesBaseUrl: true,
+  discover,
   edits,
+  traffic,
   overriddenIn: ({ paths, provider }, project) =>
     providersIn(layersAbove(paths.config ?? '', process.env, project)).find(
       ({ id, baseUrl }) => id === provider && baseUrl,
     )?.path,
-  endpoints: (provider) => (Object.hasOwn(BUILT_IN, provider) ? BUILT_IN[provider] : undefined) ?? [],
+  endpoints,
   identify(headers) {
     const [own, parent] = [headerOf(headers, 'x-opencode-session-id'), headerOf(headers, 'x-parent-session-id')];
     return { session: parent ?? own, agent: parent && own };

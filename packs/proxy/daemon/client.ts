@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { request } from 'node:http';
 import * as v from 'valibot';
 import { codeOf } from '../../../core/errors.ts';
 import type { Relay } from '../../../core/installation/relay.ts';
@@ -22,15 +21,20 @@ interface Question {
   headers?: Record<string, string>;
   body?: string;
   waitMs?: number;
+  /** For an HTTPS address: the only certificates to trust. */
+  ca?: Buffer | string;
 }
 
 /** Straight to loopback, whatever proxy the environment names. The other end may be anybody. */
-export function call(url: string, { headers, body, waitMs = ANSWER_MS }: Question = {}): Promise<[number, string]> {
+export async function call(url: string, question: Question = {}): Promise<[number, string]> {
+  const { headers, body, waitMs = ANSWER_MS, ca } = question;
+  // Hooks speak plain HTTP, and should not pay for loading TLS.
+  const { request } = ca ? await import('node:https') : await import('node:http');
   return new Promise((resolve, reject) => {
     const method = body === undefined ? 'GET' : 'POST';
     const outgoing = request(
       url,
-      { method, headers, agent: false, signal: AbortSignal.timeout(waitMs) },
+      { method, headers, ca, agent: false, signal: AbortSignal.timeout(waitMs) },
       (response) => {
         let text = '';
         response.setEncoding('utf8').on('error', reject);

@@ -6,6 +6,7 @@ import type { Installed } from '../installed.ts';
 import { challenge, give, type Listener } from './client.ts';
 
 const POLL_MS = 25;
+const DETACHED = { detached: true, cleanup: false, stdio: 'ignore', windowsHide: true, reject: false } as const;
 /** What a program needs to start, and our settings. The agent's keys are not among it, nor one session's exclusions. */
 const PASSED_ON =
   /^(?:HOME|USERPROFILE|SystemRoot|TEMP|TMPDIR|TZ|TOOLKIT_(?!HOOKS_FILTER_(?:ENABLED|EXCLUDE)|[A-Z]+_ENABLED$)(?:PROXY|ARCHIVE|HOOKS)_\w+)$/i;
@@ -24,11 +25,7 @@ export async function ensureDaemon(home: Home, wanted: Installed, env: Env, wait
     cwd: home.root,
     env: Object.fromEntries(Object.entries(env).filter(([name]) => PASSED_ON.test(name))),
     extendEnv: false,
-    detached: true,
-    cleanup: false,
-    stdio: 'ignore',
-    windowsHide: true,
-    reject: false,
+    ...DETACHED,
   });
   daemon.nodeChildProcess.unref();
   void daemon.then(() => {
@@ -45,6 +42,16 @@ async function awaitListener(wanted: Installed, waitMs: number, giveUp: () => bo
     if (isLast || found.is === 'stranger' || isCurrent(found, wanted)) return found;
     await sleep(POLL_MS);
   }
+}
+
+/**
+ * Moves off a port that is taken, and pauses or takes up routes. That edits hosts' files, which is the installer's
+ * work. If it takes longer than `waitMs`, it finishes without us. Returns whether it has not failed.
+ */
+export async function repairRoutes(home: Home, waitMs: number): Promise<boolean> {
+  const { execa } = await import('execa');
+  const repair = execa(home.launcher, ['daemon', 'start'], { ...DETACHED, cwd: home.root });
+  return !(await Promise.race([repair, sleep(waitMs, undefined, { ref: false })]))?.failed;
 }
 
 /** Asks, and never signals: an id may be another process's by now. A daemon that is `draining` ends by itself. */

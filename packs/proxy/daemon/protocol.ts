@@ -1,6 +1,6 @@
 import { createHmac } from 'node:crypto';
 import * as v from 'valibot';
-import type { Relay } from '../../../core/installation/relay.ts';
+import { DAEMON_ROLE, type Relay } from '../../../core/installation/relay.ts';
 
 export const CHALLENGE_PATH = '/toolkit-challenge/';
 export const CONTROL_PATH = '/toolkit-control/';
@@ -32,5 +32,5 @@ export function proofOf({ secret, port }: Relay, purpose: 'challenge' | Order, s
 
 /** What the daemon announces while it lives. */
 export function daemonRole(port: number): string {
-  return `proxy on ${port}`;
+  return `${DAEMON_ROLE} ${port}`;
 }

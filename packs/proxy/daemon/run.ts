@@ -1,5 +1,6 @@
 import { codeOf, messageOf } from '../../../core/errors.ts';
 import { keepFresh } from '../../../core/files/fresh.ts';
+import { needsReview } from '../../../core/hosts/pause.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import { announcePresence } from '../../../core/installation/presence.ts';
 import type { Relay } from '../../../core/installation/relay.ts';
@@ -9,13 +10,15 @@ import { keepHeap } from '../../../core/runtime/heap.ts';
 import { readStamp } from '../../../core/runtime/stamp.ts';
 import { DAY_MS } from '../../../core/time.ts';
 import { PACK } from '../name.ts';
+import { writeTrustFiles } from '../tls/trust.ts';
 import { challenge, give } from './client.ts';
-import { isCurrent } from './control.ts';
+import { isCurrent, repairRoutes } from './control.ts';
 import { log } from './log.ts';
 import { daemonRole } from './protocol.ts';
 import { ProxyServer, type ServerOptions } from './server.ts';
 
 const STATE_POLL_MS = 1000;
+const REVIEW_MS = 10_000;
 const PRUNE_MS = DAY_MS;
 /** Longer than clients wait for an answer. */
 const MAX_DRAIN_MS = 30 * 60_000;
@@ -55,6 +58,15 @@ export async function runDaemon(home: Home, loaders: PackLoaders, supervised: bo
   prune();
   setInterval(prune, PRUNE_MS).unref();
   setInterval(refresh, STATE_POLL_MS).unref();
+  // Sessions without hooks depend on this to see a new policy, or a renewed CA file of the user's.
+  const review = async (): Promise<void> => {
+    if (relay.bypassed || !server.isListening) return;
+    await writeTrustFiles(relay);
+    if (await needsReview(home, relay.routes)) await repairRoutes(home, REVIEW_MS);
+  };
+  const reviewSafely = (): Promise<void> => review().catch((error) => workshop.fault('reviewing the routes', error));
+  void reviewSafely();
+  setInterval(reviewSafely, REVIEW_MS).unref();
   const order = await server.left;
   await Promise.race([server.ended, new Promise((resolve) => setTimeout(resolve, MAX_DRAIN_MS).unref())]);
   note(order === 'yield' ? 'handed over' : 'stopped');

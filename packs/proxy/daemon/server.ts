@@ -11,6 +11,7 @@ import { declineUpgrade, tunnel } from '../hop/tunnel.ts';
 import { Upstreams } from '../hop/upstream.ts';
 import { Workshop, type WorkshopOptions } from '../hop/workshop.ts';
 import { answerProbe } from '../probe/answer.ts';
+import { acceptTls } from '../tls/accept.ts';
 import {
   CHALLENGE_PATH,
   CONTROL_PATH,
@@ -50,6 +51,11 @@ export class ProxyServer {
     this.workshop = new Workshop(options);
     const limits = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES };
     this.http = createServer(limits, (request, response) => this.count(this.answer(request, response)));
+    acceptTls(
+      this.http,
+      () => options.relay().tlsDir,
+      (error) => this.workshop.fault('a TLS connection', error),
+    );
     this.http.on('upgrade', (request, client, early) => this.count(this.upgrade(request, client, early)));
     this.closed = new Promise((resolve) => this.http.once('close', resolve));
     this.left = once(this.leaving.signal, 'abort').then(() => this.leaving.signal.reason as Order);
@@ -58,6 +64,10 @@ export class ProxyServer {
 
   async listen(): Promise<void> {
     await once(this.http.listen({ host: '127.0.0.1', port: this.options.relay().port, exclusive: true }), 'listening');
+  }
+
+  get isListening(): boolean {
+    return this.http.listening;
   }
 
   /** Frees the port at once. Streams that are under way run to their end. */

@@ -15,13 +15,14 @@ export interface DaemonState extends Partial<Identity> {
   port: number;
   service: string | null;
   log: string;
-  routes: { host: string; provider: string; upstream: string }[];
+  routes: { host: string; provider: string; upstream: string; paused?: string }[];
 }
 
 export async function daemonState(home: Home): Promise<DaemonState> {
   const { relay } = requireInstalled(home);
   const { is, ...identity } = await challenge(relay);
-  const routes = relay.routes.map(({ host, provider, upstream }) => ({
+  const routes = relay.routes.map(({ host, provider, upstream, paused }) => ({
+    paused,
     host,
     provider,
     upstream: upstream ? new URL(upstream).origin : "the provider's own address",

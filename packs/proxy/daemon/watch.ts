@@ -1,13 +1,14 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import { needsReview } from '../../../core/hosts/pause.ts';
 import { hostNamed } from '../../../core/hosts/registry.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import { isPresent } from '../../../core/installation/presence.ts';
+import { accessOf, type Relay, type Route } from '../../../core/installation/relay.ts';
 import type { EventOf } from '../../../core/kernel/events.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
 import { PROBE_VARIABLE } from '../../../core/packs/session.ts';
 import { installedIn } from '../installed.ts';
 import { Records } from '../records/records.ts';
-import { ensureDaemon } from './control.ts';
+import { ensureDaemon, repairRoutes } from './control.ts';
 import { daemonRole } from './protocol.ts';
 
 /** Together with two challenges these stay inside dispatch's deadline, after which a prompt would go out unheld. */
@@ -20,20 +21,28 @@ type Event = EventOf<'session-start' | 'prompt'>;
 export async function watch(home: Home, event: Event): Promise<Decision | undefined> {
   const installed = installedIn(home);
   const { host } = event.origin;
-  if (!installed?.relay.routes.some((route) => route.host === host) || installed.relay.bypassed) return undefined;
+  const routes = installed?.relay.routes.filter((route) => route.host === host) ?? [];
+  if (!installed || routes.length === 0 || installed.relay.bypassed) return undefined;
   if (process.env[PROBE_VARIABLE] === '1') return undefined;
   const { port } = installed.relay;
   const { title, routing } = hostNamed(host);
   const follows = (await routing?.())?.followsChanges ?? false;
-  const { startedOn, warning } = remember(home, event, port, follows);
-  const listener = await ensureDaemon(home, installed, process.env, START_MS);
-  // A move costs open sessions a restart, so a daemon that is only slow, as after a sleep, is left where it is.
-  const isSlow = listener.is === 'stranger' && listener.silent && isPresent(home, daemonRole(port));
-  const moved = listener.is === 'stranger' && !isSlow && (await move(home, port));
   const hold = (reason: string, message: string): Decision =>
     event.type === 'prompt'
       ? { action: 'refuse', reason, message: `toolkit: ${message}` }
       : { action: 'continue', reason };
+  const isReviewed = await needsReview(home, routes);
+  if (isReviewed) await repairRoutes(home, MOVE_MS);
+  const obstacle = await obstacleFor(installed.relay, routes);
+  if (obstacle) return hold('cannot be routed', obstacle);
+
+  const { startedOn, warning } = remember(home, event, port, follows);
+  // The review has started the daemon, and used the time that there is.
+  if (isReviewed || routes.every(({ paused }) => paused)) return undefined;
+  const listener = await ensureDaemon(home, installed, process.env, START_MS);
+  // A move costs open sessions a restart, so a daemon that is only slow, as after a sleep, is left where it is.
+  const isSlow = listener.is === 'stranger' && listener.silent && isPresent(home, daemonRole(port));
+  const moved = listener.is === 'stranger' && !isSlow && (await move(home, port));
 
   if (isSlow) {
     const advice = 'Send it again, or run "toolkit daemon start" to move the proxy.';
@@ -76,18 +85,22 @@ function remember(home: Home, event: Event, port: number, follows: boolean): { s
   }
 }
 
-/** The move edits hosts' files, which is the installer's work. If it takes long, it finishes without us. */
 async function move(home: Home, from: number): Promise<boolean> {
-  const { execa } = await import('execa');
-  const options = {
-    cwd: home.root,
-    detached: true,
-    cleanup: false,
-    stdio: 'ignore',
-    windowsHide: true,
-    reject: false,
-  } as const;
-  const mover = execa(home.launcher, ['daemon', 'start'], options);
-  const ended = await Promise.race([mover, sleep(MOVE_MS, undefined, { ref: false })]);
-  return !ended?.failed && installedIn(home)?.relay.port !== from;
+  return (await repairRoutes(home, MOVE_MS)) && installedIn(home)?.relay.port !== from;
+}
+
+/** Why the requests of this session, which go to us, must not be sent or would not arrive. */
+async function obstacleFor(relay: Relay, routes: readonly Route[]): Promise<string | undefined> {
+  const faults: (string | undefined)[] = [];
+  for (const route of routes) {
+    const { title, routing: load } = hostNamed(route.host);
+    const routing = await load?.();
+    if (!routing?.isRouted?.(process.env)) continue;
+    const policy = routing.policyAgainst?.(route.paths);
+    if (policy) return `this prompt was not sent, because ${policy}. Restart ${title}, which then goes direct.`;
+    faults.push(routing.faultIn?.(process.env, accessOf(relay, route)));
+  }
+  const fault = faults.find(Boolean);
+  const advice = `Run "toolkit plugin install proxy" in this shell, or "toolkit off" to go direct, and restart the agent.`;
+  return fault && `this prompt was not sent, because its requests would not reach the proxy: ${fault}. ${advice}`;
 }

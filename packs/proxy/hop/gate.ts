@@ -38,6 +38,9 @@ export async function admit(request: IncomingMessage, relay: Relay): Promise<Adm
   if (!route || !routing || CLIMBS.test(path)) {
     throw new Refusal('forbidden', 'this is not one of its base URLs. Restart the agent, or run: toolkit status');
   }
+  const policy = routing.policyAgainst?.(route.paths);
+  if (policy)
+    throw new Refusal('forbidden', `it steps aside, because ${policy}. Restart the agent, which then goes direct.`);
   const upstream = route.upstream ?? endpointFor(routing.endpoints(route.provider), request.headers);
   if (!upstream) {
     throw new Refusal(

@@ -38,6 +38,7 @@ export async function answerProbe(
   const answer: ProbeAnswer = {
     upstream: admitted.url.host,
     handling,
+    isEditable: wire.read(body)?.bound === false,
     faults,
     bytesBefore: body.length,
     bytesAfter: sent.length,

@@ -1,0 +1,30 @@
+import type { Home } from '../installation/home.ts';
+import type { Relay, Route } from '../installation/relay.ts';
+import { hostNamed } from './registry.ts';
+
+/** Why this host must not be pointed at the proxy, as its config stands now. */
+export async function pauseFor(home: Home, { host, paths }: Route): Promise<string | undefined> {
+  const policy = (await hostNamed(host).routing?.())?.policyAgainst?.(paths);
+  if (policy) return policy;
+  // Its hooks and our MCP server each start the daemon. The data dir stands for a project with no settings of its own.
+  const setup = await hostNamed(host).setup();
+  const edits = setup.edits(paths, { launcher: home.launcher, events: ['session-start', 'prompt'], tools: [] });
+  const blockers = setup.blockers(paths, home.root, edits);
+  const [hooks, server] = ['hooks', 'tools'].map(
+    (part) => blockers.find(({ concerns = part }) => concerns === part)?.reason,
+  );
+  return hooks && server && `nothing could start the daemon: ${hooks}, and ${server}`;
+}
+
+export async function withPauses(home: Home, relay: Relay): Promise<Relay> {
+  const routes = await Promise.all(
+    relay.routes.map(async (route) => ({ ...route, paused: await pauseFor(home, route) })),
+  );
+  return { ...relay, routes };
+}
+
+/** Whether one of these routes has to be paused, or taken up again. */
+export async function needsReview(home: Home, routes: readonly Route[]): Promise<boolean> {
+  for (const route of routes) if ((await pauseFor(home, route)) !== route.paused) return true;
+  return false;
+}

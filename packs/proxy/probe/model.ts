@@ -1,0 +1,25 @@
+import { hostNamed } from '../../../core/hosts/registry.ts';
+import type { Traffic } from '../../../core/hosts/routing.ts';
+import type { Home } from '../../../core/installation/home.ts';
+import type { Relay, Route } from '../../../core/installation/relay.ts';
+import { Records, recordsExist } from '../records/records.ts';
+
+/** The model that a route is used for: the one in the host's config, else the one last seen, else the host's default. */
+export function modelOn(home: Home, { routes }: Relay, { host }: Route, { model }: Traffic): string | undefined {
+  // The records name the host of a request, and not its route.
+  const isOnlyRoute = routes.filter((route) => route.host === host).length === 1;
+  return model ?? (isOnlyRoute ? lastSeen(home, host) : undefined) ?? hostNamed(host).defaultModel;
+}
+
+/** Titles and subagents use other models, so it is the one that did most of the last session's own work. */
+function lastSeen(home: Home, host: string): string | undefined {
+  if (!recordsExist(home)) return undefined;
+  using records = new Records(home);
+  return records.db
+    .prepare<{ host: string }, string>(`
+      SELECT model FROM requests
+      WHERE agent IS NULL AND session = (SELECT session FROM requests WHERE host = @host ORDER BY at DESC LIMIT 1)
+      GROUP BY model ORDER BY total(weight) DESC LIMIT 1`)
+    .pluck()
+    .get({ host });
+}

@@ -1,0 +1,186 @@
+// Runs tests/hosts/claude, tests/hosts/codex and tests/hosts/opencode where the daemon is down, gone or not ours.
+import { once } from 'node:events';
+import { rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { expect, onTestFinished } from 'vitest';
+import { challenge } from '../../packs/proxy/daemon/client.ts';
+import { stopDaemon } from '../../packs/proxy/daemon/control.ts';
+import { acceptTls } from '../../packs/proxy/tls/accept.ts';
+import { ensureCertificate } from '../../packs/proxy/tls/certificate.ts';
+import { listen } from '../harness/loopback.ts';
+import { anthropic } from '../harness/model/anthropic.ts';
+import { startModel } from '../harness/model/mock.ts';
+import { responses } from '../harness/model/responses.ts';
+import { bash, claude } from '../hosts/claude/claude.ts';
+import { asArguments, codex, PLAIN_TOOLS_MODEL, shell } from '../hosts/codex/codex.ts';
+import { opencode } from '../hosts/opencode/opencode.ts';
+import { proxySandbox } from './installed.ts';
+
+const OPENCODE = { autoupdate: false, share: 'disabled', snapshot: false, model: 'anthropic/claude-sonnet-4-5' };
+
+const HOSTS = {
+  claude: {
+    host: claude,
+    wire: anthropic,
+    configure: (box, url) =>
+      box.write('.claude/settings.json', { permissions: { allow: ['Bash'] }, env: { ANTHROPIC_BASE_URL: url } }),
+    options: { args: [], env: { CLAUDE_CODE_MAX_RETRIES: '6' } },
+  },
+  codex: {
+    host: codex,
+    wire: responses,
+    configure: (box, url) => box.write('.codex/config.toml', `openai_base_url = "${url}/v1"\n`),
+    options: { args: asArguments(['model_provider="openai"']), env: { CODEX_API_KEY: 'sk-made-up' } },
+  },
+  opencode: {
+    host: opencode,
+    wire: anthropic,
+    configure: (box, url) =>
+      box.write('.config/opencode/opencode.json', {
+        ...OPENCODE,
+        provider: { anthropic: { options: { baseURL: `${url}/v1`, apiKey: 'made-up' } } },
+      }),
+    options: { args: [], env: { OPENCODE_CONFIG_CONTENT: '{}' } },
+  },
+};
+
+/** The host is routed, and the daemon is down. `run` gives what the host printed, whether or not it failed. */
+async function stage(name, script = []) {
+  const { host, wire, configure, options } = HOSTS[name];
+  const sandbox = proxySandbox();
+  const { box, home, relay } = sandbox;
+  const model = await startModel(wire, script);
+  onTestFinished(model.close);
+  configure(box, model.url);
+  await box.install('proxy', '--host', name);
+  await stopDaemon(home, relay(), 60_000);
+  const run = ({ args = [], env = {}, ...more } = {}) =>
+    host
+      .run(
+        box,
+        { ...model, close() {} },
+        { args: [...options.args, ...args], env: { ...options.env, ...env }, ...more },
+      )
+      .then(({ stdout, stderr }) => stdout + stderr, String);
+  const relayed = async () => (await box.json(['daemon', 'status'])).totals?.requests ?? 0;
+  return { ...sandbox, model, run, relayed };
+}
+
+/** Another user's program: it answers plain HTTP, and TLS with a certificate just like ours. */
+async function takePort({ box, relay }) {
+  const seen = { connections: 0, requests: [] };
+  const server = createServer((request, response) => {
+    seen.requests.push(request.rawHeaders.join());
+    response.writeHead(400).end();
+  });
+  await ensureCertificate(join(box.root, 'stranger'));
+  acceptTls(server, () => join(box.root, 'stranger'), expect.unreachable);
+  server.on('connection', () => seen.connections++);
+  await once(server.listen(relay().port, '127.0.0.1'), 'listening');
+  onTestFinished(() => server.close());
+  return { seen, tried: once(server, 'connection') };
+}
+
+for (const [name, unwatched] of Object.entries({
+  claude: { args: ['--bare'] },
+  codex: { args: asArguments(['mcp_servers.toolkit.enabled=false']) },
+  opencode: { env: { OPENCODE_CONFIG_CONTENT: '{"mcp":{"toolkit":{"enabled":false}}}' } },
+})) {
+  HOSTS[name].host.test(
+    `${name}: with no hook to warn it, it still sends nothing to whoever has the port`,
+    async () => {
+      const staged = await stage(name);
+      rmSync(join(staged.box.home, '.config/opencode/plugins/toolkit.js'), { force: true });
+      const { seen, tried } = await takePort(staged);
+      const enough = new AbortController();
+      const running = staged.run({ ...unwatched, cancelSignal: enough.signal });
+      await Promise.race([running, tried.then(() => new Promise((resolve) => setTimeout(resolve, 4000)))]);
+      enough.abort();
+      await running;
+      expect([seen.connections > 0, seen.requests, staged.model.turns]).toEqual([true, [], []]);
+    },
+  );
+}
+
+codex.test('codex: with untrusted hooks the daemon is started, and again in the middle of a turn', async () => {
+  const staged = await stage('codex', [
+    shell('echo "$NO_PROXY"; grep -c "BEGIN CERTIFICATE" "$SSL_CERT_FILE"'),
+    async () => {
+      process.kill((await challenge(staged.relay())).pid, 'SIGKILL');
+      return { text: 'Lost.' };
+    },
+  ]);
+  expect(await staged.run({ args: ['-m', PLAIN_TOOLS_MODEL], env: { NO_PROXY: 'mine.test' } })).toContain('Done.');
+  // Its commands keep the user's exemptions, and the usual authorities.
+  expect(staged.model.turns.at(-1).results[0].text).toMatch(/127\.0\.0\.1,mine\.test.*\n\d{2,}/);
+});
+
+claude.test('claude: a project file that cannot be parsed does not keep the daemon from starting', async () => {
+  const { box, run, relayed } = await stage('claude', [bash('true')]);
+  writeFileSync(join(box.project, '.toolkit.toml'), '<<<<<<< HEAD\n');
+  // Without our server, only the hook can do it.
+  expect(await run({ args: ['--strict-mcp-config'] })).toContain('Done.');
+  expect(await relayed()).toBe(2);
+});
+
+claude.test('claude: with our program deleted the prompt is held, and the way out works', async () => {
+  const { box, run, model, home, relay } = await stage('claude');
+  await box.toolkit(['daemon', 'start']);
+  rmSync(box.launcher);
+  expect(await run()).toContain('Done.');
+  await stopDaemon(home, relay(), 60_000);
+  expect(await run()).toMatch(/toolkit: .* is gone.*undo env\.ANTHROPIC_BASE_URL in /);
+  box.editJson('.claude/settings.json', ({ env }) => delete env.ANTHROPIC_BASE_URL);
+  await run();
+  expect(model.turns).toHaveLength(2);
+});
+
+codex.test('codex: with our program deleted it fails at once, and names toolkit', async () => {
+  const { box, run } = await stage('codex');
+  rmSync(box.launcher);
+  expect(await run()).toMatch(/required MCP servers failed to initialize: toolkit/);
+});
+
+opencode.test('opencode: with our program deleted it goes direct', async () => {
+  const { box, run, relayed } = await stage('opencode');
+  rmSync(box.launcher);
+  expect([await run(), await relayed()]).toEqual([expect.stringContaining('Done.'), 0]);
+});
+
+async function corporateProxy() {
+  const { server, url, close } = await listen((_request, response) => response.writeHead(403).end());
+  server.on('connect', (_request, socket) => socket.end('HTTP/1.1 403 Forbidden\r\n\r\n'));
+  onTestFinished(close);
+  return { HTTPS_PROXY: url, HTTP_PROXY: url };
+}
+
+for (const name of ['codex', 'opencode']) {
+  HOSTS[name].host.test(`${name}: a corporate proxy that came after the install does not get in the way`, async () => {
+    const { run, relayed } = await stage(name);
+    expect([await run({ env: await corporateProxy() }), await relayed()]).toEqual([
+      expect.stringContaining('Done.'),
+      1,
+    ]);
+  });
+}
+
+claude.test('claude: a corporate proxy that came after the install is named, with the way out', async () => {
+  const { run } = await stage('claude');
+  expect(await run({ env: await corporateProxy() })).toMatch(/toolkit: .*HTTPS_PROXY.*toolkit plugin install proxy/);
+});
+
+claude.test('claude: server-managed settings that come after the install take it off the proxy', async () => {
+  const { box, run, model, claudeUrl, relay, relayed } = await stage('claude');
+  const ours = claudeUrl();
+  const cache = box.write('.claude/remote-settings.json', { permissions: { deny: ['Bash(curl:*)'] } });
+  await run();
+  expect([claudeUrl(), await relayed()]).toEqual([model.url, 0]);
+  expect(await box.status('proxy')).toMatchObject({
+    state: 'inert',
+    reason: expect.stringContaining('server-managed'),
+  });
+  rmSync(cache);
+  await run();
+  expect([claudeUrl(), relay().routes[0].paused]).toEqual([ours, undefined]);
+});
