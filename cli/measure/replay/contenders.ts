@@ -28,7 +28,8 @@ export interface Rules {
 export interface Contender {
   lane: Lane;
   standingBytes: number;
-  editsHistory: boolean;
+  /** The features among its history policies. */
+  editors: string[];
   /** Each call gives rules that have seen nothing yet. */
   rules(): Promise<Rules>;
 }
@@ -122,7 +123,7 @@ export class Contenders implements Disposable {
     return {
       lane,
       standingBytes: standingBytesOf(packs),
-      editsHistory: judged.some(({ replay }) => policiesOf(replay).length > 0),
+      editors: judged.flatMap(({ replay }) => policiesOf(replay).map(({ feature }) => feature)),
       async rules() {
         const fresh = await Promise.all(judged.map(async ({ code }) => (await code.replay?.(scratch)) ?? {}));
         return { policies: fresh.flatMap(policiesOf), backOffs: fresh.flatMap(({ backOff }) => backOff ?? []) };

@@ -133,7 +133,7 @@ function startOf({ turns, asides }: Outline): number {
 
 /** Only a feature that leaves something out needs the pack's tools. */
 function withToolsIfNeeded(alone: Contender): Contender {
-  return alone.editsHistory || alone.lane.hasOmitted ? alone : { ...alone, standingBytes: 0 };
+  return alone.editors.length > 0 || alone.lane.hasOmitted ? alone : { ...alone, standingBytes: 0 };
 }
 
 /** Of a pack that is not judged by its share of the bill, only the cost of its tools is known. */

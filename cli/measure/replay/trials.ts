@@ -7,9 +7,17 @@ import { simulate } from './simulate.ts';
 
 /** A pack's rules remember what they have seen, so the runs with and without re-reads each have their own. */
 interface Run {
+  contender: Contender;
   plain: Rules;
   rereading: Rules;
   trials: Trial[];
+}
+
+/** Such as a pack and its only feature, which are then priced once. */
+function isAlike(one: Contender, other: Contender): boolean {
+  return (
+    one.lane === other.lane && one.standingBytes === other.standingBytes && `${one.editors}` === `${other.editors}`
+  );
 }
 
 /** Sets contenders against each conversation as it was, under one pricing. */
@@ -22,8 +30,13 @@ export class Trials {
 
   static async of(contenders: readonly Contender[], playback: Playback, pricing: Pricing): Promise<Trials> {
     const runs = new Map<Contender, Run>();
-    for (const contender of contenders)
-      runs.set(contender, { plain: await contender.rules(), rereading: await contender.rules(), trials: [] });
+    for (const contender of contenders) {
+      const twin = [...runs.values()].find((run) => isAlike(run.contender, contender));
+      runs.set(
+        contender,
+        twin ?? { contender, plain: await contender.rules(), rereading: await contender.rules(), trials: [] },
+      );
+    }
     return new Trials(runs, playback, pricing);
   }
 
@@ -40,7 +53,8 @@ export class Trials {
     const before = simulate(conversation, {}, this.pricing);
     const netBefore = simulate(conversation, { needs }, this.pricing);
     this.baselineUsd += netBefore.costUsd;
-    for (const [{ lane, standingBytes }, { plain, rereading, trials }] of this.runs) {
+    for (const { contender, plain, rereading, trials } of new Set(this.runs.values())) {
+      const { lane, standingBytes } = contender;
       const given = { effects: this.playback.effectsOf(lane, notes), standingBytes };
       const after = simulate(conversation, { ...given, ...plain }, this.pricing);
       const netAfter = simulate(conversation, { ...given, ...rereading, needs }, this.pricing);

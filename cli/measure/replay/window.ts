@@ -48,6 +48,7 @@ export class Window {
 
   /** The host took these out, in a rewind or by trimming old results. */
   remove(parts: readonly Part[]): void {
+    if (parts.length === 0) return;
     const leaving = new Set(parts);
     for (const part of parts) if (!this.entries.has(part)) this.size -= part.tokens;
     this.resize((part) => (leaving.has(part) ? 0 : undefined));
