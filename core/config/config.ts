@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { ToolkitError } from '../errors.ts';
 import { readIfPresent } from '../files/read.ts';
 import type { Env, Home } from '../installation/home.ts';
+import { parentsOf } from '../project.ts';
 import { validate } from '../validate.ts';
 import { envNameOf, fromText, onlyRestricts, partsOf, type Setting } from './setting.ts';
 import { readToml } from './toml.ts';
@@ -14,7 +15,7 @@ interface Layer {
   path: string;
   isProject: boolean;
   table: Record<string, unknown>;
-  /** Which of a project's values the user has trusted. */
+  /** Which values the user has trusted. Only the project's own file has this. */
   trusted?: Trust['settings'];
 }
 
@@ -34,16 +35,19 @@ export class Config {
   }
 
   /** All that `load` reads. */
-  static files(home: Home, project: string): [user: string, project: string, trust: string] {
-    return [home.configFile, join(project, PROJECT_FILE), trustFile(home)];
+  static files(home: Home, project: string): [user: string, project: string, trust: string, ...parents: string[]] {
+    const parents = project === home.root ? [] : parentsOf(project).map((folder) => join(folder, PROJECT_FILE));
+    return [home.configFile, join(project, PROJECT_FILE), trustFile(home), ...parents];
   }
 
   static load(home: Home, project: string, env: Env = process.env): Config {
-    const [usersFile, projectsFile] = Config.files(home, project);
-    const layers = [usersFile, projectsFile].flatMap((path): Layer[] => {
+    const [usersFile, projectsFile, , ...parents] = Config.files(home, project);
+    // What a folder excludes stays excluded when the agent works in a subfolder, a submodule or a worktree inside it.
+    const layers = [usersFile, ...parents.reverse(), projectsFile].flatMap((path): Layer[] => {
       const table = readTable(path);
-      const isProject = path === projectsFile;
-      return table ? [{ path, isProject, table, trusted: isProject ? trustIn(home, project).settings : {} }] : [];
+      if (!table) return [];
+      const trusted = path === projectsFile ? trustIn(home, project).settings : undefined;
+      return [{ path, isProject: path !== usersFile, table, trusted }];
     });
     return new Config(layers, env);
   }
@@ -90,7 +94,7 @@ export class Config {
 
   /** The values in the project's file that take effect only with the user's trust. */
   needingTrust(known: readonly Setting[]): { key: string; value: unknown; isTrusted: boolean }[] {
-    const layer = this.layers.find(({ isProject }) => isProject);
+    const layer = this.layers.find(({ trusted }) => trusted);
     return known.flatMap((setting) => {
       const value = layer && setting.project ? valueAt(layer.table, setting.key) : undefined;
       if (!layer || value === undefined || onlyRestricts(setting, value)) return [];

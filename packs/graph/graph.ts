@@ -9,12 +9,13 @@ import { Access } from './access.ts';
 import type { Answer, Draft } from './answers/answer.ts';
 import { answerCallers } from './answers/callers.ts';
 import { answerContext } from './answers/context.ts';
-import { identifierMatcher, regexMatcher, textMatcher } from './answers/matchers.ts';
+import { coverageOf, coverageText, type Reach } from './answers/coverage.ts';
+import { eitherMatcher, identifierMatcher, pathMatcher, regexMatcher, textMatcher } from './answers/matchers.ts';
 import { miss, nearPaths } from './answers/near.ts';
 import { answerOutline, headingsOf, type ParsedFile } from './answers/outline.ts';
 import { readLines, readSymbol } from './answers/read.ts';
 import { Receipts } from './answers/receipts.ts';
-import { globMatcher, type Scope, scopeOf } from './answers/scope.ts';
+import { type Scope, scopeOf } from './answers/scope.ts';
 import { searchLines, searchPaths } from './answers/search.ts';
 import { answerSummary } from './answers/summary.ts';
 import { answerSymbol } from './answers/symbol.ts';
@@ -81,50 +82,56 @@ export class Graph {
   async context(request: Request<'ContextRequest'>): Promise<Reply> {
     const config = this.options.config();
     const { task, budget = config.get(defaultBudget), plan = false } = request;
-    const [history, count, isInScope] = await Promise.all([
+    const [history, count, reach] = await Promise.all([
       this.history(),
       loadTokenCounter(config.get(encoding)),
-      this.scope(request),
+      this.reach(request),
     ]);
+    const { isInScope } = reach;
     const known = this.receipts.expand(request.known ?? []);
     return this.ask(
       (snapshot) => answerContext(snapshot, task, { budget, plan, known, count, history, isInScope }),
+      reach,
       known,
     );
   }
 
   async search(request: Request<'SearchRequest'>): Promise<Reply> {
-    const { query, mode = 'text', cursor, limit = SEARCH_PAGE } = request;
-    const options = { query, cursor, limit, isInScope: await this.scope(request) };
+    const { query, mode, cursor, limit = SEARCH_PAGE } = request;
+    const reach = await this.reach(request);
+    const options = { query, cursor, limit, isInScope: reach.isInScope };
     if (mode === 'path') {
-      const isMatch = /[*?{]/.test(query) ? globMatcher(this.root, [query]) : textMatcher(query).mayMatch;
-      return this.ask((snapshot) => searchPaths(snapshot, isMatch, options));
+      const isMatch = await pathMatcher(this.root, query);
+      return this.ask((snapshot) => searchPaths(snapshot, isMatch, options), reach);
     }
-    const matcher = await { text: textMatcher, identifier: identifierMatcher, regex: regexMatcher }[mode](query);
-    return this.ask((snapshot) => searchLines(snapshot, matcher, options));
+    const matchers = { text: textMatcher, identifier: identifierMatcher, regex: regexMatcher };
+    const matcher = await (mode ? matchers[mode] : eitherMatcher)(query);
+    return this.ask((snapshot) => searchLines(snapshot, matcher, options), reach);
   }
 
   async symbol({ name, path, offset = 0, known: named = [] }: Request<'SymbolRequest'>): Promise<Reply> {
-    const options = {
-      offset,
-      known: this.receipts.expand(named),
-      isInScope: await this.scope({ include: [path ?? ''] }),
-    };
-    return this.ask((snapshot) => answerSymbol(snapshot, name, options), options.known);
+    const reach = await this.reach({ include: [path ?? ''] });
+    const options = { offset, known: this.receipts.expand(named), isInScope: reach.isInScope };
+    return this.ask(
+      (snapshot) => answerSymbol(snapshot, name, options),
+      { ...reach, needsSyntax: true },
+      options.known,
+    );
   }
 
   /** `path` chooses among definitions. Callers are looked for everywhere. */
   async callers({ name, path, offset = 0 }: Request<'SymbolRequest'>): Promise<Reply> {
-    const { isVisible } = await this.access();
-    const isInScope = await this.scope({ include: [path ?? ''] });
-    return this.ask((snapshot) => answerCallers(snapshot, name, { offset, isVisible, isInScope }));
+    const [everywhere, { isInScope }] = [await this.reach({}), await this.reach({ include: [path ?? ''] })];
+    const options = { offset, isVisible: everywhere.isVisible, isInScope };
+    return this.ask((snapshot) => answerCallers(snapshot, name, options), { ...everywhere, needsSyntax: true });
   }
 
   async tree({ path = '', depth, offset = 0 }: Request<'TreeRequest'>): Promise<Reply> {
     const access = await this.access();
     const folder = access.locate(path);
     if (!statOf(join(this.root, folder))?.isDirectory()) return this.read({ path, view: 'map', offset });
-    return this.ask((snapshot) => answerTree(snapshot, folder, { depth, offset, isVisible: access.isVisible }));
+    const reach = await this.reach({ include: [folder && `/${folder}/`] });
+    return this.ask((snapshot) => answerTree(snapshot, folder, { depth, offset, isVisible: access.isVisible }), reach);
   }
 
   /** A file comes from the disk, so this is fresh whatever the state of the index. */
@@ -179,16 +186,19 @@ export class Graph {
     return this.allowed.access;
   }
 
-  private async scope(globs: { include?: string[]; exclude?: string[] }): Promise<Scope> {
+  private async reach(globs: { include?: string[]; exclude?: string[] }): Promise<Reach & { isInScope: Scope }> {
     const [{ isVisible }, isChosen] = [await this.access(), scopeOf(this.root, globs)];
-    return (path) => isChosen(path) && isVisible(path);
+    return { root: this.root, isChosen, isVisible, isInScope: (path) => isChosen(path) && isVisible(path) };
   }
 
-  private async ask(question: (snapshot: Snapshot) => Draft, known?: Set<string>): Promise<Reply> {
+  private async ask(question: (snapshot: Snapshot) => Draft, reach?: Reach, known?: Set<string>): Promise<Reply> {
     const access = await this.access();
     const { value, stale } = await this.index.ask((snapshot) => {
       access.assertAnyVisible(snapshot.files.values());
-      return question(snapshot);
+      const draft = question(snapshot);
+      if (!draft.isEmpty || !reach) return draft;
+      const coverage = coverageOf(snapshot, reach);
+      return { text: `${draft.text} ${coverageText(coverage)}`, data: { ...draft.data, coverage } };
     });
     if (value) return this.reply(value, stale, known);
     return { text: `${BUILDING} [root ${this.root}]`, data: { root: this.root, stale: true, building: true } };

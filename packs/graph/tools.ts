@@ -64,7 +64,7 @@ export const tools: Tool[] = [
   graphTool(
     {
       name: 'search',
-      description: 'Search the repository.',
+      description: 'Search by text or ripgrep pattern.',
       input: v.object({ ...v.omit(SearchRequest, ['limit']).entries, root }),
     },
     (graph, input) => graph.search(input),

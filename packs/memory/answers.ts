@@ -2,7 +2,7 @@ import type { PackContext } from '../../core/packs/pack.ts';
 import { latestCheckpointText } from './checkpoint/render.ts';
 import { CHECKPOINT_ID } from './checkpoint/stored.ts';
 import { save } from './notes/changes.ts';
-import { hitText, noteText, redactionNotice } from './notes/describe.ts';
+import { coverageText, hitText, noteText, redactionNotice } from './notes/describe.ts';
 import { Notes } from './notes/notes.ts';
 import { search } from './search/search.ts';
 import type { SaveInput } from './tools.ts';
@@ -18,7 +18,7 @@ export function saveAnswer({ global, supersedes, ...draft }: SaveInput, context:
 export function searchAnswer(query: string, context: PackContext): string {
   using notes = new Notes(context);
   const hits = search(notes, query, { limit: HITS });
-  return hits.map((hit) => hitText(notes, hit)).join('\n') || 'No notes match.';
+  return hits.map((hit) => hitText(notes, hit)).join('\n') || `No notes match these words. ${coverageText(notes)}`;
 }
 
 export function getAnswer(id: string, context: PackContext): string {

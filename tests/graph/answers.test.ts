@@ -32,7 +32,7 @@ describe('symbol', () => {
   test('a miss is one line, with near names and the root', async () => {
     const { graph, root } = repoWith(FILES);
     expect((await graph.symbol({ name: 'Raeder' })).text).toBe(
-      `No definition of "Raeder". Near: Reader. [root ${root}]`,
+      `No definition of "Raeder". Near: Reader. Looked in 3 files. [root ${root}]`,
     );
   });
 });

@@ -109,3 +109,18 @@ test('worktrees, clones, a move and a renamed remote are one project, and namesa
   renameSync(path('a/app'), path('moved'));
   expect(['moved', 'b/app'].map(seen)).toEqual([both, ['user fact']]);
 });
+
+test("outside git a subfolder finds its parent's notes, and an empty answer says where it looked", () => {
+  const { box, at, context } = memory();
+  const [top, sub, beside] = ['plain', 'plain/a/b', 'plainer'].map((name) => join(box.root, name));
+  for (const folder of [sub, beside]) mkdirSync(folder, { recursive: true });
+  writeFileSync(join(top, 'deploy.sh'), '');
+  const { note } = save(at(top), { text: 'Ship with deploy.sh' });
+  const answerIn = (project, query) => searchAnswer(query, { ...context, project });
+  expect(answerIn(sub, 'ship')).toBe(`${note.id} Ship with deploy.sh [in path:${top}]`);
+  expect(answerIn(beside, 'ship')).toBe(
+    `No notes match these words. Looked in 0 notes of ${beside} and the user. Left out: 1 of other projects.`,
+  );
+  save(at(sub), { text: 'Ship with make' }, { supersedes: note.id });
+  expect(found(at(top), 'ship')).toEqual(['Ship with make']);
+});

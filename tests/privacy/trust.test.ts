@@ -74,3 +74,10 @@ test('a cloned rule hides nothing until it is trusted, and again once it changes
   expect(await box.json(['config', 'untrust'])).toMatchObject({ exitCode: 0, wasTrusted: true });
   expect(await isHidden()).toBe(false);
 });
+
+test("a folder's exclusions hold in the folders inside it, and its other settings do not", () => {
+  const { box, home, get } = clone('', 'hooks.filter.exclude = ["psql"]\nhooks.filter.max_bytes = 900');
+  trustSettings(home, box.project, { [maxBytes.key]: 900 });
+  const inner = join(box.project, 'worktrees', 'a');
+  expect([get(excludedCommands, inner), get(maxBytes, inner)]).toEqual([['psql'], maxBytes.default]);
+});

@@ -17,10 +17,14 @@ export class MemorySearch extends MemoryCommand {
   async run(): Promise<object> {
     const { argv, flags } = await this.parse(MemorySearch);
     const { search } = await import('../../../packs/memory/search/search.ts');
-    const { hitText, missingFiles } = await import('../../../packs/memory/notes/describe.ts');
+    const { coverageText, hitText, missingFiles } = await import('../../../packs/memory/notes/describe.ts');
     using notes = await this.open();
     const hits = search(notes, argv.join(' '), { limit: flags.limit, everywhere: flags.all });
-    this.print(hits.length > 0 ? hits.map((hit) => hitText(notes, hit)) : ['No notes match.']);
+    this.print(
+      hits.length > 0
+        ? hits.map((hit) => hitText(notes, hit))
+        : [`No notes match these words. ${coverageText(notes, { everywhere: flags.all })}`],
+    );
     return {
       notes: hits.map(({ note, snippet }) => ({
         id: note.id,
@@ -69,14 +73,18 @@ export class MemoryList extends MemoryCommand {
 
   async run(): Promise<object> {
     const { all, stale, limit, ...selection } = (await this.parse(MemoryList)).flags;
-    const { headline, missingFiles } = await import('../../../packs/memory/notes/describe.ts');
+    const { coverageText, headline, missingFiles } = await import('../../../packs/memory/notes/describe.ts');
     using notes = await this.open();
     const listed = notes
       .list({ ...selection, everywhere: all, limit: stale ? undefined : limit })
       .filter((note) => !stale || missingFiles(notes, note).length > 0)
       .slice(0, limit);
     if (this.jsonEnabled()) return { notes: listed.map(await this.asJson(notes)) };
-    this.print(listed.length > 0 ? listed.map((note) => headline(notes, note)) : ['No notes.']);
+    this.print(
+      listed.length > 0
+        ? listed.map((note) => headline(notes, note))
+        : [`No notes. ${coverageText(notes, { everywhere: all, superseded: selection.superseded })}`],
+    );
     return {};
   }
 }

@@ -7,6 +7,8 @@ export interface Answer<Data = object> {
 /** An answer with source in it can be acknowledged as a whole, by a receipt for these hashes. */
 export interface Draft<Data = object> extends Answer<Data> {
   hashes?: string[];
+  /** Nothing was found, so the answer goes on to say where it looked. */
+  isEmpty?: boolean;
 }
 
 /** `items[offset..]` up to `limit`, and the line that says how to get the rest. */

@@ -54,7 +54,7 @@ export function answerContext(
   const used = fragments.reduce((sum, { tokens }) => sum + tokens, 0);
   const data = { fragments, omitted, moreOmitted, budget, used };
   if (fragments.length + omitted.length === 0)
-    return miss('Nothing in scope matches the task.', nearNames(snapshot, task.trim(), isInScope), data);
+    return miss('Nothing in scope shares a word with the task.', nearNames(snapshot, task.trim(), isInScope), data);
 
   const left = Object.entries(REASONS).flatMap(([reason, title]) => {
     const more = moreOmitted[reason as OmissionReason];

@@ -26,5 +26,9 @@ export function quoted(text: string): string {
 
 /** A miss is one line. */
 export function miss<Data>(sentence: string, near: string[], data: Data): Draft<Data & { near: string[] }> {
-  return { text: near.length > 0 ? `${sentence} Near: ${near.join(', ')}.` : sentence, data: { ...data, near } };
+  return {
+    text: near.length > 0 ? `${sentence} Near: ${near.join(', ')}.` : sentence,
+    data: { ...data, near },
+    isEmpty: true,
+  };
 }

@@ -12,6 +12,8 @@ export interface Use {
   receiver: string;
   /** The class of the nearest enclosing method. */
   owner: string;
+  /** The class in whose own body it stands, outside any method. */
+  classBody: string;
 }
 
 /** A file that takes the name from `module`, and so may pass it on. */
@@ -29,7 +31,7 @@ const MEMBER_KINDS = new Set(['method', 'field']);
  * cannot tell, as for a method of a value whose type is not written there.
  */
 export function resolve(use: Use, namesakes: readonly Located[], relays: readonly Relay[]): Located[] | undefined {
-  const { file, imports, name, receiver, owner } = use;
+  const { file, imports, name, receiver, owner, classBody } = use;
   const language = languageOf(file.path);
   const free = namesakes.filter(({ kind }) => !MEMBER_KINDS.has(kind));
   const importedFrom = (module: string, importer = file.path, hops = 0): Located[] | undefined => {
@@ -56,8 +58,9 @@ export function resolve(use: Use, namesakes: readonly Located[], relays: readonl
   if (own ?? local.length > 0) return own ?? local;
   const bound = imports.find((each) => each.module && (each.alias ?? each.name) === name);
   if (bound) return importedFrom(bound.module);
-  // Where a method needs its receiver, a bare name is never one.
-  if (free.length === 0) return language?.implicitReceiver || namesakes.length === 0 ? undefined : [];
+  // Where a method needs its receiver, a bare name is one only in the class's own body: `x = property(get_x)`.
+  if (free.length === 0)
+    return language?.implicitReceiver || namesakes.length === 0 ? undefined : (membersOf(classBody) ?? []);
   const inReach = free.filter(
     (each) =>
       languageOf(each.file.path)?.reach === language?.reach &&

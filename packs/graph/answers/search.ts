@@ -84,7 +84,7 @@ export function searchLines(snapshot: Snapshot, matcher: Matcher, options: Searc
     path,
     ...found.map(({ line, text }) => ` ${line}: ${text}`),
   ]);
-  return finish(snapshot, options, { matches, shown, cursor, cut }, nearNames);
+  return finish(snapshot, options, { matches, shown, cursor, cut, reading: matcher.reading }, nearNames);
 }
 
 export function searchPaths(snapshot: Snapshot, isMatch: Scope, options: SearchOptions): Draft<SearchData> {
@@ -93,13 +93,24 @@ export function searchPaths(snapshot: Snapshot, isMatch: Scope, options: SearchO
     .filter(isMatch);
   const shown = paths.slice(0, options.limit);
   const cursor = paths.length > shown.length ? `${paths[shown.length]}:1` : undefined;
-  return finish(snapshot, options, { matches: shown.map((path) => ({ path })), shown, cursor, cut: [] }, nearPaths);
+  return finish(
+    snapshot,
+    options,
+    { matches: shown.map((path) => ({ path })), shown, cursor, cut: [], reading: 'in a path' },
+    nearPaths,
+  );
 }
 
 function finish(
   snapshot: Snapshot,
-  { query, isInScope }: SearchOptions,
-  { matches, shown, cursor, cut }: Pick<SearchData, 'matches' | 'cursor'> & { shown: string[]; cut: string[] },
+  { query, isInScope, cursor: isLaterPage }: SearchOptions,
+  {
+    matches,
+    shown,
+    cursor,
+    cut,
+    reading,
+  }: Pick<SearchData, 'matches' | 'cursor'> & { shown: string[]; cut: string[]; reading: string },
   near: typeof nearNames,
 ): Draft<SearchData> {
   const skipped = snapshot.skipped().filter(({ path }) => isInScope(path)).length;
@@ -112,5 +123,8 @@ function finish(
     ...(cursor ? [`More: cursor ${JSON.stringify(cursor)}`] : []),
   ].join(' ');
   if (matches.length > 0) return { text: [...shown, verdict].join('\n'), data };
-  return miss(`No match for ${quoted(query)}. ${verdict}`, near(snapshot, query, isInScope), data);
+  const sentence = `No ${isLaterPage ? 'further ' : ''}match for ${quoted(query)} ${reading}.`;
+  // A search that stopped early has not looked in all that an empty answer would go on to count.
+  if (cursor) return { text: `${sentence} ${verdict}`, data };
+  return miss(data.exhaustive ? sentence : `${sentence} ${verdict}`, near(snapshot, query, isInScope), data);
 }

@@ -3,6 +3,7 @@ import type { Located, Snapshot } from '../index/snapshot.ts';
 import { CONTAINER_KINDS, fullName, SECONDARY_KINDS, signatureOf } from '../syntax/structure.ts';
 import { type Draft, pageOf } from './answer.ts';
 import { type Fragment, fragmentOf, placeOf, renderFragment } from './fragment.ts';
+import { mentionsOf } from './mentions.ts';
 import { definitionsOf, splitName } from './names.ts';
 import { miss, nearNames, quoted } from './near.ts';
 import { outlineLine } from './outline.ts';
@@ -36,10 +37,11 @@ export function answerSymbol(
   { offset, known, isInScope }: { offset: number; known: ReadonlySet<string>; isInScope: Scope },
 ): Draft<SymbolData> {
   const all = definitionsOf(snapshot, name, isInScope);
-  if (all.length === 0)
-    return miss(`No definition of ${quoted(name)}.`, nearNames(snapshot, splitName(name).name, isInScope), {
-      definitions: [],
-    });
+  if (all.length === 0) {
+    const bare = splitName(name).name;
+    const sentences = [`No definition of ${quoted(name)}.`, ...mentionsOf(snapshot, bare, [], isInScope)];
+    return miss(sentences.join(' '), nearNames(snapshot, bare, isInScope), { definitions: [] });
+  }
 
   const { page, next, more } = pageOf(all, offset, PAGE);
   const [best] = all as [Located];

@@ -53,5 +53,9 @@ export function answerTree(
   const skipped = snapshot.skipped().filter(({ path }) => path.startsWith(prefix) && isVisible(path)).length;
   const about = `${prefix || './'} has ${counted(files.length, 'indexed file')}${skipped > 0 ? `, and ${grouped(skipped)} skipped` : ''}.`;
   const legend = page.length > 0 ? ' Numbers are lines. Read a folder to open it.' : '';
-  return { text: [about + legend, ...shown, ...more].join('\n'), data: { entries: page, depth: chosen, next } };
+  return {
+    text: [about + legend, ...shown, ...more].join('\n'),
+    data: { entries: page, depth: chosen, next },
+    isEmpty: files.length === 0,
+  };
 }

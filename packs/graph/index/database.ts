@@ -8,7 +8,7 @@ import { isDamage, type KeptDatabase } from '../../../core/store/kept-database.t
 import { NAME_MARK, PATH_MARK } from './terms.ts';
 
 /** Raise it when the schema, a tag query, the terms, the chunks or the rules for secrets change. An index is rebuilt, never migrated. */
-const FORMAT = 2;
+const FORMAT = 3;
 const FILE = `index-${FORMAT}.db`;
 
 const SCHEMA = `

@@ -103,6 +103,15 @@ export class Snapshot {
       .sort(byPath);
   }
 
+  /** The files whose text has this in it. */
+  filesWith(text: string): IndexedFile[] {
+    return this.sql<number>('SELECT file FROM texts WHERE instr(text, ?)')
+      .pluck()
+      .all(text)
+      .map((id) => this.fileWithId(id))
+      .sort(byPath);
+  }
+
   /** A chunk's id for each time that it has the term, in order. The term is a value, and never FTS syntax. */
   postings(term: string): number[] {
     return parsed(this.sql<string>('SELECT json_group_array(doc) FROM postings WHERE term = ?').pluck().get(term));

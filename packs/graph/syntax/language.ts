@@ -10,7 +10,9 @@ export interface Language {
    * - `@definition.KIND` with `@name`, and `@owner` where the class is not the enclosing node. Of two patterns for
    *   one name, the earlier counts.
    * - `@call` and `@type`, on the name that is used.
-   * - `@module`, with `@imported` and `@alias` where the statement has them.
+   * - `@value` on every name, and `@symbol` on a string, symbol or key that may name a function. `@skip` covers names
+   *   that are no use, and a `@parameter` or `@local` hides its namesakes in the innermost `@scope`. One to a pattern.
+   * - `@module`, with `@imported`, `@alias` and `@default` where the statement has them.
    */
   tags: string;
   /** A query that captures each `@function` with a body, and each `@decision` that adds a path through one. */
@@ -20,4 +22,6 @@ export interface Language {
   reach: 'file' | 'folder' | 'repository';
   /** Whether `name()` in a method may call another method of the class. */
   implicitReceiver?: boolean;
+  /** Whether a method can only be called or referred to by syntax of its own, so that a plain name is a variable. */
+  separatesMethods?: boolean;
 }

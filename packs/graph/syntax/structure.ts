@@ -17,13 +17,15 @@ export interface Definition extends Range {
 }
 
 /** `receiver` is the word before the dot: empty for a bare name, and `?` after any other expression. */
-export type Reference = [name: string, line: number, kind: 'call' | 'type', receiver: string];
+export type Reference = [name: string, line: number, kind: 'call' | 'type' | 'value', receiver: string];
 
 /** `name` is absent where a whole module is imported, and `module` is empty where a file renames its own export. */
 export interface Import {
   module: string;
   name?: string;
   alias?: string;
+  /** `alias` names the module's default export, and not the module. */
+  isDefault?: boolean;
 }
 
 export interface Structure {

@@ -1,5 +1,6 @@
-import type { Node, QueryMatch } from 'web-tree-sitter';
+import type { Node, QueryCapture, QueryMatch } from 'web-tree-sitter';
 import { CONTAINER_KINDS, type Definition, type Import, type Reference, type Structure } from './structure.ts';
+import { VALUE_CAPTURES, valuesFrom } from './values.ts';
 
 const MAX_NAME_LENGTH = 120;
 const AS_MEMBER = new Map([
@@ -24,9 +25,15 @@ export function structureFrom(matches: readonly QueryMatch[], text: string, line
   const found = new Map<number, Found>();
   const used = new Map<number, Reference>();
   const imports: Import[] = [];
+  const importedAt = new Set<number>();
+  const names: QueryCapture[] = [];
 
   for (const { patternIndex: pattern, captures } of matches) {
     const first = captures[0];
+    if (first && VALUE_CAPTURES.has(first.name)) {
+      names.push(first);
+      continue;
+    }
     if (first?.name === 'call' || first?.name === 'type') {
       const { startIndex, startPosition } = first.node;
       if (used.get(startIndex)?.[2] === 'call') continue;
@@ -44,12 +51,21 @@ export function structureFrom(matches: readonly QueryMatch[], text: string, line
     } else {
       const [module, imported, alias] = ['module', 'imported', 'alias'].map((part) => {
         const node = captured(part);
+        if (node) importedAt.add(node.startIndex);
         return node && unquoted(textOf(node));
       });
-      imports.push({ module: module ?? '', name: imported, alias });
+      imports.push({ module: module ?? '', name: imported, alias, ...(captured('default') && { isDefault: true }) });
     }
   }
 
+  const values = valuesFrom(names, {
+    text,
+    isTaken: (at) => used.has(at) || found.has(at) || importedAt.has(at),
+    isDefinition: (at) => importedAt.has(at) || (found.get(at)?.kind ?? 'variable') !== 'variable',
+    hasReceiver: (at) => receiverBefore(text, at) !== '',
+  });
+  for (const { name, start, line, isSymbol } of values)
+    used.set(start, [name.slice(0, MAX_NAME_LENGTH), line, 'value', isSymbol ? '?' : receiverBefore(text, start)]);
   for (const [at, { kind }] of found) if (kind !== 'impl') used.delete(at);
   return { definitions: nest([...found.values()], textOf, lines), references: [...used.values()], imports };
 }

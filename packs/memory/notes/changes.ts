@@ -44,7 +44,7 @@ export function compose(notes: Notes, draft: Draft, project: string, redacted: s
     tags: [...new Set(draft.tags?.filter(Boolean).map(clean))],
     source: draft.source ? clean(draft.source) : '',
     pinned: false,
-    files: existingFiles({ title, text, project }, notes.root),
+    files: existingFiles({ title, text, project }, notes.rootOf(project)),
     created: now,
     updated: now,
   };
@@ -56,8 +56,7 @@ export function save(notes: Notes, input: unknown, { forUser, pin = false, super
   return notes.writing(() => {
     const outdated = supersedes ? notes.get(supersedes) : undefined;
     // A successor belongs to whoever had the note, or other projects would lose it.
-    const isUsers = forUser || outdated?.project === USER;
-    const fresh = compose(notes, draft, isUsers ? USER : notes.projects[0], redacted);
+    const fresh = compose(notes, draft, forUser ? USER : (outdated?.project ?? notes.projects[0]), redacted);
     // One text under two titles, such as a port number, is two facts.
     const twin = notes
       .twinsOf(fresh)

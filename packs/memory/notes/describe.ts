@@ -1,4 +1,4 @@
-import { counted } from '../../../core/kernel/text.ts';
+import { counted, grouped } from '../../../core/kernel/text.ts';
 import type { Hit } from '../search/search.ts';
 import { goneFiles } from './files.ts';
 import { DEFAULT_KIND, type Note, scopeOf } from './note.ts';
@@ -6,7 +6,7 @@ import type { Notes } from './notes.ts';
 
 /** Another project's files cannot be checked from here. */
 export function missingFiles(notes: Notes, note: Note): string[] {
-  return notes.isVisible(note) ? goneFiles(note, notes.root) : [];
+  return notes.isVisible(note) ? goneFiles(note, notes.rootOf(note.project)) : [];
 }
 
 /** What a reader should know before trusting the note. */
@@ -15,7 +15,7 @@ export function marksOf(notes: Notes, note: Note): string {
   const marks = [
     note.pinned && 'pinned',
     scopeOf(note) === 'user' && 'user',
-    !notes.isVisible(note) && `in ${note.project}`,
+    (!notes.isVisible(note) || notes.rootOf(note.project) !== notes.root) && `in ${note.project}`,
     note.supersededBy && `superseded by ${note.supersededBy}`,
     gone.length > 0 && `stale: ${gone.slice(0, 3).join(', ')} ${gone.length === 1 ? 'is' : 'are'} gone`,
   ].filter(Boolean);
@@ -40,6 +40,18 @@ export function noteText(notes: Notes, note: Note): string {
     `updated ${new Date(note.updated).toISOString().slice(0, 10)}`,
   ];
   return `${headline(notes, note)}\n${facts.filter(Boolean).join('; ')}\n\n${note.text}`;
+}
+
+/** For an empty answer: where it looked, and what it left out. */
+export function coverageText(notes: Notes, { everywhere = false, superseded: withSuperseded = false } = {}): string {
+  const { current, superseded, elsewhere } = notes.counts();
+  const seen = current + (everywhere ? elsewhere : 0) + (withSuperseded ? superseded : 0);
+  const left = [
+    ...(superseded > 0 && !withSuperseded ? [`${grouped(superseded)} superseded`] : []),
+    ...(elsewhere > 0 && !everywhere ? [`${grouped(elsewhere)} of other projects`] : []),
+  ];
+  const whose = everywhere ? 'all projects' : notes.root;
+  return `Looked in ${counted(seen, 'note')} of ${whose} and the user.${left.length > 0 ? ` Left out: ${left.join(', ')}.` : ''}`;
 }
 
 export function redactionNotice(redacted: readonly string[]): string[] {

@@ -6,7 +6,7 @@ import { openMemory } from '../database.ts';
 import type { Place } from '../location.ts';
 import { SearchIndex } from '../search/search-index.ts';
 import { type Note, USER } from './note.ts';
-import { projectKeys } from './project-keys.ts';
+import { parentKeys, projectKeys } from './project-keys.ts';
 
 export type Row = Omit<Note, 'tags' | 'files' | 'pinned' | 'supersededBy'> & {
   tags: string;
@@ -30,14 +30,16 @@ export class Notes implements Disposable {
   readonly db: Database;
   readonly index: SearchIndex;
   readonly root: string;
-  /** The names under which this project has notes. New ones go under the first. */
+  /** The names under which this project has notes, and then its parents'. New ones go under the first. */
   readonly projects: readonly [string, ...string[]];
   private readonly keys: string[];
+  private readonly parents: Map<string, string>;
   private readonly sql: Prepare;
 
   constructor(place: Place, options?: { create?: boolean; busyMs?: number; db?: Database }) {
     this.root = place.project;
     this.keys = projectKeys(place.project);
+    this.parents = parentKeys(place.project);
     this.db = options?.db ?? openMemory(place, options);
     this.sql = statementCache(this.db);
     this.index = new SearchIndex(this.db);
@@ -45,7 +47,7 @@ export class Notes implements Disposable {
       SELECT DISTINCT project FROM project_keys WHERE key IN (SELECT value FROM json_each(?)) ORDER BY project`)
       .all(JSON.stringify(this.keys))
       .map(({ project }) => project);
-    const [first = `path:${this.root}`, ...rest] = new Set([...known, ...this.keys]);
+    const [first = `path:${this.root}`, ...rest] = new Set([...known, ...this.keys, ...this.parents.keys()]);
     this.projects = [first, ...rest];
     if (!this.db.readonly) for (const project of known) this.link(project);
   }
@@ -75,6 +77,22 @@ export class Notes implements Disposable {
 
   isVisible({ project }: Note): boolean {
     return project === USER || this.projects.includes(project);
+  }
+
+  /** The folder from which the paths in that project's notes start. */
+  rootOf(project: string): string {
+    return this.parents.get(project) ?? this.root;
+  }
+
+  /** How many notes are current here, superseded here, and other projects'. */
+  counts(): { current: number; superseded: number; elsewhere: number } {
+    return this.sql<ReturnType<Notes['counts']>>(`
+      SELECT count(*) FILTER (WHERE here AND superseded_by IS NULL) AS current,
+             count(*) FILTER (WHERE here AND superseded_by NOT NULL) AS superseded,
+             count(*) FILTER (WHERE NOT here) AS elsewhere
+      FROM (SELECT superseded_by, project IN (SELECT value FROM json_each(?)) AS here FROM notes)`).get(
+      JSON.stringify([USER, ...this.projects]),
+    ) as ReturnType<Notes['counts']>;
   }
 
   /** In any project. */

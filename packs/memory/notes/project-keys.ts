@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readIfPresent } from '../../../core/files/read.ts';
 import { commonDirOf } from '../../../core/git/folders.ts';
+import { parentsOf } from '../../../core/project.ts';
 
 /** A clone of a clone of a folder on this machine. */
 const MAX_HOPS = 4;
@@ -28,6 +29,11 @@ export function projectKeys(root: string, hops = 0): string[] {
   const inherited =
     hops < MAX_HOPS && existsSync(source) ? projectKeys(realpathSync(source), hops + 1) : [`path:${source}`];
   return [...new Set([...inherited, identity])];
+}
+
+/** Outside git nothing marks a project's top, so a folder also sees the notes of those that hold it. By key, the folder. */
+export function parentKeys(root: string): Map<string, string> {
+  return new Map(commonDirOf(root) || isBare(root) ? [] : parentsOf(root).map((folder) => [`path:${folder}`, folder]));
 }
 
 function isBare(root: string): boolean {

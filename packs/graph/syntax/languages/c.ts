@@ -23,6 +23,12 @@ export const C_TAGS = `
 (call_expression function: [(identifier) @call (field_expression field: (field_identifier) @call)])
 (type_identifier) @type
 
+(identifier) @value
+[(function_definition) (compound_statement)] @scope
+(parameter_declaration declarator: [(identifier) @parameter (pointer_declarator declarator: (identifier) @parameter)])
+(init_declarator declarator: [(identifier) @local (pointer_declarator declarator: (identifier) @local)])
+(declaration declarator: [(identifier) @local (pointer_declarator declarator: (identifier) @local)])
+
 (preproc_include path: (_) @module)
 `;
 

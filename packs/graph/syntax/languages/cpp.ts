@@ -22,6 +22,7 @@ export const cpp: Language = {
   (qualified_identifier name: [(identifier) @call (_ name: (identifier) @call)])
 ])
 (new_expression type: (type_identifier) @call)
+(lambda_expression) @scope
 `,
   complexity: `${C_COMPLEXITY}
 (lambda_expression) @function

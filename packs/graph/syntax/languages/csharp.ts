@@ -32,6 +32,14 @@ ${TYPED.map((node) => `(${node} type: ${TYPE})`).join('\n')}
 (type_argument_list ${TYPE})
 (type_parameter_constraint type: ${TYPE})
 
+(identifier) @value
+(using_directive) @skip
+(argument name: (_) @skip)
+[(method_declaration) (constructor_declaration) (local_function_statement) (lambda_expression) (block)] @scope
+(parameter name: (_) @parameter)
+(implicit_parameter) @parameter
+(variable_declarator name: (_) @local)
+
 (using_directive !name [(identifier) (qualified_name)] @module)
 (using_directive name: (_) @alias (qualified_name qualifier: (_) @module name: (_) @imported))
 `,

@@ -20,6 +20,16 @@ export const go: Language = {
 (call_expression function: [(identifier) @call (selector_expression field: (_) @call)])
 (type_identifier) @type
 
+(identifier) @value
+(selector_expression field: (_) @value)
+(keyed_element key: (literal_element (identifier) @symbol))
+[(function_declaration) (method_declaration) (func_literal) (function_type) (method_elem) (block)] @scope
+[(if_statement) (for_statement) (expression_case) (type_case) (communication_case) (default_case)] @scope
+(parameter_declaration (identifier) @parameter)
+(short_var_declaration left: (expression_list (identifier) @local))
+(range_clause left: (expression_list (identifier) @local))
+(var_spec (identifier) @local)
+
 (import_spec name: (_)? @alias path: (_) @module)
 `,
   complexity: `

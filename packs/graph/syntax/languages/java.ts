@@ -20,6 +20,13 @@ export const java: Language = {
 (object_creation_expression type: [(type_identifier) @call (generic_type (type_identifier) @call)])
 (type_identifier) @type
 
+(identifier) @value
+[(import_declaration) (package_declaration)] @skip
+[(method_declaration) (constructor_declaration) (lambda_expression) (block)] @scope
+(formal_parameter name: (_) @parameter)
+(lambda_expression parameters: (identifier) @parameter)
+(local_variable_declaration declarator: (variable_declarator name: (_) @local))
+
 (import_declaration (scoped_identifier scope: (_) @module name: (_) @imported))
 `,
   complexity: `
@@ -32,4 +39,5 @@ export const java: Language = {
   lexis: C_LEXIS,
   reach: 'folder',
   implicitReceiver: true,
+  separatesMethods: true,
 };

@@ -3,6 +3,9 @@ import { DOUBLE_QUOTED, type Lexis, SINGLE_QUOTED, SLASH_BLOCK, SLASH_LINE } fro
 
 const FUNCTION = '[(arrow_function) (function_expression) (generator_function)]';
 
+export const PARAMETER = `(identifier) @parameter (rest_pattern (identifier) @parameter)
+  (object_pattern (shorthand_property_identifier_pattern) @parameter)`;
+
 /** What TypeScript's grammar has in common with JavaScript's. */
 export const SCRIPT_TAGS = `
 (function_declaration name: (_) @name) @definition.function
@@ -25,13 +28,28 @@ export const SCRIPT_TAGS = `
 (call_expression function: [(identifier) @call (member_expression property: (_) @call)])
 (new_expression constructor: [(identifier) @call (member_expression property: (_) @call)])
 
+[(identifier) (shorthand_property_identifier)] @value
+(member_expression property: (_) @value)
+(subscript_expression index: (string (string_fragment) @symbol))
+(variable_declarator name: (object_pattern [(shorthand_property_identifier_pattern) @symbol (pair_pattern key: (_) @symbol)]))
+[(import_statement) (export_clause)] @skip
+[(function_declaration) (generator_function_declaration) (method_definition) (statement_block) (catch_clause)] @scope
+[(arrow_function) (function_expression) (generator_function) (for_statement) (for_in_statement)] @scope
+(arrow_function parameter: (identifier) @parameter)
+(catch_clause parameter: (identifier) @parameter)
+(variable_declarator name: (identifier) @local)
+(for_in_statement left: (identifier) @local)
+(array_pattern (identifier) @local)
+(pair_pattern value: (identifier) @local)
+
 (import_statement source: (_) @module)
-(import_statement (import_clause [(identifier) @alias (namespace_import (identifier) @alias)]) source: (_) @module)
+(import_statement (import_clause [(identifier) @alias @default (namespace_import (identifier) @alias)]) source: (_) @module)
 (import_statement
   (import_clause (named_imports (import_specifier name: (_) @imported alias: (_)? @alias))) source: (_) @module)
 (export_statement source: (_) @module)
 (export_statement (export_clause (export_specifier name: (_) @imported alias: (_)? @alias)) source: (_) @module)
 (export_statement (export_clause (export_specifier name: (_) @imported alias: (_) @alias)) !source)
+(export_statement "default" @alias [(identifier) @imported (_ name: (_) @imported)])
 (variable_declarator
   name: [
     (identifier) @alias
@@ -45,6 +63,9 @@ export const SCRIPT_TAGS = `
 export const JSX_TAGS = `
 (jsx_opening_element name: (identifier) @call (#match? @call "^[A-Z]"))
 (jsx_self_closing_element name: (identifier) @call (#match? @call "^[A-Z]"))
+(jsx_opening_element name: (identifier) @skip)
+(jsx_self_closing_element name: (identifier) @skip)
+(jsx_closing_element) @skip
 `;
 
 export const SCRIPT_COMPLEXITY = `
@@ -72,6 +93,7 @@ export const javascript: Language = {
   tags: `${SCRIPT_TAGS}${JSX_TAGS}
 (field_definition property: (_) @name value: ${FUNCTION}) @definition.method
 (class_heritage (identifier) @type)
+(formal_parameters [${PARAMETER} (assignment_pattern left: (identifier) @parameter)])
 `,
   complexity: SCRIPT_COMPLEXITY,
   lexis: SCRIPT_LEXIS,

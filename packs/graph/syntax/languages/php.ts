@@ -28,6 +28,10 @@ export const php: Language = {
 (base_clause ${named('@type')})
 (class_interface_clause ${named('@type')})
 
+; A callable is written as a string: 'name', 'Class::name', or after an object in an array.
+((string_content) @symbol (#match? @symbol "^[^ /.-]{1,200}$"))
+(class_constant_access_expression (name) @value)
+
 (namespace_use_clause (qualified_name (namespace_name) @module (name) @imported) alias: (_)? @alias)
 `,
   complexity: `

@@ -19,6 +19,18 @@ export const python: Language = {
 (type [(identifier) @type (attribute attribute: (_) @type) (binary_operator (identifier) @type)])
 (generic_type (identifier) @type)
 
+(identifier) @value
+[(import_statement) (import_from_statement)] @skip
+(keyword_argument name: (_) @skip)
+[(function_definition) (lambda)] @scope
+(parameters [(identifier) @parameter (typed_parameter . (identifier) @parameter)])
+(lambda_parameters (identifier) @parameter)
+(default_parameter name: (identifier) @local)
+(typed_default_parameter name: (_) @local)
+(assignment left: (identifier) @local)
+(pattern_list (identifier) @local)
+(for_statement left: (identifier) @local)
+
 (import_statement name: [(dotted_name) @module (aliased_import name: (_) @module alias: (_) @alias)])
 (import_from_statement
   module_name: (_) @module name: [(dotted_name) @imported (aliased_import name: (_) @imported alias: (_) @alias)])

@@ -26,6 +26,15 @@ export const ruby: Language = {
 (call receiver: (identifier) @call)
 (constant) @type
 
+(identifier) @value
+[(simple_symbol) (bare_symbol)] @symbol
+[(method) (singleton_method) (lambda) (block) (do_block)] @scope
+(method_parameters (identifier) @parameter)
+(block_parameters (identifier) @parameter)
+(optional_parameter name: (_) @local)
+(keyword_parameter name: (_) @local)
+(assignment left: (identifier) @local)
+
 (call
   method: (identifier) @loader arguments: (argument_list (string) @module)
   (#any-of? @loader "require" "require_relative"))

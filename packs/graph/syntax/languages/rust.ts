@@ -34,6 +34,14 @@ export const rust: Language = {
 (type_identifier) @type
 (scoped_identifier path: (identifier) @type (#match? @type "^[A-Z]"))
 
+(identifier) @value
+(attribute (token_tree (string_literal (string_content) @symbol)))
+(use_declaration) @skip
+[(function_item) (function_signature_item) (closure_expression) (block)] @scope
+(parameter pattern: (identifier) @parameter)
+(closure_parameters (identifier) @parameter)
+(let_declaration pattern: (identifier) @local)
+
 (use_declaration argument: (scoped_identifier path: (_) @module name: (_) @imported))
 (use_as_clause path: (scoped_identifier path: (_) @module name: (_) @imported) alias: (_) @alias)
 (use_wildcard (_) @module)

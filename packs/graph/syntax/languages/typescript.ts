@@ -1,5 +1,5 @@
 import type { Language } from '../language.ts';
-import { JSX_TAGS, SCRIPT_COMPLEXITY, SCRIPT_LEXIS, SCRIPT_TAGS } from './javascript.ts';
+import { JSX_TAGS, PARAMETER, SCRIPT_COMPLEXITY, SCRIPT_LEXIS, SCRIPT_TAGS } from './javascript.ts';
 
 const TAGS = `${SCRIPT_TAGS}
 (function_signature name: (_) @name) @definition.function
@@ -15,6 +15,10 @@ const TAGS = `${SCRIPT_TAGS}
 (module name: (_) @name) @definition.module
 (type_identifier) @type
 (extends_clause value: (identifier) @type)
+(required_parameter pattern: [${PARAMETER}])
+(optional_parameter pattern: (identifier) @parameter)
+[(function_type) (constructor_type) (function_signature) (method_signature) (abstract_method_signature)] @scope
+[(call_signature) (construct_signature)] @scope
 `;
 
 export const typescript: Language = {
