@@ -80,7 +80,7 @@ export class ArchivePolicy {
     if (prompt.bound) return { request, cuts: [], reason: 'an edit would void signed thinking' };
     const { history } = prompt;
     for (const use of history.uses) use.expands ||= use.call.name === EXPAND;
-    const terms = termsOf(prompt.caching, false, this.#rates, this.#rules);
+    const terms = termsOf(prompt.caching, this.#rates, this.#rules);
     const { batch, held = '', account } = step(history, inForce(history, this.#batches), terms, now, this.#account);
     try {
       if (batch) {
@@ -107,6 +107,6 @@ export class ArchivePolicy {
       const original = prompt.original(use, part);
       return { callId: use.call.id, part, bytes: byteLength(original), archiveId: keepIn(this.#archive, original) };
     });
-    return { cuts, request: cuts.length > 0 ? JSON.parse(prompt.rewrite(edits).body.toString()) : request };
+    return { cuts, request: cuts.length > 0 ? JSON.parse(prompt.rewrite(edits).toString()) : request };
   }
 }

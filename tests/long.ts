@@ -5,7 +5,7 @@ export const LONG_TESTS = [
   'tests/hosts/scopes.test.ts',
   'tests/graph/host-rules.test.ts',
   'tests/memory/hosts.test.ts',
-  'tests/proxy/{real-hosts,real-routes}.test.ts',
+  'tests/proxy/{obeying-hosts,real-hosts,real-routes}.test.ts',
   // It boots wine.
   'tests/core/windows-files.test.ts',
   // Many runs, orders or kills of the same thing.

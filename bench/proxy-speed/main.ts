@@ -1,7 +1,7 @@
 // npm run bench -- proxy-speed
 // The installed daemon, between this process as its client and as its upstream. Linux only, for /proc.
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -15,7 +15,7 @@ import { listen } from '../../tests/harness/loopback.ts';
 import { Sandbox } from '../../tests/harness/sandbox.ts';
 import { median, report, timed } from '../figures.ts';
 
-const MODELS = { bound: 'claude-opus-5-6', unbound: 'claude-sonnet-4-5' };
+const MODELS = { bound: 'claude-opus-5-6', unbound: 'claude-sonnet-4-6' };
 const SAMPLES = 200;
 const LINE = '\tconst café = await load("file.ts", { retries: 3 });\n';
 
@@ -40,7 +40,7 @@ function conversation(model, bytes, { marked = true, name = 'a' } = {}) {
       { role: 'user', content: [{ type: 'tool_result', tool_use_id: id, content: n + LINE.repeat(66), ...mark }] },
     ];
   }).flat();
-  return { uses, body: Buffer.from(JSON.stringify({ model, stream: true, tools, messages })) };
+  return { body: Buffer.from(JSON.stringify({ model, stream: true, tools, messages })) };
 }
 
 /** Answers at once, with a bill that agrees with whatever was asked for. */
@@ -48,10 +48,6 @@ let [edited, streamMs] = [0, 0];
 const upstream = await listen(async (incoming, response) => {
   const body = await buffer(incoming);
   if (body.length !== Number(incoming.headers['x-bytes'])) edited++;
-  const keep = /"tool_uses","value":(\d+)/.exec(body.toString('latin1', body.length - 400))?.[1];
-  const applied_edits = keep
-    ? [{ type: 'clear_tool_uses_20250919', cleared_tool_uses: incoming.headers['x-uses'] - keep }]
-    : [];
   const event = (data) => `data: ${JSON.stringify(data)}\n\n`;
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   response.write(event({ message: { id: 'msg', usage: { input_tokens: 5, cache_read_input_tokens: 50_000 } } }));
@@ -59,12 +55,12 @@ const upstream = await listen(async (incoming, response) => {
     response.write(event({ type: 'content_block_delta', delta: { text: LINE } }));
     await sleep(50);
   }
-  response.end(event({ usage: { output_tokens: 9 }, context_management: { applied_edits } }));
+  response.end(event({ usage: { output_tokens: 9 } }));
 });
 
 const agent = new Agent({ keepAlive: true });
-async function post(base, { body, uses }) {
-  const headers = { 'x-claude-code-session-id': 'bench', 'x-uses': uses, 'x-bytes': body.length };
+async function post(base, { body }) {
+  const headers = { 'x-claude-code-session-id': 'bench', 'x-bytes': body.length };
   const [response] = await once(
     request(`${base}/v1/messages`, { method: 'POST', agent, headers }).end(body),
     'response',
@@ -77,6 +73,7 @@ const box = Sandbox.create({ keep: true });
 box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: upstream.url } });
 await box.install('proxy');
 const home = new Home(box.dataDir);
+writeFileSync(home.configFile, 'proxy.archive.age = 5\n');
 const { relay } = readState(home).packs.proxy;
 try {
   const proxy = baseUrlOf(relay, relay.routes[0]);
@@ -94,7 +91,7 @@ try {
     ]) {
       const size = `${kind}, ${bytes / 1000} KB`;
       report(
-        `${size}: the request that archives it all`,
+        `${size}: the first request`,
         await timed(() => post(proxy, conversation(model, bytes, { marked: false }))),
         'ms',
       );
@@ -105,14 +102,14 @@ try {
         direct.push(await timed(() => post(upstream.url, sample)));
         through.push(await timed(() => post(proxy, sample)));
       }
-      if (edited !== SAMPLES) throw new Error(`Only ${edited} of ${SAMPLES} requests were edited.`);
+      if (edited !== (kind === 'bound' ? 0 : SAMPLES)) throw new Error(`${edited} of ${SAMPLES} requests were edited.`);
       report(`${size}: added at the median`, median(through) - median(direct), 'ms', { atMost });
       report(`${size}: CPU of the daemon's main thread`, (cpuMs() - cpuBefore) / SAMPLES, 'ms');
     }
   }
 
   streamMs = 2000;
-  const large = conversation(MODELS.bound, 1_000_000);
+  const large = conversation(MODELS.unbound, 1_000_000);
   await Promise.all(Array.from({ length: 50 }, () => post(proxy, large)));
   report('peak memory, up to 50 streams of 1 MB requests', megabytes('VmHWM'), 'MB', { atMost: 250 });
 

@@ -4,7 +4,7 @@ import type { Database } from '../store/database.ts';
 import { type Prepare, statementCache } from '../store/statements.ts';
 import { DAY_MS } from '../time.ts';
 
-const ID_LENGTH = 10;
+export const ID_LENGTH = 10;
 const REMEMBER_EXPIRED_DAYS = 365;
 
 export interface Retention {

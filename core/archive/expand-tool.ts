@@ -10,7 +10,7 @@ export const PAGE_CHARACTERS = 200_000;
 export const expandTool = defineTool({
   name: 'expand',
   description:
-    'Get the original of a result that ends in a [toolkit: ... expand <id>] notice. For a cleared result, id is its command or path.',
+    'Get the original of a result that ends in a [toolkit: ... expand <id>] notice. id may be its command or path.',
   readOnly: true,
   alwaysLoad: true,
   // Room for the line that says where the next part starts.

@@ -11,7 +11,7 @@ export interface Original {
 }
 
 /**
- * What was archived from a command or a path, for results that a provider cleared without a notice of ours. The
+ * What was archived from a command or a path, for a model that no longer sees the notice, as after a compaction. The
  * likeliest comes first: the newest that is not an edit's.
  */
 export function originalsOf(store: Store, subject: string, project: string): Original[] {

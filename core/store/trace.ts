@@ -34,7 +34,7 @@ export interface Comparison {
   /** The command or path that the call was about. */
   subject?: string;
   original?: string;
-  /** What the model was given in its place. Absent too where the provider did the clearing. */
+  /** What the model was given in its place. Absent too where the provider chose that text. */
   given?: string;
   /** What was added to the model's context. */
   context?: string;

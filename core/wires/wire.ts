@@ -10,8 +10,6 @@ export interface Reply {
   usage?: Usage;
   /** Where the provider ran the model several times for one request, `usage` is their sum and this is the first. */
   firstRun?: Usage;
-  /** How many tool uses the provider cleared. */
-  cleared?: number;
   /** The provider found that what precedes some of the model's reasoning has changed. */
   prefixChanged?: boolean;
 }
@@ -29,16 +27,8 @@ export interface Caching {
 export interface Edits {
   /** What the model reads in place of a result, or of the long values of an input. */
   replace?: readonly { use: ToolUse; part: Part; text: string }[];
-  /** Asks the provider to clear all but the last `keep` tool uses. */
-  clear?: { keep: number; excludeTools: readonly string[]; inputsOf: readonly string[] };
   /** The cache is to be readable up to each of these calls. */
   anchors?: readonly ToolUse[];
-}
-
-export interface Rewritten {
-  body: Buffer;
-  /** Values to add to list headers. */
-  headers: Record<string, string>;
 }
 
 /** A request that a wire has understood. */
@@ -50,15 +40,14 @@ export interface Prompt {
   caching: Caching;
   /** Whether an edit of the history would void the model's reasoning. */
   bound: boolean;
-  /** Whether the provider can be asked to clear tool uses. Not if the client has asked for that itself. */
-  clearable: boolean;
   /** The size of the system prompt and the tools. When it changes, the client has broken its own cache. */
   headBytes: number;
   maxOutputTokens?: number;
   /** The name by which the model can call this tool of our MCP server, if it can. */
   offered(tool: string): string | undefined;
   original(use: ToolUse, part: Part): string;
-  rewrite(edits: Edits): Rewritten;
+  /** The request's body with these edits. */
+  rewrite(edits: Edits): Buffer;
 }
 
 export type Failure = 'forbidden' | 'credentials' | 'too-large' | 'budget' | 'unreachable';

@@ -30,8 +30,7 @@ export const pack: PackCode = {
   },
   async replay({ config }) {
     const { archivePolicy } = await import('./archive/replay.ts');
-    const rules = rulesOf(config);
-    return { history: [archivePolicy('archive', rules), archivePolicy('archive, if bound', rules, true)] };
+    return { history: [archivePolicy(rulesOf(config))] };
   },
   policies: async () => ({ archive: (await import('./archive/recorded.ts')).rerun }),
   requests: async (home) => (await import('./report.ts')).billedRequests(home),

@@ -4,11 +4,14 @@ import type { Carries } from '../../core/packs/pack.ts';
 import { contextOf } from '../../core/prices/usage.ts';
 import { DAY_MS } from '../../core/time.ts';
 import type { RequestEvent } from '../../core/transcripts/events.ts';
+import { afterChange, bindsHistory } from '../../core/wires/models.ts';
 import { isStopped, RETRY_DAYS, type Trial } from './archive/trial.ts';
 import { Records, recordsExist } from './records/records.ts';
 import { HANDLING, type Totals } from './records/requests.ts';
 
 const DAYS = 30;
+/** How version 0.1.0 recorded a request whose old results it had the provider clear. */
+const CLEARED = 'cleared by the provider';
 
 export interface Report {
   days: number;
@@ -18,12 +21,16 @@ export interface Report {
   warnings: string[];
 }
 
+/** A model that binds its history has no trial to run. Only a stop of its filters is worth a line. */
+function matters(trial: Trial, now: number): boolean {
+  if (trial.phase !== 'stopped') return !bindsHistory(trial.model);
+  return afterChange(trial.model) !== 'rejects' && (trial.binds === true || isStopped(trial, now));
+}
+
 export function reportOf(home: Home, now = Date.now()): Report {
   if (!recordsExist(home)) return { days: DAYS, totals: undefined, trials: [], warnings: [] };
   using records = new Records(home);
-  const current = records.trials
-    .all()
-    .filter((trial) => trial.phase !== 'stopped' || trial.binds || isStopped(trial, now));
+  const current = records.trials.all().filter((trial) => matters(trial, now));
   return {
     days: DAYS,
     totals: records.requests.totalsSince(now - DAYS * DAY_MS),
@@ -93,7 +100,7 @@ export function carriesEdits(home: Home): Carries {
   );
   return ({ thread, usage }, feature) => {
     const handling = handlings.get(`${thread.session} ${contextOf(usage)} ${usage.cacheRead}`);
-    if (feature === 'archive') return handling === HANDLING.stubbed || handling === HANDLING.cleared;
+    if (feature === 'archive') return handling === HANDLING.stubbed || handling === CLEARED;
     return handling !== undefined && handling !== HANDLING.refused;
   };
 }

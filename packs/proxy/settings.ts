@@ -7,7 +7,8 @@ const atLeast = (least: number) => v.pipe(v.number(), v.integer(), v.minValue(le
 
 export const mode: Setting<'compress' | 'observe'> = {
   key: 'proxy.mode',
-  description: '"compress" archives old tool results. "observe" forwards untouched and counts what it would have saved',
+  description:
+    '"compress" archives old tool results. "observe" leaves out nothing new and counts what it would have saved',
   schema: v.picklist(['compress', 'observe']),
   default: 'compress',
   off: 'observe',

@@ -46,13 +46,13 @@ test.each(Object.keys(REQUESTS))('%s: an odd request is left unread, or edited i
       const prompt = wireFor(path).read(body);
       if (!prompt) return;
       prompt.offered('expand');
-      expect(prompt.rewrite({}).body).toEqual(body);
+      expect(prompt.rewrite({})).toEqual(body);
       for (const use of prompt.history.uses) {
         expect([use.callAt, use.inputBytes, use.resultAt, use.resultBytes].every((n) => n >= 0)).toBe(true);
         const original = prompt.original(use, 'result');
         if (original !== resultOf(use.call.id)) continue;
         edited++;
-        const after = prompt.rewrite({ replace: [{ use, part: 'result', text: 'stub' }], anchors: [use] }).body;
+        const after = prompt.rewrite({ replace: [{ use, part: 'result', text: 'stub' }], anchors: [use] });
         expect(withoutMarks(after)).toBe(withoutMarks(body).replace(JSON.stringify(original), '"stub"'));
       }
     },
@@ -75,7 +75,7 @@ const EVENTS = [
   {
     type: 'message_delta',
     usage: { output_tokens: 8 },
-    context_management: { applied_edits: [{ cleared_tool_uses: 2 }] },
+    input_transformations: [{ reason: 'prefix_binding_mismatch' }],
   },
   { type: 'response.completed', response: { id: 'é', model: 'm', usage } },
   {

@@ -14,8 +14,8 @@ export function fileText(name, lines = 120) {
 }
 
 /** A billing mock with the proxy before it, both gone when the test ends. */
-export async function stage({ binds = true, quirks = {}, ...options } = {}) {
-  const provider = Object.assign(await new Provider().listen(), { binds, quirks, now: Date.now() });
+export async function stage({ binds = true, ...options } = {}) {
+  const provider = Object.assign(await new Provider().listen(), { binds, now: Date.now() });
   const rig = await Rig.start({ upstream: provider.url, now: () => provider.now, ...options });
   onTestFinished(async () => {
     await rig.dispose();
@@ -59,11 +59,10 @@ export class Agent {
     });
   }
 
-  /** In tokens at the price of uncached input, by the model's list prices. */
+  /** In tokens at the price of uncached input. */
   get cost() {
-    const read = this.model === BOUND ? 0.05 : 0.1;
     const costOf = ({ usage }) =>
-      usage.input_tokens + usage.cache_read_input_tokens * read + usage.cache_creation_input_tokens * 1.25;
+      usage.input_tokens + usage.cache_read_input_tokens * 0.1 + usage.cache_creation_input_tokens * 1.25;
     return this.sent.reduce((sum, request) => sum + costOf(request), 0);
   }
 

@@ -1,23 +1,21 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
+import { anthropicMessages } from '../../core/wires/anthropic/wire.ts';
+import { keysOf } from '../../packs/proxy/archive/keys.ts';
 import { concerns, reportOf } from '../../packs/proxy/report.ts';
 import { Agent, BOUND, fileText, stage, UNBOUND } from './agent.ts';
-import { PLACEHOLDER } from './provider/anthropic.ts';
 
 const HOUR = 3_600_000;
 const resultsIn = ({ blocks }) => blocks.filter(({ type }) => type === 'tool_result').map(({ content }) => content);
-const unmarked = (value) => JSON.stringify(value, (key, field) => (key === 'cache_control' ? undefined : field));
-const editOf = ({ arrived }) => arrived.context_management.edits[1];
 const total = ({ usage }) => usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens;
 /** The requests that read less from the cache than the one before them left there. */
 const rewrites = (sent) => sent.filter((one, at) => at > 0 && one.usage.cache_read_input_tokens < total(sent[at - 1]));
 const trialOf = (rig) => rig.records.trials.all()[0];
 
-describe.each([
-  ['a bound history', BOUND, true],
-  ['an unbound history', UNBOUND, false],
-])('%s', (_name, model, binds) => {
+describe('a history that may be edited', () => {
+  const [model, binds] = [UNBOUND, false];
+
   test('costs less than going direct, in rare batches that keep the prefix before them', async () => {
     const { provider, agent, rig } = await stage({ binds });
     const [through, direct] = [agent(model), new Agent(provider, () => provider.url, model, { system: 'few' })];
@@ -44,11 +42,9 @@ describe.each([
     provider.now += HOUR;
     const [first, ...later] = resultsIn(await one.turn());
     const path = `/src/${one.session}/file0.ts`;
-    expect(first).toMatch(
-      binds ? PLACEHOLDER : /^\[toolkit: left out old result of file0\.ts, 120 lines\. Original: expand /,
-    );
+    expect(first).toMatch(/^\[toolkit: left out old result of file0\.ts, 120 lines\. Original: expand /);
     expect(later.at(-1)).toBe(fileText(`/src/${one.session}/file7.ts`));
-    for (const id of [noticeIdIn(first) ?? path, 'file0.ts']) expect(await rig.expand({ id })).toBe(fileText(path));
+    for (const id of [noticeIdIn(first), path, 'file0.ts']) expect(await rig.expand({ id })).toBe(fileText(path));
   });
 
   test('keeps its prefix across a restart, and a fork keeps its own while the parent moves on', async () => {
@@ -77,7 +73,7 @@ describe.each([
     await one.turn(...['Agent', 'Skill', 'mcp__toolkit__expand'].map((name) => ({ name, input: {}, content })));
     await one.turn(
       { name: 'FindTools', input: {}, content: reference },
-      { name: 'Write', input: written, content: 'The file was written. '.repeat(4) },
+      { name: 'Write', input: written, content: 'Done.' },
     );
     await one.task(8);
     provider.now += HOUR;
@@ -85,7 +81,7 @@ describe.each([
 
     expect(resultsIn(request).slice(0, 4)).toEqual([content, content, content, reference]);
     const { input } = request.blocks.find(({ name, type }) => type === 'tool_use' && name === 'Write');
-    expect(input).toEqual(binds ? {} : { file_path: '/src/new.ts', content: expect.stringContaining('expand') });
+    expect(input).toEqual({ file_path: '/src/new.ts', content: expect.stringContaining('expand') });
     expect((await rig.expand({ id: '/src/new.ts' })).split('\n')[0]).toBe(JSON.stringify(written));
   });
 
@@ -123,22 +119,32 @@ describe.each([
   });
 });
 
-test('a bound history changes in nothing but its cache marks, and keep rises with each new call', async () => {
-  const { provider, agent } = await stage();
-  const one = agent(BOUND, { headers: { 'anthropic-beta': 'effort-2025-11-24' } });
+test.each([BOUND, 'claude-not-yet-known'])('%s is relayed and metered, and never edited', async (model) => {
+  const { provider, agent, rig } = await stage({ config: 'proxy.archive.age = 1' });
+  const one = agent(model);
   await one.task(8);
   provider.now += HOUR;
-  const requests = await one.read(3);
-  for (const { body, arrived } of requests) {
-    const { context_management: _edits, ...rest } = arrived;
-    expect(unmarked(rest)).toBe(unmarked({ ...JSON.parse(body), context_management: undefined }));
-  }
-  const [first] = requests.map(editOf);
-  expect(requests.map((request) => editOf(request).keep.value - first.keep.value)).toEqual([0, 1, 2]);
-  expect(first.trigger).toEqual({ type: 'input_tokens', value: 1 });
-  const spared = ['mcp__toolkit__expand', 'ToolSearch', 'Skill', 'Agent', 'AskUserQuestion', 'ExitPlanMode'];
-  expect(first.exclude_tools).toEqual(expect.arrayContaining(spared));
-  expect(provider.last.headers['anthropic-beta']).toBe('effort-2025-11-24,context-management-2025-06-27');
+  await one.read(2);
+  expect(one.sent.filter(({ untouched }) => untouched)).toHaveLength(11);
+  expect(rig.billed.map(({ cache_read }) => cache_read)).toEqual(
+    one.sent.map(({ usage }) => usage.cache_read_input_tokens),
+  );
+  expect(rig.billed.at(-1).handling).toBe('its history may not be edited');
+});
+
+test("what version 0.1.0 stored of a provider's clearing is not sent, and not held against the model", async () => {
+  const { provider, agent, rig } = await stage();
+  const one = agent(BOUND);
+  await one.read(3);
+  const prompt = anthropicMessages.read(Buffer.from(one.body));
+  const upstream = new URL(provider.url).host;
+  const { root, trial } = keysOf(prompt, { project: rig.project }, upstream);
+  const [{ call, resultBytes }] = prompt.history.uses;
+  const cuts = [{ id: call.id, part: 'result', bytes: resultBytes, left: 50, reason: 'old' }];
+  const clear = { excludeTools: [], inputsOf: [] };
+  rig.records.conversations.addBatch(root, false, trial, { since: call.id, settled: 1, cuts, clear });
+  rig.records.trials.save(trial, { model: BOUND, upstream, root, phase: 'stopped', at: provider.now, net: 0 });
+  expect([(await one.turn()).untouched, concerns(reportOf(rig.home, provider.now), upstream)]).toEqual([true, []]);
 });
 
 test('a stale read goes before its age, and a fresh one stays', async () => {
@@ -161,8 +167,8 @@ test('a stale read goes before its age, and a fresh one stays', async () => {
 test('observing reports about what compressing saves', async () => {
   const totals = [];
   for (const mode of ['observe', 'compress']) {
-    const { agent, rig, provider } = await stage({ config: `proxy.mode = "${mode}"` });
-    const one = agent(BOUND);
+    const { agent, rig, provider } = await stage({ binds: false, config: `proxy.mode = "${mode}"` });
+    const one = agent(UNBOUND);
     for (let n = 0; n < 4; n++) await one.task(12);
     const { sent } = one;
     expect(sent.every(({ untouched }) => untouched)).toBe(mode === 'observe');
@@ -187,8 +193,8 @@ test('originals that left the archive are put back when their conversation is re
 });
 
 describe('the trial', () => {
-  async function edited(staged, model = BOUND) {
-    const one = staged.agent(model);
+  async function edited(staged) {
+    const one = staged.agent(UNBOUND);
     await one.task(8);
     staged.provider.now += 6 * 60_000;
     await one.read(1);
@@ -196,7 +202,7 @@ describe('the trial', () => {
   }
 
   test('edits one conversation, and others only once the bills agree', async () => {
-    const staged = await stage();
+    const staged = await stage({ binds: false });
     const [first, second] = [await edited(staged), await edited(staged)];
     expect([first, second].map(({ sent }) => sent.at(-1).untouched)).toEqual([false, true]);
     await first.read(7);
@@ -205,28 +211,23 @@ describe('the trial', () => {
     expect((await second.turn()).untouched).toBe(false);
   });
 
-  test.each([
-    ['refusesClearing', /refused our edit: 400 context_management: Extra inputs/],
-    ['ignoresClearing', /cleared 0 tool uses/],
-    ['cachesByKeep', /cache missed on 2 of the last/],
-  ])('stops with a provider that %s, and says why', async (quirk, why) => {
-    const staged = await stage({ quirks: { [quirk]: true } });
+  test('stops where the cache does not hold, and says why and what it cost', async () => {
+    const staged = await stage({ binds: false });
     const one = await edited(staged);
-    await one.turn({ name: 'Agent', input: {}, content: 'A report.' });
-    await one.read(2);
-    expect(trialOf(staged.rig)).toMatchObject({ phase: 'stopped', reason: expect.stringMatching(why) });
+    for (const _miss of [1, 2]) {
+      staged.provider.cache.entries.clear();
+      await one.read(1);
+    }
     await staged.rig.restart();
-    staged.provider.now += HOUR;
     expect((await one.turn()).untouched).toBe(true);
-    expect(staged.provider.rejected).toHaveLength(quirk === 'refusesClearing' ? 1 : 0);
     const [{ summary }] = concerns(reportOf(staged.rig.home, staged.provider.now), new URL(staged.provider.url).host);
     expect(summary).toMatch(
-      quirk === 'cachesByKeep' ? /The trial cost about \$0\.[1-9]/ : /gets no new edits, because/,
+      /gets no new edits, because the cache missed on 2 of the last .* The trial cost about \$0\.[1-9]/,
     );
   });
 
   test("goes by the first run where a server tool makes several, whose sum is no prompt's size", async () => {
-    const staged = await stage();
+    const staged = await stage({ binds: false });
     const answer = staged.provider.answer.bind(staged.provider);
     staged.provider.answer = (...request) => {
       const { whole } = answer(...request);
@@ -244,18 +245,21 @@ describe('the trial', () => {
 
   test('a model that binds against our belief gets its request as it came', async () => {
     const staged = await stage({ binds: true });
-    const one = await edited(staged, UNBOUND);
+    const one = await edited(staged);
     await one.read(2);
     expect(one.sent.every(({ untouched }) => untouched)).toBe(true);
     expect(staged.provider.rejected).toEqual([expect.stringContaining('bound to a different conversation')]);
   });
 
   test("an error of the client's own is relayed, and not held against the edit", async () => {
-    const staged = await stage();
+    const staged = await stage({ binds: false });
     const one = await edited(staged);
-    one.messages[0].content[0].text = 'Changed by the client.';
+    staged.provider.windowTokens = 100;
     const response = await one.post();
-    expect([response.status, (await response.json()).error.message]).toEqual([400, expect.stringContaining('bound')]);
+    expect([response.status, (await response.json()).error.message]).toEqual([
+      400,
+      expect.stringContaining('too long'),
+    ]);
     expect(trialOf(staged.rig).phase).toBe('trying');
   });
 
@@ -275,7 +279,7 @@ describe('the trial', () => {
     ['prints again', printing],
   ])('stops at a loss when the agent %s all that was left out, and leaves what is out alone', async (_how, call) => {
     const staged = await stage({ binds: false });
-    const one = await edited(staged, UNBOUND);
+    const one = await edited(staged);
     for (const n of [0, 1, 2, 3]) await one.turn(await call(staged, `file${n}.ts`, one));
     await one.task(8);
     expect(trialOf(staged.rig)).toMatchObject({ phase: 'stopped', reason: expect.stringContaining('re-reads') });
@@ -296,17 +300,6 @@ describe('the trial', () => {
     await one.read(12);
     expect(trialOf(staged.rig).phase).toBe('proven');
     expect(trialOf(staged.rig).net).toBeGreaterThan(0);
-  });
-
-  test('is not stopped by a tiny result that the provider does not count, or by an excluded tool', async () => {
-    const staged = await stage();
-    const one = staged.agent(BOUND);
-    await one.turn({ name: 'Bash', input: { command: 'mkdir out' }, content: '' });
-    await one.task(8);
-    staged.provider.now += HOUR;
-    await one.turn({ name: 'Agent', input: {}, content: fileText('report') });
-    expect(rewrites(await one.read(7))).toEqual([]);
-    expect(trialOf(staged.rig).phase).toBe('proven');
   });
 });
 

@@ -70,12 +70,15 @@ describe('what was filtered at first sight stays so', () => {
     expect([...one.dropped]).toEqual([]);
   });
 
-  test('when it is resumed after a year, and in the request that compacts it', async () => {
+  test('when it is resumed after a year, with its original back, and in the request that compacts it', async () => {
     const { one, rig, provider, short } = await filtered();
     provider.now += 365 * DAY;
     rig.records.prune(provider.now);
     await rig.restart();
+    rig.announce(one.session, 'codex');
+    rmSync(rig.home.folder('data'), { recursive: true });
     expect(await one.turn(undefined, '/responses/compact')).toEqual([short, fileText(0)]);
+    expect(await rig.expand({ id: noticeIdIn(short) })).toBe(noisyTestRun());
     expect([...one.dropped]).toEqual([]);
   });
 

@@ -13,7 +13,7 @@ import { call, challenge, give } from '../../packs/proxy/daemon/client.ts';
 import { stopDaemon } from '../../packs/proxy/daemon/control.ts';
 import { MAX_BODY_BYTES } from '../../packs/proxy/hop/body.ts';
 import { listen } from '../harness/loopback.ts';
-import { BOUND, stage } from './agent.ts';
+import { stage, UNBOUND } from './agent.ts';
 import { Rig } from './rig.ts';
 
 const KEY = 'sk-ant-made-up-and-secret';
@@ -119,8 +119,8 @@ describe.each([
   ['zstd', zstdCompressSync],
 ])('%s', (encoding, compress) => {
   test('a request passes compressed as it came, and an edited one is compressed again', async () => {
-    const { provider, agent, rig } = await stage();
-    const one = agent(BOUND);
+    const { provider, agent, rig } = await stage({ binds: false });
+    const one = agent(UNBOUND);
     await one.task(8);
     const body = compress(one.body);
     const headers = { 'content-encoding': encoding, 'x-claude-code-session-id': one.session };
@@ -128,7 +128,7 @@ describe.each([
     expect(provider.last.raw.equals(body)).toBe(true);
     provider.now += 3_600_000;
     await text(await send(`${rig.url()}/v1/messages`, { body, headers }));
-    expect(provider.last.body.context_management.edits).toHaveLength(2);
+    expect(JSON.stringify(provider.last.body)).toContain('[toolkit: left out old result');
     expect(provider.last.headers['content-encoding']).toBe(encoding);
   });
 

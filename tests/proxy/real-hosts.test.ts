@@ -26,28 +26,21 @@ async function installed({ box, home, relay }, host, ...packs) {
   await stopDaemon(home, relay(), 60_000);
 }
 
-claude.test(
-  'Claude Code: the provider is asked to clear, expand finds the result by its command, and each request counts once',
-  async () => {
-    const sandbox = proxySandbox();
-    const { box } = sandbox;
-    const model = await startModel(anthropic, [...work(bash), { tool: 'mcp__toolkit__expand', input: { id: OLD } }]);
-    box.write('.claude/settings.json', { permissions: { allow: ['Bash'] }, env: { ANTHROPIC_BASE_URL: model.url } });
-    await installed(sandbox, 'claude');
-    const { turns, results } = await claude.run(box, model);
+claude.test('Claude Code: its default model is relayed whole, and each request counts once', async () => {
+  const sandbox = proxySandbox();
+  const { box } = sandbox;
+  const model = await startModel(anthropic, work(bash));
+  box.write('.claude/settings.json', { permissions: { allow: ['Bash'] }, env: { ANTHROPIC_BASE_URL: model.url } });
+  await installed(sandbox, 'claude');
+  const { turns, results } = await claude.run(box, model);
 
-    const edited = turns.find(({ body }) => body.context_management.edits.length > 1);
-    expect(edited.body.context_management.edits[1].exclude_tools).toContain('mcp__toolkit__expand');
-    expect(edited.results[0].text).toContain(LAST_LINES);
-    expect(results.at(-1).text).toBe(results[0].text);
-    expect((await box.json(['stats'])).totals.requests).toBe(turns.length);
-    // This mock clears nothing, which the trial has to notice.
-    expect(await box.status('proxy')).toMatchObject({
-      state: 'degraded',
-      reason: expect.stringContaining('cleared 0'),
-    });
-  },
-);
+  expect(results[0].text).toContain(LAST_LINES);
+  expect(JSON.stringify(turns.at(-1).body.context_management)).not.toContain('clear_tool_uses');
+  const { notes } = await box.json(['stats', '--pack', 'proxy']).then(({ pack }) => pack);
+  expect(notes.join()).toContain(`its history may not be edited: ${turns.length - 1}`);
+  const { requests, costUsd } = (await box.json(['stats'])).totals;
+  expect([requests, costUsd > 0]).toEqual([turns.length, true]);
+});
 
 codex.test("Codex: old results become stubs, and code mode's output is filtered", async () => {
   const sandbox = proxySandbox();

@@ -43,10 +43,11 @@ test('a field is set or removed wherever it stands', async () => {
 
 test('an edit leaves the bytes around it alone, where printing the JSON again would not', () => {
   const call = '{"type":"tool_use","id":"t","name":"X","input":{"10":1.0,"2":12345678901234567890, "s":"\\u00e9"}}';
-  const messages = `[{"role":"assistant","content":[${call}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"t"}]}]`;
-  const prompt = anthropicMessages.read(Buffer.from(`{"model":"m","messages":${messages}}`));
-  const { body } = prompt.rewrite({ clear: { keep: 0, excludeTools: [], inputsOf: [] } });
-  expect(body.toString()).toContain(`"messages":${messages},"context_management":{"edits":[{`);
+  const request = (content) =>
+    `{"model":"m","messages":[{"role":"assistant","content":[${call}]},{"role":"user","content":[{"type":"tool_result","tool_use_id":"t","content":"${content}"}]}]}`;
+  const prompt = anthropicMessages.read(Buffer.from(request('whole')));
+  const body = prompt.rewrite({ replace: [{ use: prompt.history.uses[0], part: 'result', text: 'stub' }] });
+  expect(body.toString()).toBe(request('stub'));
 });
 
 test('anchors fit any valid set of cache marks, and never take the last', async () => {
@@ -66,7 +67,7 @@ test('anchors fit any valid set of cache marks, and never take the last', async 
         messages: [3, 5, 7].flatMap((at) => turn(`t${at}`, at)),
       };
       const prompt = anthropicMessages.read(Buffer.from(JSON.stringify(request)));
-      const sent = JSON.parse(prompt.rewrite({ anchors: prompt.history.uses.slice(0, 2) }).body);
+      const sent = JSON.parse(prompt.rewrite({ anchors: prompt.history.uses.slice(0, 2) }));
       new Provider().answer('/messages', sent, {});
       expect([0, 2, 5].every((at) => sent.messages[at].content[0].cache_control)).toBe(true);
     }),

@@ -8,8 +8,8 @@ const RULES = { age: 5, doneAge: 5, staleAge: 3, minBytes: 500, inputs: true };
 const POINTER_BYTES = 140;
 
 /** The shipped guard and money rule, taking turns as in a session. It returns the pointers that led to nothing. */
-function session(reads, bound) {
-  const terms = { bound, lifetimeMs: 300_000, keepsPrefix: true, read: 0.1, write: 1.25, rules: RULES };
+function session(reads) {
+  const terms = { lifetimeMs: 300_000, keepsPrefix: true, read: 0.1, write: 1.25, rules: RULES };
   const standing = { settled: 0, cuts: new Map() };
   const [uses, pointers, dangling] = [[], [], []];
   let [seen, bytes, now, account] = [blankHistory(), 20_000, 0, undefined];
@@ -45,10 +45,10 @@ function session(reads, bound) {
   return { dangling, pointers: pointers.length, cuts: standing.cuts.size };
 }
 
-test.each([true, false])('no young pointer leads to a result that the proxy has cleared (bound: %s)', async (bound) => {
+test('no young pointer leads to a result that the proxy has cleared', async () => {
   const read = fc.record({ file: fc.nat(12), pause: fc.nat(6).map((n) => n === 0) });
   const sessions = await fc.sample(fc.array(read, { minLength: 20, maxLength: 60 }), { seed: 1, numRuns: 200 });
-  const outcomes = sessions.map((reads) => session(reads, bound));
+  const outcomes = sessions.map((reads) => session(reads));
   expect(outcomes.flatMap(({ dangling }) => dangling)).toEqual([]);
   expect(outcomes.filter(({ pointers, cuts }) => pointers > 0 && cuts > 0).length).toBeGreaterThan(100);
 });

@@ -4,7 +4,7 @@ import { lenient } from '../../validate.ts';
 import { count, label } from '../fields.ts';
 import { inputTransformations, reportsChangedPrefix } from '../transformations.ts';
 import type { Failure, Reply, Wire } from '../wire.ts';
-import { CLEAR_TOOL_USES, readPrompt } from './prompt.ts';
+import { readPrompt } from './prompt.ts';
 
 const CountsSchema = v.object({
   input_tokens: count,
@@ -19,9 +19,6 @@ const message = {
   model: label,
   usage: lenient(v.object({ ...CountsSchema.entries, speed: label, iterations })),
   input_transformations: inputTransformations,
-  context_management: lenient(
-    v.object({ applied_edits: v.array(v.object({ type: label, cleared_tool_uses: count })) }),
-  ),
 };
 const EventSchema = v.object({ ...message, message: lenient(v.object(message)) });
 
@@ -37,12 +34,10 @@ const ERROR_TYPES: Record<Failure, string> = {
 function gather(reply: Reply, event: unknown): void {
   const parsed = v.safeParse(EventSchema, event);
   if (!parsed.success) return;
-  const { id, model, usage, context_management, input_transformations } = parsed.output.message ?? parsed.output;
+  const { id, model, usage, input_transformations } = parsed.output.message ?? parsed.output;
   reply.id ??= id;
   reply.model ??= model && modelAt(model, usage?.speed);
   if (reportsChangedPrefix(input_transformations)) reply.prefixChanged = true;
-  const applied = context_management?.applied_edits.find(({ type }) => type === CLEAR_TOOL_USES);
-  if (applied) reply.cleared = applied.cleared_tool_uses;
   if (!usage) return;
   reply.usage = usageOf(usage, reply.usage);
   const first = usage.iterations?.find(({ type }) => type === 'message');

@@ -11,7 +11,7 @@ export function replaced(span: Span, value: unknown): Splice {
 }
 
 /** Adds a last child, given as JSON text, to an object or a list. */
-export function appended(container: Span, text: string): Splice {
+function appended(container: Span, text: string): Splice {
   const at = container.end - 1;
   return { start: at, end: at, text: container.children.length > 0 ? `,${text}` : text };
 }

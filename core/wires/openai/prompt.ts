@@ -64,14 +64,13 @@ export function promptOf(request: Span, items: readonly Item[], offered: Prompt[
     history: { uses: [...pairs.keys()].sort((a, b) => a.callAt - b.callAt), turns, task: tasks.task, bytes: at },
     caching: { ...cachingOf(model), ...(asksForLongCache(request) && { lifetimeMs: DAY_MS }) },
     bound: bindsHistory(model),
-    clearable: false,
     headBytes,
     maxOutputTokens: Number(limit?.raw) || undefined,
     offered,
     original: (use, part) => (part === 'input' ? (pairOf(use).call.input?.text ?? '') : textOf(pairOf(use).content)),
     rewrite({ replace = [] }) {
       const splices = replace.flatMap(({ use, part, text }) => replacing(pairOf(use), part, text));
-      return { body: spliced(request.source, splices), headers: {} };
+      return spliced(request.source, splices);
     },
   };
 }

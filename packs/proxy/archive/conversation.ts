@@ -7,9 +7,9 @@ import type { Edits, Prompt } from '../../../core/wires/wire.ts';
 import type { StoredAccount } from '../records/conversations.ts';
 import type { Records } from '../records/records.ts';
 import { BYTES_PER_TOKEN } from '../spend/estimate.ts';
-import { isFirstSight, keyOf, removedBy, sparedTools } from './cuts.ts';
+import { isFirstSight, keyOf, removedBy } from './cuts.ts';
 import type { Keys } from './keys.ts';
-import { archiveCuts, creditCuts, renewOriginals } from './originals.ts';
+import { archiveCuts, creditCuts, RENEW_AFTER_MS, renewOriginals } from './originals.ts';
 import { type Batch, holding, type Step, type Terms } from './policy.ts';
 import { compared, type Prediction } from './prediction.ts';
 import { ask, type Ruling } from './recorded.ts';
@@ -19,7 +19,6 @@ import { admitted, booked, judged, type Trial } from './trial.ts';
 
 /** Every provider keeps its cache at least this long. */
 const SURELY_WARM_MS = 4 * 60_000;
-const RENEW_AFTER_MS = 6 * 3_600_000;
 
 export interface Circumstances {
   records: Records;
@@ -85,12 +84,11 @@ export class Conversation {
       const { settled, cuts } = taken.batch;
       this.batch = taken.batch;
       records.trials.save(keys.trial, { ...trial, at: now });
-      const clear = terms.bound ? this.clearing(prompt, taken.batch) : undefined;
-      this.store({ settled, cuts: archiveCuts(store(), origin, prompt, cuts), clear }, false);
+      this.store({ settled, cuts: archiveCuts(store(), origin, prompt, cuts) }, false);
     } else if (taken.restore) this.store({ settled: 0, cuts: [], restored: taken.restore.map(keyOf) }, false);
     // Saved before the answer: if none comes, the next request must neither forget the rewrite nor expect a cache hit.
     if (this.batch || taken.restore) records.conversations.saveAccount(keys.root, keys.thread, this.account);
-    if (taken.restore) this.prediction = { clears: false, uncached: false, tolerance: 0 };
+    if (taken.restore) this.prediction = { uncached: false, tolerance: 0 };
     else if (this.archived.length > 0) this.prediction = this.predict(taken);
     return editsOf(history, this.standing, this.isUnconfirmed);
   }
@@ -114,12 +112,11 @@ export class Conversation {
   }
 
   /** Compares the bill of a complete answer with the prediction, and brings the account and the trial up to date. */
-  settle(usage: Usage, cleared: number | undefined, tokenUsd: number | undefined): Savings | undefined {
+  settle(usage: Usage, tokenUsd: number | undefined): Savings | undefined {
     const { records, keys, now } = this.given;
     const { account, prediction, before, terms } = this;
     if (!account) return undefined;
-    const finding = prediction && compared(prediction, usage, cleared);
-    if (finding?.is === 'fault') this.disown();
+    const finding = prediction && compared(prediction, usage);
     const tokens = contextOf(usage);
     const bytesPerToken = Math.max(1, this.sentBytes) / Math.max(1, tokens);
     // What the cache did not deliver is put on our account, even if the miss was chance.
@@ -148,7 +145,7 @@ export class Conversation {
   private withdraw(trial: Trial, bytesPerToken: number): void {
     const { records, keys } = this.given;
     const { uses, bytes } = this.history;
-    const rewritten = this.archived.length > 0 ? bytes - (uses[0]?.callAt ?? bytes) : 0;
+    const rewritten = bytes - (uses[0]?.callAt ?? bytes);
     const undoing = (rewritten * (this.terms.write - this.terms.read)) / bytesPerToken;
     records.conversations.withdrawBatches(keys.trial);
     records.trials.save(keys.trial, { ...trial, net: trial.net - undoing });
@@ -194,20 +191,9 @@ export class Conversation {
     return { ...account, saved, wouldSave, bytesPerToken, headBytes: this.headBytes, ...change };
   }
 
-  /** Names are only ever added, since taking one away would change what is already cleared. */
-  private clearing(prompt: Prompt, { cuts }: Batch): StoredBatch['clear'] {
-    const { excludeTools = [], inputsOf = [] } = this.standing.clear ?? {};
-    const withInput = cuts.filter(({ part }) => part === 'input').map(({ use }) => use.call.name);
-    const expand = prompt.offered('expand') ?? [];
-    return {
-      excludeTools: [...new Set([excludeTools, expand, sparedTools(this.history)].flat())],
-      inputsOf: [...new Set([...inputsOf, ...withInput])],
-    };
-  }
-
   private predict({ cold, batch }: Step): Prediction {
     const { history, headBytes, terms, before } = this;
-    const known = { clears: this.standing.clear !== undefined, uncached: terms.lifetimeMs === 0, tolerance: 0.9 };
+    const known = { uncached: terms.lifetimeMs === 0, tolerance: 0.9 };
     const undisturbed = before?.headBytes === headBytes && before.lastBytes <= history.bytes;
     if (cold || !undisturbed || !before.lastTokens || this.given.now - before.lastAt > SURELY_WARM_MS) return known;
     if (!batch) return { ...known, cacheRead: before.lastTokens };

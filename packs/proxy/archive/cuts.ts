@@ -9,7 +9,7 @@ export interface Rules {
   doneAge: number;
   /** The same for a read of a file that has since been read again, or was edited in a task that is done. */
   staleAge: number;
-  /** Smaller results and inputs stay, where we choose one by one. */
+  /** Smaller results and inputs stay. */
   minBytes: number;
   /** Whether the inputs of old writes and edits go too. */
   inputs: boolean;
@@ -39,19 +39,13 @@ export interface Sieve extends Rules {
 }
 
 /** Their results steer the rest of the conversation: loaded tools and skills, a subagent's report, the user's answers. */
-export const STEERING_TOOLS = ['ToolSearch', 'Skill', 'Agent', 'Task', 'AskUserQuestion', 'ExitPlanMode'];
-const STEERS = new RegExp(
-  `^(?:${[...STEERING_TOOLS, 'question', 'request_user_input\\w*', 'wait_agent'].join('|')})$`,
-  'i',
-);
+const STEERS =
+  /^(?:ToolSearch|Skill|Agent|Task|AskUserQuestion|ExitPlanMode|question|request_user_input\w*|wait_agent)$/i;
 
 export const FIRST_SIGHT = 'filtered';
 
-/** About what our stub costs, and the provider's placeholder. */
+/** About what a stub costs. */
 const STUB_BYTES = 130;
-const PLACEHOLDER_BYTES = 50;
-/** The provider does not clear a use whose result is this small. */
-const TINY_BYTES = 66;
 /** The most that "the same as before" takes, in the words of a hook or of a host. */
 const POINTER_BYTES = 300;
 
@@ -66,15 +60,6 @@ export function isFirstSight({ reason }: Cut): boolean {
 
 export function removedBy(cuts: Iterable<Cut>): number {
   return sum([...cuts], ({ bytes, left }) => bytes - left);
-}
-
-/** The provider spares uses by the name of their tool, and in no other way. */
-export function sparedTools({ uses }: History): string[] {
-  const spared = uses.filter(
-    ({ call, holds, expands, excluded }) =>
-      excluded || STEERS.test(call.name) || holds === 'unknown' || (expands && call.kind !== 'shell'),
-  );
-  return [...new Set([...STEERING_TOOLS, ...spared.map(({ call }) => call.name)])];
 }
 
 /** For how many requests a use has been old. Negative while it is young. */
@@ -104,17 +89,6 @@ function pointedAt(history: History, from: number, sieve: Sieve): number {
     return twin && twin.resultBytes > Math.max(resultBytes, POINTER_BYTES) ? twin.turn : Number.POSITIVE_INFINITY;
   });
   return Math.min(...twins);
-}
-
-/** What the provider would clear: every old use of a tool that is not spared, unless its result is tiny. */
-export function clearable(history: History, from: number, rules: Sieve): Candidate[] {
-  const spared = new Set(sparedTools(history));
-  return history.uses.slice(from, oldCount(history, from, rules)).flatMap((use) => {
-    if (spared.has(use.call.name) || use.resultBytes <= TINY_BYTES) return [];
-    const overdue = overdueOf(use, history, rules);
-    const result = candidate(use, 'result', PLACEHOLDER_BYTES, 'old', overdue);
-    return rules.inputs && use.call.kind === 'edit' ? [candidate(use, 'input', 2, 'old', overdue), result] : [result];
-  });
 }
 
 /** What we would stub: large results and inputs that are old, and stale reads sooner. */

@@ -10,9 +10,10 @@ import type { InForce, StoredCut } from './standing.ts';
 import { stubOf } from './stub.ts';
 
 const FEATURE = 'archive';
+export const RENEW_AFTER_MS = 6 * 3_600_000;
 
-function put(store: Store, { project }: Origin, use: ToolUse, original: string): string {
-  return store.archive.put(Buffer.from(original), { pack: PACK, project, subject: use.call.subject });
+function put(store: Store, { project }: Origin, use: ToolUse, original: string, isOwed = false): string {
+  return store.archive.put(Buffer.from(original), { pack: PACK, project, subject: use.call.subject, isOwed });
 }
 
 /**
@@ -24,8 +25,8 @@ export function archiveCuts(store: Store, origin: Origin, prompt: Prompt, cuts: 
     const { use, overdue: _overdue, ...stored } = cut;
     const original = prompt.original(use, cut.part);
     const archiveId = put(store, origin, use, original);
-    const text = prompt.bound ? undefined : stubOf(cut, original, archiveId);
-    const left = text === undefined || cut.part === 'input' ? cut.left : byteLength(text);
+    const text = stubOf(cut, original, archiveId);
+    const left = cut.part === 'input' ? cut.left : byteLength(text);
     const row: Measurement = {
       pack: PACK,
       feature: FEATURE,
@@ -51,7 +52,7 @@ export function archiveCuts(store: Store, origin: Origin, prompt: Prompt, cuts: 
 /** A conversation can outlive its originals in the archive, but its client still sends them. */
 export function renewOriginals(store: Store, origin: Origin, prompt: Prompt, { cuts }: InForce): void {
   const byId = new Map(prompt.history.uses.map((use) => [use.call.id, use]));
-  const renew = (use: ToolUse, part: Part): string => put(store, origin, use, prompt.original(use, part));
+  const renew = (use: ToolUse, part: Part): string => put(store, origin, use, prompt.original(use, part), true);
   store.db
     .transaction(() => {
       for (const { id, part } of cuts.values()) if (!byId.get(id)?.excluded) renew(byId.get(id) as ToolUse, part);

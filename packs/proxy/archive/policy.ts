@@ -2,17 +2,7 @@
 import { sum } from '../../../core/sum.ts';
 import type { History, ToolUse } from '../../../core/wires/history.ts';
 import type { Caching } from '../../../core/wires/wire.ts';
-import {
-  type Candidate,
-  type Cut,
-  clearable,
-  isFirstSight,
-  keyOf,
-  oldCount,
-  type Rules,
-  removedBy,
-  stubbable,
-} from './cuts.ts';
+import { type Candidate, type Cut, isFirstSight, keyOf, oldCount, type Rules, removedBy, stubbable } from './cuts.ts';
 import { roomIn, spareBytes, toRestore, type Window } from './window.ts';
 
 /** A rewrite is a bet that the conversation goes on. Beyond what was already saved, it may stake this share of the bill. */
@@ -27,8 +17,6 @@ const LEAST_GAIN = 0.02;
 const GRACE_MS = 60_000;
 
 export interface Terms extends Caching {
-  /** Whether the provider clears, oldest first, because the history may not be edited. */
-  bound: boolean;
   /** The prices of the cache, as shares of the price of uncached input. */
   read: number;
   write: number;
@@ -110,7 +98,7 @@ export function step(history: History, standing: Standing, terms: Terms, now: nu
   // In mid-task the agent may still work from what an earlier task read, so only a free rewrite is reason to take that.
   const atBoundary = history.task > (history.uses.at(-1)?.task ?? history.task);
   const sieve = { ...terms.rules, doneTasks: atBoundary || cold ? history.task - 1 : 0 };
-  const cuts = (terms.bound ? clearable : stubbable)(history, standing.settled, sieve).filter(
+  const cuts = stubbable(history, standing.settled, sieve).filter(
     (cut) => (standing.cuts.get(keyOf(cut))?.left ?? Number.POSITIVE_INFINITY) > 2 * cut.left,
   );
   const gainOf = (cut: Cut): number => (standing.cuts.get(keyOf(cut))?.left ?? cut.bytes) - cut.left;
@@ -122,7 +110,8 @@ export function step(history: History, standing: Standing, terms: Terms, now: nu
   const requestsLeft = history.turns * Math.min(1, room / grown);
   // To hide more than the window has to spare risks a rewrite that gives it all back. The fuller it is, the likelier.
   const spare = (window ? spareBytes(window.tokens) : 0) - removedBy(inPlace);
-  const givingBack = spare >= 0 && gain > spare ? (grown / (grown + room)) * grown * (write - read) : 0;
+  const risksIt = spare >= 0 && gain > spare && terms.lifetimeMs > 0;
+  const givingBack = risksIt ? (grown / (grown + room)) * grown * (write - read) : 0;
   if (cold) {
     if (gain * (write + read * requestsLeft) < givingBack) return held('it would soon have to be given back');
     return { ...after(gain * write), batch: { settled, cuts, why: 'cache expired', keptBytes: 0, paysBackIn: 0 } };

@@ -7,8 +7,6 @@ const SLACK_TOKENS = 4096;
 
 /** What the bill for an edited request should say. */
 export interface Prediction {
-  /** Whether the provider was asked to clear. How much it did is judged by the bill, and not by its count. */
-  clears: boolean;
   /** Tokens that should be read from the cache. Absent where the client or the clock may have broken it. */
   cacheRead?: number;
   /** The share of those that has to be: a count taken from the last bill is exact, and one taken from bytes is not. */
@@ -17,8 +15,7 @@ export interface Prediction {
   uncached: boolean;
 }
 
-export function compared(prediction: Prediction, usage: Usage, cleared = 0): Finding | undefined {
-  if (prediction.clears && cleared === 0) return { is: 'fault', detail: 'the provider cleared 0 tool uses' };
+export function compared(prediction: Prediction, usage: Usage): Finding | undefined {
   if (prediction.cacheRead === undefined) return prediction.uncached ? { is: 'agreement' } : undefined;
   const least = prediction.cacheRead * prediction.tolerance - SLACK_TOKENS;
   if (least <= 0) return undefined;

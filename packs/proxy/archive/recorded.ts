@@ -46,7 +46,7 @@ const QuestionSchema = v.object({
   ),
   terms: v.object({
     ...v.entriesFromList(['lifetimeMs', 'read', 'write'], number),
-    ...v.entriesFromList(['keepsPrefix', 'bound'], flag),
+    keepsPrefix: flag,
     rules: v.object({
       ...v.entriesFromList(['age', 'staleAge', 'minBytes'], number),
       doneAge: v.optional(number, doneAge.default),

@@ -12,19 +12,18 @@ import { admitted, booked, judged, type Trial } from './trial.ts';
 
 type Parts = { input: HistoryPart; result: HistoryPart };
 
-/** The shipped money rule and trial, fed from transcripts. `bound` prices every model as bound, or as not. */
-export function archivePolicy(feature: string, rules: Rules, bound?: boolean): HistoryPolicy {
+/** The shipped money rule and trial, fed from transcripts. */
+export function archivePolicy(rules: Rules): HistoryPolicy {
   /** By model. Replay takes the provider to bill as predicted, so only a loss stops one. */
   const trials = new Map<string, Trial>();
   let begun = 0;
   return {
-    feature,
-    whatIf: bound !== undefined,
-    begin: ({ host }) => (hosts[host]?.routing ? decider(rules, bound, trials, String(begun++)) : undefined),
+    feature: 'archive',
+    begin: ({ host }) => (hosts[host]?.routing ? decider(rules, trials, String(begun++)) : undefined),
   };
 }
 
-function decider(rules: Rules, forced: boolean | undefined, trials: Map<string, Trial>, root: string): HistoryDecider {
+function decider(rules: Rules, trials: Map<string, Trial>, root: string): HistoryDecider {
   /** Replay shows parts as they stand after our edits. A client goes on sending them whole. */
   const whole = new WeakMap<HistoryPart, number>();
   let first: { part: HistoryPart | undefined; turn: number } = { part: undefined, turn: 0 };
@@ -33,7 +32,6 @@ function decider(rules: Rules, forced: boolean | undefined, trials: Map<string, 
 
   return (request) => {
     const { api, model, lifetimeMs, rates, index, parts, at: now, bytesPerToken } = request;
-    const bound = forced ?? bindsHistory(model);
     const isAnthropic = api === 'anthropic';
     // As in the daemon, a history that starts with another tool use is another conversation.
     if (parts[0] !== first.part) {
@@ -41,11 +39,11 @@ function decider(rules: Rules, forced: boolean | undefined, trials: Map<string, 
       standing = { settled: 0, cuts: new Map() };
       account = undefined;
     }
-    if (parts.length === 0 || (forced === undefined && bound && !isAnthropic)) return undefined;
+    if (parts.length === 0 || bindsHistory(model)) return undefined;
 
     const { history, partsOf } = historyOf(request, whole, first.turn);
     const caching = isAnthropic ? { lifetimeMs, keepsPrefix: true } : cachingOf(model);
-    const terms = { ...termsOf(caching, bound, rates, rules), window: { tokens: windowOf(model), bytesPerToken } };
+    const terms = { ...termsOf(caching, rates, rules), window: { tokens: windowOf(model), bytesPerToken } };
     standing.settled = Math.min(standing.settled, history.uses.length);
     const anchor = history.uses[Math.max(0, standing.settled - 1)];
     const trial = admitted(trials.get(model), { model, upstream: '', root }, now);

@@ -4,7 +4,7 @@ import { type Cut, keyOf } from './cuts.ts';
 import type { Standing } from './policy.ts';
 
 export interface StoredCut extends Cut {
-  /** What the model reads instead. Absent where the provider clears. */
+  /** What the model reads instead. Absent where it was only observed. */
   text?: string;
   archiveId?: string;
 }
@@ -17,15 +17,12 @@ export interface StoredBatch {
   since: string;
   settled: number;
   cuts: StoredCut[];
-  /** For the provider's clearing: the tools that it spares, and those whose inputs it clears too. */
-  clear?: { excludeTools: string[]; inputsOf: string[] };
   /** Earlier cuts that are sent whole again from here on, by `keyOf`. */
   restored?: string[];
 }
 
 export interface InForce extends Standing {
   cuts: Map<string, StoredCut>;
-  clear?: StoredBatch['clear'];
   /** How many uses were settled before the latest batch. */
   settledBefore: number;
 }
@@ -39,17 +36,13 @@ export function inForce(
   const byId = new Map(uses.map((use) => [use.call.id, use]));
   const first = new Map(filtered.map((cut) => [keyOf(cut), cut]));
   const standing: InForce = { settled: 0, settledBefore: 0, cuts: new Map() };
-  for (const { since, settled, cuts, clear, restored = [] } of batches) {
+  for (const { since, settled, cuts, restored = [] } of batches) {
     if (!byId.has(since)) continue;
     if (settled > standing.settled && settled <= uses.length) {
-      Object.assign(standing, { settledBefore: standing.settled, settled, clear });
+      Object.assign(standing, { settledBefore: standing.settled, settled });
     }
     for (const key of restored) standing.cuts.delete(key);
-    if (restored.length > 0) {
-      standing.settled =
-        uses.findLastIndex(({ call }) => standing.cuts.has(keyOf({ id: call.id, part: 'result' }))) + 1;
-      if (standing.settled === 0) standing.clear = undefined;
-    }
+    if (restored.length > 0) Object.assign(standing, { settledBefore: 0, settled: 0 });
     for (const cut of cuts) {
       const use = byId.get(cut.id);
       // A host may trim its own history. What it sends now is then not what we archived.
@@ -63,14 +56,11 @@ export function inForce(
 
 /** `moving` keeps the former anchor as well, for the request that reads the cache there and writes it at the new one. */
 export function editsOf({ uses }: History, standing: InForce, moving: boolean): Edits {
-  const { settled, settledBefore, clear } = standing;
+  const { settled, settledBefore } = standing;
   const byId = new Map(uses.map((use) => [use.call.id, use]));
   const replace = [...standing.cuts.values()].flatMap(({ id, part, text }) =>
     text === undefined ? [] : { use: byId.get(id) as ToolUse, part, text },
   );
   const anchors = (moving ? [settledBefore, settled] : [settled]).flatMap((count) => uses[count - 1] ?? []);
-  // `keep` rises with every new use, so that the cleared set stays as it is and the cache holds.
-  // The provider does not count excluded tools in it.
-  const keep = uses.slice(settled).filter(({ call }) => !clear?.excludeTools.includes(call.name)).length;
-  return { replace, anchors, clear: clear && { ...clear, keep } };
+  return { replace, anchors };
 }

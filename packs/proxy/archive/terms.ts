@@ -5,9 +5,9 @@ import type { Rules } from './cuts.ts';
 import type { Terms } from './policy.ts';
 
 /** A model with no known price, or a free one, is weighed at the usual proportions. */
-export function termsOf(caching: Caching, bound: boolean, known: Rates | undefined, rules: Rules): Terms {
+export function termsOf(caching: Caching, known: Rates | undefined, rules: Rules): Terms {
   const rates = known?.input ? known : RELATIVE_RATES;
   const cacheWrite = caching.lifetimeMs >= HOUR_MS ? rates.cacheWrite1h : rates.cacheWrite;
   const write = caching.lifetimeMs === 0 ? 1 : cacheWrite / rates.input;
-  return { ...caching, bound, rules, read: rates.cacheRead / rates.input, write };
+  return { ...caching, rules, read: rates.cacheRead / rates.input, write };
 }

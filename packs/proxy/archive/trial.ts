@@ -39,7 +39,7 @@ export type Finding =
   | { is: 'agreement' }
   /** The cache was read less than predicted, which can be chance. */
   | { is: 'miss'; detail: string }
-  /** The provider did something else than we asked for. */
+  /** The provider turned an edit down, or dropped reasoning for it. */
   | { is: 'fault'; detail: string };
 
 export function isStopped(trial: Trial | undefined, now: number): boolean {

@@ -1,11 +1,13 @@
-import type { Routing } from '../../../core/hosts/routing.ts';
-import type { Origin, ToolCall, ToolResult } from '../../../core/kernel/events.ts';
+import { hash } from 'node:crypto';
+import { ID_LENGTH } from '../../../core/archive/archive.ts';
+import type { Routing, ScriptOutput } from '../../../core/hosts/routing.ts';
+import type { Origin } from '../../../core/kernel/events.ts';
 import type { PackSession } from '../../../core/packs/session.ts';
 import type { ToolUse } from '../../../core/wires/history.ts';
 import type { Prompt } from '../../../core/wires/wire.ts';
 import { PACK } from '../name.ts';
 
-interface Surroundings {
+export interface Surroundings {
   prompt: Prompt;
   origin: Origin;
   routing: Routing;
@@ -16,29 +18,37 @@ interface Surroundings {
  * Emits a new result as a hook does, and returns what the model is to read instead, if anything. Other packs are asked
  * only about those that no hook could replace.
  */
-export async function firstSight(
-  use: ToolUse,
-  { prompt, origin, routing, session }: Surroundings,
-): Promise<string | undefined> {
+export async function firstSight(use: ToolUse, surroundings: Surroundings): Promise<string | undefined> {
+  const { prompt, origin, routing, session } = surroundings;
   if (use.excluded || use.holds || use.expands) return undefined;
   const escaped = routing.escapesHooks(use);
-  const shorten = async (call: ToolCall, result: ToolResult): Promise<string | undefined> => {
-    const outcome = await session.dispatch(
+  const text = prompt.original(use, 'result');
+  let shown = text;
+  // From the end, so that the places of the others hold.
+  for (const { command, result, start, end, written } of outputsOf(use, surroundings).toReversed()) {
+    const call = { ...use.call, subject: command };
+    const { replacement } = await session.dispatch(
       { type: 'tool-result', origin, call, result, noContext: 'the proxy adds no context' },
       origin.host,
       ({ pack, replaces }) => pack === PACK || (escaped && replaces === true),
     );
-    return outcome.replacement;
-  };
-  const text = prompt.original(use, 'result');
-  const outputs = routing.outputsOfScript?.(use.call, prompt.original(use, 'input'), text);
-  if (!outputs) return shorten(use.call, { text, failed: use.failed });
-
-  let shown = text;
-  // From the end, so that the places of the others hold.
-  for (const { command, result, start, end, written } of outputs.toReversed()) {
-    const shorter = await shorten({ ...use.call, subject: command }, result);
-    if (shorter !== undefined) shown = shown.slice(0, start) + written(shorter) + shown.slice(end);
+    if (replacement !== undefined) shown = shown.slice(0, start) + written(replacement) + shown.slice(end);
   }
   return shown === text ? undefined : shown;
+}
+
+/** The host's transcript has the result whole and no notice, so the archive lets its original expire. This puts it back. */
+export function renewFiltered(use: ToolUse, replacement: string, surroundings: Surroundings): void {
+  const { origin, session } = surroundings;
+  for (const { command, result } of use.excluded ? [] : outputsOf(use, surroundings)) {
+    if (!replacement.includes(`expand ${hash('sha256', result.text).slice(0, ID_LENGTH)}`)) continue;
+    const owner = { pack: PACK, project: origin.project, subject: command, isOwed: true };
+    session.context.store().archive.put(Buffer.from(result.text), owner);
+  }
+}
+
+function outputsOf(use: ToolUse, { prompt, routing }: Surroundings): ScriptOutput[] {
+  const text = prompt.original(use, 'result');
+  const whole = { command: use.call.subject, result: { text, failed: use.failed }, start: 0, end: text.length };
+  return routing.outputsOfScript?.(use.call, prompt.original(use, 'input'), text) ?? [{ ...whole, written: String }];
 }

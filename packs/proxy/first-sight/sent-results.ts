@@ -3,6 +3,7 @@ import { byteLength } from '../../../core/kernel/text.ts';
 import type { ToolUse } from '../../../core/wires/history.ts';
 import type { Prompt } from '../../../core/wires/wire.ts';
 import { FIRST_SIGHT } from '../archive/cuts.ts';
+import { RENEW_AFTER_MS } from '../archive/originals.ts';
 import type { StoredCut } from '../archive/standing.ts';
 import type { Records } from '../records/records.ts';
 import type { Sighting } from '../records/sightings.ts';
@@ -25,6 +26,7 @@ export class SentResults {
   private readonly records: () => Records;
   /** By call id, and then by digest. */
   private readonly known = new Map<string, Map<string, Sighting>>();
+  private readonly renewedAt = new WeakMap<Map<string, Sighting>, number>();
   private unsaved: Sighting[] = [];
 
   constructor(records: () => Records) {
@@ -71,6 +73,14 @@ export class SentResults {
       for (const sighting of this.unsaved) records.sightings.save(sighting);
     });
     this.unsaved = [];
+  }
+
+  /** True once every few hours for each call, and once after each start. */
+  isDueForRenewal(callId: string, now: number): boolean {
+    const namesakes = this.known.get(callId);
+    if (!namesakes || now - (this.renewedAt.get(namesakes) ?? 0) <= RENEW_AFTER_MS) return false;
+    this.renewedAt.set(namesakes, now);
+    return true;
   }
 
   /** The upstream would only take these results whole. */

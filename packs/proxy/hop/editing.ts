@@ -2,7 +2,7 @@ import type { Origin } from '../../../core/kernel/events.ts';
 import type { Rates } from '../../../core/prices/usage.ts';
 import type { ToolUse } from '../../../core/wires/history.ts';
 import { afterChange, bindsHistory, windowOf } from '../../../core/wires/models.ts';
-import type { Edits, Prompt, Rewritten } from '../../../core/wires/wire.ts';
+import type { Edits, Prompt } from '../../../core/wires/wire.ts';
 import { Conversation } from '../archive/conversation.ts';
 import { removedBy } from '../archive/cuts.ts';
 import { type Keys, keysOf } from '../archive/keys.ts';
@@ -11,7 +11,7 @@ import { editsOf, inForce, type StoredBatch, type StoredCut } from '../archive/s
 import { termsOf } from '../archive/terms.ts';
 import { begun, isStopped, judged } from '../archive/trial.ts';
 import { spareBytes } from '../archive/window.ts';
-import { firstSight } from '../first-sight/dispatch.ts';
+import { firstSight, renewFiltered, type Surroundings } from '../first-sight/dispatch.ts';
 import { filteredCut } from '../first-sight/sent-results.ts';
 import { PACK } from '../name.ts';
 import { HANDLING } from '../records/requests.ts';
@@ -23,7 +23,7 @@ import type { Workshop } from './workshop.ts';
 export interface Edited {
   handling: string;
   /** Absent if it goes as it came. */
-  rewritten?: Rewritten;
+  rewritten?: Buffer;
 }
 
 /** The edits of one request that has tool uses. It reads no setting until `decide`, so `keep` works whatever is broken. */
@@ -69,6 +69,7 @@ export class Editing {
 
   async decide(prompt: Prompt, rates: () => Rates | undefined): Promise<Edited> {
     const { workshop, origin, keys, filtered, at: now } = this;
+    if (afterChange(prompt.model) === 'rejects') return { handling: 'its history may not be edited' };
     // The expand tool sees its own project's originals only, so without the project nothing could come back.
     if (!origin.project) return this.keep(prompt, 'no hook has named its project');
     if (!prompt.offered('expand')) return this.keep(prompt, 'it has no expand tool');
@@ -76,17 +77,18 @@ export class Editing {
     const { config, store } = workshop.sessionIn(origin.project).context;
     this.markExcluded(prompt);
     const observes = config.get(mode) === 'observe';
+    workshop.attempt('renewing originals', () => this.renew(prompt));
     if (!observes && !isStopped(records.trials.find(keys.trial), now)) await this.filterFresh(prompt);
     const idle = (why: string): string => (filtered.length > 0 ? HANDLING.filtered : why);
-    if (prompt.bound && !prompt.clearable) return this.keep(prompt, idle('its history may not be edited'));
+    if (prompt.bound) return this.keep(prompt, idle('its history may not be edited'));
 
-    const terms = termsOf(prompt.caching, prompt.bound, rates(), rulesOf(config));
+    const terms = termsOf(prompt.caching, rates(), rulesOf(config));
     const conversation = new Conversation(prompt, { records, store, origin, keys, filtered, terms, now });
     const edits = observes ? conversation.observe() : conversation.edit(prompt);
     this.conversation = conversation;
     if (!edits) return this.keep(prompt, 'observed');
     if (conversation.removedBytes === 0) return this.keep(prompt, idle('nothing to archive yet'));
-    return this.finish(prompt, edits, prompt.bound ? HANDLING.cleared : HANDLING.stubbed);
+    return this.finish(prompt, edits, HANDLING.stubbed);
   }
 
   /** The upstream refused the edited request and took the original, which is now what the model was last sent. */
@@ -128,17 +130,11 @@ export class Editing {
   }
 
   private async filterFresh(prompt: Prompt): Promise<void> {
-    const { workshop, origin, filtered } = this;
-    const surroundings = {
-      prompt,
-      origin,
-      routing: this.admitted.routing,
-      session: workshop.sessionIn(origin.project),
-    };
+    const { workshop, filtered } = this;
     for (const use of this.fresh) {
       // It can never be given back, so the history with all of it has to fit the window when the host compacts.
       if (removedBy(filtered) + use.resultBytes > spareBytes(windowOf(prompt.model))) continue;
-      const text = await firstSight(use, surroundings);
+      const text = await firstSight(use, this.surroundingsOf(prompt));
       if (text === undefined) continue;
       workshop.sent.noteFiltered(prompt, use, text);
       for (const list of [filtered, this.newlyFiltered]) list.push(filteredCut(use, text));
@@ -146,9 +142,24 @@ export class Editing {
     }
   }
 
+  private renew(prompt: Prompt): void {
+    for (const { id, text = '' } of this.filtered.filter(({ id }) => this.workshop.sent.isDueForRenewal(id, this.at))) {
+      renewFiltered(
+        prompt.history.uses.find(({ call }) => call.id === id) as ToolUse,
+        text,
+        this.surroundingsOf(prompt),
+      );
+    }
+  }
+
+  private surroundingsOf(prompt: Prompt): Surroundings {
+    const { workshop, origin, admitted } = this;
+    return { prompt, origin, routing: admitted.routing, session: workshop.sessionIn(origin.project) };
+  }
+
   private finish(prompt: Prompt, edits: Edits, handling: string): Edited {
     const { workshop, fresh } = this;
     workshop.attempt('noting what was sent', () => workshop.sent.noteWhole(prompt, fresh));
-    return { handling, rewritten: edits.replace?.length || edits.clear ? prompt.rewrite(edits) : undefined };
+    return { handling, rewritten: edits.replace?.length ? prompt.rewrite(edits) : undefined };
   }
 }

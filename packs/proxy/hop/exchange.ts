@@ -6,7 +6,7 @@ import { proxyFor } from '../../../core/network/proxies.ts';
 import type { Wire } from '../../../core/wires/wire.ts';
 import { codingOf, MAX_BODY_BYTES, readAll } from './body.ts';
 import type { Admitted } from './gate.ts';
-import { endToEnd, type Header, withListed } from './headers.ts';
+import { endToEnd, type Header } from './headers.ts';
 import { Refusal } from './refusal.ts';
 import { tap } from './tap.ts';
 import { Treatment } from './treatment.ts';
@@ -50,7 +50,7 @@ export async function exchange(
   }
 
   using treatment = new Treatment(workshop, admitted, wire, request.headers);
-  const answer = await ask(request, treatment, (body, listed = {}) => send(body, withListed(outgoing.headers, listed)));
+  const answer = await ask(request, treatment, send);
   const warning = treatment.warning?.replaceAll(/[^ -~]/g, '?');
   const relayed = relay(answer, response, warning ? [['X-Toolkit-Warning', warning]] : []);
   // Settled before the client sees the end, since its next request depends on this bill.
@@ -73,13 +73,13 @@ function unreachable({ route, url }: Admitted, error: unknown): Refusal {
 async function ask(
   request: IncomingMessage,
   treatment: Treatment,
-  send: (body: Buffer, listed?: Record<string, string>) => Promise<IncomingMessage>,
+  send: (body: Buffer) => Promise<IncomingMessage>,
 ): Promise<IncomingMessage> {
   const body = await readAll(request, MAX_BODY_BYTES);
   if (!body) throw new Refusal('too-large', `the request is over its limit of ${MAX_BODY_BYTES / 2 ** 20} MB.`);
   const edited = await treatment.prepare(body);
   if (!edited) return send(body);
-  const first = await send(edited.body, edited.headers);
+  const first = await send(edited);
   if (!REJECTIONS.includes(first.statusCode ?? 0)) return first;
   const detail = await complaintIn(first);
   const second = await send(body);

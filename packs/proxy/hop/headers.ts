@@ -28,15 +28,3 @@ export function endToEnd(message: IncomingMessage): Header[] {
   const named = (message.headers.connection ?? '').toLowerCase().split(/\s*,\s*/);
   return without(headersOf(message), ...HOP_BY_HOP, ...named);
 }
-
-/** Adds values to comma-separated lists, unless they are in them. */
-export function withListed(headers: readonly Header[], additions: Record<string, string>): Header[] {
-  const result = headers.map((header): Header => [...header]);
-  for (const [name, value] of Object.entries(additions)) {
-    const lists = result.filter(([given]) => given.toLowerCase() === name);
-    if (lists.some(([, list]) => list.split(/\s*,\s*/).includes(value))) continue;
-    if (lists[0]) lists[0][1] += `,${value}`;
-    else result.push([name, value]);
-  }
-  return result;
-}

@@ -13,7 +13,7 @@ export async function tap(response: IncomingMessage, wire: Wire): Promise<Reply>
   const reply: Reply = {};
   const gather = (json: string): void => {
     // Nearly all events of a stream are text, and need no parsing.
-    if (!json.includes('"usage') && !json.includes('"context_management"')) return;
+    if (!json.includes('"usage')) return;
     try {
       wire.gather(reply, JSON.parse(json));
     } catch {

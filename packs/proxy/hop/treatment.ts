@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Origin } from '../../../core/kernel/events.ts';
 import type { Priceable } from '../../../core/prices/prices.ts';
 import { costOf, type Rates, RELATIVE_RATES } from '../../../core/prices/usage.ts';
-import type { Prompt, Reply, Rewritten, Wire } from '../../../core/wires/wire.ts';
+import type { Prompt, Reply, Wire } from '../../../core/wires/wire.ts';
 import type { Savings } from '../archive/conversation.ts';
 import { HANDLING } from '../records/requests.ts';
 import type { Hold } from '../spend/budgets.ts';
@@ -45,7 +45,7 @@ export class Treatment implements Disposable {
   }
 
   /** The request to send in place of this one, if any. Throws only a refusal. */
-  async prepare(body: Buffer): Promise<Rewritten | undefined> {
+  async prepare(body: Buffer): Promise<Buffer | undefined> {
     const { prompt, coding, bytes } = await this.read(body);
     this.origin.model = prompt?.model;
     this.turn.bytes = prompt?.history.bytes;
@@ -55,7 +55,7 @@ export class Treatment implements Disposable {
       const { handling, rewritten } = await this.treat(prompt);
       this.handling = handling;
       this.isEdited = rewritten !== undefined;
-      return coding && rewritten ? { ...rewritten, body: await coding.encode(rewritten.body) } : rewritten;
+      return coding && rewritten ? await coding.encode(rewritten) : rewritten;
     } catch (error) {
       this.handling = this.failed(error);
       return undefined;
@@ -72,7 +72,7 @@ export class Treatment implements Disposable {
 
   /** An answer that was cut short is billed too, but says nothing about our prediction. */
   settle(
-    { id, model = this.origin.model ?? 'unknown', tier, usage, firstRun, cleared, prefixChanged }: Reply,
+    { id, model = this.origin.model ?? 'unknown', tier, usage, firstRun, prefixChanged }: Reply,
     { complete, statusCode = 0 }: Pick<IncomingMessage, 'complete' | 'statusCode'>,
   ): void {
     const { workshop, wire, at, editing } = this;
@@ -80,7 +80,6 @@ export class Treatment implements Disposable {
     // The provider bills an answer whether or not we are told what for.
     if (!usage && statusCode < 300 && this.estimate) this.charge(this.estimate);
     if (!usage) return;
-    if (this.handling === HANDLING.cleared && complete && !cleared) this.handling = HANDLING.ignored;
     const { handling } = this;
     const rates = workshop.attempt('pricing', () =>
       workshop.prices().ratesFor({ model, tier, api: wire.api, at, usage }),
@@ -91,7 +90,7 @@ export class Treatment implements Disposable {
     this.turn.bill = { id, usage, costUsd };
     const weight = costUsd && tokenUsd ? costUsd / tokenUsd : costOf(usage, RELATIVE_RATES) * 1e6;
     const billed = { id: id ?? randomUUID(), at, api: wire.api, model, usage, costUsd, weight, handling };
-    const check = (): Savings | undefined => editing?.conversation?.settle(firstRun ?? usage, cleared, tokenUsd);
+    const check = (): Savings | undefined => editing?.conversation?.settle(firstRun ?? usage, tokenUsd);
     const record = (): void => {
       const savings = complete ? workshop.attempt('checking a bill', check) : undefined;
       workshop.records.requests.add({ ...this.origin, ...billed, saved: 0, wouldSave: 0, ...savings });

@@ -33,7 +33,7 @@ export async function answerProbe(
   const session = { host: admitted.route.host, session: admitted.routing.identify(request.headers).session ?? '' };
   workshop.records.sessions.note(session, real.home.root, 0, real.now());
   using treatment = new Treatment(workshop, admitted, wire, request.headers);
-  const sent = (await treatment.prepare(body))?.body ?? body;
+  const sent = (await treatment.prepare(body)) ?? body;
   const { handling } = treatment;
   const answer: ProbeAnswer = {
     upstream: admitted.url.host,

@@ -6,8 +6,6 @@ import type { RequestEvent } from '../../../core/transcripts/events.ts';
 export const HANDLING = {
   filtered: 'filtered',
   stubbed: 'stubbed',
-  cleared: 'cleared by the provider',
-  ignored: 'edit ignored',
   refused: 'edit refused',
 } as const;
 

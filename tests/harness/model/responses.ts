@@ -3,7 +3,7 @@ import { sendEvents } from './mock.ts';
 const CALL_OUTPUTS = ['function_call_output', 'custom_tool_call_output'];
 
 /** Besides the usual steps: `{ script }` is a program for code mode, and `namespace` goes with an MCP server's `tool`. */
-function itemFor(step, number) {
+export function itemFor(step, number) {
   const call_id = `call_${number}`;
   if (step.script) return { type: 'custom_tool_call', call_id, name: 'exec', input: step.script };
   if (!step.tool) {

@@ -1,7 +1,7 @@
 // Anthropic's Messages API as far as money goes: it bills the bytes that it receives, and checks signed thinking.
 import { prefixesOf } from './cache.ts';
 
-export const PLACEHOLDER = '[Tool result cleared to save context]';
+const PLACEHOLDER = '[Tool result cleared to save context]';
 const HOUR_MS = 3_600_000;
 const FRAME_BYTES = 20;
 /** A recorded result of 36 bytes was not cleared. The threshold itself is a third party's estimate. */
@@ -65,8 +65,7 @@ function cleared(blocks, edit) {
   return { after, count: ids.size };
 }
 
-/** `quirks` are ways in which a live provider might differ from what the product assumes. */
-export function billMessages(request, headers, { cache, now, bytesPerToken, binds, windowTokens, quirks = {} }) {
+export function billMessages(request, headers, { cache, now, bytesPerToken, binds, windowTokens }) {
   const blocks = blocksOf(request).map(rendered);
   validate(blocks);
   const sent = prefixesOf(request.model, blocks, bytesPerToken);
@@ -81,13 +80,12 @@ export function billMessages(request, headers, { cache, now, bytesPerToken, bind
   if (edits.slice(1).some(({ type }) => type.startsWith('clear_thinking'))) {
     throw new Rejection('clear_thinking must be the first edit.');
   }
-  if (edit && (quirks.refusesClearing || !headers['anthropic-beta']?.includes('context-management-2025-06-27'))) {
+  if (edit && !headers['anthropic-beta']?.includes('context-management-2025-06-27')) {
     throw new Rejection('context_management: Extra inputs are not permitted');
   }
-  const applies = edit && !quirks.ignoresClearing && sent.at(-1).tokens > (edit.trigger?.value ?? 100_000);
+  const applies = edit && sent.at(-1).tokens > (edit.trigger?.value ?? 100_000);
   const { after, count } = applies ? cleared(blocks, edit) : { count: 0 };
-  const seed = request.model + (quirks.cachesByKeep && edit ? edit.keep.value : '');
-  const prompt = count > 0 ? prefixesOf(seed, after, bytesPerToken) : sent;
+  const prompt = count > 0 ? prefixesOf(request.model, after, bytesPerToken) : sent;
   const { tokens } = prompt.at(-1);
   if (tokens > windowTokens) throw new Rejection(`prompt is too long: ${tokens} tokens > ${windowTokens} maximum`);
   const { read, written, plain } = cache.visit(prompt, now);

@@ -18,7 +18,6 @@ export class Provider {
   /** Whether it drops OpenAI's reasoning after a changed prefix. */
   dropsReasoning = false;
   windowTokens = Number.POSITIVE_INFINITY;
-  quirks = {};
   answered = 0;
   rejected = [];
   last;
