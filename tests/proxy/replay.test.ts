@@ -12,7 +12,7 @@ function play(policy, { day, model = UNBOUND, rereadTokens = 0 }) {
   const decide = policy.begin({ host: 'claude' });
   const parts = [];
   let cleared = 0;
-  for (let index = 0; index < 25; index++) {
+  for (let index = 0; index < 30; index++) {
     const task = index > 10 ? 2 : 1;
     let position = 5000;
     for (const part of parts) {
