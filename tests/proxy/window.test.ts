@@ -13,9 +13,9 @@ async function stubbed() {
   staged.provider.windowTokens = WINDOW;
   const one = staged.agent(UNBOUND);
   for (let n = 0; n < 9; n++) {
- staged.provider.now += 3_600_000;
- await one.turn(result(n, 15_000));
-}
+    staged.provider.now += 3_600_000;
+    await one.turn(result(n, 15_000));
+  }
   expect(tokensOf(one.sent.at(-1))).toBeLessThan(WINDOW / 3);
   return { ...staged, one };
 }

@@ -90,6 +90,7 @@ export const routing: Routing = {
     'It uses HTTP where it would use a WebSocket, so each request uploads the whole history.',
     `It and the commands that it runs get ${CA_FILE}: a copy of the authorities that you trust, with the proxy's certificate.`,
     'A session keeps the base URL that it started with: restart it after "off" or a removal.',
+    'On GPT-6.2 and later, a thread that is resumed without the proxy loses the reasoning that followed its first filtered result.',
   ],
   followsChanges: false,
   discover: (paths, env) => discover(paths.config ?? '', env),
