@@ -11,7 +11,7 @@ import { readRules } from '../packs/hooks/rules/read.ts';
 import * as settings from '../packs/hooks/settings.ts';
 
 export interface FilterOptions {
-  /** Output that is still longer after the other filters keeps its head, its tail and its errors. 6,000 unless given. */
+  /** Output that is still longer after the other filters keeps its ends, its errors and what is unusual. 6,000 unless given. */
   maxBytes?: number;
   /** Drop only terminal escapes, progress and repeats. */
   lossless?: boolean;

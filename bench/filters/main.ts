@@ -77,7 +77,7 @@ async function reportSavings() {
   for (const result of await resultsIn(dir))
     results.push({ ...result, ...(await deliver({ ...result, failed: result.result.failed })) });
   const bash = results.filter(({ call }) => call.name === 'Bash');
-  reportShare('Bash', bash, { removed: { atLeast: 25 }, retention: { atLeast: 98 } });
+  reportShare('Bash', bash, { removed: { atLeast: 18 }, retention: { atLeast: 99 } });
   reportShare(
     'Bash, tuning half',
     bash.filter(({ heldOut }) => !heldOut),

@@ -1,4 +1,5 @@
-import { closeSync, constants, openSync, rmSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { closeSync, constants, fstatSync, openSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
@@ -8,6 +9,8 @@ export interface Pipe {
   reader: Socket;
   /** The descriptor for the program. Close it once the program has started. */
   writer: number;
+  /** A second reading end, which only `handOver` uses. */
+  spare: number;
 }
 
 /**
@@ -22,7 +25,8 @@ export function openPipe(home: Home): Pipe | undefined {
     execaSync('mkfifo', ['-m', '600', path], { env: { PATH: '/usr/bin:/bin' }, stdio: 'ignore' });
     const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
     const writer = openSync(path, constants.O_WRONLY);
-    return { reader: new Socket({ fd, readable: true, writable: false }), writer };
+    const spare = openSync(path, constants.O_RDONLY);
+    return { reader: new Socket({ fd, readable: true, writable: false }), writer, spare };
   } catch {
     return undefined;
   } finally {
@@ -32,4 +36,20 @@ export function openPipe(home: Home): Pipe | undefined {
 
 export function closeWriter(pipe: Pipe | undefined): void {
   if (pipe) closeSync(pipe.writer);
+}
+
+/**
+ * A job that the program left in the background would die at its next write to a pipe that nobody reads, so `cat` takes
+ * over. It passes that output on, except to another pipe, whose reader would then wait for the job to end.
+ */
+export function handOver({ spare }: Pipe, target: number): void {
+  const stats = fstatSync(target);
+  const output = stats.isFIFO() || stats.isSocket() ? 'ignore' : target;
+  const cat = spawn('cat', [], {
+    env: { PATH: '/usr/bin:/bin' },
+    stdio: [spare, output, 'ignore'],
+    detached: true,
+    cwd: '/',
+  });
+  cat.on('error', () => {}).unref();
 }

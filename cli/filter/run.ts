@@ -8,7 +8,7 @@ import { codeOf, ToolkitError } from '../../core/errors.ts';
 import type { Context } from '../install/context.ts';
 import { Batches } from './batches.ts';
 import { OutputFilter } from './output.ts';
-import { closeWriter, openPipe } from './pipe.ts';
+import { closeWriter, handOver, openPipe } from './pipe.ts';
 
 const SIGNALS = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'] as const;
 
@@ -76,6 +76,7 @@ export async function runFiltered(
   })) as [number | null, NodeJS.Signals | null];
   await Promise.all([...pipes.keys()].map((batches) => batches.drain()));
   for (const batches of pipes.keys()) await batches.flush({ failed: exitCode !== 0 });
+  for (const [batches, pipe] of pipes) if (pipe && !pipe.reader.readableEnded) handOver(pipe, batches === out ? 1 : 2);
   await sweepQuietly(filter.session);
   process.exitCode = exitCode ?? 128 + (signal ? constants.signals[signal] : 0);
   if (!signal) return;

@@ -3,7 +3,8 @@ import type { Setting } from '../../core/config/setting.ts';
 
 export const maxBytes: Setting<number> = {
   key: 'hooks.filter.max_bytes',
-  description: 'Output that is still longer after the other filters keeps only its head, its tail and its errors',
+  description:
+    'Output that is still longer after the other filters keeps its head, its tail, its errors and what is unusual',
   schema: v.pipe(v.number(), v.integer(), v.minValue(500)),
   default: 6000,
   project: true,

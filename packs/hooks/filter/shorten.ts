@@ -22,7 +22,7 @@ const ROOMY = 4;
 const LEAST_LIMIT = 500;
 /** Output that is this many times too long is cut without trying whether headings alone would do. */
 const BEST_FOLD = 20;
-/** Each shape costs time for each line. More lines than this get only the lossless filters and the cut. */
+/** Each shape costs time for each line. More lines than this get only the lossless filters. */
 const MAX_SHAPED_LINES = 300_000;
 /** Cells between bars, tabs, bare commas or padding, or the fields of a printed tuple or object. */
 const ROW = /[|│\t]|\S,[^\s,]*,|\S {2,}\S.* {2}\S|^\s*[({].*[)}],?$/;
@@ -34,10 +34,10 @@ export function shorten(call: Call, result: ToolResult, policy: Policy): Decisio
   const { text, failed, hostBytes } = result;
   const eol = text.includes('\r\n') && !/(?<!\r)\n/.test(text) ? '\r\n' : '\n';
   const lines = text.split(eol);
-  const sections = splitSections(lines, stepsOf(call));
+  const { disabled, losslessOnly, rule } = policy;
+  const sections = splitSections(lines, stepsOf(call), { forRule: rule !== undefined && !losslessOnly });
   if (sections.every(({ kind }) => kind === 'verbatim')) return pass('file content');
 
-  const { disabled, losslessOnly, rule } = policy;
   const through = (draft: Draft, filters: readonly Filter[]): Draft =>
     filtered(draft, disabled ? filters.filter(({ name }) => !disabled.has(name)) : filters, call);
   const chosen = losslessOnly || lines.length > MAX_SHAPED_LINES ? lossless : rule ? [rule] : shapes;

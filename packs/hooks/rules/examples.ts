@@ -19,7 +19,7 @@ function failureOf(rule: Rule, { command, input, output }: Rule['examples'][numb
   const call: Call = { kind: 'shell', name: '', subject: command };
   if (!rule.matches(call)) return `match does not fit the command ${JSON.stringify(command)}`;
   // As in a real result, file content is out of a rule's reach. An example may be as short as it likes.
-  const got = splitSections(linesOf(input), stepsOf(call)).flatMap(({ kind, lines }) =>
+  const got = splitSections(linesOf(input), stepsOf(call), { forRule: true }).flatMap(({ kind, lines }) =>
     rule.filter.reads.includes(kind) ? (rule.filter.apply(lines.map(withoutEscapes), call)?.lines ?? lines) : lines,
   );
   const [actual, expected] = [linesOf(got.join('\n')), linesOf(output)];

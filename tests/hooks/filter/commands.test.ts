@@ -115,6 +115,12 @@ describe('run', () => {
     },
   );
 
+  test.skipIf(process.platform === 'win32')('a background job lives on, and its later output arrives', async () => {
+    const script = '(while [ ! -e go ]; do /bin/sleep 0.1; done; echo late) & echo early';
+    await box.run('/bin/sh', ['-c', '"$0" run -- /bin/sh -c "$1" > log 2>&1; : > go', box.launcher, script]);
+    await expect.poll(() => readFileSync(join(box.project, 'log'), 'utf8'), { timeout: 20_000 }).toBe('early\nlate\n');
+  });
+
   test('passes megabytes of binary output byte for byte', async () => {
     const script = 'process.stdout.write(Buffer.alloc(9e6, Buffer.from([0xff, 0, 10])))';
     const { stdout } = await toolkit(['run', ...node(script)], { encoding: 'buffer' });

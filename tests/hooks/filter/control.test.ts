@@ -98,6 +98,12 @@ describe('rules', () => {
     expect((await send('other', OUTPUT)).replaced).toBe(false);
   });
 
+  test('a rule reaches rows and signed lines, which the built-in filters leave alone', async () => {
+    const { send } = agent({ files: { [FILE]: rule("drop = 'step'") } });
+    const plan = `  - old\n${times(20, (n) => `  ${step(n)}`)}\n  + new`;
+    expect((await send('deploy | psql', plan)).body).toBe('  - old\n  + new');
+  });
+
   test('no rule reaches file content', async () => {
     const { send } = agent({ files: { [FILE]: rule("drop = '.'") } });
     expect((await send('deploy; cat plan', OUTPUT)).replaced).toBe(false);

@@ -39,12 +39,36 @@ describe('in a long run of similar lines, the unusual one stays', () => {
     n % 2
       ? `read of block ${n} took ${ms ?? 2 + noise(n, 5)} ms`
       : `sync of block ${n} took ${ms ?? 900 + noise(n, 4000)} ms`;
+  const person = (n, amount) => `${n},${times(9, (k) => name(n * 9 + k)).replaceAll('\n', ',')},${amount}`;
+  const sentence = (n) =>
+    `note ${times(6 + noise(n, 9), (k) => name(n * 15 + k) + ['', '', ','][noise(n * n + k, 3)]).replaceAll('\n', ' ')}`;
   const bar = (n, length) => `shard${n} ${'#'.repeat(length)} used of its quota`;
   const request = (n, status) => `10.0.0.${noise(n, 200)} "GET /items/${n}" ${status} ${1000 + noise(n, 900)}`;
 
   test.each([
     ['other words', log, (_, text) => `${text} ${text.toUpperCase()} here`],
     ['one other word', log, (n, state) => log(n, { state })],
+    [
+      'another folder',
+      (n) => `served /api/users/${name(n)} from the cache`,
+      (n) => `served /api/admin/${name(n)} from the cache`,
+    ],
+    ['another digest', (n) => `node ${n} runs image 3f9c0a71be44`, (n) => `node ${n} runs image 77aa0a71be44`],
+    ['another version', (n) => `node ${n} runs /opt/shop-1.4/bin`, (n) => `node ${n} runs /opt/shop-1.3/bin`],
+    ['an amount among names', (n) => person(n, 20 + noise(n, 30)), (n) => person(n, 98_000)],
+    ['a code after free text', (n) => `${sentence(n)} status=0`, (n) => `${sentence(n)} status=137`],
+    ['a state after free text', (n) => `${sentence(n)} state=up`, (n, text) => `${sentence(n)} state=${text}`],
+    ['a block of other lines', log, (n) => times(30, (k) => sentence(n + k))],
+    [
+      'two counts that differ',
+      (n) => `shard ${n}: wrote ${100 + noise(n, 900)} of ${100 + noise(n, 900)} rows`,
+      (n) => `shard ${n}: wrote 412 of 530 rows`,
+    ],
+    [
+      'a spike on a slope',
+      (n) => `epoch ${n} has a loss of ${2000 - 2 * n + noise(n, 9)}`,
+      (n) => `epoch ${n} has a loss of ${2200 - 2 * n}`,
+    ],
     ['another level', log, (n) => log(n, { level: 'NOTICE' })],
     ['another code', log, (n) => log(n, { code: 137 })],
     ['a negative number', log, (n) => log(n, { ms: -4 })],
@@ -156,6 +180,8 @@ describe('what did not run, did not finish or had something to say stays', () =>
     ['TAP, skipped', (n) => `ok ${n} adds an item`, (n) => `ok ${n} adds an item # Skipped: no database`],
     ['vitest, skipped', file, (n) => ` ✓ f${n}.test.js (5 tests | 4 skipped) 5ms`],
     ['vitest, to do', file, (n) => ` ✓ f${n}.test.js (5 tests | 1 todo) 5ms`],
+    ['vitest, a remark', verbose, (n, text) => `${verbose(n)} ${text}`],
+    ['TAP, a comment', (n) => `ok ${n} adds an item`, (n, text) => `ok ${n} adds an item # ${text}`],
     ['vitest, retried', verbose, (n) => `${verbose(n)} (retry x2)`],
     ['pytest, printing', pytest, (n, text) => `test_a.py::test_${n} ${text} PASSED [ 10%]`],
     ['pytest, unfinished', pytest, (n) => `test_a.py::test_${n} `],

@@ -3,8 +3,9 @@ import { type Pipeline, parseCommand, programWords, type Stage } from '../../../
 /**
  * What a command prints. `source` is whole files of code, `content` any other file content, `matches` lines of files
  * that each start with a path or a number, and `status` a list of which every line has to stay.
+ * `rows` are the answer to a query.
  */
-export type Prints = 'content' | 'source' | 'diff' | 'matches' | 'status' | 'output';
+export type Prints = 'content' | 'source' | 'rows' | 'diff' | 'matches' | 'status' | 'output';
 
 const oneOf = (names: string): ReadonlySet<string> => new Set(names.split(' '));
 
@@ -50,7 +51,8 @@ function ofProgram([name = '', ...args]: readonly string[], depth: number): Prin
   if (program === '' || SILENT.has(program)) return [];
   if (program === 'sed' && hasFlag(args, /^(?:-i|--in-place)/)) return [];
   if (program === 'cat' && args.length > 0 && args.every((arg) => SOURCE_FILE.test(arg))) return ['source'];
-  if (DUMPS.has(program) || QUERIES.has(program)) return ['content'];
+  if (DUMPS.has(program)) return ['content'];
+  if (QUERIES.has(program)) return ['rows'];
   if (SEARCHES.has(program)) return [ofSearch(program, args)];
   if (program === 'git') return [ofGit(args)];
   if (/^(?:color|s)?diff$/.test(program)) return [hasFlag(args, /^(?:-[a-zA-Z]*[uU]|--unified)/) ? 'diff' : 'content'];

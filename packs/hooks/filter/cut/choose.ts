@@ -1,4 +1,5 @@
 import { byteLength } from '../../../../core/kernel/text.ts';
+import { sizeOf } from '../filter.ts';
 import { likenessOf } from './likeness.ts';
 import { rareIn } from './odd-values.ts';
 import { headingsOf, type Span } from './records.ts';
@@ -11,7 +12,16 @@ export interface Limits {
   varied: number;
 }
 
-type Worth = 'needed' | 'varied' | 'similar';
+/** A `notable` record is in varied text, and has a value that stands out. */
+type Worth = 'needed' | 'notable' | 'varied' | 'similar';
+
+/** Comparing takes time for each line and character, and a hook has a deadline. Nothing longer is cut. */
+const MAX_LINES = 300_000;
+const MAX_CHARACTERS = 4 * 1024 * 1024;
+
+export function canCompare(lines: readonly string[]): boolean {
+  return lines.length <= MAX_LINES && sizeOf(lines) <= MAX_CHARACTERS;
+}
 
 /** A record is in varied text if most of this many on each side are like no other. */
 const NEAR = 10;
@@ -32,7 +42,7 @@ function worthOf(lines: readonly string[], records: readonly Span[], needed: rea
   };
   const loneBefore = [0];
   for (const [n, record] of records.entries())
-    loneBefore.push((loneBefore[n] ?? 0) + Number(holds(record, (at) => likeness[at] === 'lone')));
+    loneBefore.push((loneBefore[n] ?? 0) + Number(holds(record, (at) => likeness[at]?.lone)));
   const opensOddly = new Set(
     rareIn(
       records.map(({ start }) => openingOf(lines[start])),
@@ -42,8 +52,9 @@ function worthOf(lines: readonly string[], records: readonly Span[], needed: rea
   return records.map((record, n) => {
     if (opensOddly.has(n) || holds(record, (at) => needed[at])) return 'needed';
     const [from, to] = [Math.max(0, n - NEAR), Math.min(records.length, n + NEAR + 1)];
-    if (((loneBefore[to] ?? 0) - (loneBefore[from] ?? 0)) * 2 > to - from) return 'varied';
-    return holds(record, (at) => likeness[at] !== 'usual') ? 'needed' : 'similar';
+    const isOdd = holds(record, (at) => likeness[at]?.odd);
+    if (((loneBefore[to] ?? 0) - (loneBefore[from] ?? 0)) * 2 > to - from) return isOdd ? 'notable' : 'varied';
+    return isOdd || loneBefore[n + 1] !== loneBefore[n] ? 'needed' : 'similar';
   });
 }
 
@@ -58,11 +69,16 @@ export function choose(
   const costs = records.map(({ start, end }) => byteLength(lines.slice(start, end).join('\n')) + 1);
   const costOf = (wanted: Worth, mark = 0): number =>
     costs.reduce((total, cost, n) => (worth[n] === wanted ? total + cost + mark : total), 0);
-  const cutsVaried = costOf('needed') + costOf('varied') > limits.varied;
-  const keep = worth.map((one) => one === 'needed' || (one === 'varied' && !cutsVaried));
+  const varied = costOf('notable') + costOf('varied');
+  // A little varied text in a long run is what is unusual there.
+  const cutsVaried = varied > limits.varied && varied * 10 > costOf('similar');
+  // Where much of varied text stands out, nothing does.
+  const keepsNotable = !cutsVaried || costOf('notable') < Math.max(limits.varied / 2, varied / 10);
+  const stays = { needed: true, notable: keepsNotable, varied: !cutsVaried, similar: false };
+  const keep = worth.map((one) => stays[one]);
 
-  const limit = cutsVaried && costOf('varied') > 0 ? limits.varied : limits.similar;
-  const used = costOf('needed', MARK) + (cutsVaried ? 0 : costOf('varied'));
+  const limit = cutsVaried ? limits.varied : limits.similar;
+  const used = costOf('needed', MARK) + (cutsVaried ? Number(keepsNotable) * costOf('notable', MARK) : varied);
   const forEnds = Math.max(limit * 0.9 - used, limit * ENDS_SHARE);
   const fill = (from: number, step: number, bytes: number): void => {
     for (let n = from, left = bytes; n >= 0 && n < records.length; n += step) {

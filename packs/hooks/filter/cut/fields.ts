@@ -19,13 +19,26 @@ const FIELD = new RegExp(
   'guy',
 );
 
-/** File names all differ, and an odd one shows in its top folder or its extension. */
+/** File names all differ, and an odd one shows in its folder or its extension. */
 function traitsOf(path: string): string[] {
-  const name = path.slice(path.lastIndexOf('/') + 1);
-  const top = /^[./]*[^/]*\//.exec(path)?.[0] ?? '';
-  return [path, top, name.includes('.') ? name.slice(name.lastIndexOf('.')) : ''].map((text) =>
-    text.replace(/\d+/g, ''),
-  );
+  const plain = path.replace(/\d+/g, '');
+  const slash = plain.lastIndexOf('/');
+  const dot = plain.lastIndexOf('.');
+  return [
+    path,
+    plain,
+    /^[./]*[^/]*\//.exec(plain)?.[0] ?? '',
+    plain.slice(0, slash + 1),
+    dot > slash ? plain.slice(dot) : '',
+  ];
+}
+
+const LABELLED = /(?<![\p{L}_])([\p{L}_]{1,40})"?(?:=|: ?)"?(-?\d+(?:\.\d+)?(?![\d:-])|[\p{L}_]{1,40})/gu;
+
+/** Each name that the line gives a value, as in `code=0` or `"state": "up"`, with that value. */
+export function labelsOf(line: string): [name: string, value: string][] {
+  if (!line.includes('=') && !line.includes('":')) return [];
+  return Array.from(line.matchAll(LABELLED), ([, name = '', value = '']) => [name, value]);
 }
 
 export function fieldsOf(line: string): Fields {
@@ -47,7 +60,7 @@ export function fieldsOf(line: string): Fields {
       numbers.push(Number(hours) * 3600 + Number(match[2]) * 60 + Number(match[3]?.replace(',', '.')));
     } else if (path || id) {
       fields.form += path ? 'p' : 'i';
-      if (path) words.push(...traitsOf(path));
+      words.push(...(path ? traitsOf(path) : [text]));
       subjects.push(text);
     } else if (text === symbol) fields.form += symbol;
     else {

@@ -3,7 +3,7 @@ import { type Filter, gapMark, type Shortened, sizeOf } from '../filter.ts';
 import { holdsHunk } from '../sections/hunks.ts';
 import { compacted } from '../shapes/json/filter.ts';
 import { announcedTests } from '../shapes/tests/starts.ts';
-import { choose, type Limits } from './choose.ts';
+import { canCompare, choose, type Limits } from './choose.ts';
 import { cutLine } from './long-line.ts';
 import { matchCounts } from './match-counts.ts';
 import { COMMIT, recordsOf } from './records.ts';
@@ -73,7 +73,15 @@ export const HEAD_AND_TAIL = {
 
 export function headAndTail(limits: Limits): Filter[] {
   return [
-    { ...HEAD_AND_TAIL, reads: ['output'], apply: (lines) => cutOutput(lines, limits) },
-    { ...HEAD_AND_TAIL, reads: ['matches'], apply: (lines) => cutMatches(lines, limits) },
+    {
+      ...HEAD_AND_TAIL,
+      reads: ['output'],
+      apply: (lines) => (canCompare(lines) ? cutOutput(lines, limits) : undefined),
+    },
+    {
+      ...HEAD_AND_TAIL,
+      reads: ['matches'],
+      apply: (lines) => (canCompare(lines) ? cutMatches(lines, limits) : undefined),
+    },
   ];
 }

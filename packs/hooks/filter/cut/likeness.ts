@@ -1,25 +1,24 @@
 import { groupsOf } from '../groups.ts';
-import { type Fields, fieldsOf } from './fields.ts';
-import { oddNumbersIn, rareIn } from './odd-values.ts';
+import { type Fields, fieldsOf, labelsOf } from './fields.ts';
+import { oddNumbersIn, outliersIn, rareIn, unequalIn } from './odd-values.ts';
 
-/**
- * A `usual` line has many like it and nothing of its own. An `odd` one has their form, with a value that stands out.
- * A `lone` one has too few like it to tell.
- */
-export type Likeness = 'usual' | 'odd' | 'lone';
+export interface Likeness {
+  /** Too few lines are like it to tell what is usual. */
+  lone: boolean;
+  /** One of its values stands out. */
+  odd: boolean;
+}
 
 const FEWEST_ALIKE = 8;
 /** Lines that differ in this many words, and in most of them, are sentences that happen to be equally long. */
 const SENTENCE = 4;
 
-interface Row extends Fields {
-  likeness: Likeness;
-}
+type Row = Fields & Likeness;
 
 /** Among names that all differ, one in capitals or in another script still stands out. */
 const styleOf = (word: string): string =>
   word
-    .replace(/[a-z_./@-]+/g, '')
+    .replace(/[a-z\d_./@~+-]+/g, '')
     .replace(/[A-Z]{2,}/g, 'AA')
     .replace(/[A-Z]/g, 'A')
     .slice(0, 2);
@@ -27,7 +26,7 @@ const styleOf = (word: string): string =>
 function markOdd(rows: readonly Row[], places: readonly number[] = []): void {
   for (const at of places) {
     const row = rows[at];
-    if (row) row.likeness = 'odd';
+    if (row) row.odd = true;
   }
 }
 
@@ -44,6 +43,8 @@ function compareColumns(rows: readonly Row[]): { states: number[]; varied: numbe
   }
   for (const column of rows[0]?.numbers.keys() ?? [])
     markOdd(rows, oddNumbersIn(rows.map((row) => row.numbers[column] ?? 0)));
+  markOdd(rows, unequalIn(rows.map(({ numbers }) => numbers)));
+  markOdd(rows, unequalIn(rows.map(({ words }) => words)));
   return { states, varied };
 }
 
@@ -74,21 +75,48 @@ function isOfPairs(group: readonly Row[], column: number, mentions: ReadonlyMap<
   return group.filter(({ subjects }) => (mentions.get(subjects[column] ?? '') ?? 0) <= 4).length * 2 > group.length;
 }
 
+/** A named value can be compared across forms, which matters where each line also holds some free text. */
+function compareLabels(lines: readonly string[], rows: readonly Row[]): void {
+  const labels = rows.flatMap((row, at) => labelsOf(lines[at] ?? '').map(([name, value]) => ({ row, name, value })));
+  for (const [, group] of groupsOf(labels, ({ name }) => name)) {
+    if (group.length < FEWEST_ALIKE * 4) continue;
+    const numbers = group.map(({ value }) => Number(value));
+    const odd = numbers.some(Number.isNaN)
+      ? rareIn(
+          group.map(({ value }) => value),
+          0,
+        )
+      : outliersIn(numbers);
+    markOdd(
+      group.map(({ row }) => row),
+      odd,
+    );
+  }
+}
+
 /** Judges each line by the others alone. No word is known to be good or bad. */
 export function likenessOf(lines: readonly string[]): Likeness[] {
-  const rows: Row[] = lines.map((line) => Object.assign(fieldsOf(line), { likeness: 'usual' as Likeness }));
+  const rows: Row[] = lines
+    .map(fieldsOf)
+    .map(({ form, words, numbers, subjects }) => ({ form, words, numbers, subjects, lone: false, odd: false }));
+  const forms = groupsOf(rows, ({ form }) => form);
   const alike: Row[][] = [];
-  for (const [, group] of groupsOf(rows, ({ form }) => form)) {
-    const columns = group.length < FEWEST_ALIKE ? undefined : compareColumns(group);
-    if (!columns || (columns.varied >= SENTENCE && columns.varied * 2 > (group[0]?.words.length ?? 0))) {
-      for (const row of group) if (row.form.trim() !== '') row.likeness = 'lone';
+  for (const [form, group] of forms) {
+    if (form.trim() === '') continue;
+    if (group.length < FEWEST_ALIKE) {
+      for (const row of group) row.lone = true;
       continue;
     }
-    if (columns.states.length > 0) compareWithinStates(group, columns.states);
+    const { states, varied } = compareColumns(group);
+    if (states.length > 0) compareWithinStates(group, states);
+    const isSentence =
+      varied >= SENTENCE && varied * 2 > (group[0]?.words.length ?? 0) && group.length * 2 < rows.length;
     // A form that is rare in the whole is news each time.
-    if (group.length * 100 < rows.length && group.length <= 100) markOdd(group, [...group.keys()]);
-    alike.push(group);
+    if (isSentence || (group.length * 100 < rows.length && group.length <= 100))
+      for (const row of group) row.lone = true;
+    else alike.push(group);
   }
   if (alike.length > 0) compareMentions(alike, rows);
-  return rows.map(({ likeness }) => likeness);
+  if (forms.length > 1) compareLabels(lines, rows);
+  return rows;
 }

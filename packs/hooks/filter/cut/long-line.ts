@@ -1,7 +1,7 @@
 import { headOf } from '../../../../core/kernel/text.ts';
 import { isError } from '../error-lines.ts';
 import { gapMark } from '../filter.ts';
-import { choose, type Limits } from './choose.ts';
+import { canCompare, choose, type Limits } from './choose.ts';
 
 const LONGEST_PIECE = 240;
 /** A piece that stays takes this many on each side with it, to say what it is about. */
@@ -20,6 +20,7 @@ function piecesOf(line: string): string[] {
 /** Cuts a line that could never fit as if its words were lines, so that here too the odd one stays. */
 export function cutLine(line: string, limits: Limits): { line: string; characters: number } {
   const pieces = piecesOf(line);
+  if (!canCompare(pieces)) return { line, characters: 0 };
   const records = pieces.map((_, at) => ({ start: at, end: at + 1 }));
   const chosen = choose(pieces, records, pieces.map(isError), limits);
   const keep = [...chosen];

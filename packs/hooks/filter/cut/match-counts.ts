@@ -9,14 +9,16 @@ const UNNUMBERED = /^((?:[A-Za-z]:\\)?(?=[^:]{0,300}[./\\])[^\s:][^:]{0,300}):/;
 /** The file of each line that is a match. Context lines and headings have none. */
 function filesOf(lines: readonly string[]): (string | undefined)[] {
   const places = placesOf(lines);
+  // Without numbers, a line of context cannot be told from a match.
+  const allMatch = lines.every((line) => line === '' || line.includes(':'));
   let heading: string | undefined;
   return lines.map((line, at) => {
     const place = places[at];
     if (place) return line[place.rest - 1] === ':' ? place.file : undefined;
     const separator = NUMBERED.exec(line)?.[1];
     if (separator) return separator === ':' ? heading : undefined;
-    if (line !== '--') heading = line !== '' && !line.includes(':') ? line : undefined;
-    return UNNUMBERED.exec(line)?.[1];
+    if (line !== '--') heading = /^[^\s:]+$/.test(line) ? line : undefined;
+    return allMatch ? UNNUMBERED.exec(line)?.[1] : undefined;
   });
 }
 

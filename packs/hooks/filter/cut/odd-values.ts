@@ -57,12 +57,12 @@ function farIn(values: readonly number[]): number[] {
 }
 
 /** A measure has many values, some of them rare by chance. A code has a few, and there a rare one is news. */
-function outliersIn(values: readonly number[]): number[] {
+export function outliersIn(values: readonly number[]): number[] {
   const rare = rareIn(values, FEW_NUMBERS) ?? [];
   return farIn(values).concat(rare.length <= FEW_NUMBERS + values.length / RARITY ? rare : []);
 }
 
-/** The least, the greatest, the outliers, and where a rising or falling series jumps, stalls or turns. */
+/** The least, the greatest, the outliers, and where the column jumps, or a steady series stalls or turns. */
 export function oddNumbersIn(values: readonly number[]): number[] {
   let [least, greatest] = [0, 0];
   for (const [at, value] of values.entries()) {
@@ -76,10 +76,26 @@ export function oddNumbersIn(values: readonly number[]): number[] {
   const falling = steps.filter((step) => step < 0).length;
   const isSeries =
     Math.min(rising, falling) * RARITY < Math.max(rising, falling) && rising + falling > steps.length / 2;
-  const counts = isSeries ? countsOf(steps) : undefined;
+  const turns = isSeries ? outliersIn(steps) : farIn(steps);
+  const counts = countsOf(turns.map((at) => steps[at]));
   // A jump that comes again and again is part of the pattern, as when seconds start anew each minute.
-  const jumps = (counts ? outliersIn(steps) : []).flatMap((at) =>
-    (counts?.get(steps[at] ?? 0) ?? 0) > 3 ? [] : [at, at + 1],
-  );
+  const jumps = turns.flatMap((at) => ((counts.get(steps[at]) ?? 0) > 3 ? [] : [at, at + 1]));
   return [least, greatest].concat(outliersIn(values), jumps);
+}
+
+/** The rows that differ where nearly all others hold one value twice, as in `wrote 530 of 530`. */
+export function unequalIn<Value>(rows: readonly (readonly Value[])[]): number[] {
+  const twins = new Map<number, number>();
+  // Two rows suggest the pairs, since either may be the odd one.
+  for (const row of [rows[0] ?? [], rows.at(-1) ?? []]) {
+    const seen = new Map<Value, number>();
+    for (const [column, value] of row.entries()) {
+      if (!twins.has(column) && seen.has(value)) twins.set(column, seen.get(value) ?? 0);
+      seen.set(value, column);
+    }
+  }
+  return [...twins].flatMap(([one, other]) => {
+    const places = rows.flatMap((row, at) => (row[one] === row[other] ? [] : at));
+    return places.length * RARITY <= rows.length ? places : [];
+  });
 }

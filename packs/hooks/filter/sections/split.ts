@@ -85,13 +85,16 @@ function aroundLateOutcomes(sections: Section[]): Section[] {
   return sections.flatMap(({ kind, lines }) => sectionsBy(lines, () => (late.has(at++) ? 'verbatim' : kind)));
 }
 
-/** Where file content cannot be told from the output around it, all of it is verbatim. */
-export function splitSections(lines: string[], steps: readonly Step[]): Section[] {
+/**
+ * Where file content cannot be told from the output around it, all of it is verbatim. A user who writes a rule for a
+ * command knows its output, so `forRule` sets nothing else apart.
+ */
+export function splitSections(lines: string[], all: readonly Step[], { forRule }: { forRule: boolean }): Section[] {
+  const steps = all.map((step) => (step !== 'rows' ? step : forRule ? 'output' : 'content'));
   const kinds = new Set(steps.filter((step) => typeof step === 'string'));
   const parts = kinds.size > 1 ? partsOf(lines, steps) : [{ prints: [...kinds], lines }];
-  const sections = parts
-    .filter((part) => part.lines.length > 0)
-    .flatMap(sectionsOfPart)
-    .flatMap(aroundExpectations);
-  return sections.length > 1 ? aroundLateOutcomes(sections) : sections;
+  const sections = parts.filter((part) => part.lines.length > 0).flatMap(sectionsOfPart);
+  if (forRule) return sections;
+  const finer = sections.flatMap(aroundExpectations);
+  return finer.length > 1 ? aroundLateOutcomes(finer) : finer;
 }

@@ -14,7 +14,8 @@ export function compacted(text: string): string {
     scanner.at = start;
     const value = scanner.value();
     if (value) {
-      pieces.push(text.slice(copied, start), compact(value));
+      // A box to tick, or a time in brackets, reads as a list too.
+      pieces.push(text.slice(copied, start), /["\n]/.test(value.raw) ? compact(value) : value.raw);
       copied = scanner.at;
     }
     // Pages and the answers to several calls follow each other with no line break.

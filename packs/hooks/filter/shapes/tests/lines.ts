@@ -32,9 +32,9 @@ export const PASSED_PACKAGE = wholeLineOf(/ok\s+\S+\s+(?:\(cached\)|[\d.]+s)/);
 /** Scripts print these too, so they count only where the rest of the output shows a test runner. */
 export const TAP_RESULT = /^ {0,40}(not )?ok (\d+)(?: |$)/;
 export const TICKED = /^ {0,40}[✓✔√] /;
-/** A directive, a file that has more than passes, a second try, or anything after the duration. */
+/** A directive or comment, a file that has more than passes, a second try, or anything after the duration. */
 export const REMARK =
-  / # (?:skip|todo)|\(\d+ tests? \||\((?:skipped|todo|pending|flaky|retry|repeat)\b|\[(?:skipped|todo|expected fail)|\dms\)? +[([\d]/i;
+  / # (?!time=)|\(\d+ tests? \||\((?:skipped|todo|pending|flaky|retry|repeat)\b|\[(?:skipped|todo|expected fail)|\dms\)? +(?!.*\dm?s\)?$)\S/i;
 
 /** What a runner prints about a test that says nothing of its own: where it started, and how it ended in other words. */
 export const GO_JSON_ECHO =
