@@ -22,24 +22,33 @@ const RUNS_A_COMMAND =
 const SUBSTITUTION = /\$\(([^()]*)|`([^`]*)`/g;
 const STRING_LITERAL = /"((?:[^"\\]|\\[\s\S])*)"|'((?:[^'\\\n]|\\[\s\S])*)'|`((?:[^`\\]|\\[\s\S])*)`/g;
 const SCRIPTED_TOOL = /\btools\.(\w+)/g;
+/** How hosts fetch what a command prints after its call has returned. */
+const LATER_OUTPUT = /\b(?:write_stdin|BashOutput|TaskOutput)\b|[/\\]tasks[/\\][\w-]+\.output\b/;
 const MAX_NESTING = 3;
 /** No entry is longer. */
 const MAX_WORDS = 32;
 
-/** These are privacy switches, so they fail closed: if they cannot be read, every call is excluded. */
+/**
+ * These are privacy switches, so they fail closed: if they cannot be read, every call is excluded. Calls are
+ * to be asked about in their order, since what is fetched from the background may be an excluded command's output.
+ */
 export function excluding(read: () => Exclusions): Excludes {
   let exclusions: Exclusions | undefined;
-  return (call, input) => {
+  let hasExcludedCommand = false;
+  return (call, input = '') => {
     try {
       exclusions ??= read();
-      return reasonFor(exclusions, call, input);
+      const reason = reasonFor(exclusions, call, input);
+      hasExcludedCommand ||= reason !== undefined && call.kind === 'shell';
+      const mayFetch = hasExcludedCommand && [call.name, call.subject, input].some((text) => LATER_OUTPUT.test(text));
+      return reason ?? (mayFetch ? "it may fetch an excluded command's output" : undefined);
     } catch (error) {
       return `the exclusions cannot be read: ${error instanceof Error ? error.message : error}`;
     }
   };
 }
 
-function reasonFor({ all, entries }: Exclusions, call: Omit<ToolCall, 'id'>, input = ''): string | undefined {
+function reasonFor({ all, entries }: Exclusions, call: Omit<ToolCall, 'id'>, input: string): string | undefined {
   if (all) return all;
   const commands = call.kind === 'shell' ? [call.subject, ...stringsIn(input)] : [];
   if (commands.some((command) => ASKS_FOR_RAW.test(command))) return 'the command asks for raw output';

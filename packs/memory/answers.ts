@@ -4,6 +4,7 @@ import { CHECKPOINT_ID } from './checkpoint/stored.ts';
 import { save } from './notes/changes.ts';
 import { coverageText, hitText, noteText, redactionNotice } from './notes/describe.ts';
 import { Notes } from './notes/notes.ts';
+import { cutNotice } from './search/query.ts';
 import { search } from './search/search.ts';
 import type { SaveInput } from './tools.ts';
 
@@ -18,7 +19,8 @@ export function saveAnswer({ global, supersedes, ...draft }: SaveInput, context:
 export function searchAnswer(query: string, context: PackContext): string {
   using notes = new Notes(context);
   const hits = search(notes, query, { limit: HITS });
-  return hits.map((hit) => hitText(notes, hit)).join('\n') || `No notes match these words. ${coverageText(notes)}`;
+  const found = hits.map((hit) => hitText(notes, hit)).join('\n');
+  return [found || `No notes match these words. ${coverageText(notes)}`, ...cutNotice(query)].join('\n');
 }
 
 export function getAnswer(id: string, context: PackContext): string {

@@ -171,6 +171,13 @@ describe('read', () => {
     expect((await graph.read({ path: 'big.json', query: '@' })).text).toMatch(/Narrow the query.*\n\[\{"n":number\}\]/);
   });
 
+  test('a schema has the rare field, or says that it did not look at all items', async () => {
+    const items = (count) => JSON.stringify([...Array(count).fill({ n: 1 }), { n: null, error: 'x' }]);
+    const { graph } = repoWith({ 'a.json': items(5000), 'b.json': items(30_000) });
+    expect(bodyOf(await graph.read({ path: 'a.json', view: 'schema' }))).toBe('[{"n":number|null,"error"?:string}]');
+    expect(bodyOf(await graph.read({ path: 'b.json', view: 'schema' }))).toContain('(of the first 20000 items)');
+  });
+
   test('a known hash gives "unchanged"', async () => {
     const { graph } = repoWith(FILES);
     for (const request of [{ path: 'a.py' }, { path: 'a.py', view: 'map' }, { path: 'a.json', query: '/items' }]) {

@@ -29,6 +29,11 @@ test.each([
   expect(text).not.toMatch(/Exhaustive|vault/);
 });
 
+test('a task that is too long to use whole is told so', async () => {
+  const { text } = await repoWith(WORKSPACE).graph.context({ task: `${'zzz '.repeat(2100)} export` });
+  expect(text).toContain('only its start was used');
+});
+
 test('it names only what the scope could have held', async () => {
   const { graph } = repoWith(WORKSPACE);
   const textOf = async (request) => (await graph.search({ query: 'needle', ...request })).text;

@@ -41,7 +41,7 @@ claude.test(
     expect(sent(first.turns[0])).not.toContain('recalled by toolkit');
     const after = sent(first.turns.at(-1));
     expect(after).toContain('Nothing of note.');
-    expect(after).toMatch(/Checkpoint recalled.*- Please feed the otters.*Files changed:\\n- heron.txt/);
+    expect(after).toMatch(/Checkpoint recalled.*- Please feed the otters.*Files changed[^:]*:\\n- heron.txt/);
     expect(after).toMatch(/Notes recalled.*Walrus deploys/);
 
     const get = ({ results }) => ours('get', { id: results.at(-1).text.split(' ')[0] });

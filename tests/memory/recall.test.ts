@@ -59,7 +59,12 @@ test("after a compaction, that session's checkpoint is injected", async () => {
       '- one',
     ],
     ...['Last failing command:', '- make test → Error: token=[REDACTED]', 'Open to-dos:', '- Open one'],
-    ...['Files changed:', '- src/parse.ts', 'Earlier corrections:', "- No, don't touch the lexer"],
+    ...[
+      'Files changed (not counting shell commands and subagents):',
+      '- src/parse.ts',
+      'Earlier corrections:',
+      "- No, don't touch the lexer",
+    ],
     ...['First request:', '- Port the parser', 'Files read:', '- spec.md'],
   ]);
   expect([await start('compact', { session: 'other' }), await start('startup')]).toEqual([undefined, undefined]);

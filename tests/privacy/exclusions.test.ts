@@ -40,6 +40,19 @@ describe('an entry', () => {
   });
 });
 
+test('what is fetched from the background after an excluded command is excluded too', () => {
+  const inOrder = excluding(() => ({ entries: ['vault'] }));
+  const poll = { name: 'write_stdin', kind: 'shell', subject: '' };
+  const calls = [
+    poll,
+    shell('vault read a'),
+    poll,
+    shell('ls'),
+    { name: 'Read', kind: 'read', subject: '/t/tasks/b1.output' },
+  ];
+  expect(calls.map((call) => inOrder(call) !== undefined)).toEqual([false, true, true, false, true]);
+});
+
 const kept = (box) =>
   ['originals', 'decisions', 'traces'].map((table) =>
     box.store().db.prepare(`SELECT count(*) FROM ${table}`).pluck().get(),

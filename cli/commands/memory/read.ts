@@ -18,6 +18,8 @@ export class MemorySearch extends MemoryCommand {
     const { argv, flags } = await this.parse(MemorySearch);
     const { search } = await import('../../../packs/memory/search/search.ts');
     const { coverageText, hitText, missingFiles } = await import('../../../packs/memory/notes/describe.ts');
+    const { cutNotice } = await import('../../../packs/memory/search/query.ts');
+    for (const notice of cutNotice(argv.join(' '))) this.context.warn(notice);
     using notes = await this.open();
     const hits = search(notes, argv.join(' '), { limit: flags.limit, everywhere: flags.all });
     this.print(

@@ -2,6 +2,7 @@ import type { OmissionReason } from '../../../core/kernel/pack-plan.ts';
 import type { Snapshot } from '../index/snapshot.ts';
 import type { Source } from '../retrieve/pieces.ts';
 import { type SelectOptions, select } from '../retrieve/select.ts';
+import { isTaskCut } from '../retrieve/task.ts';
 import { enclosing, fullName, type Range } from '../syntax/structure.ts';
 import type { Draft } from './answer.ts';
 import { type Fragment, fragmentOf, placeOf, renderFragment } from './fragment.ts';
@@ -53,8 +54,13 @@ export function answerContext(
   for (const { reason } of selection.omitted.slice(listed)) moreOmitted[reason] = (moreOmitted[reason] ?? 0) + 1;
   const used = fragments.reduce((sum, { tokens }) => sum + tokens, 0);
   const data = { fragments, omitted, moreOmitted, budget, used };
+  const cut = isTaskCut(task) ? ['The task is long, so only its start was used.'] : [];
   if (fragments.length + omitted.length === 0)
-    return miss('Nothing in scope shares a word with the task.', nearNames(snapshot, task.trim(), isInScope), data);
+    return miss(
+      ['Nothing in scope shares a word with the task.', ...cut].join(' '),
+      nearNames(snapshot, task.trim(), isInScope),
+      data,
+    );
 
   const left = Object.entries(REASONS).flatMap(([reason, title]) => {
     const more = moreOmitted[reason as OmissionReason];
@@ -67,5 +73,9 @@ export function answerContext(
     plan ? [placeOf(each), each.symbol, `(${each.tokens} tokens)`].filter(Boolean).join(' ') : renderFragment(each),
   );
   const total = `${used} of ${budget} tokens.${left.length > 0 ? ' For more, read those lines or raise the budget.' : ''}`;
-  return { text: [...shown, ...left, total].join('\n'), data, hashes: plan ? [] : fragments.map(({ hash }) => hash) };
+  return {
+    text: [...shown, ...left, ...cut, total].join('\n'),
+    data,
+    hashes: plan ? [] : fragments.map(({ hash }) => hash),
+  };
 }

@@ -19,7 +19,7 @@ export interface JsonOptions {
 
 const MAX_QUERY_MS = 2000;
 const KEYS_PAGE = 200;
-const SCHEMA = { depth: 6, keys: 40, samples: 200 };
+const SCHEMA = { depth: 6, keys: 40, samples: 20_000 };
 
 /** These are in Node 22, and not yet in TypeScript's library. */
 const raw = JSON as unknown as { rawJSON(text: string): unknown; isRawJSON(value: unknown): boolean };
@@ -69,8 +69,9 @@ function schemaOf(values: readonly unknown[], depth: number): string {
   } = Object.groupBy(values, (value) => (Array.isArray(value) ? 'arrays' : isContainer(value) ? 'objects' : 'plain'));
   const shapes = [...new Set(plain.map(typeOf))];
   if (arrays.length > 0) {
-    const items = (arrays as unknown[][]).flatMap((array) => array.slice(0, SCHEMA.samples)).slice(0, SCHEMA.samples);
-    shapes.push(`[${depth === 0 ? '…' : schemaOf(items, depth - 1)}]`);
+    const items = (arrays as unknown[][]).flat();
+    const rest = items.length > SCHEMA.samples ? ` (of the first ${SCHEMA.samples} items)` : '';
+    shapes.push(`[${depth === 0 ? '…' : schemaOf(items.slice(0, SCHEMA.samples), depth - 1) + rest}]`);
   }
   if (objects.length > 0) {
     const fields = [

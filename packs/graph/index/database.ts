@@ -76,11 +76,11 @@ function prepareFolder(home: Home, root: string): void {
   for (const name of listIfPresent(all)) {
     const indexed = readIfPresent(join(all, name, 'root'))?.toString();
     if (indexed && !existsSync(indexed)) rmSync(join(all, name), { recursive: true, force: true });
+    // An older format may hold secrets that this version would hide.
+    for (const file of listIfPresent(join(all, name)))
+      if (file.startsWith('index-') && !file.startsWith(FILE)) rmSync(join(all, name, file), { force: true });
   }
   const folder = home.ensure('packs', 'graph', digestOf(root).sha256.slice(0, 16));
-  for (const name of listIfPresent(folder)) {
-    if (name.startsWith('index-') && !name.startsWith(FILE)) rmSync(join(folder, name), { force: true });
-  }
   writeFileSync(join(folder, 'root'), root, { mode: 0o600 });
 }
 

@@ -30,6 +30,11 @@ const COMMON = new Set(`${FUNCTION_WORDS} ${TASK_WORDS}`.split(/\s+/));
 
 const WORD = /[\p{L}\p{N}_$]+/gu;
 
+/** Whether the task's end has no part in the ranking. */
+export function isTaskCut(task: string): boolean {
+  return task.length > MAX_TASK_LENGTH || readTask(task).terms.size >= MAX_TERMS;
+}
+
 export function readTask(whole: string): Task {
   const text = whole.slice(0, MAX_TASK_LENGTH);
   const terms = new Map<string, number>();

@@ -54,9 +54,11 @@ export class Progress {
   }
 
   /** Paths are given from `root`. Text is redacted before it is cut, so that half a secret cannot slip through. */
-  checkpoint(root: string): Checkpoint {
+  checkpoint(root: string, hasStart = true): Checkpoint {
     const latest = this.requests.slice(-KEPT.requests).reverse();
-    const [opening, ...earlier] = this.requests.slice(0, -KEPT.requests);
+    const earlier = this.requests.slice(0, -KEPT.requests);
+    // In the tail of a long transcript, the first request that was read is not the session's first.
+    const opening = hasStart ? earlier.shift() : undefined;
     const corrections = earlier.filter((text) => text.length <= MAX_CORRECTION_LENGTH && CORRECTION.test(text));
     const paths = (files: Set<string>, most: number): string[] =>
       [...files]

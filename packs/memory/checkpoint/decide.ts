@@ -44,16 +44,18 @@ async function fromTranscript(
   const reader = await transcriptReaders[origin.host]?.();
   if (!reader) return undefined;
   const progress = new Progress(excludes);
+  let hasStart = true;
   // A host that keeps all sessions in a database names no transcript.
   const databases = reader.isDatabase ? reader.locate(process.env) : [];
   for (const path of origin.transcript ? [origin.transcript] : databases) {
     const stat = statSync(path, { throwIfNoEntry: false });
     if (!stat?.isFile()) continue;
     const bookmark = { offset: reader.isDatabase ? 0 : Math.max(0, stat.size - TAIL_BYTES) };
+    hasStart &&= bookmark.offset === 0;
     for (const event of reader.read(path, { home, bookmark, session: origin.session })) {
       if (!event.thread.agent) progress.add(event);
     }
   }
-  const checkpoint = progress.checkpoint(origin.project);
+  const checkpoint = progress.checkpoint(origin.project, hasStart);
   return itemsOf(checkpoint).length > 0 ? checkpoint : undefined;
 }

@@ -23,7 +23,7 @@ export function itemsOf({ requests, opening, corrections, failure, todos, change
     ...section('correction', 'Earlier corrections:', corrections),
     ...section('failure', 'Last failing command:', failure ? [`${failure.command} → ${failure.error}`] : []),
     ...section('todo', 'Open to-dos:', todos),
-    ...section('changed', 'Files changed:', changed),
+    ...section('changed', 'Files changed (not counting shell commands and subagents):', changed),
     ...section('read', 'Files read:', read),
   ];
 }

@@ -20,6 +20,13 @@ for (const line of RELATED_WORDS.trim().split('\n')) {
   for (const term of group) relatives.set(term, [...new Set([...(relatives.get(term) ?? []), ...group])]);
 }
 
+/** For the answer, if the query's end was not searched. */
+export function cutNotice(query: string): string[] {
+  const words = wordsOf(query);
+  const isCut = words.length > MAX_TERMS || new Set(words.flatMap(termsOfWord)).size > MAX_TERMS;
+  return isCut ? [`Only the first ${MAX_TERMS} words of the query were searched.`] : [];
+}
+
 export function conceptsOf(query: string): Concept[] {
   const words = wordsOf(query).slice(0, MAX_TERMS);
   const telling = words.filter((word) => !stopWords.has(word.toLowerCase()));

@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { ToolkitError } from '../../../../core/errors.ts';
 import { type PackPlan, planPack } from '../../../../core/kernel/pack-plan.ts';
 import { counted, grouped } from '../../../../core/kernel/text.ts';
+import { redact } from '../../../../core/secrets/redact.ts';
 import { sum } from '../../../../core/sum.ts';
 import { loadTokenCounter } from '../../../../core/tokens/count.ts';
 import { byPath } from '../../files/order.ts';
@@ -106,7 +107,7 @@ export class PayloadPlanner {
       warnings: isUnmatched ? [{ code: 'task-unmatched', message: 'No file shares a word with the task.' }] : [],
       selection: {
         scope: job.scope,
-        ...(task && { task }),
+        ...(task && { task: redact(task) }),
         share,
         included: plan.selected.map(({ source, cost, signatures }) => ({
           path: source,

@@ -1,6 +1,15 @@
 import { posix } from 'node:path';
 import { languageOf } from '../../syntax/languages/registry.ts';
-import { C_LEXIS, DOUBLE_QUOTED, type Lexis, SINGLE_QUOTED, SLASH_BLOCK } from '../../syntax/lexis.ts';
+import {
+  C_LEXIS,
+  DOUBLE_QUOTED,
+  HERE_DOCUMENT,
+  type Lexis,
+  NESTED_SLASH_COMMENTS,
+  nestedBlock,
+  SINGLE_QUOTED,
+  SLASH_BLOCK,
+} from '../../syntax/lexis.ts';
 
 export interface Format {
   name: string;
@@ -18,6 +27,8 @@ const SLASHES: Lexis = { ...C_LEXIS, literals: [...C_LEXIS.literals, SINGLE_QUOT
 const COMPONENT: Lexis = { comments: [TAG_COMMENT, ...C_LEXIS.comments], literals: QUOTED };
 /** A first line of `#!` is code. */
 const HASH = commented(/(?<!^(?=#!))#[^\n]*/);
+const SCRIPT: Lexis = { ...HASH, literals: [HERE_DOCUMENT, ...HASH.literals] };
+const NESTING: Lexis = { ...C_LEXIS, comments: NESTED_SLASH_COMMENTS };
 
 /** Files that are not parsed: a name, its lexis, and its extensions or whole file names. */
 const OTHERS: readonly [string, Lexis, string][] = [
@@ -26,39 +37,39 @@ const OTHERS: readonly [string, Lexis, string][] = [
   ['CMake', HASH, '.cmake cmakelists.txt'],
   ['CSS', { comments: [SLASH_BLOCK], literals: QUOTED }, '.css'],
   ['CSV', PLAIN, '.csv .tsv'],
-  ['Dart', SLASHES, '.dart'],
-  ['Dockerfile', HASH, '.dockerfile dockerfile containerfile'],
+  ['Dart', { ...SLASHES, comments: NESTED_SLASH_COMMENTS }, '.dart'],
+  ['Dockerfile', SCRIPT, '.dockerfile dockerfile containerfile'],
   ['Elixir', HASH, '.ex .exs'],
   ['Erlang', commented(/%[^\n]*/), '.erl .hrl'],
   ['GraphQL', HASH, '.graphql .gql'],
   ['Groovy', SLASHES, '.groovy .gradle jenkinsfile'],
-  ['Haskell', commented(DASHES, /\{-(?!#)[\s\S]*?(?:-\}|$)/), '.hs'],
-  ['HCL', commented(...HASH.comments, ...C_LEXIS.comments), '.tf .hcl'],
+  ['Haskell', commented(DASHES, nestedBlock('\\{-(?!#)', '(?<!#)-\\}')), '.hs'],
+  ['HCL', { ...SCRIPT, comments: [...HASH.comments, ...C_LEXIS.comments] }, '.tf .hcl'],
   ['HTML', MARKUP, '.html .htm'],
   ['INI', commented(/[;#][^\n]*/), '.ini .cfg .editorconfig'],
   ['JSON', SLASHES, '.json .jsonc .json5 .jsonl .ipynb'],
   ['Julia', HASH, '.jl'],
-  ['Kotlin', C_LEXIS, '.kt .kts'],
+  ['Kotlin', NESTING, '.kt .kts'],
   ['Less', SLASHES, '.less'],
   ['Lua', commented(/--\[\[[\s\S]*?(?:\]\]|$)/, DASHES), '.lua'],
   ['Makefile', HASH, '.mk makefile gnumakefile justfile'],
   ['Markdown', MARKUP, '.md .mdx .markdown'],
   ['Nix', HASH, '.nix'],
   ['Objective-C', C_LEXIS, '.m .mm'],
-  ['OCaml', commented(/\(\*[\s\S]*?(?:\*\)|$)/), '.ml .mli'],
-  ['Perl', HASH, '.pl .pm'],
+  ['OCaml', commented(nestedBlock('\\(\\*', '\\*\\)')), '.ml .mli'],
+  ['Perl', SCRIPT, '.pl .pm'],
   ['PowerShell', commented(/<#[\s\S]*?(?:#>|$)/, ...HASH.comments), '.ps1 .psm1'],
   ['Protocol Buffers', SLASHES, '.proto'],
   ['R', HASH, '.r'],
   ['reStructuredText', PLAIN, '.rst'],
-  ['Ruby', HASH, '.ru rakefile gemfile'],
-  ['Scala', C_LEXIS, '.scala .sbt'],
+  ['Ruby', SCRIPT, '.ru rakefile gemfile'],
+  ['Scala', NESTING, '.scala .sbt'],
   ['SCSS', SLASHES, '.scss .sass'],
-  ['Shell', HASH, '.sh .bash .zsh .bats'],
+  ['Shell', SCRIPT, '.sh .bash .zsh .bats'],
   ['SQL', { comments: [DASHES, SLASH_BLOCK], literals: QUOTED }, '.sql'],
   ['Svelte', COMPONENT, '.svelte'],
   ['SVG', MARKUP, '.svg'],
-  ['Swift', C_LEXIS, '.swift'],
+  ['Swift', NESTING, '.swift'],
   ['Text', PLAIN, '.txt .adoc license notice'],
   ['TOML', HASH, '.toml'],
   ['Vue', COMPONENT, '.vue'],

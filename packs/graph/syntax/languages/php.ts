@@ -1,5 +1,5 @@
 import type { Language } from '../language.ts';
-import { DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_BLOCK, SLASH_LINE } from '../lexis.ts';
+import { DOUBLE_QUOTED, HERE_DOCUMENT, SINGLE_QUOTED, SLASH_BLOCK, SLASH_LINE } from '../lexis.ts';
 
 const named = (capture: string): string => `[(name) ${capture} (qualified_name (name) ${capture})]`;
 
@@ -41,6 +41,9 @@ export const php: Language = {
   (conditional_expression) (case_statement) (match_conditional_expression) (catch_clause) "&&" "||" "??" "??=" "and" "or"
 ] @decision
 `,
-  lexis: { comments: [SLASH_LINE, SLASH_BLOCK, /#(?!\[)[^\n]*/], literals: [DOUBLE_QUOTED, SINGLE_QUOTED] },
+  lexis: {
+    comments: [SLASH_LINE, SLASH_BLOCK, /#(?!\[)[^\n]*/],
+    literals: [HERE_DOCUMENT, DOUBLE_QUOTED, SINGLE_QUOTED],
+  },
   reach: 'folder',
 };

@@ -1,5 +1,5 @@
 import type { Language } from '../language.ts';
-import { DOUBLE_QUOTED, HASH_LINE, SINGLE_QUOTED } from '../lexis.ts';
+import { DOUBLE_QUOTED, HASH_LINE, HERE_DOCUMENT, SINGLE_QUOTED } from '../lexis.ts';
 
 const CONSTANT = '[(constant) @name (scope_resolution name: (_) @name)]';
 
@@ -50,7 +50,7 @@ export const ruby: Language = {
 `,
   lexis: {
     comments: [HASH_LINE, /(?<![^\n])=begin\b[\s\S]*?(?:\n=end\b[^\n]*|$)/],
-    literals: [DOUBLE_QUOTED, SINGLE_QUOTED],
+    literals: [HERE_DOCUMENT, DOUBLE_QUOTED, SINGLE_QUOTED],
   },
   reach: 'repository',
   implicitReceiver: true,

@@ -1,5 +1,5 @@
 import type { Language } from '../language.ts';
-import { C_LEXIS, CHARACTER } from '../lexis.ts';
+import { CHARACTER, NESTED_SLASH_COMMENTS } from '../lexis.ts';
 
 const CALLEE = '(identifier) @call (field_expression field: (_) @call) (scoped_identifier name: (_) @call)';
 
@@ -61,7 +61,7 @@ export const rust: Language = {
 (let_chain "&&" @decision)
 `,
   lexis: {
-    ...C_LEXIS,
+    comments: NESTED_SLASH_COMMENTS,
     literals: [/\bb?r(?<fence>#{0,9})"[\s\S]*?(?:"\k<fence>|$)/, /"[^"\\]*(?:\\[\s\S][^"\\]*){0,9999}"?/, CHARACTER],
   },
   reach: 'file',
