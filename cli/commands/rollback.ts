@@ -17,7 +17,7 @@ export class Rollback extends ToolkitCommand {
     const { plan, applied } = await change(context, this.consent(flags), (state) => planRollback(context, state));
     const version = plan.after.runtime?.version;
     if (applied) {
-      const { lines } = await reportOn(context, [...ownPacks(plan.after).keys()], { showProof: false });
+      const { lines } = await reportOn(context, [...ownPacks(plan.after).keys()], { showProof: false, isUpdate: true });
       this.print([`Returned to ${version}.`, ...lines, `To stay on it: ${context.command(`update --to ${version}`)}`]);
     }
     return { changed: applied, version, plan: planJson(plan) };

@@ -72,7 +72,7 @@ export class Update extends ToolkitCommand {
     );
     const { updatedLines } = await import('../views/update.ts');
     this.print(updatedLines(this.context, changes));
-    this.print((await reportOn(this.context, touched, { showProof: false })).lines);
+    this.print((await reportOn(this.context, touched, { showProof: false, isUpdate: true })).lines);
     const left = changes.find(({ plan }) => plan.before.runtime?.build !== plan.after.runtime?.build)?.plan.before
       .runtime;
     if (left)

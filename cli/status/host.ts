@@ -9,7 +9,8 @@ import { hostNamed } from '../../core/hosts/registry.ts';
 import { type Placement, type ReleasedPack, readState } from '../../core/installation/state.ts';
 import { PROBE_STORE_VARIABLE, PROBE_VARIABLE } from '../../core/packs/session.ts';
 import type { Context } from '../install/context.ts';
-import { editsFor, editsOfPack, isInPlace } from '../install/plan/wiring.ts';
+import { recordedFor } from '../install/plan/taken-out.ts';
+import { editsFor, editsOfPack, isInPlace, namesPath } from '../install/plan/wiring.ts';
 import { lastCallOf, sessionSinceWiring } from './activity.ts';
 import { blockersOf } from './blockers.ts';
 import { type Proof, prove } from './probe.ts';
@@ -29,13 +30,24 @@ export async function checkHost(
   const project = placement.project ?? context.project;
   if (!existsSync(project)) return { state: 'inert', reason: `its project ${project} is gone`, fix: repair };
   try {
-    const edits = await editsOfPack(context.home, readState(context.home), placement, manifest);
-    const missing = edits.find((edit) => !isInPlace(edit));
+    const state = readState(context.home);
+    const edits = await editsOfPack(context.home, state, placement, manifest);
+    // The version that wrote a hook may have started the same program in another way.
+    const isEarlierForm = (other: Edit): boolean =>
+      !!other.group && namesPath(other, context.home.root) && isInPlace(other);
+    const missing = edits.find(
+      (edit) => !isInPlace(edit) && !recordedFor(state.ledger, edit, edits).some(isEarlierForm),
+    );
     const blockers = await blockersOf(manifest, placement, project, edits);
     const blocker = blockers.find(({ partial }) => !partial);
     const fix = blocker?.lift ? `${repair} --unblock` : repair;
     if (missing)
-      return { state: 'inert', reason: `${missing.label} is missing from ${missing.file} or was changed`, fix };
+      return {
+        state: 'inert',
+        reason: `${missing.label} is missing from ${missing.file} or was changed`,
+        fix,
+        isTakenOut: true,
+      };
     if (blocker) {
       return {
         state: 'inert',

@@ -12,6 +12,8 @@ export interface Verdict {
   step?: string;
   /** Nothing is wrong with what we installed: the rest is up to the user. */
   awaitsUser?: boolean;
+  /** An entry of ours is gone from a host's file. A repair puts it back, and an update does not. */
+  isTakenOut?: boolean;
   proof?: Proof;
 }
 

@@ -72,7 +72,12 @@ export async function proofLines(pack: PackStatus): Promise<string[]> {
 }
 
 export function statusJson(packs: readonly PackStatus[]): object[] {
-  const plain = <T extends Verdict>({ proof, awaitsUser: _awaitsUser, ...rest }: T): object => ({
+  const plain = <T extends Verdict>({
+    proof,
+    awaitsUser: _awaitsUser,
+    isTakenOut: _isTakenOut,
+    ...rest
+  }: T): object => ({
     ...rest,
     proof: proof?.summary,
   });

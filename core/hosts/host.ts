@@ -112,6 +112,8 @@ export interface HostSetup {
   /** The config files to edit, by role: the user's, or those that wire one `project` only. */
   locate(env: Env, project?: string): Paths;
   edits(paths: Paths, wiring: Wiring): Edit[];
+  /** The JSON file that users keep alike on several machines, if the host lets us note in it who uses what. */
+  sharedFile?(paths: Paths): string | undefined;
   /** Registers a program as an MCP server that is named after its pack. */
   serverEdit(paths: Paths, program: Program): Edit;
   /** Registers a program as a command hook, for an event as the host names it. Absent if the host has none. */

@@ -203,3 +203,18 @@ setup() {
   run -0 toolkit plugin sync team.json
   run ! grep -q toolkit "$SETTINGS"
 }
+
+@test "update, rollback and another pack's removal leave out a hook that the user deleted, and a repair puts it back" {
+  toolkit plugin install graph --host claude --yes
+  json 'delete it.hooks.PreCompact; JSON.stringify(it, null, 2)' <"$SETTINGS" >edited
+  cp edited "$SETTINGS"
+  for change in update 'update --force' 'rollback --yes' 'plugin remove graph --yes'; do
+    # shellcheck disable=SC2086
+    run -0 toolkit $change
+    run ! grep -q PreCompact "$SETTINGS"
+  done
+  run -1 toolkit status
+  says 'PreCompact hook is missing'
+  run -0 toolkit plugin install hooks --host claude --yes
+  grep -q PreCompact "$SETTINGS"
+}

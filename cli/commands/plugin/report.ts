@@ -8,11 +8,12 @@ import { proofLines, statusJson, statusLines } from '../../views/status.ts';
 export async function reportOn(
   context: Context,
   names: readonly string[],
-  { showProof }: { showProof: boolean },
+  { showProof, isUpdate }: { showProof: boolean; isUpdate?: boolean },
 ): Promise<{ lines: string[]; json: object[]; activeIn: string[] }> {
   const packs = await statusOf(context, names);
   const verdicts = packs.flatMap((pack): Verdict[] => (pack.hosts.length > 0 ? pack.hosts : [pack]));
-  if (verdicts.some((verdict) => !isHealthy(verdict) && !verdict.awaitsUser)) process.exitCode = 1;
+  const isUsersDoing = ({ awaitsUser, isTakenOut }: Verdict): boolean => !!(awaitsUser || (isUpdate && isTakenOut));
+  if (verdicts.some((verdict) => !isHealthy(verdict) && !isUsersDoing(verdict))) process.exitCode = 1;
   const proofs = showProof ? await Promise.all(packs.map(proofLines)) : [];
   const byHost = Map.groupBy(
     packs.flatMap(({ hosts }) => hosts),

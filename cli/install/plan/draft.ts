@@ -66,12 +66,14 @@ export class Draft {
     }
     const activate: Link[] = [];
     for (const link of linksOf(home, after)) if (await this.needsActivation(link)) activate.push(link);
+    // An entry that such a pack lacks was recorded and never made.
+    const cutShort = Object.keys(before.packs).filter((name) => before.packs[name]?.phase !== 'active');
     return {
       before,
       after,
       fetches,
       activate,
-      files: await planFiles(home, after),
+      files: await planFiles(home, after, new Set([...this.asked, ...cutShort])),
       caveats: await caveatsOf(before, after),
       purge: [],
       deleteHome: false,

@@ -5,11 +5,13 @@ import { recordOf } from '../../../core/edits/ledger.ts';
 import { type FileGoal, sameEdit } from '../../../core/edits/reconcile.ts';
 import { hostNamed } from '../../../core/hosts/registry.ts';
 import type { Home } from '../../../core/installation/home.ts';
+import { machineId } from '../../../core/installation/machine.ts';
 import type { Manifest } from '../../../core/installation/manifest.ts';
 import { livePacks, type Placement, type State } from '../../../core/installation/state.ts';
 import { routeEdits } from '../relay/plan.ts';
 import type { FileChange } from './plan.ts';
 import { exclusionsFor } from './project-files.ts';
+import { isTakenOut, recordedFor } from './taken-out.ts';
 
 /** Whether they are in the same files. */
 export function samePlacement(a: Placement, b: Placement): boolean {
@@ -64,29 +66,59 @@ export function isInPlace(edit: Edit): boolean {
   return format.holds(docOf(edit.file, readHostFile(edit.file), format), edit);
 }
 
-/** What every file that we have edited, or want to, should hold for this state. */
-export async function goalsFor(home: Home, state: State): Promise<FileGoal[]> {
+/**
+ * What every file that we have edited, or want to, should hold for this state. An entry that the user has taken
+ * out stays out, unless one of the `repaired` packs needs it.
+ */
+export async function goalsFor(
+  home: Home,
+  state: State,
+  repaired: ReadonlySet<string> = new Set(),
+): Promise<FileGoal[]> {
   const packs = [...livePacks(state)].flatMap(([name, { manifest }]) => {
     const record = state.packs[name];
     return record ? { manifest, record } : [];
   });
   const goals = new Map<string, FileGoal>();
+  const goalOf = ({ file, format }: Edit, adopt: boolean): FileGoal => {
+    const goal = goals.get(file) ?? { path: file, format, edits: [], adopt };
+    goals.set(file, goal);
+    return goal;
+  };
   const want = (edit: Edit, adopt: boolean): void => {
-    const goal = goals.get(edit.file) ?? { path: edit.file, format: edit.format, edits: [], adopt };
-    if (!goal.edits.some((other) => sameEdit(other, edit))) goal.edits.push(edit);
-    goals.set(edit.file, goal);
+    const { edits } = goalOf(edit, adopt);
+    if (!edits.some((other) => sameEdit(other, edit))) edits.push(edit);
   };
 
   for (const placement of distinctPlacements(packs.flatMap(({ record }) => record.placements))) {
-    const edits = await editsFor(home, placement, manifestsAt(state, placement));
+    const manifests = manifestsAt(state, placement);
+    const edits = await editsFor(home, placement, manifests);
     const adopt = edits.some((edit) => isOrphan(home, state, edit));
-    for (const edit of edits) want(edit, adopt);
+    const needed = await editsFor(
+      home,
+      placement,
+      manifests.filter(({ name }) => repaired.has(name)),
+    );
+    for (const edit of edits) {
+      const recorded = recordedFor(state.ledger, edit, edits);
+      const isNeeded = needed.some(({ file, label }) => file === edit.file && label === edit.label);
+      if (isNeeded || !isTakenOut(edit, recorded)) want(edit, adopt);
+      else {
+        const goal = goalOf(edit, adopt);
+        goal.takenOut = [...(goal.takenOut ?? []), ...recorded];
+      }
+    }
   }
   for (const relay of packs.flatMap(({ record }) => record.relay ?? [])) {
     for (const route of relay.routes) for (const edit of await routeEdits(home, relay, route)) want(edit, false);
   }
   for (const edit of packs.flatMap(({ record }) => record.overrides)) want(edit, false);
   for (const edit of state.statusLines?.flatMap(({ edits }) => edits) ?? []) want(edit, false);
+
+  for (const { host, paths } of [...packs.flatMap(({ record }) => record.placements), ...(state.statusLines ?? [])]) {
+    const goal = goals.get((await hostNamed(host).setup()).sharedFile?.(paths) ?? '');
+    if (goal) goal.machine = machineId(home, state);
+  }
 
   // Files are left in the reverse of the order that they were entered in: a hook goes before the server that it calls.
   const leaving = state.ledger.filter(({ path }) => !goals.has(path)).reverse();
@@ -102,8 +134,8 @@ function isOrphan(home: Home, state: State, edit: Edit): boolean {
   return namesPath(edit, home.launcher) && !recordOf(state.ledger, edit.file) && isInPlace(edit);
 }
 
-export async function planFiles(home: Home, state: State): Promise<FileChange[]> {
-  return (await goalsFor(home, state)).map((goal) => {
+export async function planFiles(home: Home, state: State, repaired: ReadonlySet<string>): Promise<FileChange[]> {
+  return (await goalsFor(home, state, repaired)).map((goal) => {
     const { before, content, added, removed } = previewEdit(goal, recordOf(state.ledger, goal.path));
     const effect =
       content === before ? 'none' : before === undefined ? 'create' : content === undefined ? 'delete' : 'edit';

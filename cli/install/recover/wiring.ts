@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { Edit } from '../../../core/edits/edit.ts';
 import type { LedgerFile } from '../../../core/edits/ledger.ts';
-import { type FileGoal, sameEdit } from '../../../core/edits/reconcile.ts';
+import { containersOf, type FileGoal, sameEdit } from '../../../core/edits/reconcile.ts';
+import { noteFor } from '../../../core/edits/sharing.ts';
 import { hostNamed, hosts } from '../../../core/hosts/registry.ts';
 import { wiredProjects } from '../../../core/installation/activity.ts';
 import { ownUrl, type Relay } from '../../../core/installation/relay.ts';
@@ -100,16 +101,14 @@ async function editsThatStay({ home }: Context, relay: Relay): Promise<Edit[]> {
 }
 
 /** Which containers we made is no longer known, so removal takes out those that it leaves empty. */
-function adopted({ path, format, edits }: FileGoal, staying: readonly Edit[]): LedgerFile {
-  const containers = edits.flatMap((edit) =>
-    edit.path
-      .slice(0, edit.op === 'set' ? -1 : undefined)
-      .map((_, depth) => ({ path: edit.path.slice(0, depth + 1), was: null })),
-  );
+function adopted({ path, format, edits, machine }: FileGoal, staying: readonly Edit[]): LedgerFile {
   const applied = edits.map((edit) => ({
     edit,
     ...edit.ours,
     found: staying.some((other) => sameEdit(edit, other)) || undefined,
   }));
-  return { path, format, createdDirs: [], scaffold: containers, applied };
+  // Whatever the note lists by now, it is this machine's.
+  const notes = machine ? [{ edit: noteFor(machine, { file: path, format }, applied) }] : [];
+  const scaffold = [...applied, ...notes].flatMap(({ edit }) => containersOf(edit));
+  return { path, format, createdDirs: [], scaffold, applied: [...applied, ...notes] };
 }

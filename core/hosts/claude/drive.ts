@@ -1,8 +1,10 @@
+import { existsSync } from 'node:fs';
 import * as v from 'valibot';
 import { ToolkitError } from '../../errors.ts';
 import { SERVER_NAME } from '../../mcp/tool.ts';
 import { validateJson } from '../../validate.ts';
 import { runCommandHook } from '../command-hook.ts';
+import { type Command, isOurCommandLine, throughShell } from '../common/command-line.ts';
 import { hooksMatching } from '../common/hook-groups.ts';
 import { driveServer, serverEntry } from '../common/server-driver.ts';
 import { contextIn } from '../common/shell-hook.ts';
@@ -35,14 +37,18 @@ export async function drive(paths: ClaudePaths, options: DriveOptions): Promise<
   const hostEnv = { ...options.env, CLAUDE_PROJECT_DIR: project };
   const entry = serverEntry(options, paths.state, ...serversPath(paths));
   const { server, ...driver } = await driveServer(entry, { ...options, env: hostEnv });
-  const hooksFor = (event: string, subject: string): unknown[] => hooksMatching(read(paths.settings), event, subject);
+  const hooksFor = (event: string, subject: string): Record<string, unknown>[] =>
+    hooksMatching(read(paths.settings), event, subject);
   return {
     ...driver,
     async startSession() {
-      const hook = hooksFor('SessionStart', 'startup').find((candidate) => v.is(OurCommandSchema, candidate));
-      if (!hook) throw new ToolkitError(`no hook in ${paths.settings} tells toolkit that a session starts`);
+      const hooks = hooksFor('SessionStart', 'startup').flatMap(ourCommandIn);
+      if (hooks.length === 0)
+        throw new ToolkitError(`no hook in ${paths.settings} tells toolkit that a session starts`);
       const payload = { hook_event_name: 'SessionStart', session_id: 'probe', cwd: project, source: 'startup' };
-      return contextIn(await runCommandHook(hook, payload, { project, env: hostEnv }));
+      // Some may be another machine's, and say nothing here.
+      const replies = await Promise.all(hooks.map((hook) => runCommandHook(hook, payload, { project, env: hostEnv })));
+      return replies.map(contextIn).join('');
     },
     async runShell(command, output) {
       const hook = hooksFor('PostToolUse', 'Bash').find((candidate) => v.is(OurHookSchema, candidate));
@@ -61,6 +67,11 @@ export async function drive(paths: ClaudePaths, options: DriveOptions): Promise<
       return validateJson(ReplySchema, reply, "the hook's reply").hookSpecificOutput.updatedToolOutput.stdout;
     },
   };
+}
+
+function ourCommandIn(hook: Record<string, unknown>): Command[] {
+  if (v.is(OurCommandSchema, hook)) return existsSync(hook.command) ? [hook] : [];
+  return isOurCommandLine(hook.command, 'claude') && process.platform !== 'win32' ? [throughShell(hook.command)] : [];
 }
 
 function interpolate(template: Record<string, string>, payload: Record<string, unknown>): Record<string, string> {

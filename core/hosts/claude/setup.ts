@@ -18,6 +18,7 @@ export const setup: HostSetup = {
   detect: (env) => existsSync(configDir(env)) || existsSync(locate(env).state) || which('claude', env) !== undefined,
   locate,
   edits: (paths, wiring) => edits(own(paths), wiring),
+  sharedFile: (paths) => (paths.projectKey ? undefined : own(paths).settings),
   serverEdit: (paths, program) => serverEdit(own(paths), program),
   hookEdit: (paths, program, on) => hookEdit(own(paths), program, on),
   blockers: (paths, project, wired) => blockers(own(paths), project, wired),

@@ -1,4 +1,6 @@
 // The command that the host's settings hold. The user's own command stays readable in it, and runs without us.
+import { homedir } from 'node:os';
+import { pathWithin } from '../../files/paths.ts';
 import { commandLine } from '../common/command-line.ts';
 import { KEPT_LINE_VARIABLE as KEPT } from '../status-line.ts';
 
@@ -15,7 +17,10 @@ export function ourLine(launcher: string, kept: string | undefined, inPowerShell
     return start + commandLine({ command: launcher, args }, 'win32');
   }
   const command = process.platform === 'win32' ? launcher.replaceAll('\\', '/') : launcher;
-  const ours = `${commandLine({ command, args }, 'linux')} 2>/dev/null`;
+  // There is one line for all machines that share the settings, and their home folders differ.
+  const inHome = process.platform === 'win32' ? undefined : pathWithin(homedir(), launcher);
+  const isPlain = inHome !== undefined && /^[\w./-]+$/.test(inHome);
+  const ours = `${isPlain ? `~/${inHome} statusline` : commandLine({ command, args }, 'linux')} 2>/dev/null`;
   if (kept === undefined) return `${ours} || true`;
   return `export ${KEPT}='${kept.replaceAll("'", String.raw`'\''`)}'; ${ours} || eval "$${KEPT}"`;
 }

@@ -1,6 +1,7 @@
 import type { Edit } from '../../edits/edit.ts';
 import { EVENT_TYPES, type EventType } from '../../kernel/events.ts';
 import { HOOK_TOOL, SERVER_NAME } from '../../mcp/tool.ts';
+import { type Command, commandLine, ourCommandLine } from '../common/command-line.ts';
 import { groupedHook, type Trigger } from '../common/hook-groups.ts';
 import { listedServer } from '../common/server-edit.ts';
 import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
@@ -24,10 +25,19 @@ export function serverEdit(paths: ClaudePaths, program: Program): Edit {
   return listedServer({ file: paths.state, format: 'json', path: serversPath(paths) }, program, { type: 'stdio' });
 }
 
-/** With `args` the host starts the program itself, so no shell has a say in what the path means. */
-export function hookEdit(paths: ClaudePaths, { pack, command, args }: Program, on: Trigger): Edit {
-  const base = { file: paths.settings, format: 'json', label: `a ${on.event} hook that runs ${pack}` } as const;
-  return groupedHook(base, on, { type: 'command', command, args }, { timeout: HOOK_SECONDS.tool });
+/**
+ * Settings are often shared with a machine that lacks the program, and the host reports each hook that fails. So a
+ * shell passes over a missing one. On Windows that could be either of two shells, so there the host starts it itself.
+ */
+function commandHook({ command, args }: Command, line: string): object {
+  return process.platform === 'win32' ? { type: 'command', command, args } : { type: 'command', command: line };
+}
+
+export function hookEdit(paths: ClaudePaths, program: Program, on: Trigger): Edit {
+  const base = { file: paths.settings, format: 'json', label: `a ${on.event} hook that runs ${program.pack}` } as const;
+  // Its exit code is its answer, so that is left as it is.
+  const line = `test ! -e ${commandLine({ ...program, args: [] })} || ${commandLine(program)}`;
+  return groupedHook(base, on, commandHook(program, line), { timeout: HOOK_SECONDS.tool });
 }
 
 export function edits(paths: ClaudePaths, { launcher, events, tools }: Wiring): Edit[] {
@@ -51,7 +61,7 @@ function ourHook(paths: ClaudePaths, launcher: string, event: HookName): Edit {
   const fields = fieldsOf(event);
   // The server is not connected yet when a session starts, and may be gone when it ends.
   if (!fields.includes('tool_name')) {
-    const identity = { type: 'command', command: launcher, args: ['hook', 'claude'] };
+    const identity = commandHook({ command: launcher, args: ['hook', 'claude'] }, ourCommandLine(launcher, 'claude'));
     return groupedHook(base, { event }, identity, { timeout: HOOK_SECONDS.lifecycle });
   }
   // This hook names no file, so a copy of the settings on a machine without toolkit starts nothing for each call.

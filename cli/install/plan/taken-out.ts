@@ -1,0 +1,32 @@
+import { existsSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import type { Edit } from '../../../core/edits/edit.ts';
+import { docOf, formats } from '../../../core/edits/formats.ts';
+import { readHostFile } from '../../../core/edits/host-file.ts';
+import { type LedgerFile, recordOf } from '../../../core/edits/ledger.ts';
+import { sameEdit } from '../../../core/edits/reconcile.ts';
+
+/** What was made for one of the `wanted` edits earlier. Another version may have written it with another value. */
+export function recordedFor(ledger: readonly LedgerFile[], edit: Edit, wanted: readonly Edit[]): Edit[] {
+  const recorded = recordOf(ledger, edit.file)?.applied.map((entry) => entry.edit) ?? [];
+  const isEarlierForm = (other: Edit): boolean =>
+    other.label === edit.label &&
+    isDeepStrictEqual(other.path, edit.path) &&
+    !wanted.some((one) => sameEdit(one, other));
+  return recorded.filter((other) => sameEdit(other, edit) || isEarlierForm(other));
+}
+
+/** Whether the user has deleted or changed an entry that was made in one of the `recorded` forms. */
+export function isTakenOut(edit: Edit, recorded: readonly Edit[]): boolean {
+  if (recorded.length === 0) return false;
+  const format = formats[edit.format];
+  // Such a file says that changes to it are lost.
+  if (format.wholeFile) return !existsSync(edit.file);
+  try {
+    const doc = docOf(edit.file, readHostFile(edit.file), format);
+    return ![edit, ...recorded].some((form) => format.holds(doc, form));
+  } catch {
+    // The error is for whoever goes on to edit the file.
+    return false;
+  }
+}
