@@ -1,5 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { messageOf, nextStepFor, ToolkitError } from '../../core/errors.ts';
+import { livePacks, readState } from '../../core/installation/state.ts';
 import { changeFlags, ToolkitCommand } from './base.ts';
 
 abstract class SwitchCommand extends ToolkitCommand {
@@ -39,10 +40,20 @@ export class Off extends SwitchCommand {
       this.print([
         'toolkit is off: everything passes through, and expand still works.',
         ...restart,
+        ...this.stillRunning(),
         `To switch it on: ${command('on')}`,
       ]);
     }
     return { off: home.isOff };
+  }
+
+  private stillRunning(): string[] {
+    const { home, command } = this.context;
+    return [...livePacks(readState(home))].flatMap(([name, { manifest }]) =>
+      manifest.program
+        ? `${name} goes on, since hosts start it themselves. To stop it: ${command(`plugin remove ${name}`)}`
+        : [],
+    );
   }
 }
 

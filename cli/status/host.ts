@@ -15,7 +15,7 @@ import { lastCallOf, sessionSinceWiring } from './activity.ts';
 import { blockersOf } from './blockers.ts';
 import { type Proof, prove } from './probe.ts';
 import { proveProgram } from './program.ts';
-import { checkRoutes } from './routes.ts';
+import { checkRoutes, othersRoute } from './routes.ts';
 import { inertFrom, type Verdict } from './verdict.ts';
 
 /** Looks at a host's files, then drives what is in them as the host would. */
@@ -48,6 +48,8 @@ export async function checkHost(
         fix,
         isTakenOut: true,
       };
+    const foreign = await othersRoute(context, placement);
+    if (foreign) return foreign;
     if (blocker) {
       return {
         state: 'inert',

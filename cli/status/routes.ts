@@ -1,6 +1,8 @@
+import { recordOf } from '../../core/edits/ledger.ts';
 import { pauseFor } from '../../core/hosts/pause.ts';
 import { hostNamed } from '../../core/hosts/registry.ts';
-import type { Relay, Route } from '../../core/installation/relay.ts';
+import { fileSharedWithOthers } from '../../core/hosts/shared-file.ts';
+import { ownUrl, type Relay, type Route } from '../../core/installation/relay.ts';
 import { type Placement, readState } from '../../core/installation/state.ts';
 import { lifecycleOf } from '../install/apply/lifecycle.ts';
 import type { Context } from '../install/context.ts';
@@ -32,6 +34,7 @@ export async function checkRoutes(
         state: 'inert',
         reason: `${missing.label}, is missing from ${missing.file} or was changed`,
         fix: repair,
+        isTakenOut: true,
       };
     const overrider = routing?.overriddenIn?.(route, context.project);
     if (overrider) {
@@ -68,6 +71,20 @@ export async function checkRoutes(
   // Routes are looked for at an install, so the cause going away does not mend it by itself.
   const again = `If that changes, run: ${repair}`;
   return { state: 'inert', reason: `no request goes through the pack${why}`, step: again, awaitsUser: true };
+}
+
+/** A machine that shares the host's file may have pointed it at a proxy that only that machine can reach. */
+export async function othersRoute({ home, env }: Context, placement: Placement): Promise<Verdict | undefined> {
+  const file = await fileSharedWithOthers(home, placement);
+  const { ways = [] } = (file && (await hostNamed(placement.host).routing?.())?.discover(placement.paths, env)) || {};
+  const made = recordOf(readState(home).ledger, file ?? '')?.applied.map(({ edit }) => edit.value) ?? [];
+  if (!ways.some(({ configured }) => ownUrl(configured) && !made.includes(configured))) return undefined;
+  return {
+    state: 'inert',
+    reason: `the base URL in ${file} leads to another machine's proxy, so no request gets through here`,
+    step: 'That machine takes it out at its next prompt, or when you run "toolkit daemon start" there.',
+    awaitsUser: true,
+  };
 }
 
 async function pauseVerdict({ home, command }: Context, route: Route): Promise<Verdict | undefined> {

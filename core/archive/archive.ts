@@ -48,28 +48,26 @@ export class Archive {
     const deflated = zlib().deflateRawSync(content, { level: 3 });
     const { maxBytes } = this.retention();
     if (deflated.length > maxBytes) throw new Error('larger than the whole archive');
-    return this.db
-      .transaction(() => {
-        const id = this.idFor(sha256);
-        const kept = this.sql<{ deflated: Buffer }>('SELECT deflated FROM original_bodies WHERE id = ?').get(id);
-        if (!kept && !isOwed && this.storedBytes + deflated.length > maxBytes) throw new ToolkitError(this.fullReason);
-        this.sql(`
+    return this.durably(() => {
+      const id = this.idFor(sha256);
+      const kept = this.sql<{ deflated: Buffer }>('SELECT deflated FROM original_bodies WHERE id = ?').get(id);
+      if (!kept && !isOwed && this.storedBytes + deflated.length > maxBytes) throw new ToolkitError(this.fullReason);
+      this.sql(`
           INSERT INTO originals (id, sha256, size, used_at) VALUES (?, ?, ?, ?)
           ON CONFLICT DO UPDATE SET used_at = excluded.used_at, expired_at = NULL`).run(
-          id,
-          sha256,
-          content.length,
-          this.now(),
-        );
-        // A damaged copy is replaced, or the new notice would point at it too.
-        if (kept && !kept.deflated.equals(deflated) && !verified(kept.deflated, sha256))
-          this.sql('DELETE FROM original_bodies WHERE id = ?').run(id);
-        this.sql('INSERT OR IGNORE INTO original_bodies VALUES (?, ?)').run(id, deflated);
-        this.sql('INSERT OR REPLACE INTO original_owners VALUES (?, ?, ?, ?)').run(id, project, pack, subject);
-        if (origin?.transcript) this.noteConversation(id, origin.host, origin.transcript);
-        return id;
-      })
-      .immediate();
+        id,
+        sha256,
+        content.length,
+        this.now(),
+      );
+      // A damaged copy is replaced, or the new notice would point at it too.
+      if (kept && !kept.deflated.equals(deflated) && !verified(kept.deflated, sha256))
+        this.sql('DELETE FROM original_bodies WHERE id = ?').run(id);
+      this.sql('INSERT OR IGNORE INTO original_bodies VALUES (?, ?)').run(id, deflated);
+      this.sql('INSERT OR REPLACE INTO original_owners VALUES (?, ?, ?, ?)').run(id, project, pack, subject);
+      if (origin?.transcript) this.noteConversation(id, origin.host, origin.transcript);
+      return id;
+    });
   }
 
   /** With `project`, only what was archived in that project is visible. */
@@ -141,6 +139,19 @@ export class Archive {
   /** It names the limit, so refusals under a lower one no longer count. */
   get fullReason(): string {
     return `the archive is full at ${this.retention().maxBytes / 2 ** 20} MiB`;
+  }
+
+  /** An original is on the disk before a notice names it. Measurements are not worth that wait. */
+  private durably<T>(work: () => T): T {
+    const commit = this.db.transaction(work).immediate;
+    // SQLite takes the setting only between transactions.
+    if (this.db.inTransaction) return commit();
+    this.db.exec('PRAGMA synchronous = FULL');
+    try {
+      return commit();
+    } finally {
+      this.db.exec('PRAGMA synchronous = NORMAL');
+    }
   }
 
   /** A prefix of the digest, made longer in the rare case that other content has it. */

@@ -1,11 +1,24 @@
 import * as v from 'valibot';
+import { hosts } from '../hosts/registry.ts';
 import { counted, headOf } from '../kernel/text.ts';
 import { defineTool } from '../mcp/tool.ts';
+import { startWithin } from '../tools/bound.ts';
 import { expand, noteExpand } from './expand.ts';
 import { originalsOf } from './subjects.ts';
 
 /** Hosts cut or divert much longer tool results, so a longer original comes in parts. */
 export const PAGE_CHARACTERS = 200_000;
+
+/** For the lines that follow a part. */
+const NOTES_ROOM = { bytes: 2000, lines: 5 };
+
+/** A host that cut the answer would also cut the line that says where to go on. */
+function pageFor(host: string | undefined, text: string): string {
+  const room = hosts[host ?? '']?.capabilities.answerRoom;
+  if (!room) return text;
+  const lines = startWithin(text, room.bytes - NOTES_ROOM.bytes).split(/(?<=\n)/);
+  return lines.slice(0, room.lines - NOTES_ROOM.lines).join('');
+}
 
 export const expandTool = defineTool({
   name: 'expand',
@@ -21,12 +34,12 @@ export const expandTool = defineTool({
     grep: v.optional(v.string()),
     offset: v.optional(v.number()),
   }),
-  async call({ offset = 0, ...request }, { store, project }) {
+  async call({ offset = 0, ...request }, { store, project, host }) {
     const [likeliest, ...others] = originalsOf(store(), request.id.trim(), project);
     const id = likeliest?.id ?? request.id.trim();
     const whole = (await expand(store(), { ...request, id, project })).toString();
     const start = headOf(whole, Math.max(0, Math.floor(offset))).length;
-    const page = headOf(whole.slice(start), PAGE_CHARACTERS);
+    const page = pageFor(host, headOf(whole.slice(start), PAGE_CHARACTERS));
     noteExpand(store(), id, 'tool', Buffer.byteLength(page));
     const end = start + page.length;
     const more = `${counted(whole.length - end, 'character')} more. Call again with offset ${end}`;

@@ -20,6 +20,8 @@ export const EditSchema = v.object({
   neededBy: v.optional(v.array(v.string())),
   /** Only we write such an entry. One that is found with no record is adopted, and gives way to `previous`. */
   ours: v.optional(v.object({ previous: v.optional(v.string()) })),
+  /** Undoing it leaves its group, empty, if the user has put others after that. */
+  keepsPositions: v.optional(v.boolean()),
   /** For a list of groups, as hooks are laid out: the value goes under `key` of a group that has these `fields`. */
   group: v.optional(v.object({ key: v.string(), fields: v.record(v.string(), v.unknown()) })),
 });

@@ -66,6 +66,8 @@ export interface Wiring {
   launcher: string;
   events: EventType[];
   tools: string[];
+  /** The switches that keep us from a session, for a host that gives a server only the variables that it names. */
+  variables?: string[];
 }
 
 export type Paths = Record<string, string>;

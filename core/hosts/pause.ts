@@ -1,11 +1,14 @@
 import type { Home } from '../installation/home.ts';
 import type { Relay, Route } from '../installation/relay.ts';
 import { hostNamed } from './registry.ts';
+import { fileSharedWithOthers } from './shared-file.ts';
 
 /** Why this host must not be pointed at the proxy, as its config stands now. */
 export async function pauseFor(home: Home, { host, paths }: Route): Promise<string | undefined> {
   const policy = (await hostNamed(host).routing?.())?.policyAgainst?.(paths);
   if (policy) return policy;
+  const shared = await fileSharedWithOthers(home, { host, paths });
+  if (shared) return `another machine shares ${shared} (see toolkitMachines there), and could not reach this proxy`;
   // Its hooks and our MCP server each start the daemon. The data dir stands for a project with no settings of its own.
   const setup = await hostNamed(host).setup();
   const edits = setup.edits(paths, { launcher: home.launcher, events: ['session-start', 'prompt'], tools: [] });

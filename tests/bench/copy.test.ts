@@ -1,5 +1,7 @@
+import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { sourceOf } from '../../cli/bench/plan/source.ts';
+import { endLeftovers } from '../../cli/bench/run/leftovers.ts';
 import { copyFor } from '../../cli/bench/run/repository.ts';
 import { Runner } from '../../cli/bench/run/runner.ts';
 import { Workspace } from '../../cli/bench/run/workspace.ts';
@@ -23,5 +25,19 @@ test.each(['true', 'git add --all && git commit -qm work'])(
     const copy = await copyFor(task, await sourceOf({ repo: box.project }, box.root, process.env), runner);
     await runner.shell(`for name in old.txt new.txt extra.txt work; do echo agent > $name; done && ${ending}`);
     expect((await copy.check()).output).toBe('added\npatched\nagent');
+  },
+);
+
+test.runIf(process.platform === 'linux')(
+  "what a run detached is ended with it, and another run's process is not",
+  async () => {
+    const [ours, other] = [Workspace.fresh(), Workspace.fresh()];
+    const [left, unrelated] = [ours, other].map((workspace) =>
+      execa('sleep', ['600'], { env: workspace.env(process.env, []), extendEnv: false, detached: true, reject: false }),
+    );
+    endLeftovers(ours);
+    expect((await left).signal).toBe('SIGKILL');
+    unrelated.kill('SIGTERM');
+    expect((await unrelated).signal).toBe('SIGTERM');
   },
 );

@@ -143,3 +143,13 @@ test('a file that keeps changing stops the edit, and is not overwritten', () => 
   expect(readFileSync(path, 'utf8')).toBe('{\n"runs": 3\n}');
   expect(readdirSync(dir)).toEqual(['settings.json']);
 });
+
+test('a hook that keeps positions leaves an empty group only while another follows it', () => {
+  const group = { key: 'hooks', fields: {} };
+  const base = { file: 'f', format: 'json', op: 'append', path: ['Start'], group, keepsPositions: true };
+  const [first, second] = ['a', 'b'].map((command) => ({ ...base, label: command, value: { command } }));
+  const step = (from, edits) => reconcile(from.content, { path: 'f', format: 'json', edits }, from.record);
+  const without = step(step({ content: '{"own": 1}' }, [first, second]), [second]);
+  expect(JSON.parse(without.content).Start).toEqual([{ hooks: [] }, { hooks: [{ command: 'b' }] }]);
+  expect(step(without, []).content).toBe('{"own": 1}');
+});

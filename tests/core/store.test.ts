@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { expand } from '../../core/archive/expand.ts';
+import { expandTool } from '../../core/archive/expand-tool.ts';
 import { Home } from '../../core/installation/home.ts';
 import { openDatabase } from '../../core/store/database.ts';
 import { migrations } from '../../core/store/migrations.ts';
@@ -90,4 +91,18 @@ test('a toolkit from before the trace keeps using the database, and the trace is
 
   using newer = new Store(home, { retention: () => ({ maxBytes: 1e6, maxDays: 30 }) });
   expect(newer.db.prepare('SELECT session FROM traces').pluck().all()).toEqual(['s']);
+});
+
+test('under OpenCode, expand answers in parts that the host leaves uncut, and they add up to the original', async () => {
+  const { store, archive } = newStore();
+  const original = `${'short\n'.repeat(4500)}${'é'.repeat(60_000)}`;
+  const id = archive.put(Buffer.from(original), owner);
+  let [joined, offset] = ['', 0];
+  while (!Number.isNaN(offset)) {
+    const answer = await expandTool.call({ id, offset }, { store: () => store, project: '/a', host: 'opencode' });
+    expect([Buffer.byteLength(answer) <= 50 * 1024, answer.split('\n').length <= 2000]).toEqual([true, true]);
+    const [page, next] = answer.split(/\n\[toolkit: .* offset (\d+)\]$/);
+    [joined, offset] = [joined + page, Number(next)];
+  }
+  expect(joined).toBe(original);
 });

@@ -41,3 +41,17 @@ test('it leaves alone what it may not edit or cannot read, and names a bad optio
   expect(() => new ArchivePolicy({ ...options, age: 0 })).toThrow('age in the options of ArchivePolicy');
   expect(() => new ArchivePolicy({ ...options, api: 'other' })).toThrow('Use one of anthropic');
 });
+
+test('the default archive evicts nothing when it is full, and expand refuses a changed original', async () => {
+  const dispatcher = new Dispatcher(
+    new Registry().add({ name: 'echo', description: 'Echo', inputSchema: { type: 'object' }, run: ({ text }) => text }),
+  );
+  const echo = (text) => dispatcher.call({ id: 'c', name: 'echo', input: { text } });
+  const expand = async (id) => (await dispatcher.call({ id: 'e', name: 'expand', input: { id, lines: '1' } })).text;
+  const { archiveId } = await echo('first\n'.repeat(10_000));
+  dispatcher.archive.set('filler', 'x'.repeat(64 * 2 ** 20 - 60_000));
+  expect((await echo('second\n'.repeat(10_000))).text).toContain('could not be archived');
+  expect(await expand(archiveId)).toBe('first\n');
+  dispatcher.archive.set(archiveId, 'changed');
+  expect(await expand(archiveId)).toContain('does not match its digest');
+});

@@ -1,6 +1,7 @@
 import { messageOf } from '../../../core/errors.ts';
 import type { Prices } from '../../../core/prices/prices.ts';
 import { type Results, writeResults } from '../results.ts';
+import { endLeftovers } from './leftovers.ts';
 import { NOTHING, readMeter } from './meter.ts';
 import { stopPacks } from './packs.ts';
 import { Workspace } from './workspace.ts';
@@ -29,6 +30,7 @@ export async function settle(
   } finally {
     await stopPacks(workspace, warn).catch((error: unknown) => warn(`A pack did not stop: ${messageOf(error)}`));
   }
+  endLeftovers(workspace);
   await workspace.remove().catch((error: unknown) => warn(`Delete ${folder} yourself: ${messageOf(error)}`));
   results.underway = undefined;
   writeResults(out, results);

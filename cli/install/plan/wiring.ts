@@ -1,3 +1,5 @@
+import { envNameOf } from '../../../core/config/setting.ts';
+import { exclusionSettings, packEnabled } from '../../../core/config/switches.ts';
 import type { Edit } from '../../../core/edits/edit.ts';
 import { docOf, formats } from '../../../core/edits/formats.ts';
 import { previewEdit, readHostFile } from '../../../core/edits/host-file.ts';
@@ -8,10 +10,16 @@ import type { Home } from '../../../core/installation/home.ts';
 import { machineId } from '../../../core/installation/machine.ts';
 import type { Manifest } from '../../../core/installation/manifest.ts';
 import { livePacks, type Placement, type State } from '../../../core/installation/state.ts';
+import { packLoaders } from '../../../packs/registry.ts';
 import { routeEdits } from '../relay/plan.ts';
 import type { FileChange } from './plan.ts';
 import { exclusionsFor } from './project-files.ts';
 import { isTakenOut, recordedFor } from './taken-out.ts';
+
+const SWITCH_VARIABLES = [
+  'TOOLKIT_RAW',
+  ...[...exclusionSettings, ...Object.keys(packLoaders).map(packEnabled)].map(envNameOf),
+];
 
 /** Whether they are in the same files. */
 export function samePlacement(a: Placement, b: Placement): boolean {
@@ -33,6 +41,7 @@ export async function editsFor(home: Home, placement: Placement, manifests: read
     launcher: home.launcher,
     events: [...new Set(own.flatMap(({ wiring }) => wiring.events))],
     tools: [...new Set(own.flatMap(({ wiring }) => wiring.tools))],
+    variables: SWITCH_VARIABLES,
   };
   const programs = manifests.flatMap(({ name: pack, program }) => {
     if (!program) return [];
@@ -90,6 +99,11 @@ export async function goalsFor(
     if (!edits.some((other) => sameEdit(other, edit))) edits.push(edit);
   };
 
+  const leaveOut = (edit: Edit, recorded: Edit[], adopt: boolean): void => {
+    const goal = goalOf(edit, adopt);
+    goal.takenOut = [...(goal.takenOut ?? []), ...recorded];
+  };
+
   for (const placement of distinctPlacements(packs.flatMap(({ record }) => record.placements))) {
     const manifests = manifestsAt(state, placement);
     const edits = await editsFor(home, placement, manifests);
@@ -103,14 +117,18 @@ export async function goalsFor(
       const recorded = recordedFor(state.ledger, edit, edits);
       const isNeeded = needed.some(({ file, label }) => file === edit.file && label === edit.label);
       if (isNeeded || !isTakenOut(edit, recorded)) want(edit, adopt);
-      else {
-        const goal = goalOf(edit, adopt);
-        goal.takenOut = [...(goal.takenOut ?? []), ...recorded];
-      }
+      else leaveOut(edit, recorded, adopt);
     }
   }
-  for (const relay of packs.flatMap(({ record }) => record.relay ?? [])) {
-    for (const route of relay.routes) for (const edit of await routeEdits(home, relay, route)) want(edit, false);
+  for (const { manifest, record } of packs) {
+    const { relay } = record;
+    const edits = relay ? (await Promise.all(relay.routes.map((route) => routeEdits(home, relay, route)))).flat() : [];
+    for (const edit of edits) {
+      const recorded = recordedFor(state.ledger, edit, edits);
+      // A base URL that the user has changed has become the upstream, so ours takes its place.
+      if (repaired.has(manifest.name) || !isTakenOut(edit, recorded, { keepsChanged: false })) want(edit, false);
+      else leaveOut(edit, recorded, false);
+    }
   }
   for (const edit of packs.flatMap(({ record }) => record.overrides)) want(edit, false);
   for (const edit of state.statusLines?.flatMap(({ edits }) => edits) ?? []) want(edit, false);

@@ -1,7 +1,12 @@
+import * as v from 'valibot';
 import { envNameOf, type Setting } from '../../../core/config/setting.ts';
 import { filterEnabled } from '../../../core/config/switches.ts';
 import { trustSettings } from '../../../core/config/trust.ts';
 import { ToolkitError } from '../../../core/errors.ts';
+import { readIfPresent } from '../../../core/files/read.ts';
+import { replaceFile } from '../../../core/files/replace.ts';
+import type { Home } from '../../../core/installation/home.ts';
+import { validateJson } from '../../../core/validate.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../install/context.ts';
 import { settingNamed } from '../../settings.ts';
@@ -18,8 +23,13 @@ export interface Switch {
   from: string;
 }
 
-/** What a number or a mode was before it was turned off here, so that turning it on again loses nothing. */
-const remembered = new Map<string, unknown>();
+/** What numbers and modes were before they were turned off here, so that turning one on again loses nothing. */
+const rememberedFile = (home: Home): string => home.folder('data', 'turned-off.json');
+
+function remembered(home: Home): Record<string, unknown> {
+  const [file, schema] = [rememberedFile(home), v.record(v.string(), v.unknown())];
+  return validateJson(schema, readIfPresent(file)?.toString() ?? '{}', file, 'Delete it.');
+}
 
 const offValueOf = (setting: Setting): unknown => (typeof setting.default === 'boolean' ? false : setting.off);
 
@@ -39,11 +49,13 @@ export async function switches(context: Context): Promise<Switch[]> {
   );
 }
 
-function flipped(setting: Setting, value: unknown, entry: string | undefined): unknown {
+function flipped(home: Home, file: string, setting: Setting, value: unknown, entry: string | undefined): unknown {
   if (Array.isArray(value)) return value.includes(entry) ? value.filter((other) => other !== entry) : [...value, entry];
   if (typeof value === 'boolean') return !value;
-  if (value === setting.off) return remembered.get(setting.key) ?? setting.default;
-  remembered.set(setting.key, value);
+  const [earlier, place] = [remembered(home), `${setting.key} in ${file}`];
+  if (value === setting.off) return earlier[place] ?? setting.default;
+  home.ensure('data');
+  replaceFile(rememberedFile(home), JSON.stringify({ ...earlier, [place]: value }));
   return setting.off;
 }
 
@@ -56,7 +68,7 @@ export async function flip(context: Context, { key, entry }: Pick<Switch, 'key' 
   if (from === envNameOf(setting))
     throw new ToolkitError(`${from} sets this, so no file can change it.`, { next: 'Unset it first.' });
   const file = from === 'default' ? home.configFile : from;
-  const next = flipped(setting, value, entry);
+  const next = flipped(home, file, setting, value, entry);
   if (file === home.configFile) home.ensure();
   writeSettings(file, { [key]: next });
   if (file !== home.configFile) trustSettings(home, context.project, { [key]: next });

@@ -40,6 +40,12 @@ function insert(doc: Doc, root: Node, edit: Edit): { text: string; scaffold: Sca
 
 export function jsonFormat(lenient: boolean): Format {
   const tree = (doc: Doc): Node => treeOf(doc, lenient);
+  /** Empty groups kept the positions of later ones, and have no use once those are gone. */
+  const withoutEmptyEnd = (doc: Doc, edit: Edit): string => {
+    const last = itemsOf(nodeAt(tree(doc), edit.path)).at(-1);
+    const isEmpty = last && childOf(last, edit.group?.key ?? '')?.children?.length === 0;
+    return isEmpty ? withoutEmptyEnd({ ...doc, text: removeMember(doc.text, last) }, edit) : doc.text;
+  };
   return {
     blank: '{}\n',
     parse: (doc) => getNodeValue(tree(doc)),
@@ -59,7 +65,9 @@ export function jsonFormat(lenient: boolean): Format {
       if (previous !== undefined) return replaceText(doc.text, node, previous);
       // A group goes with its last hook. One that the user has put other hooks in stays.
       const group = edit.group && node.parent?.children?.length === 1 ? node.parent.parent?.parent : undefined;
-      return removeMember(doc.text, group ?? node);
+      if (!group || !edit.keepsPositions) return removeMember(doc.text, group ?? node);
+      if (group.parent?.children?.at(-1) !== group) return removeMember(doc.text, node);
+      return withoutEmptyEnd({ ...doc, text: removeMember(doc.text, group) }, edit);
     },
 
     dismantle(doc, { path, was }) {

@@ -119,6 +119,7 @@ function traffic({ paths }: Route, project: string, shell: Env): Traffic {
 
 export const routing: Routing = {
   costs: [
+    'The base URL goes in settings.json, and works on this machine only. Do not go on if another machine shares that file.',
     'Behind any custom base URL it turns off Remote Control, /schedule and claude.ai connectors, and may turn off the 1M-token context window.',
     "It also stops fetching an organisation's server-managed settings. None were found here. If your API key's organisation has some, do not go on.",
     "Anthropic's docs allow a subscription login through a base URL. Its terms forbid developers to intermediate such a login, and do not speak of a proxy on your own machine.",

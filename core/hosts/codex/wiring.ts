@@ -27,12 +27,17 @@ export function serverEdit(paths: CodexPaths, program: Program): Edit {
   return listedServer({ file: paths.config, format: 'toml', path: ['mcp_servers'] }, program);
 }
 
+/** Codex trusts a hook by its position, and would silently skip those of the user's that moved up. */
+function inHooksFile(paths: CodexPaths, label: string): Pick<Edit, 'file' | 'format' | 'label' | 'keepsPositions'> {
+  return { file: paths.hooks, format: 'json', label, keepsPositions: true };
+}
+
 export function hookEdit(paths: CodexPaths, program: Program, on: Trigger): Edit {
-  const base = { file: paths.hooks, format: 'json', label: `a ${on.event} hook that runs ${program.pack}` } as const;
+  const base = inHooksFile(paths, `a ${on.event} hook that runs ${program.pack}`);
   return groupedHook(base, on, { type: 'command', command: commandLine(program) }, { timeout: HOOK_SECONDS.tool });
 }
 
-export function edits(paths: CodexPaths, { launcher, events, tools }: Wiring): Edit[] {
+export function edits(paths: CodexPaths, { launcher, events, tools, variables = [] }: Wiring): Edit[] {
   const server = serverEdit(paths, { pack: SERVER_NAME, command: launcher, args: ['mcp'] });
   const allowRules = tools.map(
     (tool): Edit => ({
@@ -43,12 +48,19 @@ export function edits(paths: CodexPaths, { launcher, events, tools }: Wiring): E
       identity: undefined,
     }),
   );
-  return [server, ...allowRules, ...events.map((type) => ourHook(paths, launcher, HOOKS[type]))];
+  const passed: Edit = {
+    ...server,
+    label: 'the variables that switch toolkit off for a session',
+    path: [...server.path, 'env_vars'],
+    value: variables,
+    identity: undefined,
+  };
+  return [server, passed, ...allowRules, ...events.map((type) => ourHook(paths, launcher, HOOKS[type]))];
 }
 
 /** Codex trusts a hook by its definition, so a change to one of these asks every user to trust it again. */
 function ourHook(paths: CodexPaths, launcher: string, event: HookName): Edit {
-  const base = { file: paths.hooks, format: 'json', label: `a ${event} hook` } as const;
+  const base = inHooksFile(paths, `a ${event} hook`);
   const fields = toolFieldsOf(event);
   // Codex does not wait for the server, which may not be up when a session starts.
   if (!fields) {

@@ -1,16 +1,17 @@
 // Two machines that share settings.json, as with dotfiles. Each has its own home, and never sees the other's data dir.
 import { mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { Sandbox } from '../../harness/sandbox.ts';
+import { proxySandbox } from '../../proxy/installed.ts';
 import { idOfLast, OUTPUT, withScripts } from '../project.ts';
 import { bash, claude, onceConnected } from './claude.ts';
 
 const SETTINGS = '.claude/settings.json';
 const USERS = `${JSON.stringify({ permissions: { allow: ['Bash(./passing)'] } }, null, 2)}\n`;
 
-function twoMachines() {
-  const boxes = [withScripts(Sandbox.create()), withScripts(Sandbox.create())];
+function twoMachines(first = Sandbox.create()) {
+  const boxes = [withScripts(first), withScripts(Sandbox.create())];
   const shared = boxes[0].write('dotfiles/settings.json', USERS);
   for (const { home } of boxes) {
     mkdirSync(join(home, '.claude'));
@@ -88,3 +89,25 @@ test.skipIf(process.platform === 'win32')(
     }
   },
 );
+
+test('a base URL stays out once the user has deleted it, and leaves a file that another machine shares', async () => {
+  const { box, claudeUrl } = proxySandbox();
+  const [a, b] = twoMachines(box);
+  await a.install('proxy');
+  a.editJson(SETTINGS, ({ env }) => delete env.ANTHROPIC_BASE_URL);
+  for (const args of [['update'], ['off'], ['on']]) await a.toolkit(args);
+  expect(claudeUrl()).toBeUndefined();
+  await a.install('proxy');
+  expect(claudeUrl()).toContain('127.0.0.1');
+
+  await b.install('hooks');
+  expect(await b.status()).toMatchObject({
+    state: 'inert',
+    reason: expect.stringContaining("another machine's proxy"),
+  });
+  const input = JSON.stringify({ hook_event_name: 'UserPromptSubmit', session_id: 's', cwd: a.project, prompt: 'go' });
+  await a.run(a.launcher, ['hook', 'claude'], { input });
+  await vi.waitUntil(() => claudeUrl() === undefined, 30_000);
+  expect((await b.status()).state).toBe('working');
+  expect(await a.status('proxy')).toMatchObject({ state: 'inert', reason: expect.stringContaining('another machine') });
+});

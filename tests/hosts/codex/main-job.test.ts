@@ -187,3 +187,25 @@ codex.test(
     expect((await codex.run(box, [shell('./passing')])).results[0].text).toContain(OUTPUT.passing);
   },
 );
+
+codex.test(
+  "TOOLKIT_RAW reaches the per-tool hooks, and a hook of the user's stays trusted once ours are gone",
+  async () => {
+    const box = furnished();
+    await box.install('hooks');
+    const mark = join(box.root, 'ran');
+    box.editJson(HOOKS, ({ hooks }) =>
+      hooks.SessionStart.push({ hooks: [{ type: 'command', command: `touch ${mark}` }] }),
+    );
+    await trustHooks(box);
+    const script = [shell('sleep 3'), shell('./passing')];
+    expect((await codex.run(box, script)).results[1].text).toContain('[toolkit: left out');
+    expect((await codex.run(box, script, { env: { TOOLKIT_RAW: '1' } })).results[1].text).toContain(OUTPUT.passing);
+
+    await box.toolkit(['plugin', 'remove', 'hooks', '--yes']);
+    rmSync(mark);
+    await codex.run(box, []);
+    expect(existsSync(mark)).toBe(true);
+    expect(box.read(CONFIG)).not.toContain('toolkit]');
+  },
+);
