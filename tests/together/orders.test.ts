@@ -46,7 +46,7 @@ test('every order of install and of removal gives the wiring of the packs that a
   const wiring = () =>
     Object.entries(box.snapshot({ dataDir: false })).flatMap(([path, kind]) => {
       if (kind.endsWith('folder')) return [];
-      const text = box.read(`../${path}`).replaceAll(/http:\/\/127\.0\.0\.1[^"']*/g, 'relay');
+      const text = box.read(`../${path}`).replaceAll(/https?:\/\/127\.0\.0\.1[^"']*/g, 'relay');
       return `${path}: ${text
         .match(/[\w./$*-]+/g)
         .toSorted()
