@@ -1,14 +1,18 @@
+import { isReadableByOthers } from '../files/readable.ts';
 import type { Home } from '../installation/home.ts';
 import type { Relay, Route } from '../installation/relay.ts';
 import { hostNamed } from './registry.ts';
 import { fileSharedWithOthers } from './shared-file.ts';
 
 /** Why this host must not be pointed at the proxy, as its config stands now. */
-export async function pauseFor(home: Home, { host, paths }: Route): Promise<string | undefined> {
+export async function pauseFor(home: Home, route: Route): Promise<string | undefined> {
+  const { host, paths } = route;
   const policy = (await hostNamed(host).routing?.())?.policyAgainst?.(paths);
   if (policy) return policy;
   const shared = await fileSharedWithOthers(home, { host, paths });
   if (shared) return `another machine shares ${shared} (see toolkitMachines there), and could not reach this proxy`;
+  const open = await fileThatLendsSecret(home, route);
+  if (open) return `its base URL holds a secret, which other users who can read ${open} could then use (chmod 600 it)`;
   // Its hooks and our MCP server each start the daemon. The data dir stands for a project with no settings of its own.
   const setup = await hostNamed(host).setup();
   const edits = setup.edits(paths, { launcher: home.launcher, events: ['session-start', 'prompt'], tools: [] });
@@ -17,6 +21,16 @@ export async function pauseFor(home: Home, { host, paths }: Route): Promise<stri
     (part) => blockers.find(({ concerns = part }) => concerns === part)?.reason,
   );
   return hooks && server && `nothing could start the daemon: ${hooks}, and ${server}`;
+}
+
+/** Whoever reads our address can use the upstream, with a password or a key that the user had kept out of that file. */
+async function fileThatLendsSecret(home: Home, route: Route): Promise<string | undefined> {
+  const upstream = route.fromShell ? URL.parse(route.upstream ?? '') : undefined;
+  if (!upstream?.username && !upstream?.password && !/key|token|secret|sig|code/i.test(upstream?.search ?? ''))
+    return undefined;
+  const url = 'https://127.0.0.1/ours';
+  const edits = (await hostNamed(route.host).routing?.())?.edits(route, { url }, home) ?? [];
+  return edits.find(({ file, value }) => String(value).includes(url) && isReadableByOthers(file))?.file;
 }
 
 export async function withPauses(home: Home, relay: Relay): Promise<Relay> {

@@ -1,11 +1,16 @@
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
+import { rootCertificates } from 'node:tls';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { shellSample } from '../../cli/status/probe.ts';
+import { Config } from '../../core/config/config.ts';
 import { presentProcesses } from '../../core/installation/presence.ts';
-import { baseUrlOf } from '../../core/installation/relay.ts';
+import { accessOf, baseUrlOf } from '../../core/installation/relay.ts';
+import { readState } from '../../core/installation/state.ts';
 import { challenge } from '../../packs/proxy/daemon/client.ts';
+import { checkRoute } from '../../packs/proxy/probe/check.ts';
 import { listen } from '../harness/loopback.ts';
 import { builtRelease } from '../harness/release.ts';
 import { proxySandbox } from './installed.ts';
@@ -134,6 +139,44 @@ test("a spend warning holds one prompt of the user's, and never a subagent's", a
   expect(await hook(box, 'codex', 'UserPromptSubmit', { agent_id: 'helper' })).toBe('');
   expect(await hook(box, 'codex', 'UserPromptSubmit')).toMatch(/for this day.*Send this prompt again/s);
   expect(await hook(box, 'codex', 'UserPromptSubmit')).toBe('');
+});
+
+test("a limit in a session's environment holds in a daemon that was started without it", async () => {
+  const { box, relay } = proxySandbox();
+  box.write('.codex/config.toml', `openai_base_url = "${(await gateway()).url}/v1"\n`);
+  await box.install('proxy', '--host', 'codex');
+  const env = { TOOLKIT_PROXY_SPEND_DAY_USD: '0.0001', TOOLKIT_PROXY_SPEND_ACTION: 'refuse' };
+  const payload = { hook_event_name: 'UserPromptSubmit', session_id: 's1', cwd: box.project, prompt: 'Go.' };
+  await box.run(box.launcher, ['hook', 'codex'], { input: JSON.stringify(payload), env });
+  const statusIn = async (session) => {
+    const request = { method: 'POST', headers: { 'session-id': session }, body: '{"model":"gpt-5.5","input":"Go."}' };
+    return (await fetch(`${baseUrlOf(relay(), relay().routes[0])}/responses`, request)).status;
+  };
+  expect([await statusIn('s1'), await statusIn('s2')]).toEqual([402, 200]);
+});
+
+test('status probes the wire and the model that a route is used for, and says what it gets', async () => {
+  const { box, home, relay } = proxySandbox();
+  const { url } = await gateway();
+  box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url } });
+  box.write('.codex/config.toml', `openai_base_url = "${url}/v1"\n`);
+  await box.install('proxy', 'hooks', '--host', 'claude,codex');
+  const context = { home, project: box.project, env: {}, config: () => new Config() };
+  const said = async (at) =>
+    (await checkRoute(context, relay().routes[at], shellSample(home, readState(home)))).summary;
+
+  expect((await box.status('proxy')).hosts[0].reason).toMatch(/claude-opus-5-6 on \/v1\/messages passed.*metered only/);
+  expect(await said(1)).toMatch(/gpt-6\.3-astra on \/responses went from.*are filtered, and old ones stay/);
+  box.write('.codex/config.toml', `model = "gpt-5.5"\n${box.read('.codex/config.toml')}`);
+  expect(await said(1)).toMatch(/gpt-5\.5 on \/responses went from.*become stubs/);
+  // An alias names no model, so the one that was last billed stands for it.
+  box.editJson('.claude/settings.json', (settings) => Object.assign(settings, { model: 'sonnet[1m]' }));
+  await (await fetch(`${baseUrlOf(relay(), relay().routes[0])}/v1/messages`, { method: 'POST', body: '{}' })).text();
+  expect(await said(0)).toMatch(/claude-sonnet-4-5 on \/v1\/messages went from.*become stubs/);
+  // The daemon would mend this file within seconds, so the route is given another.
+  const stray = { ...relay().routes[0], id: 'stray' };
+  writeFileSync(accessOf(relay(), stray).trustFile, rootCertificates[0]);
+  await expect(checkRoute(context, stray)).rejects.toThrow('no request reaches the daemon');
 });
 
 test('after a lost state, removal still leads hosts away from the proxy, and no key to a default host', async () => {

@@ -14,7 +14,7 @@ import { startModel } from '../harness/model/mock.ts';
 import { responses } from '../harness/model/responses.ts';
 import { bash, claude } from '../hosts/claude/claude.ts';
 import { asArguments, codex, PLAIN_TOOLS_MODEL, shell } from '../hosts/codex/codex.ts';
-import { opencode } from '../hosts/opencode/opencode.ts';
+import { opencode, bash as opencodeBash } from '../hosts/opencode/opencode.ts';
 import { proxySandbox } from './installed.ts';
 
 const OPENCODE = { autoupdate: false, share: 'disabled', snapshot: false, model: 'anthropic/claude-sonnet-4-5' };
@@ -146,6 +146,25 @@ opencode.test('opencode: with our program deleted it goes direct', async () => {
   const { box, run, relayed } = await stage('opencode');
   rmSync(box.launcher);
   expect([await run(), await relayed()]).toEqual([expect.stringContaining('Done.'), 0]);
+});
+
+opencode.test('opencode: an open session outlives a removal', async () => {
+  const staged = await stage('opencode', [() => opencodeBash(`${staged.box.launcher} plugin remove proxy --yes`)]);
+  expect(await staged.run()).toContain('Done.');
+  expect(staged.model.turns[1].results[0].text).toContain('Removed proxy');
+});
+
+codex.test('codex: it goes direct while neither a hook nor our server could start the daemon', async () => {
+  const { box, run, model, relay } = await stage('codex');
+  const setServer = (from, to) => box.write('.codex/config.toml', box.read('.codex/config.toml').replace(from, to));
+  setServer('args = ["mcp"]', 'args = ["mcp"]\nenabled = false');
+  await box.toolkit(['daemon', 'start']);
+  expect(relay().routes[0].paused).toContain('nothing could start the daemon');
+  expect(box.read('.codex/config.toml')).toContain(model.url);
+  expect(await run()).toContain('Done.');
+  setServer('enabled = false', '');
+  await box.toolkit(['daemon', 'start']);
+  expect(box.read('.codex/config.toml')).toContain(relay().token);
 });
 
 async function corporateProxy() {

@@ -1,6 +1,8 @@
+import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { planRelay, routeEdits } from '../../cli/install/relay/plan.ts';
+import { pauseFor } from '../../core/hosts/pause.ts';
 import { Home } from '../../core/installation/home.ts';
 import { baseUrlOf } from '../../core/installation/relay.ts';
 import { Sandbox } from '../harness/sandbox.ts';
@@ -131,3 +133,44 @@ test("the user's CA file is kept when ours stands in its place, in the settings 
   expect(await filesOf({ env: ours }, ours, inShell)).toEqual(['/ca.pem']);
   expect(await filesOf({ env: ours }, newer, inShell)).toEqual(['/new.pem']);
 });
+
+test('an installation without TLS gets it at an update, on the same port, and loses it at a rollback', async () => {
+  const plan = planner('codex');
+  const known = await plan('openai_base_url = "https://gateway.invalid"');
+  const plain = baseUrlOf(known, known.routes[0]);
+  const update = { known, afresh: false, tlsDir: '/tls' };
+  const updated = await plan(`openai_base_url = "${plain}"`, {}, update);
+  const secure = (await valuesOf(updated)).openai_base_url;
+  expect([secure, updated.routes]).toEqual([plain.replace('http:', 'https:'), known.routes]);
+  expect(await plan(`openai_base_url = "${secure}"`, {}, { known: updated, afresh: false })).toEqual(known);
+  expect(await plan(`openai_base_url = "${plain}"`, { CODEX_CA_CERTIFICATE: '/ca.pem' }, update)).toMatchObject({
+    routes: [],
+    declined: [{ reason: expect.stringContaining('CODEX_CA_CERTIFICATE') }],
+  });
+});
+
+test.skipIf(process.platform === 'win32')(
+  "a password from the shell is not lent to those who can read the host's config",
+  async () => {
+    // Outside the sandbox, whose own folders keep other users out.
+    const dir = mkdtempSync('/tmp/open-');
+    onTestFinished(() => rmSync(dir, { recursive: true }));
+    const paths = { settings: join(dir, 'settings.json'), state: join(dir, 'state.json') };
+    writeFileSync(paths.settings, '{}');
+    const pauseWith = async (url, dirMode, fileMode) => {
+      chmodSync(dir, dirMode);
+      chmodSync(paths.settings, fileMode);
+      const { routes } = await planRelay({
+        placements: [{ host: 'claude', paths }],
+        afresh: true,
+        env: { ANTHROPIC_BASE_URL: url },
+      });
+      return pauseFor(new Home(join(dir, 'data')), routes[0]);
+    };
+    const secret = 'https://me:made-up@gateway.invalid';
+    expect(await pauseWith(secret, 0o755, 0o644)).toContain('chmod 600');
+    expect(await pauseWith(secret, 0o755, 0o600)).toBeUndefined();
+    expect(await pauseWith(secret, 0o700, 0o644)).toBeUndefined();
+    expect(await pauseWith('https://gateway.invalid', 0o755, 0o644)).toBeUndefined();
+  },
+);

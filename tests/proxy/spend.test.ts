@@ -113,6 +113,14 @@ test('a body that cannot be read does not get past a limit', async () => {
   expect((await nine(MODEL, { 'content-encoding': 'lzma' })).passed).toBe(0);
 });
 
+test('past a limit, what cannot be metered stops too, and counting tokens does not', async () => {
+  const { rig, nine } = await stage(LIMIT);
+  const post = async (path) => (await fetch(rig.url() + path, { method: 'POST', body: '{}' })).status;
+  expect(await post('/v1/messages/batches')).toBe(200);
+  await nine();
+  expect([await post('/v1/messages/batches'), await post('/v1/messages/count_tokens')]).toEqual([402, 200]);
+});
+
 test.each([
   ['session', '', 'names no session'],
   ['project', 'unheard-of', 'No hook has named the project'],

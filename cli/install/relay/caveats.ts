@@ -20,7 +20,8 @@ export async function caveatsOf(before: State, after: State): Promise<string[]> 
     }
     for (const { host } of now ? [] : (was?.routes ?? [])) {
       const { title, routing } = hostNamed(host);
-      if (!(await routing?.())?.followsChanges) lines.push(`${title}: Open sessions lose their model until restarted.`);
+      const { followsChanges, leavesBaseUrl } = (await routing?.()) ?? {};
+      if (!followsChanges && !leavesBaseUrl) lines.push(`${title}: Open sessions lose their model until restarted.`);
     }
   }
   return [...new Set(lines)];

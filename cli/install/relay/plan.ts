@@ -50,7 +50,9 @@ export async function planRelay({ known, placements, bypassed, env, afresh, tlsD
     }
     const found = routing.discover(paths, env);
     const had = known?.routes.filter((route) => route.host === host && samePaths(route, paths)) ?? [];
-    if (known && !afresh) {
+    // An update that brings TLS must not leave a host with a certificate that it cannot be given.
+    const isLeftOut = tlsDir && !known?.tlsDir && !routing.leavesBaseUrl && found.declined.length > 0;
+    if (known && !afresh && !isLeftOut) {
       for (const route of had) {
         const way = found.ways.find(({ provider }) => provider === route.provider);
         const hasOwnCa = way?.caSetting && !isTrustFile(way.caSetting);

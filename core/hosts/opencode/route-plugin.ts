@@ -12,7 +12,7 @@ const PREFIX = 'toolkit-route-';
 export interface PluginRoute extends Access {
   launcher: string;
   provider: string;
-  /** The base URLs that the route stands in for, with no slash at the end. The empty one is that of a config with none. */
+  /** The base URLs that the route stands in for, with no slash at the end. The upstream's is first, and the empty one is that of a config with none. */
   replaces: string[];
 }
 
@@ -20,10 +20,11 @@ export interface PluginRoute extends Access {
  * OpenCode has no setting for a certificate, but a plugin can give one. The base URL is set here too, so that it goes
  * straight to its provider wherever plugins do not load, or our program is gone.
  */
-function pluginText(route: PluginRoute): string {
+function pluginText(file: string, route: PluginRoute): string {
   return `${PLUGIN_MARK}
 import { existsSync, readFileSync } from 'node:fs';
 
+const FILE = ${JSON.stringify(file)};
 const ROUTE = ${JSON.stringify(route)};
 
 export const ToolkitRoute = async () => ({
@@ -40,7 +41,10 @@ export const ToolkitRoute = async () => ({
       if (!String(input?.url ?? input).startsWith(ROUTE.url + '/')) return direct(input, init);
       const tls = ROUTE.trustFile && { ca: readFileSync(ROUTE.trustFile, 'utf8'), rejectUnauthorized: true };
       return direct(input, { ...init, ...(tls && { tls }) }).catch((error) => {
-        if (!init?.signal?.aborted) error.message += ' (toolkit\\'s proxy did not answer. To go direct, run "toolkit off" and restart OpenCode.)';
+        // After "off" or a removal this file is gone, and the daemon need not come back. It has read nothing of the request.
+        const isRefused = ['ECONNREFUSED', 'ConnectionRefused'].includes(error.code) && !input.url;
+        if (isRefused && !existsSync(FILE)) return direct(ROUTE.replaces[0] + String(input).slice(ROUTE.url.length), init);
+        if (!init?.signal?.aborted) error.message += ' (toolkit\\'s proxy did not answer. To go direct, run "toolkit off".)';
         throw error;
       });
     };
@@ -52,13 +56,14 @@ export const ToolkitRoute = async () => ({
 }
 
 export function routePluginEdit({ id, paths }: Route, route: PluginRoute): Edit {
+  const file = join(dirname(paths.plugin ?? ''), `${PREFIX}${id}.js`);
   return {
-    file: join(dirname(paths.plugin ?? ''), `${PREFIX}${id}.js`),
+    file,
     format: 'file',
     label: `a plugin that points the provider "${route.provider}" at the proxy`,
     op: 'set',
     path: [],
-    value: pluginText(route),
+    value: pluginText(file, route),
     identity: PLUGIN_MARK,
     ours: {},
   };

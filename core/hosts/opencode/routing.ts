@@ -114,7 +114,7 @@ function traffic({ paths, provider }: Route, project: string, env: Env): Traffic
 }
 
 export const routing: Routing = {
-  costs: ['It keeps the base URL that it started with: restart it after "off" or a removal.'],
+  costs: ['A plugin sets its base URL at each start, so with --pure it goes direct, past any spend limit.'],
   followsChanges: false,
   leavesBaseUrl: true,
   discover,

@@ -8,6 +8,7 @@ import { exchange } from '../hop/exchange.ts';
 import { admit, refuseWebPages, sameSecret } from '../hop/gate.ts';
 import { Refusal, sendJson } from '../hop/refusal.ts';
 import { declineUpgrade, tunnel } from '../hop/tunnel.ts';
+import { checkUnmetered } from '../hop/unmetered.ts';
 import { Upstreams } from '../hop/upstream.ts';
 import { Workshop, type WorkshopOptions } from '../hop/workshop.ts';
 import { answerProbe } from '../probe/answer.ts';
@@ -134,8 +135,9 @@ export class ProxyServer {
     try {
       const admitted = await admit(request, this.options.relay());
       // Over a socket we could neither count nor archive, nor, while toolkit is off, send results as they were first sent.
-      if (wireFor(admitted.url.pathname)?.fallsBackToHttp) declineUpgrade(client, 426);
-      else await tunnel(this.upstreams, admitted, { request, client, early });
+      if (wireFor(admitted.url.pathname)?.fallsBackToHttp) return declineUpgrade(client, 426);
+      checkUnmetered(this.workshop, admitted, request.headers);
+      await tunnel(this.upstreams, admitted, { request, client, early });
     } catch (error) {
       declineUpgrade(client, error instanceof Refusal ? error.status : 502);
     }

@@ -1,14 +1,17 @@
+import { messageOf } from '../../../core/errors.ts';
 import { needsReview } from '../../../core/hosts/pause.ts';
 import { hostNamed } from '../../../core/hosts/registry.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import { isPresent } from '../../../core/installation/presence.ts';
-import { accessOf, type Relay, type Route } from '../../../core/installation/relay.ts';
 import type { EventOf } from '../../../core/kernel/events.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
 import { PROBE_VARIABLE } from '../../../core/packs/session.ts';
 import { installedIn } from '../installed.ts';
 import { Records } from '../records/records.ts';
+import { limitVariablesIn } from '../records/session-limits.ts';
+import { readSpendRules } from '../spend/rules.ts';
 import { ensureDaemon, repairRoutes } from './control.ts';
+import { obstacleFor } from './obstacle.ts';
 import { daemonRole } from './protocol.ts';
 
 /** Together with two challenges these stay inside dispatch's deadline, after which a prompt would go out unheld. */
@@ -16,6 +19,13 @@ const START_MS = 4000;
 const MOVE_MS = 4000;
 
 type Event = EventOf<'session-start' | 'prompt'>;
+
+interface Remembered {
+  startedOn: number;
+  warning?: string;
+  /** Why the daemon could not be told. */
+  fault?: string;
+}
 
 /** At each start and each prompt: is the daemon up, is it ours, and is it where this session sends its requests? */
 export async function watch(home: Home, event: Event): Promise<Decision | undefined> {
@@ -36,7 +46,10 @@ export async function watch(home: Home, event: Event): Promise<Decision | undefi
   const obstacle = await obstacleFor(installed.relay, routes);
   if (obstacle) return hold('cannot be routed', obstacle);
 
-  const { startedOn, warning } = remember(home, event, port, follows);
+  const { startedOn, warning, fault } = remember(home, event, port, follows);
+  if (fault && Object.keys(limitVariablesIn(process.env)).length > 0 && readSpendRules(home, process.env).refuses) {
+    return hold('limit unchecked', `this session's spend limit cannot be checked (${fault}). Run "toolkit doctor".`);
+  }
   // The review has started the daemon, and used the time that there is.
   if (isReviewed || routes.every(({ paused }) => paused)) return undefined;
   const listener = await ensureDaemon(home, installed, process.env, START_MS);
@@ -67,8 +80,8 @@ export async function watch(home: Home, event: Event): Promise<Decision | undefi
   return warning === undefined ? undefined : hold('spend warning', `${warning}\nSend this prompt again to go on.`);
 }
 
-/** Tells the daemon the session's project, and returns the port that the session was last known to use. */
-function remember(home: Home, event: Event, port: number, follows: boolean): { startedOn: number; warning?: string } {
+/** Tells the daemon the session's project and limits, and returns the port that the session was last known to use. */
+function remember(home: Home, event: Event, port: number, follows: boolean): Remembered {
   try {
     using records = new Records(home);
     const { origin } = event;
@@ -76,31 +89,16 @@ function remember(home: Home, event: Event, port: number, follows: boolean): { s
     const startedOn = (isNewProcess ? undefined : records.sessions.find(origin)?.port) ?? port;
     // A host that follows its settings has done so by the time that a held prompt is sent again.
     records.sessions.note(origin, origin.project, follows && event.type === 'prompt' ? port : startedOn, Date.now());
+    records.sessionLimits.note(origin, limitVariablesIn(process.env));
     // A subagent's prompt is the agent's own: nobody would read the warning, or send it again.
     const isUsers = event.type === 'prompt' && !origin.agent;
     return { startedOn, warning: isUsers ? records.sessions.takeWarning(origin) : undefined };
-  } catch {
+  } catch (error) {
     // Without its project a session is only relayed. The port has to be checked all the same.
-    return { startedOn: port };
+    return { startedOn: port, fault: messageOf(error) };
   }
 }
 
 async function move(home: Home, from: number): Promise<boolean> {
   return (await repairRoutes(home, MOVE_MS)) && installedIn(home)?.relay.port !== from;
-}
-
-/** Why the requests of this session, which go to us, must not be sent or would not arrive. */
-async function obstacleFor(relay: Relay, routes: readonly Route[]): Promise<string | undefined> {
-  const faults: (string | undefined)[] = [];
-  for (const route of routes) {
-    const { title, routing: load } = hostNamed(route.host);
-    const routing = await load?.();
-    if (!routing?.isRouted?.(process.env)) continue;
-    const policy = routing.policyAgainst?.(route.paths);
-    if (policy) return `this prompt was not sent, because ${policy}. Restart ${title}, which then goes direct.`;
-    faults.push(routing.faultIn?.(process.env, accessOf(relay, route)));
-  }
-  const fault = faults.find(Boolean);
-  const advice = `Run "toolkit plugin install proxy" in this shell, or "toolkit off" to go direct, and restart the agent.`;
-  return fault && `this prompt was not sent, because its requests would not reach the proxy: ${fault}. ${advice}`;
 }

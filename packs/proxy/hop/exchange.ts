@@ -10,6 +10,7 @@ import { endToEnd, type Header } from './headers.ts';
 import { Refusal } from './refusal.ts';
 import { tap } from './tap.ts';
 import { Treatment } from './treatment.ts';
+import { checkUnmetered } from './unmetered.ts';
 import type { Outgoing, Upstreams } from './upstream.ts';
 import type { Workshop } from './workshop.ts';
 
@@ -45,6 +46,7 @@ export async function exchange(
       throw unreachable(admitted, error);
     });
   if (!wire || request.method !== 'POST') {
+    if (request.method === 'POST') checkUnmetered(workshop, admitted, request.headers);
     const chunked: Header[] = request.headers['transfer-encoding'] ? [['Transfer-Encoding', 'chunked']] : [];
     return relay(await send(request, [...outgoing.headers, ...chunked]), response);
   }

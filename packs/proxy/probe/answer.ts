@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { PROBE_VARIABLE } from '../../../core/packs/session.ts';
 import type { Wire } from '../../../core/wires/wire.ts';
+import { keysOf } from '../archive/keys.ts';
 import { MAX_BODY_BYTES, readAll } from '../hop/body.ts';
 import type { Admitted } from '../hop/gate.ts';
 import { Refusal, sendJson } from '../hop/refusal.ts';
@@ -32,13 +33,19 @@ export async function answerProbe(
   using workshop = new Workshop({ ...real.options, env, log: (line) => faults.push(line) });
   const session = { host: admitted.route.host, session: admitted.routing.identify(request.headers).session ?? '' };
   workshop.records.sessions.note(session, real.home.root, 0, real.now());
+  const prompt = wire.read(body);
+  if (prompt?.history.uses.length) {
+    // Its cache has long expired, so the money rule has no reason to leave an old result whole.
+    const { root, thread } = keysOf(prompt, { ...session, project: real.home.root }, admitted.url.host);
+    const account = { lastAt: 0, lastBytes: 0, billed: 0, saved: 0, wouldSave: 0, headBytes: prompt.headBytes };
+    workshop.records.conversations.saveAccount(root, thread, account);
+  }
   using treatment = new Treatment(workshop, admitted, wire, request.headers);
   const sent = (await treatment.prepare(body)) ?? body;
   const { handling } = treatment;
   const answer: ProbeAnswer = {
     upstream: admitted.url.host,
     handling,
-    isEditable: wire.read(body)?.bound === false,
     faults,
     bytesBefore: body.length,
     bytesAfter: sent.length,

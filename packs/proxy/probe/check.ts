@@ -7,6 +7,7 @@ import { accessOf, type Relay, type Route } from '../../../core/installation/rel
 import { grouped } from '../../../core/kernel/text.ts';
 import type { LifecycleContext, RouteCheck, ShellSample } from '../../../core/packs/lifecycle.ts';
 import { validateJson } from '../../../core/validate.ts';
+import { wireFor } from '../../../core/wires/registry.ts';
 import { call, challenge } from '../daemon/client.ts';
 import { isCurrent } from '../daemon/control.ts';
 import { PROBE_HEADER } from '../daemon/protocol.ts';
@@ -23,8 +24,6 @@ const UNKNOWN_MODEL = 'an unknown model';
 const AnswerSchema = v.object({
   upstream: v.string(),
   handling: v.string(),
-  /** Whether old results of this model may be replaced. */
-  isEditable: v.boolean(),
   faults: v.array(v.string()),
   bytesBefore: v.number(),
   bytesAfter: v.number(),
@@ -51,8 +50,10 @@ export async function checkRoute(
   const routing = (await hostNamed(route.host).routing?.()) as Routing;
   const traffic = routing.traffic(route, project, env);
   const model = modelOn(home, relay, route, traffic) ?? UNKNOWN_MODEL;
-  const answer = await send(relay, route, routing, traffic.path, sampleRequest(traffic.path, model, fresh));
-  const { upstream, handling, isEditable, faults, bytesBefore, bytesAfter } = answer;
+  const body = sampleRequest(traffic.path, model, fresh);
+  const isEditable = wireFor(traffic.path)?.read(Buffer.from(body))?.bound === false;
+  const answer = await send(relay, route, routing, traffic.path, body);
+  const { upstream, handling, faults, bytesBefore, bytesAfter } = answer;
   const sample = `a sample for ${model} on ${traffic.path}`;
   if (faults[0] || (isEditable && handling !== HANDLING.stubbed)) {
     return { degraded: true, summary: `requests pass, but ${sample} was not shortened (${faults[0] ?? handling})` };

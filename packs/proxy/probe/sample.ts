@@ -3,7 +3,7 @@ import type { ShellSample } from '../../../core/packs/lifecycle.ts';
 const OLD_RESULT = 'An old line.\n'.repeat(400);
 const EXPAND = 'mcp__toolkit__expand';
 
-/** A conversation with an old result and no cache, which the money rule has no reason to leave whole. */
+/** A conversation with an old result and a new one, on the wire that `path` names. */
 export function sampleRequest(path: string, model: string, fresh: ShellSample | undefined): string {
   const last = fresh ?? { command: 'true', output: 'Done.' };
   if (path.endsWith('/messages')) return JSON.stringify({ model, ...messages(last) });

@@ -8,6 +8,7 @@ import { PACK } from '../name.ts';
 import { CHARGES_TABLE, Charges } from './charges.ts';
 import { Conversations } from './conversations.ts';
 import { Requests } from './requests.ts';
+import { SESSION_LIMITS_TABLE, SessionLimits } from './session-limits.ts';
 import { Sessions } from './sessions.ts';
 import { Sightings } from './sightings.ts';
 import { Trials } from './trials.ts';
@@ -49,6 +50,7 @@ const migrations = [
 
 const additions = {
   charges: CHARGES_TABLE,
+  session_limits: SESSION_LIMITS_TABLE,
   sightings: `
     CREATE TABLE sightings (
       call_id TEXT NOT NULL, digest TEXT NOT NULL, replacement TEXT, PRIMARY KEY (call_id, digest)
@@ -78,6 +80,7 @@ export class Records {
   readonly trials: Trials;
   readonly requests: Requests;
   readonly charges: Charges;
+  readonly sessionLimits: SessionLimits;
   /** Runs the work in one transaction. */
   readonly atOnce: (work: () => void) => void;
 
@@ -98,6 +101,7 @@ export class Records {
     this.trials = new Trials(sql);
     this.requests = new Requests(sql);
     this.charges = new Charges(sql);
+    this.sessionLimits = new SessionLimits(sql);
   }
 
   /** Takes the write lock and gives it back. */
@@ -108,6 +112,7 @@ export class Records {
   /** Forgets conversations whose cache is long gone. Billed usage stays, and so do sightings: a host can resume at any time. */
   prune(now: number): void {
     this.sessions.forgetBefore(now - KEEP_MS);
+    this.sessionLimits.forgetOrphans();
     this.conversations.forgetBefore(now - KEEP_MS);
   }
 

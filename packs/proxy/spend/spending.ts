@@ -9,6 +9,8 @@ import type { Records } from '../records/records.ts';
 import { Budgets, type Hold, limitsFor } from './budgets.ts';
 import { readSpendRules, type SpendRules } from './rules.ts';
 
+const NO_USAGE = { input: 0, cacheRead: 0, cacheWrite: 0, cacheWrite1h: 0, output: 0 };
+
 /** What the limits say to a request. */
 export interface Clearance {
   hold?: Hold;
@@ -20,14 +22,15 @@ export interface Clearance {
 /** The spend limits of one daemon. A limit that cannot be checked counts as one that has been reached. */
 export class Spending {
   readonly prices: () => Prices;
-  private readonly rules: () => SpendRules;
+  private readonly rules: (variables?: Env) => SpendRules;
   private readonly records: () => Records;
   private readonly budgets = new Budgets();
   /** Spent, and not yet in the database. */
   private readonly unwritten: Charge[] = [];
 
   constructor(home: Home, env: Env, records: () => Records) {
-    this.rules = keepFresh([home.configFile], () => readSpendRules(home, env));
+    const usual = keepFresh([home.configFile], () => readSpendRules(home, env));
+    this.rules = (variables) => (variables ? readSpendRules(home, { ...env, ...variables }) : usual());
     this.prices = keepFresh([home.configFile], () => new Prices(this.rules().prices));
     this.records = records;
   }
@@ -39,7 +42,7 @@ export class Spending {
 
   /** Reserves the request's estimate. Dispose of the hold when it has ended. */
   clear(origin: Origin, estimate: Priceable): Clearance {
-    const rules = this.rules();
+    const rules = this.rules(this.variablesOf(origin));
     if (!rules.isUnchecked && !Object.values(rules.usd).some(Boolean)) return {};
     let hold: Hold | undefined;
     let cause = rules.isUnchecked ? rules.fault : unknownOwner(rules, origin);
@@ -55,10 +58,26 @@ export class Spending {
     return { hold, warning: rules.fault ? `The last good spend limits hold. ${rules.fault}` : this.unpriced(estimate) };
   }
 
+  /** For what cannot be priced, such as a batch or a WebSocket: why it must not be sent, if a limit is used up. */
+  refusalOf(origin: Origin, at: number): string | undefined {
+    const { hold, refusal } = this.clear(origin, { model: '', at, usage: NO_USAGE });
+    hold?.[Symbol.dispose]();
+    return refusal;
+  }
+
   /** Counts dollars that no priced request in the records stands for. Throws if they have to wait in memory. */
   charge(charge: Charge): void {
     this.unwritten.push(charge);
     this.write();
+  }
+
+  private variablesOf(origin: Origin): Env | undefined {
+    try {
+      return this.records().sessionLimits.find(origin);
+    } catch {
+      // The session's hook meets the same fault, and holds the prompt if it has such limits.
+      return undefined;
+    }
   }
 
   private write(): void {

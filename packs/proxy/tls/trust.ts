@@ -11,8 +11,8 @@ export async function writeTrustFiles(relay: Relay): Promise<void> {
   const certificate = await ensureCertificate(relay.tlsDir);
   for (const route of relay.routes) {
     const { trustFile = '' } = accessOf(relay, route);
-    const theirs = (await authoritiesOf(route)).filter((pem) => pem !== certificate);
-    const text = [certificate, ...theirs].map((pem) => `${pem.trim()}\n`).join('');
+    const all = [certificate, ...(await authoritiesOf(route))].map((pem) => `${pem.trim()}\n`);
+    const text = [...new Set(all)].join('');
     if (readIfPresent(trustFile)?.toString() !== text) replaceFile(trustFile, text, { concurrent: true });
   }
 }

@@ -1,0 +1,18 @@
+import { hostNamed } from '../../../core/hosts/registry.ts';
+import { accessOf, type Relay, type Route } from '../../../core/installation/relay.ts';
+
+/** Why the requests of this session, which go to us, must not be sent or would not arrive. */
+export async function obstacleFor(relay: Relay, routes: readonly Route[]): Promise<string | undefined> {
+  const faults: (string | undefined)[] = [];
+  for (const route of routes) {
+    const { title, routing: load } = hostNamed(route.host);
+    const routing = await load?.();
+    if (!routing?.isRouted?.(process.env)) continue;
+    const policy = routing.policyAgainst?.(route.paths);
+    if (policy) return `this prompt was not sent, because ${policy}. Restart ${title}, which then goes direct.`;
+    faults.push(routing.faultIn?.(process.env, accessOf(relay, route)));
+  }
+  const fault = faults.find(Boolean);
+  const advice = `Run "toolkit plugin install proxy" in this shell, or "toolkit off" to go direct, and restart the agent.`;
+  return fault && `this prompt was not sent, because its requests would not reach the proxy: ${fault}. ${advice}`;
+}
