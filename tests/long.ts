@@ -6,6 +6,7 @@ export const LONG_TESTS = [
   'tests/graph/host-rules.test.ts',
   'tests/memory/hosts.test.ts',
   'tests/proxy/{obeying-hosts,real-hosts,real-routes}.test.ts',
+  'tests/privacy/real-hosts.test.ts',
   // It boots wine.
   'tests/core/windows-files.test.ts',
   // Many runs, orders or kills of the same thing.

@@ -1,3 +1,4 @@
+import { exclusionsIn } from '../../core/config/switches.ts';
 import type { Feature } from '../../core/kernel/feature.ts';
 import type { PackCode, PackContext } from '../../core/packs/pack.ts';
 import { toonFeature } from './first-sight/toon-feature.ts';
@@ -30,7 +31,7 @@ export const pack: PackCode = {
   },
   async replay({ config }) {
     const { archivePolicy } = await import('./archive/replay.ts');
-    return { history: [archivePolicy(rulesOf(config))] };
+    return { history: [archivePolicy(rulesOf(config), () => exclusionsIn(config, ''))] };
   },
   policies: async () => ({ archive: (await import('./archive/recorded.ts')).rerun }),
   requests: async (home) => (await import('./report.ts')).billedRequests(home),

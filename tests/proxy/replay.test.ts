@@ -39,3 +39,8 @@ test('replay backs off for a week after a loss, as the daemon does, and never ed
   const days = [{ day: 0, rereadTokens: 2000 }, { day: 1 }, { day: 8 }, { day: 9, model: BOUND }];
   expect(days.map((conversation) => play(policy, conversation) > 0)).toEqual([true, false, true, false]);
 });
+
+test('replay credits nothing for calls that the user has excluded', () => {
+  const excluding = (entry) => archivePolicy(rulesOf(new Config()), () => ({ entries: [entry] }));
+  expect(['Read', 'Bash'].map((entry) => play(excluding(entry), { day: 0 }) > 0)).toEqual([false, true]);
+});

@@ -1,4 +1,5 @@
 import { hosts } from '../../../core/hosts/registry.ts';
+import { type Excludes, type Exclusions, excluding } from '../../../core/kernel/exclusions.ts';
 import type { HistoryDecider, HistoryPart, HistoryPolicy, HistoryRequest } from '../../../core/packs/replay.ts';
 import { asksToExpand } from '../../../core/wires/calls.ts';
 import type { History, ToolUse } from '../../../core/wires/history.ts';
@@ -13,19 +14,21 @@ import { admitted, booked, judged, type Trial } from './trial.ts';
 type Parts = { input: HistoryPart; result: HistoryPart };
 
 /** The shipped money rule and trial, fed from transcripts. */
-export function archivePolicy(rules: Rules): HistoryPolicy {
+export function archivePolicy(rules: Rules, exclusions: () => Exclusions = () => ({ entries: [] })): HistoryPolicy {
   /** By model. Replay takes the provider to bill as predicted, so only a loss stops one. */
   const trials = new Map<string, Trial>();
   let begun = 0;
   return {
     feature: 'archive',
-    begin: ({ host }) => (hosts[host]?.routing ? decider(rules, trials, String(begun++)) : undefined),
+    begin: ({ host }) =>
+      hosts[host]?.routing ? decider(rules, excluding(exclusions), trials, String(begun++)) : undefined,
   };
 }
 
-function decider(rules: Rules, trials: Map<string, Trial>, root: string): HistoryDecider {
+function decider(rules: Rules, excludes: Excludes, trials: Map<string, Trial>, root: string): HistoryDecider {
   /** Replay shows parts as they stand after our edits. A client goes on sending them whole. */
   const whole = new WeakMap<HistoryPart, number>();
+  const excluded = new Map<string, boolean>();
   let first: { part: HistoryPart | undefined; turn: number } = { part: undefined, turn: 0 };
   let standing = { settled: 0, cuts: new Map<string, Cut>() };
   let account: Account | undefined;
@@ -42,6 +45,10 @@ function decider(rules: Rules, trials: Map<string, Trial>, root: string): Histor
     if (parts.length === 0 || bindsHistory(model)) return undefined;
 
     const { history, partsOf } = historyOf(request, whole, first.turn);
+    for (const use of history.uses) {
+      if (!excluded.has(use.call.id)) excluded.set(use.call.id, excludes(use.call) !== undefined);
+      use.excluded = excluded.get(use.call.id);
+    }
     const caching = isAnthropic ? { lifetimeMs, keepsPrefix: true } : cachingOf(model);
     const terms = { ...termsOf(caching, rates, rules), window: { tokens: windowOf(model), bytesPerToken } };
     standing.settled = Math.min(standing.settled, history.uses.length);
