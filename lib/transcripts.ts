@@ -1,6 +1,7 @@
 // `toolkit/transcripts`: the readers behind `stats` and `replay`.
 import { Sources } from '../cli/measure/sources/find.ts';
 import type { RequestEvent, TranscriptEvent } from '../core/transcripts/events.ts';
+import type { Reading } from '../core/transcripts/reader.ts';
 import { RequestSet } from '../core/transcripts/request-set.ts';
 
 export type { Usage } from '../core/prices/usage.ts';
@@ -24,24 +25,25 @@ export interface ReadOptions {
 
 /** Every event, file by file. A file's content says which host wrote it. Hosts repeat requests, so do not add these up. */
 export function readTranscripts(options: ReadOptions = {}): AsyncIterable<TranscriptEvent> {
-  return eventsIn(options, false);
+  return eventsIn(options, {});
 }
 
 /** Each billed request once, however many rows, files and forks repeat it. */
 export async function readRequests(options: ReadOptions = {}): Promise<RequestEvent[]> {
   const requests = new RequestSet();
-  for await (const event of eventsIn(options, true)) if (event.type === 'request') requests.add(event);
+  const reading: Reading = { requestsOnly: true, total: (total) => requests.totals.add(total) };
+  for await (const event of eventsIn(options, reading)) if (event.type === 'request') requests.add(event);
   return requests.billed();
 }
 
-async function* eventsIn({ paths, onSkip }: ReadOptions, requestsOnly: boolean): AsyncGenerator<TranscriptEvent> {
+async function* eventsIn({ paths, onSkip }: ReadOptions, reading: Reading): AsyncGenerator<TranscriptEvent> {
   // An empty list must not fall back on the user's own transcripts.
   if (paths?.length === 0) return;
   const sources = await Sources.find(process.env, paths);
   for (const file of sources.files) {
     try {
       const skip = (reason: string): void => sources.skips.add(file.path, reason);
-      yield* sources.readers.get(sources.formatOf(file) ?? '')?.read(file.path, { requestsOnly, skip }) ?? [];
+      yield* sources.readers.get(sources.formatOf(file) ?? '')?.read(file.path, { ...reading, skip }) ?? [];
     } catch (error) {
       sources.skips.addError(file.path, error);
     }

@@ -16,9 +16,12 @@ interface Stamped {
  */
 export interface RequestEvent extends Stamped {
   type: 'request';
+  /** Behind some gateways, several requests have the same one. */
   id: string;
   /** In a fork: the id that this request has in the parent, if the parent made it. */
   copyOf?: string;
+  /** Names that its copies in other files share, where the original may be gone. */
+  aliases?: string[];
   model: string;
   /** Whose API served it: `anthropic`, `openai`, `google`, or the host's name for another provider. */
   api: string;
@@ -29,7 +32,17 @@ export interface RequestEvent extends Stamped {
   subscription?: boolean;
   /** A call beside the conversation, such as the one that writes a compaction's summary. */
   aside?: boolean;
+  /** Where inference was held to, at a surcharge. */
+  region?: string;
+  webSearches?: number;
+  /** The dollars that the host itself gives for it. */
+  hostUsd?: number;
+  /** It stands for calls that the host logged only in a total. */
+  isSum?: boolean;
 }
+
+/** What a host says that a session has used of one model. Totals with the same id are states of one count. */
+export type SessionTotal = Omit<RequestEvent, 'type'>;
 
 export interface TextEvent extends Stamped {
   type: 'text';

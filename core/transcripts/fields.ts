@@ -21,6 +21,11 @@ export function count(value: unknown): number {
   return Number.isSafeInteger(value) && (value as number) > 0 ? (value as number) : 0;
 }
 
+/** Hosts write 0 where they know no price. */
+export function dollars(value: unknown): number | undefined {
+  return Number.isFinite(value) && (value as number) > 0 ? (value as number) : undefined;
+}
+
 /** An ISO date or Unix milliseconds. It is 0 for anything else. */
 export function time(value: unknown): number {
   const at = count(typeof value === 'string' ? Date.parse(value) : value);

@@ -1,4 +1,5 @@
 import { closeSync, openSync, readSync } from 'node:fs';
+import { isCompressed, unpacked } from './compressed.ts';
 
 /** Far above the largest rows that hosts write, which hold a few images or a PDF. */
 export const MAX_LINE_BYTES = 64 * 1024 * 1024;
@@ -18,6 +19,7 @@ let spare: Buffer | undefined;
 
 /** The lines of a file of any size, from byte `offset`, holding no more than one long line in memory. */
 export function* linesOf(path: string, offset = 0, maxBytes = MAX_LINE_BYTES): Generator<Line> {
+  if (isCompressed(path)) return yield* linesIn(unpacked(path), offset, maxBytes);
   const file = openSync(path, 'r');
   const chunk = spare ?? Buffer.allocUnsafe(CHUNK_BYTES);
   spare = undefined;
@@ -40,6 +42,25 @@ export function* linesOf(path: string, offset = 0, maxBytes = MAX_LINE_BYTES): G
     }
   } finally {
     spare = chunk;
+    closeSync(file);
+  }
+}
+
+function* linesIn(data: Buffer, offset: number, maxBytes: number): Generator<Line> {
+  for (let start = offset; start < data.length; ) {
+    const newline = data.indexOf(NEWLINE, start);
+    const bytes = data.subarray(start, newline === -1 ? undefined : newline);
+    start += bytes.length + 1;
+    yield { bytes: bytes.length > maxBytes ? undefined : bytes, end: newline === -1 ? undefined : start };
+  }
+}
+
+export function bytesAt(path: string, start: number, length: number): Buffer {
+  const file = openSync(path, 'r');
+  try {
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, readSync(file, bytes, 0, length, start));
+  } finally {
     closeSync(file);
   }
 }

@@ -1,5 +1,5 @@
 import type { Env, Home } from '../installation/home.ts';
-import type { TranscriptEvent } from './events.ts';
+import type { SessionTotal, TranscriptEvent } from './events.ts';
 
 /** Where a reading stopped. It is plain JSON, so that a later run can read only what was appended. */
 export interface Bookmark {
@@ -14,6 +14,8 @@ export interface Reading {
   bookmark?: Bookmark;
   /** Called for each row that is left out. */
   skip?(reason: string): void;
+  /** Called for each total that the host gives of a session. */
+  total?(total: SessionTotal): void;
   /** Called with the bytes read so far. */
   reach?(offset: number): void;
   /** A reader of databases then reads this session alone. */
@@ -31,6 +33,8 @@ export interface TranscriptReader {
   hasSubscription?(env: Env): boolean;
   /** How its files' names end. In a folder, no others are opened. */
   endings: readonly string[];
+  /** Whether a folder holds many small files that make sense only together. `read` is then given the folder. */
+  isStore?(folder: string): boolean;
   /** Whether a file that starts with `head` is in this format. */
   recognises(head: string): boolean;
   /** Throws only if the file cannot be read at all. */

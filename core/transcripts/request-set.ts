@@ -1,36 +1,99 @@
-import type { RequestEvent } from './events.ts';
+import { contextOf } from '../prices/usage.ts';
+import type { RequestEvent, Thread } from './events.ts';
+import { copiesAmong, isSameRequest, keysOf } from './identity.ts';
+import { SessionTotals } from './session-totals.ts';
 
 /** Counts each request once, however many rows, files and forks repeat it. */
 export class RequestSet {
+  readonly totals = new SessionTotals();
+  private readonly requests: RequestEvent[] = [];
   private readonly byId = new Map<string, RequestEvent>();
+  /** The requests whose id an earlier one has too, by `keysOf`. */
+  private readonly namesakes = new Map<string, RequestEvent[]>();
+  private copies: Set<RequestEvent> | undefined;
 
-  /** The first sighting says whose it is. The largest output is kept, since some are logged before the stream ends. */
-  add(request: RequestEvent): void {
-    const known = this.byId.get(request.id);
-    if (!known) this.byId.set(request.id, request);
-    else if (request.usage.output > known.usage.output) known.usage = request.usage;
-  }
-
-  has({ id, copyOf }: RequestEvent): boolean {
-    return this.byId.has(id) || (copyOf !== undefined && this.byId.has(copyOf));
+  /** Returns whether it is new. The first sighting says whose it is. */
+  add(request: RequestEvent): boolean {
+    this.copies = undefined;
+    const known = this.find(request);
+    if (known) {
+      this.totals.link(known.thread, request.thread);
+      update(known, request);
+      return false;
+    }
+    this.requests.push(request);
+    if (!this.byId.has(request.id)) this.byId.set(request.id, request);
+    else for (const key of keysOf(request)) this.namesakes.set(key, [...(this.namesakes.get(key) ?? []), request]);
+    return true;
   }
 
   /** With the copies that forks hold of their parents' requests. */
   all(): RequestEvent[] {
-    return [...this.byId.values()];
+    return [...this.requests];
   }
 
+  /** The requests that are logged one by one. */
+  logged(): RequestEvent[] {
+    const copies = this.findCopies();
+    const logged = this.requests.filter((request) => !copies.has(request));
+    moveToTopSessions(logged, this.requests);
+    return logged;
+  }
+
+  /** With what the hosts' totals hold beyond them. */
   billed(): RequestEvent[] {
-    return this.all().filter((request) => !this.isCopy(request));
+    return this.totals.complete(this.logged());
   }
 
-  /** The request that is billed under this id, if any is. */
-  billedAs(id: string): RequestEvent | undefined {
-    const request = this.byId.get(id);
-    return request && !this.isCopy(request) ? request : undefined;
+  /** The request that is billed for this sighting, if any is. */
+  billedAs(sighting: RequestEvent): RequestEvent | undefined {
+    const request = this.find(sighting);
+    return request && !this.findCopies().has(request) ? request : undefined;
   }
 
-  private isCopy({ copyOf }: RequestEvent): boolean {
-    return copyOf !== undefined && this.byId.has(copyOf);
+  private find(request: RequestEvent): RequestEvent | undefined {
+    const first = this.byId.get(request.id);
+    if (!first || isSameRequest(first, request)) return first;
+    return keysOf(request)
+      .flatMap((key) => this.namesakes.get(key) ?? [])
+      .find((other) => isSameRequest(other, request));
+  }
+
+  private findCopies(): Set<RequestEvent> {
+    this.copies ??= copiesAmong(this.requests, (id) => this.byId.has(id));
+    return this.copies;
+  }
+}
+
+/** The largest output is kept, since some rows are logged before the stream ends. Any sighting may lack a detail. */
+function update(known: RequestEvent, later: RequestEvent): void {
+  const growth = later.usage.output - known.usage.output || contextOf(later.usage) - contextOf(known.usage);
+  if (growth > 0) known.usage = later.usage;
+  if (later.hostUsd && (growth > 0 || !known.hostUsd)) known.hostUsd = later.hostUsd;
+  if ((later.webSearches ?? 0) > (known.webSearches ?? 0)) known.webSearches = later.webSearches;
+  if (later.region) known.region = later.region;
+  if (later.aliases) known.aliases ??= later.aliases;
+  if (later.copyOf) known.copyOf ??= later.copyOf;
+  if (later.tier) known.tier ??= later.tier;
+  if (known.model === 'unknown') Object.assign(known, { model: later.model, api: later.api });
+  // Only the last row of a reply may say that it ran in fast mode.
+  else if (later.model.startsWith(`${known.model}[`)) known.model = later.model;
+}
+
+/** A subagent's file may name only the subagent that started it. It counts towards the session at the top. */
+function moveToTopSessions(requests: readonly RequestEvent[], all: readonly RequestEvent[]): void {
+  const parents = new Map<string, string>();
+  for (const { thread } of all) if (thread.agent) parents.set(`${thread.host} ${thread.agent}`, thread.session);
+  const moved = new Map<Thread, Thread>();
+  for (const request of requests) {
+    const { thread } = request;
+    if (!thread.agent) continue;
+    if (!moved.has(thread)) {
+      // A set's loop goes on through what is added to it, and so ends at a cycle.
+      const line = new Set([thread.session]);
+      for (const session of line) line.add(parents.get(`${thread.host} ${session}`) ?? session);
+      moved.set(thread, line.size > 1 ? { ...thread, session: [...line].at(-1) ?? thread.session } : thread);
+    }
+    request.thread = moved.get(thread) ?? thread;
   }
 }

@@ -1,9 +1,14 @@
-import type { Fields } from './fields.ts';
+import { readFileSync, statSync } from 'node:fs';
+import { decodeText } from '../files/read.ts';
+import { isCompressed } from './compressed.ts';
+import { type Fields, fields } from './fields.ts';
 import { linesOf, MAX_LINE_BYTES } from './lines.ts';
 import type { Reading } from './reader.ts';
 
 export const TORN = 'the last line is cut off';
 export const UNDATED = 'a request with no valid time';
+/** Said at the end of a file. */
+export const NO_COUNTS = 'replies with no token counts';
 
 const OPEN = 0x7b;
 const CLOSE = 0x7d;
@@ -18,9 +23,33 @@ export const IDLE = Symbol('idle');
 /** Spares the parsing of a line: `IDLE` if it holds no request, or shorter JSON or a row that holds the same one. */
 export type Skim = (line: Buffer) => typeof IDLE | string | Fields | undefined;
 
-/** The rows of a JSON Lines file. With `requestsOnly`, each line that looks whole goes to `skim` first. */
-export function* rowsOf(path: string, reading: Reading, skim?: Skim): Generator<Fields> {
-  const { bookmark, skip, reach, requestsOnly } = reading;
+/** For what a headless run printed with no time. */
+export function modifiedAt(path: string): number {
+  return Math.floor(statSync(path).mtimeMs);
+}
+
+/** The rows of a JSON Lines file, or of a JSON document that is one row or a list of them. */
+export function rowsOf(path: string, reading: Reading, skim?: Skim): Iterable<Fields> {
+  if (!isDocument(path)) return linesParsed(path, reading, skim);
+  if (statSync(path).size > MAX_LINE_BYTES) throw new Error(`a JSON document over ${MAX_LINE_BYTES / 2 ** 20} MiB`);
+  return [JSON.parse(decodeText(readFileSync(path)))].flat().map(fields);
+}
+
+/** People save what a host prints as `.json`, whether it is one document or a row on each line. */
+function isDocument(path: string): boolean {
+  if (!path.endsWith('.json')) return false;
+  for (const { bytes } of linesOf(path)) {
+    const first = bytes && parse(bytes.toString());
+    return first === undefined || Array.isArray(first);
+  }
+  return false;
+}
+
+/** With `requestsOnly`, each line that looks whole goes to `skim` first. */
+function* linesParsed(path: string, reading: Reading, skim?: Skim): Generator<Fields> {
+  const { skip, requestsOnly } = reading;
+  // Places in unpacked text say nothing about the file.
+  const { bookmark, reach }: Reading = isCompressed(path) ? {} : reading;
   for (const { bytes, end } of linesOf(path, bookmark?.offset)) {
     const skimmed = requestsOnly && bytes && end !== undefined && looksWhole(bytes) ? skim?.(bytes) : undefined;
     if (!bytes) skip?.(end === undefined ? TORN : `a line over ${MAX_LINE_BYTES / 2 ** 20} MiB`);

@@ -12,14 +12,7 @@ const only = (report: string): { exclusive: string[] } => ({ exclusive: REPORTS.
 export class Stats extends ToolkitCommand {
   static override summary = 'Show the tokens and dollars that your agents used';
   static override description =
-    `It reads the transcripts of Claude Code, Codex, OpenCode and Gemini CLI, and uses no network. To add or change a price, in dollars per million tokens, put this in config.toml:
-
-[prices."MODEL"]
-input = 5
-output = 25
-cache_read = 0.5
-cache_write = 6.25
-cache_write_1h = 10`;
+    'It reads the transcripts of Claude Code, Codex, OpenCode and Gemini CLI, and uses no network. To add or change a price, in dollars per million tokens, run "config set prices.MODEL.input 5". The other kinds are output, cache_read, cache_write and cache_write_1h.';
   static override examples = [
     '<%= config.bin %> stats --since 30d --by project',
     '<%= config.bin %> stats --where',

@@ -68,7 +68,11 @@ export async function readHistory<Notes = undefined>(
   };
 
   const read = async ({ path }: SourceFile, reader: TranscriptReader, done: number): Promise<void> => {
+    let hasTotals = false;
     const events = reader.read(path, {
+      total: () => {
+        hasTotals = true;
+      },
       requestsOnly: options.requestsOnly,
       home: context.home,
       skip: (reason) => reported.has(path) || sources.skips.add(path, reason),
@@ -88,6 +92,7 @@ export async function readHistory<Notes = undefined>(
       const part = thread.recorder.take(event);
       if (thread.watcher) await thread.watcher.see(event, part);
     }
+    if (hasTotals && underWay.size === 0) sources.skips.add(path, 'a run’s totals, which hold no conversation');
   };
 
   context.progress.start(
@@ -118,7 +123,7 @@ function markBilled(outlines: readonly Outline[], requests: RequestSet, period: 
   const claimed = new Set<RequestEvent>();
   for (const { turns, asides } of outlines) {
     for (const turn of [...turns, ...asides]) {
-      const request = requests.billedAs(turn.request.id);
+      const request = requests.billedAs(turn.request);
       if (!request || claimed.has(request)) continue;
       claimed.add(request);
       turn.request = request;

@@ -1,5 +1,6 @@
 import { byteLength, headOf } from '../../../core/kernel/text.ts';
 import type { Thread, TranscriptEvent } from '../../../core/transcripts/events.ts';
+import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import type { Conversation, Part, Turn } from './conversation.ts';
 
 const SUBJECT_LENGTH = 300;
@@ -7,7 +8,7 @@ const SUBJECT_LENGTH = 300;
 /** Builds one conversation from its events. */
 export class Recorder {
   readonly conversation: Conversation;
-  private readonly requested = new Set<string>();
+  private readonly requested = new RequestSet();
   private readonly inputs = new Map<string, Part>();
   private live: Part[] = [];
   private compacted: Turn['compacted'];
@@ -22,8 +23,7 @@ export class Recorder {
     const { turns, asides, loaded } = this.conversation;
     switch (event.type) {
       case 'request':
-        if (this.requested.has(event.id)) return undefined;
-        this.requested.add(event.id);
+        if (!this.requested.add(event)) return undefined;
         // The first rows of a file may not name the project yet.
         this.conversation.thread = event.thread;
         if (event.aside) asides.push({ request: event, billed: false, compacted: undefined, addedBytes: 0 });

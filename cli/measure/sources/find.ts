@@ -1,9 +1,10 @@
-import { closeSync, existsSync, openSync, readdirSync, readSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
 import { transcriptReaders } from '../../../core/hosts/transcripts.ts';
 import type { Env } from '../../../core/installation/home.ts';
-import { linesOf } from '../../../core/transcripts/lines.ts';
+import { isCompressed, JSON_LINES, unpacked } from '../../../core/transcripts/compressed.ts';
+import { bytesAt, linesOf } from '../../../core/transcripts/lines.ts';
 import type { TranscriptReader } from '../../../core/transcripts/reader.ts';
 import { exportReader } from './export.ts';
 import { Skips } from './skips.ts';
@@ -12,6 +13,8 @@ export interface SourceFile {
   path: string;
   size: number;
   modified: number;
+  /** For a folder that is read as one: the reader whose store it is. */
+  storeOf?: string;
 }
 
 const HEAD_BYTES = 4096;
@@ -56,7 +59,8 @@ export class Sources {
   }
 
   /** The name of the reader whose format the file is in. Its content decides, never its place. */
-  formatOf({ path, size }: SourceFile): string | undefined {
+  formatOf({ path, size, storeOf }: SourceFile): string | undefined {
+    if (storeOf) return storeOf;
     const isNamed = this.roots.includes(path);
     const candidates = [...this.readers].filter(
       ([, { endings }]) => isNamed || endings.some((end) => path.endsWith(end)),
@@ -64,7 +68,7 @@ export class Sources {
     const recognise = (head: string): string | undefined =>
       candidates.find(([, reader]) => reader.recognises(head))?.[0];
     const format = recognise(headOfFile(path));
-    if (format || size === 0 || !(isNamed || path.endsWith('.jsonl'))) return format;
+    if (format || size === 0 || !(isNamed || JSON_LINES.some((ending) => path.endsWith(ending)))) return format;
     // Damaged or unknown rows may come first.
     let tried = 0;
     for (const { bytes } of linesOf(path)) {
@@ -98,6 +102,11 @@ export class Sources {
   }
 
   private enter(folder: string): void {
+    const [host] = [...this.readers].find(([, reader]) => reader.isStore?.(folder)) ?? [];
+    if (host) {
+      this.files.push(storeAt(folder, host));
+      return;
+    }
     const entries = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
     for (const entry of entries) {
       if (NEVER_ABOVE_TRANSCRIPTS.has(entry.name) || (entry.isFile() && !this.isCandidate(entry.name))) continue;
@@ -110,16 +119,17 @@ export class Sources {
   }
 }
 
-export function bytesAt(path: string, start: number, length: number): Buffer {
-  const file = openSync(path, 'r');
-  try {
-    const bytes = Buffer.allocUnsafe(length);
-    return bytes.subarray(0, readSync(file, bytes, 0, length, start));
-  } finally {
-    closeSync(file);
-  }
+function headOfFile(path: string): string {
+  return (isCompressed(path) ? unpacked(path).subarray(0, HEAD_BYTES) : bytesAt(path, 0, HEAD_BYTES)).toString();
 }
 
-function headOfFile(path: string): string {
-  return bytesAt(path, 0, HEAD_BYTES).toString();
+/** Its files' sizes and times change whenever a store does. */
+function storeAt(path: string, host: string): SourceFile {
+  const store = { path, size: 0, modified: 0, storeOf: host };
+  for (const name of readdirSync(path, { recursive: true, encoding: 'utf8' })) {
+    const stat = statSync(join(path, name), { throwIfNoEntry: false });
+    store.size += stat?.isFile() ? stat.size : 0;
+    store.modified = Math.max(store.modified, stat?.mtimeMs ?? 0);
+  }
+  return store;
 }

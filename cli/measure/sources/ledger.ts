@@ -3,15 +3,15 @@ import { messageOf } from '../../../core/errors.ts';
 import type { Home } from '../../../core/installation/home.ts';
 import { type Database, openDatabase } from '../../../core/store/database.ts';
 import type { KeptDatabase } from '../../../core/store/kept-database.ts';
-import type { RequestEvent } from '../../../core/transcripts/events.ts';
+import { fields, list } from '../../../core/transcripts/fields.ts';
+import { bytesAt } from '../../../core/transcripts/lines.ts';
 import type { Bookmark, TranscriptReader } from '../../../core/transcripts/reader.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
-import { TORN } from '../../../core/transcripts/rows.ts';
+import { NO_COUNTS, TORN } from '../../../core/transcripts/rows.ts';
 import type { Context } from '../../install/context.ts';
-import { bytesAt, type SourceFile, type Sources } from './find.ts';
+import type { SourceFile, Sources } from './find.ts';
 import { pack, unpack } from './packed.ts';
 
-/** To have every file read again after a reader changes, append `UPDATE files SET size = -1, seal = ''`. */
 const migrations = [
   `CREATE TABLE files (
     path TEXT PRIMARY KEY,
@@ -26,6 +26,11 @@ const migrations = [
   )`,
 ];
 
+/**
+ * Raise this when a reader changes, to have every file that is still there read again. It starts each seal.
+ * A migration could do the same, but a rollback would then refuse the database.
+ */
+const READERS_VERSION = 'v2 ';
 const SEAL_BYTES = 512;
 /** What was read is saved this often, so that a run that is stopped loses little. */
 const SAVE_EVERY_BYTES = 64 * 1024 * 1024;
@@ -36,11 +41,12 @@ interface Entry extends SourceFile {
   /** A digest of the file's start and of the bytes before the bookmark. While it holds, the file has only grown. */
   seal: string;
   skips: string;
+  /** Packed groups, and last `{ totals }` with the packed totals of its sessions. */
   requests: string;
   /** 1 for a file in a host's own folder, whose requests still count after the host has deleted it. */
   lasting: number;
   /** `requests` as they were just read. */
-  fresh?: RequestEvent[];
+  fresh?: RequestSet;
 }
 
 /** The requests of every transcript that has been read, with no text. A later run reads only what was appended. */
@@ -73,7 +79,7 @@ export class Ledger implements Disposable {
       const file = present.get(path);
       const stored = select.get(path);
       const entry = file ? this.refreshed(file, stored, sources, done) : stored;
-      for (const request of entry?.fresh ?? unpack(JSON.parse(entry?.requests ?? '[]'))) requests.add(request);
+      if (entry) addTo(requests, entry);
       if (file && entry?.format === 'export' && entry.modified === file.modified) exports.push(path);
       const skips: Record<string, number> = JSON.parse((file && entry?.skips) ?? '{}');
       for (const [reason, count] of Object.entries(skips)) sources.skips.add(path, reason, count);
@@ -96,8 +102,9 @@ export class Ledger implements Disposable {
   private refreshed(file: SourceFile, stored: Entry | undefined, sources: Sources, done: number): Entry | undefined {
     const lasting = Number(sources.isDefault || stored?.lasting === 1);
     try {
-      const isDatabase = sources.readers.get(stored?.format ?? '')?.isDatabase;
-      if (stored?.size === file.size && stored.modified === file.modified && !isDatabase) {
+      const isDatabase = sources.readers.get(stored?.format ?? '')?.isDatabase && !file.storeOf;
+      const isCurrent = stored?.seal.startsWith(READERS_VERSION) && !isDatabase;
+      if (isCurrent && stored?.size === file.size && stored.modified === file.modified) {
         if (stored.lasting !== lasting) this.unsaved.push({ ...stored, lasting });
         return stored;
       }
@@ -126,25 +133,25 @@ export class Ledger implements Disposable {
     const { home, progress } = this.context;
     const bookmark: Bookmark = resumed ? JSON.parse(resumed.bookmark) : { offset: 0 };
     const skips = new Map<string, number>(Object.entries(JSON.parse(resumed?.skips ?? '{}')));
-    // The torn line is read again.
-    skips.delete(TORN);
+    // These are about the file's end, which has moved.
+    for (const reason of [TORN, NO_COUNTS]) skips.delete(reason);
     const requests = new RequestSet();
-    for (const request of unpack(JSON.parse(earlier?.requests ?? '[]'))) requests.add(request);
+    if (earlier) addTo(requests, earlier);
     const events = reader.read(path, {
       requestsOnly: true,
       bookmark,
       home,
       skip: (reason) => skips.set(reason, (skips.get(reason) ?? 0) + 1),
+      total: (total) => requests.totals.add(total),
       reach: (offset) => progress.reach(done + offset),
     });
     for (const event of events) if (event.type === 'request') requests.add(event);
-    const fresh = requests.all();
     return {
       bookmark: JSON.stringify(bookmark),
       seal: sealOf(path, bookmark.offset),
       skips: JSON.stringify(Object.fromEntries(skips)),
-      requests: JSON.stringify(pack(fresh)),
-      fresh,
+      requests: JSON.stringify([...pack(requests.all()), { totals: pack(requests.totals.all()) }]),
+      fresh: requests,
     };
   }
 
@@ -182,12 +189,21 @@ function open({ home, warn }: Context): Database {
   }
 }
 
+function addTo(set: RequestSet, { fresh, requests }: Entry): void {
+  const groups = fresh ? [] : list(JSON.parse(requests));
+  for (const request of fresh?.all() ?? unpack(groups)) set.add(request);
+  for (const total of fresh?.totals.all() ?? unpack(fields(groups.at(-1)).totals)) set.totals.add(total);
+}
+
 function hasOnlyGrown(file: SourceFile, stored: Entry): boolean {
   const { offset }: Bookmark = JSON.parse(stored.bookmark);
   return offset > 0 && file.size > stored.size && sealOf(file.path, offset) === stored.seal;
 }
 
 function sealOf(path: string, offset: number): string {
+  if (offset === 0) return READERS_VERSION;
   const length = Math.min(offset, SEAL_BYTES);
-  return hash('sha256', Buffer.concat([bytesAt(path, 0, length), bytesAt(path, offset - length, length)]));
+  return (
+    READERS_VERSION + hash('sha256', Buffer.concat([bytesAt(path, 0, length), bytesAt(path, offset - length, length)]))
+  );
 }

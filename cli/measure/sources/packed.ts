@@ -1,5 +1,5 @@
-import type { RequestEvent, Thread } from '../../../core/transcripts/events.ts';
-import { count, fields, list, text, time } from '../../../core/transcripts/fields.ts';
+import type { RequestEvent, SessionTotal, Thread } from '../../../core/transcripts/events.ts';
+import { count, dollars, fields, list, text, time } from '../../../core/transcripts/fields.ts';
 
 /** Requests in columns' order, with what they share said once. The ledger and exports both hold this form. */
 export interface PackedGroup extends Thread {
@@ -7,15 +7,29 @@ export interface PackedGroup extends Thread {
   api: string;
   tier?: string;
   subscription: boolean;
-  rows: [id: string, at: number, ...tokens: (number | string)[]][];
+  rows: [id: string, at: number, ...rest: (number | string | More)[]][];
 }
 
-export const PACKED_COLUMNS = ['id', 'at', 'input', 'cacheWrite', 'cacheWrite1h', 'cacheRead', 'output', 'copyOf'];
+/** What few requests have. */
+type More = Pick<RequestEvent, 'aliases' | 'region' | 'webSearches' | 'hostUsd' | 'isSum'>;
 
-export function pack(requests: Iterable<RequestEvent>): PackedGroup[] {
+export const PACKED_COLUMNS = [
+  'id',
+  'at',
+  'input',
+  'cacheWrite',
+  'cacheWrite1h',
+  'cacheRead',
+  'output',
+  'copyOf',
+  'more',
+];
+
+export function pack(requests: Iterable<SessionTotal>): PackedGroup[] {
   const groups = new Map<string, PackedGroup>();
   let open: { thread: Thread; group: PackedGroup } | undefined;
-  for (const { thread, model, api, tier, subscription = false, id, at, usage, copyOf } of requests) {
+  for (const request of requests) {
+    const { thread, model, api, tier, subscription = false, id, at, usage, copyOf } = request;
     if (
       open?.thread !== thread ||
       open.group.model !== model ||
@@ -31,9 +45,28 @@ export function pack(requests: Iterable<RequestEvent>): PackedGroup[] {
     }
     const { group } = open;
     const { input, cacheWrite, cacheWrite1h, cacheRead, output } = usage;
-    group.rows.push([id, at, input, cacheWrite, cacheWrite1h, cacheRead, output, ...(copyOf ? [copyOf] : [])]);
+    const more = moreOf(request);
+    const rest = more ? [copyOf ?? '', more] : copyOf ? [copyOf] : [];
+    group.rows.push([id, at, input, cacheWrite, cacheWrite1h, cacheRead, output, ...rest]);
   }
   return [...groups.values()];
+}
+
+function moreOf({ aliases, region, webSearches, hostUsd, isSum }: More): More | undefined {
+  return aliases || region || webSearches || hostUsd || isSum
+    ? { aliases, region, webSearches, hostUsd, isSum }
+    : undefined;
+}
+
+function moreIn(packed: unknown): More {
+  const { aliases, region, webSearches, hostUsd, isSum } = fields(packed);
+  return {
+    aliases: aliases ? list(aliases).map(text).filter(Boolean) : undefined,
+    region: text(region) || undefined,
+    webSearches: count(webSearches) || undefined,
+    hostUsd: dollars(hostUsd),
+    isSum: isSum === true || undefined,
+  };
 }
 
 /** Takes any JSON, since an export comes from outside. */
@@ -65,6 +98,7 @@ export function* unpack(groups: unknown, onInvalid?: () => void): Generator<Requ
           tier,
           usage,
           subscription,
+          ...(row[8] ? moreIn(row[8]) : undefined),
         };
     }
   }

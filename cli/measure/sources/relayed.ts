@@ -1,4 +1,5 @@
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
+import { isRandomId } from '../../../core/transcripts/identity.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../install/context.ts';
 
@@ -19,20 +20,30 @@ export async function relayedRequests({ home }: Context): Promise<RequestEvent[]
 /** Each request once. The wire has the last word on usage, and the transcript on whose request it was. */
 export function withRelayed(transcribed: readonly RequestEvent[], relayed: readonly RequestEvent[]): RequestEvent[] {
   if (relayed.length === 0) return [...transcribed];
-  const byId = new Map(transcribed.map((request) => [request.id, request]));
-  const relayedIds = new Set(relayed.map(({ id }) => id));
-  const unclaimed = Map.groupBy(
-    transcribed.filter(({ id }) => !relayedIds.has(id)),
-    signatureOf,
-  );
-  const counted = new Map(transcribed.map((request) => [request, request]));
-  for (const request of relayed) {
-    const alike = unclaimed.get(signatureOf(request)) ?? [];
-    const at = alike.findIndex((other) => Math.abs(other.at - request.at) < SAME_REQUEST_MS);
-    const twin = byId.get(request.id) ?? (at === -1 ? undefined : alike.splice(at, 1)[0]);
-    // Some gateways give every response the same id.
-    byId.delete(request.id);
-    counted.set(twin ?? request, twin ? { ...twin, usage: request.usage } : request);
-  }
-  return [...counted.values()];
+  const twins = new Map<RequestEvent, RequestEvent>();
+  // The surest matches are made first. An id alone is not sure, since some gateways give every response the same.
+  const keys = [(one: RequestEvent) => `${one.id} ${signatureOf(one)}`, ({ id }: RequestEvent) => id, signatureOf];
+  const alone = keys.reduce((unmatched, keyOf) => {
+    const unclaimed = Map.groupBy(
+      transcribed.filter((request) => !twins.has(request)),
+      keyOf,
+    );
+    return unmatched.filter((request) => {
+      const alike = unclaimed.get(keyOf(request)) ?? [];
+      const isSure = (other: RequestEvent): boolean =>
+        other.id === request.id && isRandomId(other.id) && alike.length === 1;
+      const at = alike.findIndex((other) => isSure(other) || Math.abs(other.at - request.at) < SAME_REQUEST_MS);
+      const [twin] = at === -1 ? [] : alike.splice(at, 1);
+      if (twin) twins.set(twin, request);
+      return !twin;
+    });
+  }, relayed);
+  const merged = transcribed.map((request) => {
+    const wire = twins.get(request);
+    if (!wire) return request;
+    const { usage, tier = request.tier, region = request.region, webSearches } = wire;
+    // The searches that a transcript gives a reply for its tool are on the wire as a request of their own.
+    return { ...request, usage, tier, region, webSearches };
+  });
+  return [...merged, ...alone];
 }

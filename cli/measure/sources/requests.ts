@@ -18,7 +18,7 @@ export function countRequests({ context, sources, period, relayed }: Scope): Cou
   using ledger = new Ledger(context);
   const set = new RequestSet();
   const read = ledger.readInto(set, sources);
-  const requests = withRelayed(set.billed(), relayed).filter(({ at }) => period.has(at));
+  const requests = set.totals.complete(withRelayed(set.logged(), relayed)).filter(({ at }) => period.has(at));
   return { requests: requests.sort((a, b) => a.at - b.at), ...read };
 }
 

@@ -15,6 +15,12 @@ export interface Stats {
   deletedFiles: number;
   cacheHitRate: number;
   unpricedModels: Row[];
+  /** Models with no price of ours, whose dollars are the host's own. */
+  hostPricedModels: Row[];
+  /** The user's prices that leave out a rate, and the model whose proportions filled it. `null` is the price of input. */
+  partialPrices: { model: string; filledFrom: string | null }[];
+  /** The part of the totals that hosts gave only as a session's sum. Each sum counts as one request. */
+  fromSums: Totals;
   /** Dollars are what the API would have charged, where a subscription paid for some of the requests. */
   apiEquivalent: boolean;
   /** The five-hour blocks of those requests. */
@@ -37,7 +43,8 @@ export function statsOf(
     const end = startOf(own[0] as RequestEvent) + BLOCK_MS;
     return { key, ...totalsOf(own, prices), endsAt: period.minuteOf(end), active: now < end };
   });
-  const unpriced = totals.unpricedRequests === 0 ? [] : requests.filter((request) => !prices.ratesFor(request));
+  const isAllListed = totals.unpricedRequests + totals.hostPricedRequests === 0;
+  const unlisted = isAllListed ? [] : requests.filter((request) => !prices.ratesFor(request));
   return {
     totals,
     by,
@@ -45,10 +52,36 @@ export function statsOf(
     covers: first && last ? { from: period.dayOf(first.at), to: period.dayOf(last.at) } : null,
     deletedFiles,
     cacheHitRate: hitRateOf(totals),
-    unpricedModels: rowsOf(scope, unpriced, 'model'),
+    unpricedModels: rowsOf(
+      scope,
+      unlisted.filter(({ hostUsd }) => hostUsd === undefined),
+      'model',
+    ),
+    hostPricedModels: rowsOf(
+      scope,
+      unlisted.filter(({ hostUsd }) => hostUsd !== undefined),
+      'model',
+    ),
+    partialPrices: partialPricesOf(scope, requests),
+    fromSums: totalsOf(
+      requests.filter(({ isSum }) => isSum),
+      prices,
+    ),
     apiEquivalent: subscribed.length > 0,
     blocks,
   };
+}
+
+function partialPricesOf({ prices }: Scope, requests: readonly RequestEvent[]): Stats['partialPrices'] {
+  const cached = new Map<string, RequestEvent>();
+  for (const request of requests)
+    if (request.usage.cacheRead + request.usage.cacheWrite > 0 || !cached.has(request.model))
+      cached.set(request.model, request);
+  return [...cached].flatMap(([model, request]) => {
+    const filledFrom = prices.filledFrom(request);
+    const isMoot = filledFrom === null && request.usage.cacheRead + request.usage.cacheWrite === 0;
+    return filledFrom === undefined || isMoot ? [] : { model, filledFrom };
+  });
 }
 
 export function rowsOf({ period, prices }: Scope, requests: readonly RequestEvent[], by: GroupingName): Row[] {

@@ -50,6 +50,6 @@ export function skippedLines({ sources }: Scope): string[] {
 export function unpricedLines(models: readonly string[], consequence: string): string[] {
   if (models.length === 0) return [];
   return wrap(
-    `No price is known for ${models.join(', ')}. ${consequence} Add prices to config.toml: "stats --help" shows how.`,
+    `No price is known for ${models.join(', ')}. ${consequence} "update" may bring one, or set it yourself: "config set prices.MODEL.input 5", and the same for output.`,
   );
 }

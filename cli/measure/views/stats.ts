@@ -1,5 +1,6 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
 import { PRICE_LIST } from '../../../core/prices/prices.ts';
+import { contextOf } from '../../../core/prices/usage.ts';
 import { shortPath, wrap } from '../../views/text.ts';
 import type { Scope } from '../sources/scope.ts';
 import type { Row, Stats } from '../stats/stats.ts';
@@ -29,6 +30,27 @@ function cellsOf(row: Row): string[] {
   ];
 }
 
+/** What the dollars hold besides tokens at list prices. */
+function priceNotes({ totals, hostPricedModels, partialPrices, fromSums }: Stats): string[] {
+  const summed = contextOf(fromSums) + fromSums.output;
+  const hostPriced = hostPricedModels.map(({ key }) => key).join(', ');
+  return [
+    hostPriced &&
+      `${dollars(totals.hostCostUsd)} is the host's own figure, for want of a list price for ${hostPriced}.`,
+    totals.webSearches > 0
+      ? `This includes ${grouped(totals.webSearches)} web search${totals.webSearches === 1 ? '' : 'es'}.`
+      : '',
+    summed > 0
+      ? `${tokens(summed)} tokens are known only from the hosts' totals, and count as ${counted(fromSums.requests, 'request')}.`
+      : '',
+    ...partialPrices.map(({ model, filledFrom }) =>
+      filledFrom === null
+        ? `Your price for ${model} lacks cache_read or cache_write, and it is of no known family, so those tokens are charged as input.`
+        : `What your price for ${model} leaves out follows the proportions of ${filledFrom}.`,
+    ),
+  ].filter(Boolean);
+}
+
 export function statsLines({ period, sources }: Scope, stats: Stats): string[] {
   const { totals, by, rows, covers, deletedFiles, apiEquivalent, blocks } = stats;
   const total = cellsOf({ key: 'Total', ...totals }).with(-1, totalCell(totals));
@@ -38,11 +60,12 @@ export function statsLines({ period, sources }: Scope, stats: Stats): string[] {
     .map(({ key, endsAt }) => `The block from ${key} is open until ${endsAt.slice(-5)}.`);
   const latest = [['Latest 5-hour blocks', ...HEADINGS], ...blocks.slice(-LATEST_BLOCKS).map(cellsOf)];
   const notes = [
-    `Billed tokens from ${covers?.from} to ${covers?.to} (${period.timezone}), at list prices of ${PRICE_LIST.date}.`,
+    `Billed tokens from ${covers?.from} to ${covers?.to} (${period.timezone}), at list prices of ${PRICE_LIST.supplement}.`,
     apiEquivalent
       ? 'On a subscription, dollars are API-equivalent: what the API would have charged, not what you paid.'
       : '',
     `${percent(stats.cacheHitRate)} of input was read from the cache.`,
+    ...priceNotes(stats),
     deletedFiles > 0 ? `This includes ${counted(deletedFiles, 'transcript')} that the hosts have since deleted.` : '',
     sources.isDefault ? NO_LOCAL_USAGE : '',
   ];
@@ -68,6 +91,8 @@ export function statsSheet({ by, rows }: Stats): Sheet {
     'output',
     'costUsd',
     'unpricedRequests',
+    'webSearches',
+    'hostCostUsd',
   ] as const;
   return sheetOf(rows, ['key', ...columns]).with(0, [by, ...columns]);
 }

@@ -47,7 +47,7 @@ export function billOf(scope: Scope): { bill: Bill; dearest: DearSession[] } {
     const rates = scope.prices.ratesFor(request);
     return rates ? costOf({ ...NO_USAGE, ...usage }, rates) : 0;
   };
-  const long = requests.filter(({ usage }) => contextOf(usage) > LONG_CONTEXT);
+  const long = requests.filter(({ usage, isSum }) => !isSum && contextOf(usage) > LONG_CONTEXT);
   const bill = {
     stats,
     sessions: sessions.length,

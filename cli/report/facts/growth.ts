@@ -35,7 +35,7 @@ export function growthOf({ row, requests }: DearSession, conversations: readonly
       if (turn.billed && turn.compacted === 'all') compacted.add(turn.request.id);
     }
   }
-  const main = mainThread(requests.filter(({ id }) => !asides.has(id)));
+  const main = mainThread(requests.filter(({ id, isSum }) => !isSum && !asides.has(id)));
   const points = main.map(({ usage }, at): Point => [at + 1, contextOf(usage)]);
   const marked = (marks: Set<string>): Point[] => points.filter((_, at) => marks.has(main[at]?.id ?? ''));
   const { thread, at } = requests[0] as RequestEvent;

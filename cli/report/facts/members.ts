@@ -1,5 +1,6 @@
 import { basename, dirname } from 'node:path';
 import type { RequestEvent, TranscriptEvent } from '../../../core/transcripts/events.ts';
+import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import { exportReader } from '../../measure/sources/export.ts';
 import type { Scope } from '../../measure/sources/scope.ts';
 import { dearestFirst, type Row } from '../../measure/stats/stats.ts';
@@ -8,12 +9,12 @@ import { totalsOf } from '../../measure/stats/totals.ts';
 /** A row for each export, under its file's name. A request that several hold goes to the first, and counts once. */
 export function memberRows({ prices }: Scope, requests: readonly RequestEvent[], paths: readonly string[]): Row[] {
   if (paths.length === 0) return [];
-  const unclaimed = new Map(requests.map((request) => [request.id, request]));
+  const billed = new RequestSet();
+  for (const request of requests) billed.add(request);
+  const unclaimed = new Set(requests);
   const claim = (event: TranscriptEvent): RequestEvent[] => {
-    const id = event.type === 'request' ? event.id : '';
-    const request = unclaimed.get(id);
-    unclaimed.delete(id);
-    return request ? [request] : [];
+    const request = event.type === 'request' ? billed.billedAs(event) : undefined;
+    return request && unclaimed.delete(request) ? [request] : [];
   };
   const namesakes = Map.groupBy(paths, (path) => basename(path));
   const rows = paths.map((path) => {

@@ -192,10 +192,11 @@ function packLines({ output }: Estimates, width: number): Line[] {
 }
 
 function footnote({ stats: { totals, apiEquivalent }, skippedFiles }: Spend, width: number): Line[] {
-  const { input, cacheWrite, output, unpricedRequests } = totals;
+  const { input, cacheWrite, output, unpricedRequests, hostPricedRequests } = totals;
   const notes = [
     `Input ${tokens(input)}, cache writes ${tokens(cacheWrite)}, output ${tokens(output)}.`,
     apiEquivalent ? 'Dollars are API-equivalent, not what you paid.' : 'At list prices.',
+    hostPricedRequests > 0 ? `${counted(hostPricedRequests, 'request')} at the host's own price.` : '',
     unpricedRequests > 0 ? `${counted(unpricedRequests, 'request')} had no price.` : '',
     skippedFiles > 0 ? `Parts of ${counted(skippedFiles, 'file')} were skipped: see Logs.` : '',
   ];

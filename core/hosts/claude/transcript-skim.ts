@@ -9,11 +9,21 @@ const CONTENT = '"content":[';
 const USAGE = Buffer.from('"usage":{');
 /** The host writes a field such as this just before a reply's usage, which tells that from one in a tool's input. */
 const BEFORE_USAGE = '"stop_sequence":null,'.length;
+const OPEN_STREAM = Buffer.from('"stop_reason":null');
 const COUNTS =
   /^.?"stop_(?:sequence|details)":null,"usage":\{"input_tokens":(\d+),"cache_creation_input_tokens":(\d+),"cache_read_input_tokens":(\d+),(?:"output_tokens":(\d+),(?:"\w+":(?:"\w*"|\{[^{}]*\}),)*?)?"cache_creation":\{([^{}]*)\}(?:,"output_tokens":(\d+))?/;
 
 const EARLIER = { from: Buffer.from('"normalizedMessages":['), to: Buffer.from('"type":"agent_progress"') };
 const ANY_TOKENS = Buffer.from('_tokens"');
+
+/** What is billed beside the tokens, or an iteration that is not the answer's. */
+const EXTRAS =
+  /"speed":"fast"|"inference_geo":"us"|"web_search_requests":[1-9]|"costUSD"|"type":"(?!message"|assistant")/;
+/** The result of a web search ends with this field, a little before the end of its row. */
+const SEARCH = { mark: Buffer.from('"durationSeconds":'), withinBytes: 4096 };
+
+/** Stands for a user's row, of which only the place matters. */
+export const USER_ROW: Fields = { type: 'user' };
 
 let latestModel = '';
 
@@ -22,39 +32,48 @@ let latestModel = '';
  * own order of fields, and leaves a row in any other order to be parsed whole.
  */
 export function skimmer(): Skim {
-  let previous: { names: string; output: string } | undefined;
+  let isFirst = true;
   return (line) => {
     const head = line.toString('latin1', 0, HEAD_BYTES);
     if (!head.startsWith(CONVERSATION_ROW)) return undefined;
     const brace = head.indexOf('{', 1);
-    if (head.endsWith('"type":"user","message":', brace)) return IDLE;
+    if (head.endsWith('"type":"user","message":', brace)) return userRow(line);
     if (!head.endsWith('"message":', brace)) return otherRow(line, head, brace);
 
     const names = head.slice(brace + 1, Math.max(head.indexOf(CONTENT, brace), 0));
     const tail = line.toString('latin1', Math.max(line.lastIndexOf(USAGE) - BEFORE_USAGE, 0));
-    const counts = names.includes('{') || tail.includes('"speed":"fast"') ? null : COUNTS.exec(tail);
+    const counts = names.includes('{') || EXTRAS.test(tail) ? null : COUNTS.exec(tail);
     const output = counts?.[4] ?? counts?.[6];
-    if (!counts || output === undefined) return undefined;
-    // Each block of a reply has a row, and most repeat the output count of the one before.
-    if (output === previous?.output && names === previous.names) return IDLE;
     // The first reply is parsed whole, for the folder that it names.
-    const row = previous && replyRow(head.slice(0, brace) + tail.slice(counts[0].length), names, counts, output);
-    previous = { names: names.includes('"id":"') ? names : '?', output };
-    return row;
+    const isSkimmed = counts && output !== undefined && !isFirst && !head.includes('"costUSD"');
+    isFirst = false;
+    if (!isSkimmed) return undefined;
+    const isOpen = line.includes(OPEN_STREAM, Math.max(line.length - tail.length - OPEN_STREAM.length * 3, 0));
+    return replyRow(head.slice(0, brace) + tail.slice(counts[0].length), names, counts, output, isOpen);
   };
 }
 
+function userRow(line: Buffer): ReturnType<Skim> {
+  return line.includes(SEARCH.mark, Math.max(line.length - SEARCH.withinBytes, 0)) ? undefined : USER_ROW;
+}
+
 function otherRow(line: Buffer, head: string, brace: number): ReturnType<Skim> {
-  if (head.startsWith('{"message":{"type":"user"', brace)) return IDLE;
+  if (head.startsWith('{"message":{"type":"user"', brace)) return userRow(line);
   if (!head.startsWith('{"message":{"type":"assistant"', brace))
-    return head.includes('compact_boundary') || line.includes(ANY_TOKENS) ? undefined : IDLE;
+    return /compact_boundary|"type":"user"/.test(head) || line.includes(ANY_TOKENS) ? undefined : IDLE;
   // A subagent's progress row can repeat its whole conversation so far.
   const [from, to] = [line.indexOf(EARLIER.from), line.lastIndexOf(EARLIER.to)];
   return from !== -1 && to > from ? line.toString('utf8', 0, from) + line.toString('utf8', to) : undefined;
 }
 
 /** What parsing would give, of the fields that a request is made from. */
-function replyRow(envelope: string, names: string, counts: RegExpExecArray, output: string): Fields | undefined {
+function replyRow(
+  envelope: string,
+  names: string,
+  counts: RegExpExecArray,
+  output: string,
+  isOpen: boolean,
+): Fields | undefined {
   const id = /"id":"([\w-]+)"/.exec(names)?.[1];
   const model = /"model":"([\w.:@/-]+)"/.exec(names)?.[1];
   const sessionId = /"sessionId":"([\w-]+)"/.exec(envelope)?.[1];
@@ -73,7 +92,9 @@ function replyRow(envelope: string, names: string, counts: RegExpExecArray, outp
     },
   };
   if (model !== latestModel) latestModel = copied(model);
-  return { type: 'assistant', sessionId, timestamp, message: { id: copied(id), model: latestModel, usage } };
+  const requestId = /"requestId":"([\w-]+)"/.exec(envelope)?.[1];
+  const message = { id: copied(id), model: latestModel, stop_reason: isOpen ? null : undefined, usage };
+  return { type: 'assistant', sessionId, timestamp, requestId, message };
 }
 
 /** A piece of a string keeps all of it alive, so what a request keeps is copied out. */

@@ -1,25 +1,29 @@
 import { basename, join } from 'node:path';
-import type { RequestEvent, Thread, TranscriptEvent } from '../../transcripts/events.ts';
-import { count, type Fields, fields, text, time } from '../../transcripts/fields.ts';
+import { JSON_LINES } from '../../transcripts/compressed.ts';
+import type { RequestEvent, TranscriptEvent } from '../../transcripts/events.ts';
+import { type Fields, fields, text, time } from '../../transcripts/fields.ts';
 import type { Reading, TranscriptReader } from '../../transcripts/reader.ts';
-import { IDLE, rowsOf, type Skim, UNDATED, unknownType } from '../../transcripts/rows.ts';
+import { IDLE, modifiedAt, NO_COUNTS, rowsOf, type Skim, UNDATED, unknownType } from '../../transcripts/rows.ts';
 import { configDir } from './paths.ts';
 import { Content, isFromModel } from './transcript-content.ts';
+import { EXEC_ROW, type ExecState, execTotal } from './transcript-exec.ts';
+import { noteAncestor, noteTurn, startOf } from './transcript-lineage.ts';
+import { counted, type RequestsState, record, unconfirmed } from './transcript-requests.ts';
 
 const HEAD_BYTES = 160;
-const IDLE_HEAD = /"type":"response_item"|"type":"event_msg","payload":\{"type":"(?!token_count|thread_settings)\w+"/;
+const ITEM_HEAD = /"type":"response_item"(?!,"payload":\{"type":"web_search_call")/;
+const IDLE_HEAD = /"type":"event_msg","payload":\{"type":"(?!token_count|thread_settings|task_started)\w+"/;
 
-const skim: Skim = (line) => (IDLE_HEAD.test(line.toString('latin1', 0, HEAD_BYTES)) ? IDLE : undefined);
+/** Rows that hold no usage. */
+const BOOKKEEPING =
+  /^(?:world_state|dynamic_tools_updated|inter_agent_communication\w*|security_risk_score|realtime_item|retained_context)$/;
 
 /** What a resumed reading has to know. */
-interface State {
-  thread?: Thread;
-  /** The rollout's own id, which for a subagent is not its session's. */
-  id?: string;
-  parent?: string;
-  model?: string;
-  tier?: string;
-  lastTotal?: string;
+interface State extends RequestsState {
+  hasStarted?: boolean;
+  hasReply?: boolean;
+  hasCounts?: boolean;
+  exec: ExecState;
 }
 
 export const reader: TranscriptReader = {
@@ -27,8 +31,11 @@ export const reader: TranscriptReader = {
     const dir = configDir(env);
     return [join(dir, 'sessions'), join(dir, 'archived_sessions')];
   },
-  endings: ['.jsonl'],
-  recognises: (head) => /"type"\s*:\s*"(?:session_meta|turn_context|event_msg|response_item)"/.test(head),
+  endings: [...JSON_LINES, '.json'],
+  recognises: (head) =>
+    /"type"\s*:\s*"(?:session_meta|turn_context|event_msg|response_item|token_usage_record|thread\.started|turn\.completed)"/.test(
+      head,
+    ),
   read: (path, reading = {}) => new Rollout(path, reading).events(),
 };
 
@@ -43,99 +50,89 @@ class Rollout {
   constructor(path: string, reading: Reading) {
     this.path = path;
     this.reading = reading;
-    this.state = (reading.bookmark?.state as State | undefined) ?? {};
+    const name = basename(path).replace(/\.jsonl(?:\.\w+)?$/, '');
+    this.state = {
+      ...startOf({}, name, 0),
+      exec: { session: name, threads: {} },
+      ...(reading.bookmark?.state as Partial<State>),
+    };
     if (reading.bookmark) reading.bookmark.state = this.state;
   }
 
   *events(): Generator<TranscriptEvent> {
+    const { state } = this;
+    const skim: Skim = (line) => {
+      const head = line.toString('latin1', 0, HEAD_BYTES);
+      return IDLE_HEAD.test(head) || ((state.hasReply || state.hasCounts) && ITEM_HEAD.test(head)) ? IDLE : undefined;
+    };
     for (const row of rowsOf(this.path, this.reading, skim)) yield* this.eventsOf(row, fields(row.payload));
+    yield* this.billed(unconfirmed(state));
     yield* this.release();
-  }
-
-  private get thread(): Thread {
-    this.state.thread ??= { host: 'codex', session: basename(this.path, '.jsonl'), project: '' };
-    return this.state.thread;
+    if (state.hasReply && !state.hasCounts) this.reading.skip?.(NO_COUNTS);
   }
 
   private eventsOf(row: Fields, payload: Fields): TranscriptEvent[] {
+    const { state } = this;
     const at = time(row.timestamp);
     switch (row.type) {
       case 'session_meta':
-        // A fork goes on to replay its parent's.
-        if (this.state.id === undefined) this.start(payload);
+        if (state.hasStarted) noteAncestor(state.lineage, payload);
+        else Object.assign(state, startOf(payload, state.lineage.id, at), { hasStarted: true });
         return [];
-      case 'turn_context':
-        this.state.model = text(payload.model) || this.state.model;
-        return this.release();
-      case 'event_msg':
-        if (payload.thread_settings) this.state.tier = text(fields(payload.thread_settings).service_tier) || undefined;
-        return payload.type === 'token_count' ? this.request(payload, at) : [];
-      case 'response_item': {
-        if (this.reading.requestsOnly) return [];
-        if (isFromModel(payload)) this.held ??= [];
-        const events = this.content.item(payload, { thread: this.thread, at });
-        this.held?.push(...events);
-        return this.held ? [] : events;
+      case 'turn_context': {
+        const earlier = this.billed(unconfirmed(state));
+        state.model = text(payload.model) || state.model;
+        noteTurn(state.lineage, text(payload.turn_id));
+        return [...earlier, ...this.release()];
       }
-      case 'compacted':
-        return [...this.release(), { type: 'compaction', thread: this.thread, at }];
-      // The first repeats what `token_count` says.
+      case 'event_msg':
+        if (payload.thread_settings) state.tier = text(fields(payload.thread_settings).service_tier) || undefined;
+        if (payload.type === 'task_started') noteTurn(state.lineage, text(payload.turn_id));
+        return payload.type === 'token_count' ? this.billed(counted(state, payload, at)) : [];
       case 'token_usage_record':
-      case 'world_state':
-        return [];
+        return this.billed(record(state, payload, at));
+      case 'response_item':
+        return this.item(payload, at);
+      case 'compacted':
+        return [
+          ...this.billed(unconfirmed(state)),
+          ...this.release(),
+          { type: 'compaction', thread: state.thread, at },
+        ];
       default:
-        this.reading.skip?.(unknownType(row.type));
+        if (EXEC_ROW.test(text(row.type))) this.printed(row, at);
+        else if (!BOOKKEEPING.test(text(row.type))) this.reading.skip?.(unknownType(row.type));
         return [];
     }
   }
 
-  private start(meta: Fields): void {
-    const id = text(meta.id) || this.thread.session;
-    const spawner = text(fields(fields(fields(meta.source).subagent).thread_spawn).parent_thread_id);
-    this.state.id = id;
-    this.state.parent = text(meta.forked_from_id) || undefined;
-    this.state.thread = {
-      host: 'codex',
-      session: spawner || id,
-      agent: spawner ? id : undefined,
-      project: text(meta.cwd),
-    };
+  private item(item: Fields, at: number): TranscriptEvent[] {
+    const { state } = this;
+    // Opening a page and finding text in it have no fee.
+    if (item.type === 'web_search_call' && (fields(item.action).type ?? 'search') === 'search')
+      state.webSearches = (state.webSearches ?? 0) + 1;
+    state.hasReply ||= isFromModel(item);
+    if (this.reading.requestsOnly) return [];
+    if (isFromModel(item)) this.held ??= [];
+    const events = this.content.item(item, { thread: state.thread, at });
+    this.held?.push(...events);
+    return this.held ? [] : events;
   }
 
-  private request(payload: Fields, at: number): TranscriptEvent[] {
-    const { total_token_usage: total, last_token_usage: last } = fields(payload.info);
-    if (!last) return [];
-    const tokens = fields(last);
-    const sums = fields(total);
-    // A response has no id in older versions, but the running total is its own.
-    const key = total
-      ? [sums.input_tokens, sums.cached_input_tokens, sums.output_tokens].map(count).join('.')
-      : `${at}`;
-    if (key === this.state.lastTotal) return [];
-    this.state.lastTotal = key;
-    if (at === 0) {
-      this.reading.skip?.(UNDATED);
-      return [];
-    }
-    const read = count(tokens.input_tokens);
-    const cacheRead = Math.min(read, count(tokens.cached_input_tokens));
-    const cacheWrite = Math.min(read - cacheRead, count(tokens.cache_write_input_tokens));
-    const output = count(tokens.output_tokens);
-    if (read + output === 0) return [];
-    const { id = this.thread.session, parent, model = 'unknown' } = this.state;
-    const request: RequestEvent = {
-      type: 'request',
-      thread: this.thread,
-      at,
-      id: `${id}:${key}`,
-      copyOf: parent && `${parent}:${key}`,
-      model,
-      api: 'openai',
-      tier: this.state.tier,
-      usage: { input: read - cacheRead - cacheWrite, cacheWrite, cacheWrite1h: 0, cacheRead, output },
-      subscription: text(fields(payload.rate_limits).plan_type) !== '',
-    };
-    return [request, ...this.release()];
+  private printed(row: Fields, at: number): void {
+    const { state } = this;
+    state.hasReply ||= row.item !== undefined || row.type === 'turn.completed';
+    const total = execTotal(state.exec, row, row.usage ? at || modifiedAt(this.path) : 0);
+    if (!total) return;
+    state.hasCounts ||= Object.values(total.usage).some(Boolean);
+    this.reading.total?.(total);
+  }
+
+  private billed(requests: RequestEvent[]): TranscriptEvent[] {
+    if (requests.length === 0) return [];
+    this.state.hasCounts = true;
+    for (const { at } of requests) if (at === 0) this.reading.skip?.(UNDATED);
+    return [...requests.filter(({ at }) => at > 0), ...this.release()];
   }
 
   private release(): TranscriptEvent[] {

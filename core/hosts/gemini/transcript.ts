@@ -1,14 +1,23 @@
-import { readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { decodeText, readIfPresent } from '../../files/read.ts';
+import { readIfPresent } from '../../files/read.ts';
+import { JSON_LINES } from '../../transcripts/compressed.ts';
 import type { Thread, TranscriptEvent } from '../../transcripts/events.ts';
-import { count, type Fields, fields, list, text, textOf, time } from '../../transcripts/fields.ts';
-import { MAX_LINE_BYTES } from '../../transcripts/lines.ts';
+import { type Fields, fields, list, text, textOf, time } from '../../transcripts/fields.ts';
 import type { Reading, TranscriptReader } from '../../transcripts/reader.ts';
-import { rowsOf, UNDATED, unknownType } from '../../transcripts/rows.ts';
+import { modifiedAt, NO_COUNTS, rowsOf, UNDATED, unknownType } from '../../transcripts/rows.ts';
 import { callOf } from './calls.ts';
 import { configDir } from './paths.ts';
+import { totalsIn, usageOf } from './transcript-usage.ts';
 
+/** The start of a chat, a reply whose chat has lost its start, and the two forms that a headless run prints. */
+const HEADS = [
+  /^\s*\{[^{]*"projectHash"\s*:/,
+  /^\s*\{\s*"sessionId"\s*:[^{]*"(?:startTime|messages)"\s*:/,
+  /^\s*\{[^{]*"type"\s*:\s*"gemini"/,
+  /^\s*\{\s*(?:"session_id"\s*:\s*"[^"]*"\s*,\s*"response"|"response"\s*:.*"stats"\s*:\s*\{\s*"models")/s,
+  /^\s*\{\s*"type"\s*:\s*"init"[^{]*"session_id"/,
+];
+const PRINTED = new Set(['init', 'message', 'tool_use', 'tool_result', 'result']);
 const NOTICES = new Set(['info', 'warning', 'error']);
 /** A message of the host's own, or hooks' context before what the user typed. */
 const FROM_THE_HOST = /^<(?:session_context|state_snapshot)>.*|^<hook_context>.*<\/hook_context>\s*/s;
@@ -16,8 +25,8 @@ const SHELL_FRAME = /^(?:<untrusted_context>\n)?Output: (.*?)(?:\n(?:Exit Code|P
 
 export const reader: TranscriptReader = {
   locate: (env) => [join(configDir(env), 'tmp')],
-  endings: ['.jsonl', '.json'],
-  recognises: (head) => /^\s*\{[^{]*"projectHash"\s*:/.test(head),
+  endings: [...JSON_LINES, '.json'],
+  recognises: (head) => HEADS.some((form) => form.test(head)),
   read: (path, reading = {}) => new Chat(path, reading).events(),
 };
 
@@ -28,44 +37,63 @@ function projectOf(path: string): string {
   return readIfPresent(join(folder, '.project_root'))?.toString().trim() || basename(folder);
 }
 
+/** What a resumed reading has to know. */
+interface State {
+  thread: Thread;
+  /** The model that a headless run was started with. */
+  model?: string;
+  hasReply?: boolean;
+  hasCounts?: boolean;
+}
+
 class Chat {
   private readonly path: string;
   private readonly reading: Reading;
-  private thread: Thread;
+  private readonly state: State;
   /** A message is written again each time that it changes. */
   private readonly told = new Set<string>();
 
   constructor(path: string, reading: Reading) {
     this.path = path;
     this.reading = reading;
-    const resumed = reading.bookmark?.state as Thread | undefined;
-    this.thread = resumed ?? { host: 'gemini', session: basename(path), project: projectOf(path) };
+    const thread = { host: 'gemini', session: basename(path), project: projectOf(path) };
+    this.state = { thread, ...(reading.bookmark?.state as Partial<State>) };
+    if (reading.bookmark) reading.bookmark.state = this.state;
   }
 
   *events(): Generator<TranscriptEvent> {
-    for (const row of this.path.endsWith('.json') ? [this.document()] : rowsOf(this.path, this.reading)) {
-      if (row.projectHash !== undefined) this.start(row);
-      const isMessage = row.type !== undefined;
-      const messages = isMessage ? [row] : list(row.messages ?? fields(row.$set).messages);
-      for (const message of messages) yield* this.message(fields(message));
+    for (const row of rowsOf(this.path, this.reading)) {
+      if (row.stats !== undefined || row.response !== undefined || PRINTED.has(text(row.type))) this.printed(row);
+      else if (row.type !== undefined) yield* this.message(row);
+      else {
+        if (row.sessionId !== undefined) this.start(row);
+        for (const message of list(row.messages ?? fields(row.$set).messages)) yield* this.message(fields(message));
+      }
     }
-  }
-
-  /** Older versions keep a chat as one JSON document. */
-  private document(): Fields {
-    if (statSync(this.path).size > MAX_LINE_BYTES)
-      throw new Error(`a JSON document over ${MAX_LINE_BYTES / 2 ** 20} MiB`);
-    return fields(JSON.parse(decodeText(readFileSync(this.path))));
+    if (this.state.hasReply && !this.state.hasCounts) this.reading.skip?.(NO_COUNTS);
   }
 
   private start(header: Fields): void {
-    const id = text(header.sessionId) || this.thread.session;
+    const { thread } = this.state;
+    const id = text(header.sessionId) || thread.session;
     const folder = basename(dirname(this.path));
     // A subagent's chat is in a folder that is named after its session.
     const place =
       header.kind === 'subagent' ? { session: folder === 'chats' ? id : folder, agent: id } : { session: id };
-    this.thread = { ...this.thread, ...place };
-    if (this.reading.bookmark) this.reading.bookmark.state = this.thread;
+    this.state.thread = { ...thread, ...place };
+  }
+
+  private printed(row: Fields): void {
+    const { state } = this;
+    state.thread = { ...state.thread, session: text(row.session_id) || state.thread.session };
+    state.model = text(row.model) || state.model;
+    state.hasReply ||= row.role === 'assistant' || row.response !== undefined;
+    if (!row.stats) return;
+    const stamp = { thread: state.thread, at: time(row.timestamp) || modifiedAt(this.path) };
+    for (const total of totalsIn(fields(row.stats), stamp, state.model)) {
+      state.hasCounts ||= Object.values(total.usage).some(Boolean);
+      this.reading.total?.(total);
+    }
   }
 
   private isNew(key: string): boolean {
@@ -77,21 +105,18 @@ class Chat {
       if (!NOTICES.has(text(row.type))) this.reading.skip?.(unknownType(row.type));
       return;
     }
-    const stamp = { thread: this.thread, at: time(row.timestamp) };
-    const id = `${this.thread.session}:${text(row.id) || stamp.at}`;
+    const { state } = this;
+    const stamp = { thread: state.thread, at: time(row.timestamp) };
+    const name = text(row.id) || stamp.at;
+    const id = `${state.thread.session}:${name}`;
+    const usage = usageOf(fields(row.tokens));
+    state.hasReply ||= row.type === 'gemini';
+    state.hasCounts ||= Object.values(usage).some(Boolean);
     if (row.tokens && stamp.at === 0) this.reading.skip?.(UNDATED);
     else if (row.tokens) {
-      const { input, cached, tool, output, thoughts } = fields(row.tokens);
-      const cacheRead = Math.min(count(cached), count(input));
-      const written = count(output) + count(thoughts);
-      const usage = {
-        input: count(input) - cacheRead + count(tool),
-        cacheWrite: 0,
-        cacheWrite1h: 0,
-        cacheRead,
-        output: written,
-      };
-      yield { type: 'request', ...stamp, id, model: text(row.model) || 'unknown', api: 'google', usage };
+      // A chat that is copied into a new session keeps its messages' ids and times.
+      const aliases = [`${name}@${stamp.at}.${usage.input}`];
+      yield { type: 'request', ...stamp, id, aliases, model: text(row.model) || 'unknown', api: 'google', usage };
     }
     if (this.reading.requestsOnly) return;
     const words = textOf(row.content);

@@ -9,7 +9,7 @@ import { badge, card, clipped, columns, longTable, type Section } from '../block
 import { type Content, html } from '../html.ts';
 
 const MEANINGS: Record<Basis, string> = {
-  billed: `The providers’ own token counts, at list prices from a table of ${PRICE_LIST.date} or at your own. It is no invoice.`,
+  billed: `The providers’ own token counts, at list prices from a table of ${PRICE_LIST.supplement} or at your own. It is no invoice.`,
   estimated: 'Worked out from sizes and times in the transcripts.',
   measured: 'What an installed pack really took out, priced by estimate.',
   replayed: 'A simulation of what a pack would do. It says nothing about the quality of the agent’s work.',

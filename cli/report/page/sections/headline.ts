@@ -23,6 +23,8 @@ function spendTile({ bill: { stats, sessions } }: Facts): Tile {
   const caption = [
     `${counted(totals.requests, 'request')} in ${counted(sessions, 'session')}, at list prices.`,
     apiEquivalent && 'API-equivalent: a subscription paid for some or all.',
+    totals.hostPricedRequests > 0 &&
+      `For ${counted(totals.hostPricedRequests, 'request')} with no list price, the dollars are the host’s own.`,
     totals.unpricedRequests > 0 && `No price is known for ${counted(totals.unpricedRequests, 'request')}.`,
   ];
   return { title: 'Spend', basis: 'billed', figure: totalCell(totals), caption: caption.filter(Boolean).join(' ') };
