@@ -30,8 +30,6 @@ export interface BackOffRule {
 /** Decides, request by request, which old tool results and inputs leave the context. */
 export interface HistoryPolicy {
   feature: string;
-  /** It is priced for comparison, and is no part of what the pack would have saved. */
-  whatIf?: boolean;
   /** Called once for each context window, main or subagent, in order of time. `undefined` leaves that one alone. */
   begin(conversation: { host: string; agent?: string }): HistoryDecider | undefined;
 }

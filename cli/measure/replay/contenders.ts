@@ -38,7 +38,7 @@ export interface PackEntry {
   manifest: Pack['manifest'];
   whole: Contender;
   /** None for a pack that is not judged by its share of the bill. */
-  features: { name: string; whatIf: boolean; alone: Contender }[];
+  features: { name: string; alone: Contender }[];
 }
 
 interface Loaded extends Pack {
@@ -92,7 +92,6 @@ export class Contenders implements Disposable {
       const policies = isJudged(pack) ? (replay.history ?? []) : [];
       const features = [...new Set([...own, ...policies.map(({ feature }) => feature)])].map((name) => ({
         name,
-        whatIf: policies.some(({ feature, whatIf }) => feature === name && whatIf),
         alone: this.contender([pack], name),
       }));
       this.packs.push({ manifest, whole: this.contender([pack]), features });
@@ -119,7 +118,7 @@ export class Contenders implements Disposable {
     const lane = this.lanesByFeatures.get(key) ?? new Lane(features, scratch);
     this.lanesByFeatures.set(key, lane);
     const policiesOf = ({ history = [] }: PackReplay): HistoryPolicy[] =>
-      history.filter(({ feature, whatIf }) => (only ? feature === only : !whatIf));
+      history.filter(({ feature }) => !only || feature === only);
     return {
       lane,
       standingBytes: standingBytesOf(packs),

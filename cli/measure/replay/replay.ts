@@ -26,7 +26,7 @@ export interface Savings {
 export interface Replay extends Savings {
   billed: { sessions: number; requests: number; input: number; costUsd: number; subscription: boolean };
   unpricedModels: string[];
-  features: (Judged & { pack: string; whatIf: boolean })[];
+  features: (Judged & { pack: string })[];
   /** Set where no model was asked for, and some requests went to another than their host's default of today. */
   onDefaultModels: Savings | null;
   unmeasured: Unmeasured[];
@@ -108,9 +108,9 @@ export async function replayWithHistory(
     unpricedModels: [...new Set(requests.filter((request) => !asAsked.of(request).priced).map(({ model }) => model))],
     ...savingsIn(trials, as === undefined ? undefined : asAsked),
     features: entries.flatMap(({ manifest: { name: pack, killNumber }, features: own }) =>
-      own.map(({ name, whatIf, alone }) => ({
+      own.map(({ name, alone }) => ({
         ...judge(name, trials.savingOf(alone), killNumber?.costShare ?? 0),
-        ...{ pack, whatIf },
+        pack,
       })),
     ),
     onDefaultModels: defaultTrials ? savingsIn(defaultTrials, asDefault) : null,

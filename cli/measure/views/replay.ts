@@ -107,7 +107,7 @@ function detailLines({ saved, packs, features, unmeasured }: Replay): string[] {
     savingRow(pack.name, pack),
     ...features
       .filter((own) => own.pack === pack.name && !idle.includes(own))
-      .map((own) => savingRow(`  ${own.name}${own.whatIf ? '*' : ''}`, own)),
+      .map((own) => savingRow(`  ${own.name}`, own)),
   ]);
   return [
     '',
@@ -121,7 +121,6 @@ function detailLines({ saved, packs, features, unmeasured }: Replay): string[] {
       'Input and Bill are the shares saved if nothing is read again, net of cache rewrites, stubs, our tool schemas and injected text. The next columns are the bill saved if 5% or 10% of what is left out is fetched back at once, the rate at which nothing is saved, the likely rate (later calls quote what was left out) and the bill saved at that rate. Net prices each likely re-read where it falls.',
     ),
     ...(idle.length > 0 ? wrap(`These changed nothing: ${idle.map(({ name }) => name).join(', ')}.`) : []),
-    ...(features.some(({ whatIf }) => whatIf) ? ['* For comparison: no part of its pack’s figure.'] : []),
     ...(unmeasured.length > 0 ? ['', 'Unmeasured:', ...unmeasured.flatMap(unmeasuredLines)] : []),
   ];
 }

@@ -99,9 +99,7 @@ function replayedCard(replay: Replay): Content {
   const headings = ['Net saving', '95% interval', 'Dollars', 'Likely read again', 'If nothing were'];
   const all = [...packs, { ...saved, name: 'together' }];
   const byPack = packs.map((pack) => row(pack.name, pack, worthText(pack, pack.killNumber)));
-  const byFeature = features
-    .filter(({ whatIf }) => !whatIf)
-    .map((own) => row(`${own.pack}: ${own.name}`, own).slice(0, -1));
+  const byFeature = features.map((own) => row(`${own.pack}: ${own.name}`, own).slice(0, -1));
   const failures = sum(Object.values(faults), (count) => count);
   return card(
     'What the packs would save',
