@@ -91,7 +91,8 @@ export function billedRequests(home: Home): RequestEvent[] {
 
 /** Old results were left out only of the requests that say so. A replacement at first sight is in all that we relayed. */
 export function carriesEdits(home: Home): Carries {
-  if (!recordsExist(home)) return () => false;
+  // Without the records, all that is known is that the provider applied each edit when it was made.
+  if (!recordsExist(home)) return () => true;
   using records = new Records(home);
   const handlings = new Map(
     records.requests
