@@ -83,7 +83,8 @@ claude.test('all packs install, work together, update, roll back and leave no tr
   expect(installed.exitCode, installed.all).toBe(0);
   await expectWorking(served.release.version);
 
-  // A model whose history the proxy edits itself, so that the stubs can be seen.
+  // A model whose history may be edited, and a short tail for this one task, so that the stubs can be seen.
+  await toolkit('config', 'set', 'proxy.archive.age', '3');
   const { turns } = await claude.run(box, { ...model, close() {} }, { args: ['--model', 'claude-sonnet-4-5'] });
   expect(turns).toHaveLength(script.length + 1);
   const fresh = turns.slice(1).map(({ results }) => results.at(-1));

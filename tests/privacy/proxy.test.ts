@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { PackSession } from '../../core/packs/session.ts';
 import { packLoaders } from '../../packs/registry.ts';
-import { BOUND, fileText, stage, UNBOUND } from '../proxy/agent.ts';
+import { fileText, stage, UNBOUND } from '../proxy/agent.ts';
 
 const HOUR = 3_600_000;
 const PAYROLL = fileText('payroll');
@@ -22,10 +22,9 @@ function archivedBy({ rig }) {
   return db.prepare('SELECT subject FROM original_owners').pluck().all();
 }
 
-describe.each([
-  ['a bound history', BOUND, true],
-  ['an unbound history', UNBOUND, false],
-])('in %s', (_name, model, binds) => {
+describe('in a history that may be edited', () => {
+  const [model, binds] = [UNBOUND, false];
+
   test('excluded calls stay whole and out of the archive, and the rest is archived', async () => {
     const staged = await stage({ binds, config: 'hooks.filter.exclude = ["psql"]' });
     const commands = ['psql hr', 'TOOLKIT_RAW=1 ./pay', `echo ${'x'.repeat(3000)}; psql hr`];

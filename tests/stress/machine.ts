@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { Home } from '../../core/installation/home.ts';
+import { baseUrlOf } from '../../core/installation/relay.ts';
 import { readState } from '../../core/installation/state.ts';
 import { stopDaemon } from '../../packs/proxy/daemon/control.ts';
 import { Sandbox } from '../harness/sandbox.ts';
@@ -22,7 +23,9 @@ export class Machine {
     const { failed, all } = await machine.box.toolkit(args, { env: { ANTHROPIC_BASE_URL: machine.provider.url } });
     if (failed) throw new Error(all);
     machine.relay = readState(machine.home).packs.proxy.relay;
-    machine.baseUrl = JSON.parse(machine.box.read('.claude/settings.json')).env.ANTHROPIC_BASE_URL;
+    machine.baseUrl = baseUrlOf(machine.relay, machine.relay.routes[0]);
+    // Its conversations are one short task each, which the default would leave whole.
+    machine.box.write('.toolkit/config.toml', 'proxy.archive.age = 3\n');
     return machine;
   }
 

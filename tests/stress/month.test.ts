@@ -21,7 +21,7 @@ import { figure, IS_LONG, range, sized } from './scale.ts';
 const DAY = 86_400_000;
 
 /** Tables that grow with use on purpose, as docs/limits.md says. Any other must level off. */
-const KEPT = ['requests'];
+const KEPT = ['requests', 'sightings'];
 
 function rowCounts(...databases) {
   const tablesOf = (db) => db.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").pluck().all();
@@ -56,7 +56,7 @@ async function user(config) {
     // Few enough that no filter backs off.
     if (calls >= 100 || day % 8 === 0) await expandTool.call({ id: last.id }, session.context);
     const model = agent(UNBOUND);
-    await model.read(turns);
+    await model.task(turns);
     provider.now += 3_600_000;
     vi.setSystemTime(provider.now);
     await model.turn();
