@@ -1,4 +1,5 @@
 import type { Usage } from '../prices/usage.ts';
+import type { SideRun } from '../transcripts/anthropic-usage.ts';
 import type { History, ToolUse } from './history.ts';
 
 /** What a response said about itself. */
@@ -7,7 +8,12 @@ export interface Reply {
   model?: string;
   /** The service tier that it was billed at. */
   tier?: string;
+  /** Where inference was held to, at a surcharge. */
+  region?: string;
   usage?: Usage;
+  webSearches?: number;
+  /** What `usage` leaves out, such as a compaction or an advisor. */
+  beside?: SideRun[];
   /** Where the provider ran the model several times for one request, `usage` is their sum and this is the first. */
   firstRun?: Usage;
   /** The provider found that what precedes some of the model's reasoning has changed. */

@@ -1,4 +1,4 @@
-// Usage is never lost or doubled in silence. The rows follow what the pinned hosts write; see hosts.test.ts.
+// Usage is never lost or doubled in silence. The rows follow what the pinned hosts write, which tests/hosts checks.
 import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync, zstdCompressSync } from 'node:zlib';

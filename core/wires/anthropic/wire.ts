@@ -1,5 +1,6 @@
 import * as v from 'valibot';
-import { modelAt, type Usage } from '../../prices/usage.ts';
+import { FAST_MODE, modelAt, type Usage } from '../../prices/usage.ts';
+import { anthropicExtras } from '../../transcripts/anthropic-usage.ts';
 import { lenient } from '../../validate.ts';
 import { count, label } from '../fields.ts';
 import { inputTransformations, reportsChangedPrefix } from '../transformations.ts';
@@ -10,14 +11,17 @@ const CountsSchema = v.object({
   input_tokens: count,
   cache_read_input_tokens: count,
   cache_creation_input_tokens: count,
-  cache_creation: lenient(v.object({ ephemeral_1h_input_tokens: count })),
+  cache_creation: lenient(v.object({ ephemeral_5m_input_tokens: count, ephemeral_1h_input_tokens: count })),
   output_tokens: count,
 });
-const iterations = lenient(v.array(v.object({ ...CountsSchema.entries, type: label })));
+const iterations = lenient(v.array(v.object({ ...CountsSchema.entries, type: label, model: label })));
+const server_tool_use = lenient(v.object({ web_search_requests: count }));
 const message = {
   id: label,
   model: label,
-  usage: lenient(v.object({ ...CountsSchema.entries, speed: label, iterations })),
+  usage: lenient(
+    v.object({ ...CountsSchema.entries, speed: label, inference_geo: label, server_tool_use, iterations }),
+  ),
   input_transformations: inputTransformations,
 };
 const EventSchema = v.object({ ...message, message: lenient(v.object(message)) });
@@ -36,10 +40,17 @@ function gather(reply: Reply, event: unknown): void {
   if (!parsed.success) return;
   const { id, model, usage, input_transformations } = parsed.output.message ?? parsed.output;
   reply.id ??= id;
-  reply.model ??= model && modelAt(model, usage?.speed);
+  // After a fallback, the counts are those of another model than the stream began with.
+  const fallback = usage?.iterations?.find(({ type }) => type === 'fallback_message')?.model;
+  const named = fallback ?? reply.model ?? model;
+  reply.model = named?.endsWith(FAST_MODE) ? named : named && modelAt(named, usage?.speed);
   if (reportsChangedPrefix(input_transformations)) reply.prefixChanged = true;
   if (!usage) return;
   reply.usage = usageOf(usage, reply.usage);
+  const { beside, region, webSearches } = anthropicExtras(usage);
+  if (beside.length > 0) reply.beside = beside;
+  if (region) reply.region = region;
+  if (webSearches) reply.webSearches = webSearches;
   const first = usage.iterations?.find(({ type }) => type === 'message');
   if (first) reply.firstRun = usageOf(first);
 }

@@ -9,6 +9,8 @@ const response = {
   id: label,
   model: label,
   service_tier: label,
+  output: lenient(v.array(v.object({ type: label, action: lenient(v.object({ type: label })) }))),
+  tool_usage: lenient(v.object({ web_search: v.object({ num_requests: count }) })),
   input_transformations: inputTransformations,
   usage: lenient(
     v.object({
@@ -27,12 +29,19 @@ const EventSchema = v.object({ ...response, response: lenient(v.object(response)
 export function gather(reply: Reply, event: unknown): void {
   const parsed = v.safeParse(EventSchema, event);
   if (!parsed.success) return;
-  const { id, model, service_tier, input_transformations, usage } = parsed.output.response ?? parsed.output;
+  const answer = parsed.output.response ?? parsed.output;
+  const { id, model, service_tier, input_transformations, usage } = answer;
   reply.id ??= id;
   reply.model ??= model;
   if (reportsChangedPrefix(input_transformations)) reply.prefixChanged = true;
   // The first event has the tier that was asked for, and the last the one that was given.
   reply.tier = service_tier ?? reply.tier;
+  // Opening a page and finding text in it have no fee.
+  const calls = answer.output?.filter(
+    ({ type, action }) => type === 'web_search_call' && (action?.type ?? 'search') === 'search',
+  );
+  const webSearches = answer.tool_usage?.web_search.num_requests || calls?.length;
+  if (webSearches) reply.webSearches = webSearches;
   const total = usage?.input_tokens ?? usage?.prompt_tokens;
   if (!usage || total === undefined) return;
   const cache = usage.input_tokens_details ?? usage.prompt_tokens_details;

@@ -1,13 +1,14 @@
-import { randomUUID } from 'node:crypto';
 import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import type { Origin } from '../../../core/kernel/events.ts';
 import type { Priceable } from '../../../core/prices/prices.ts';
-import { costOf, type Rates, RELATIVE_RATES } from '../../../core/prices/usage.ts';
+import type { Rates } from '../../../core/prices/usage.ts';
+import { sum } from '../../../core/sum.ts';
 import type { Prompt, Reply, Wire } from '../../../core/wires/wire.ts';
 import type { Savings } from '../archive/conversation.ts';
 import { HANDLING } from '../records/requests.ts';
 import type { Hold } from '../spend/budgets.ts';
 import { estimatedFromSize, estimatedUsage } from '../spend/estimate.ts';
+import { billsOf, priceOf } from './bills.ts';
 import { type Coding, codingOf, MAX_BODY_BYTES } from './body.ts';
 import { type Edited, Editing } from './editing.ts';
 import type { Admitted } from './gate.ts';
@@ -71,35 +72,36 @@ export class Treatment implements Disposable {
   }
 
   /** An answer that was cut short is billed too, but says nothing about our prediction. */
-  settle(
-    { id, model = this.origin.model ?? 'unknown', tier, usage, firstRun, prefixChanged }: Reply,
-    { complete, statusCode = 0 }: Pick<IncomingMessage, 'complete' | 'statusCode'>,
-  ): void {
+  settle(reply: Reply, { complete, statusCode = 0 }: Pick<IncomingMessage, 'complete' | 'statusCode'>): void {
     const { workshop, wire, at, editing } = this;
+    const { id, usage, firstRun, prefixChanged } = reply;
     if (prefixChanged) workshop.attempt('noting a changed prefix', () => editing?.prefixChanged(this.isEdited));
     // The provider bills an answer whether or not we are told what for.
-    if (!usage && statusCode < 300 && this.estimate) this.charge(this.estimate);
+    if (!usage && statusCode < 300 && this.estimate) this.charge([this.estimate]);
     if (!usage) return;
-    const { handling } = this;
-    const rates = workshop.attempt('pricing', () =>
-      workshop.prices().ratesFor({ model, tier, api: wire.api, at, usage }),
+    const asked = { model: reply.model ?? this.origin.model ?? 'unknown', api: wire.api, at };
+    const bills = billsOf({ ...reply, usage }, asked, (request) =>
+      workshop.attempt('pricing', () => priceOf(workshop.prices(), request)),
     );
-    const costUsd = rates && costOf(usage, rates);
-    const tokenUsd = rates && rates.input / 1e6;
-    if (costUsd !== undefined) this.hold?.settle(costUsd);
+    const [answer, ...beside] = bills;
+    const priced = bills.filter(({ costUsd }) => costUsd !== undefined);
+    const costUsd = priced.length > 0 ? sum(priced, (bill) => bill.costUsd ?? 0) : undefined;
     this.turn.bill = { id, usage, costUsd };
-    const weight = costUsd && tokenUsd ? costUsd / tokenUsd : costOf(usage, RELATIVE_RATES) * 1e6;
-    const billed = { id: id ?? randomUUID(), at, api: wire.api, model, usage, costUsd, weight, handling };
-    const check = (): Savings | undefined => editing?.conversation?.settle(firstRun ?? usage, tokenUsd);
+    const check = (): Savings | undefined => editing?.conversation?.settle(firstRun ?? usage, answer.tokenUsd);
     const record = (): void => {
       const savings = complete ? workshop.attempt('checking a bill', check) : undefined;
-      workshop.records.requests.add({ ...this.origin, ...billed, saved: 0, wouldSave: 0, ...savings });
+      const row = { ...this.origin, saved: 0, wouldSave: 0 };
+      workshop.records.requests.add({ ...row, ...answer, handling: this.handling, ...savings });
+      for (const bill of beside)
+        workshop.records.requests.add({ ...row, ...bill, handling: 'billed beside an answer' });
     };
     const isRecorded = workshop.attempt('recording usage', () => {
       workshop.records.atOnce(record);
       return true;
     });
-    if (!isRecorded || costUsd === undefined) this.charge({ model, tier, api: wire.api, at, usage });
+    if (costUsd !== undefined) this.hold?.settle(costUsd);
+    const uncounted = bills.filter((bill) => !isRecorded || bill.costUsd === undefined);
+    if (uncounted.length > 0) this.charge(uncounted, isRecorded ? costUsd : undefined);
     if (complete) workshop.attempt('crediting edits', () => editing?.conversation?.credit());
   }
 
@@ -165,12 +167,12 @@ export class Treatment implements Disposable {
     if (warning) workshop.attempt('noting a warning', () => workshop.records.sessions.warn(origin, warning));
   }
 
-  /** Counts a request against the limits, where no priced row in the records stands for it. */
-  private charge(request: Priceable): void {
+  /** Counts requests against the limits, where no priced row in the records stands for them. */
+  private charge(requests: readonly Priceable[], recordedUsd = 0): void {
     const { workshop, origin, at } = this;
     workshop.attempt('counting spend', () => {
-      const usd = workshop.spending.dollarsFor(request);
-      this.hold?.settle(usd);
+      const usd = sum(requests, (request) => workshop.spending.dollarsFor(request));
+      this.hold?.settle(recordedUsd + usd);
       workshop.spending.charge({ ...origin, at, usd });
     });
   }

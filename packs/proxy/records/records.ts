@@ -7,7 +7,7 @@ import { DAY_MS } from '../../../core/time.ts';
 import { PACK } from '../name.ts';
 import { CHARGES_TABLE, Charges } from './charges.ts';
 import { Conversations } from './conversations.ts';
-import { Requests } from './requests.ts';
+import { Requests, TERMS_TABLE } from './requests.ts';
 import { SESSION_LIMITS_TABLE, SessionLimits } from './session-limits.ts';
 import { Sessions } from './sessions.ts';
 import { Sightings } from './sightings.ts';
@@ -50,6 +50,7 @@ const migrations = [
 
 const additions = {
   charges: CHARGES_TABLE,
+  request_terms: TERMS_TABLE,
   session_limits: SESSION_LIMITS_TABLE,
   sightings: `
     CREATE TABLE sightings (

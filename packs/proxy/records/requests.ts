@@ -9,7 +9,15 @@ export const HANDLING = {
   refused: 'edit refused',
 } as const;
 
-export interface Billed {
+/** For the few requests whose price depends on more than their model and tokens. */
+export const TERMS_TABLE = `
+  CREATE TABLE request_terms (
+    id TEXT NOT NULL, at INTEGER NOT NULL, tier TEXT, region TEXT, web_searches INTEGER, PRIMARY KEY (id, at)
+  ) WITHOUT ROWID`;
+
+type Terms = Pick<RequestEvent, 'tier' | 'region' | 'webSearches'>;
+
+export interface Billed extends Terms {
   /** The provider's id for its response, by which a transcript's copy is recognised. */
   id: string;
   at: number;
@@ -50,7 +58,7 @@ export class Requests {
     this.sql = sql;
   }
 
-  add({ usage, agent, costUsd, ...rest }: Billed): void {
+  add({ usage, agent, costUsd, tier, region, webSearches, ...rest }: Billed): void {
     this.sql(`
       INSERT INTO requests (id, at, host, session, agent, project, api, model, input, cache_write, cache_write_1h,
                             cache_read, output, cost_usd, weight, saved, would_save, handling)
@@ -61,18 +69,33 @@ export class Requests {
       agent: agent ?? null,
       costUsd: costUsd ?? null,
     });
+    if ((tier && tier !== 'default') || region || webSearches)
+      this.sql('INSERT OR REPLACE INTO request_terms VALUES (?, ?, ?, ?, ?)').run(
+        rest.id,
+        rest.at,
+        tier ?? null,
+        region ?? null,
+        webSearches ?? null,
+      );
   }
 
   all(): RequestEvent[] {
     type Row = Usage &
-      Pick<Billed, 'id' | 'at' | 'api' | 'model' | 'host' | 'session' | 'project'> & { agent: string | null };
+      Pick<Billed, 'id' | 'at' | 'api' | 'model' | 'host' | 'session' | 'project'> & {
+        agent: string | null;
+        tier: string | null;
+        region: string | null;
+        webSearches: number | null;
+      };
     return this.sql<Row>(`
       SELECT id, at, api, model, host, session, agent, project, input, cache_write AS cacheWrite,
-             cache_write_1h AS cacheWrite1h, cache_read AS cacheRead, output FROM requests ORDER BY at`)
+             cache_write_1h AS cacheWrite1h, cache_read AS cacheRead, output, tier, region, web_searches AS webSearches
+      FROM requests LEFT JOIN request_terms USING (id, at) ORDER BY at`)
       .all()
-      .map(({ id, at, api, model, host, session, agent, project, ...usage }) => {
+      .map(({ id, at, api, model, host, session, agent, project, tier, region, webSearches, ...usage }) => {
         const thread = { host, session, agent: agent ?? undefined, project };
-        return { type: 'request', id, at, api, model, thread, usage };
+        const terms = { tier: tier ?? undefined, region: region ?? undefined, webSearches: webSearches ?? undefined };
+        return { type: 'request', id, at, api, model, thread, usage, ...terms };
       });
   }
 

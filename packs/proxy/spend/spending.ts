@@ -37,7 +37,8 @@ export class Spending {
 
   /** A model of no known price counts at the dearest rates of its family. */
   dollarsFor(request: Priceable): number {
-    return costOf(request.usage, this.prices().dearestRatesFor(request));
+    const prices = this.prices();
+    return costOf(request.usage, prices.dearestRatesFor(request)) + prices.feesOf(request);
   }
 
   /** Reserves the request's estimate. Dispose of the hold when it has ended. */
