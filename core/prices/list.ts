@@ -1,7 +1,7 @@
 import { calcPrice, type ModelPrice } from '@pydantic/genai-prices';
 import { type Bands, bandsOf, ratesAt, scaled } from './bands.ts';
 import { type ModelId, undated } from './names.ts';
-import { REGION_FACTOR, SUPPLEMENT, SUPPLEMENT_DATE, TIER_FACTORS, WEB_SEARCH_USD } from './supplement.ts';
+import { listedName, REGION_FACTOR, SUPPLEMENT, SUPPLEMENT_DATE, TIER_FACTORS, WEB_SEARCH_USD } from './supplement.ts';
 
 /** Where, how and when a model was asked. */
 export interface Terms {
@@ -23,7 +23,7 @@ export function listPrice(model: string, id: ModelId, terms: Terms): ListPrice {
   if (id.isFree) return { ...UNLISTED, bands: bandsOf({ input_mtok: 0 }) };
   const own = id.bedrock ? atTier(id.bedrock, { ...terms, api: 'aws' }) : sellersPrice(model, id, terms);
   if (own) return own;
-  const makers = supplemented(id.name, terms) ?? atTier(id.name, { ...terms, api: undefined });
+  const makers = supplemented(id.name, terms) ?? atTier(listedName(id.name, terms.api), { ...terms, api: undefined });
   // Other gateways spell `maker/model` as OpenRouter does.
   if (!makers) return (model.includes('/') && atTier(model, { ...terms, api: 'openrouter' })) || UNLISTED;
   const isRegional = id.bedrock !== undefined && !id.bedrock.startsWith('global.');

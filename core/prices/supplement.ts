@@ -31,6 +31,12 @@ function flat(input: number, read: number, output: number): ModelPrice {
   return { input_mtok: input, cache_read_mtok: read, output_mtok: output };
 }
 
+/** From Google's price page. It cannot cache. */
+const COMPUTER_USE: ModelPrice = {
+  input_mtok: new TieredPrices({ base: 1.25, tiers: [{ start: 200_000, price: 2.5 }] }),
+  output_mtok: new TieredPrices({ base: 10, tiers: [{ start: 200_000, price: 15 }] }),
+};
+
 /** Input, cache read and output, in dollars per million tokens. */
 export const SUPPLEMENT = new Map<string, ModelPrice>([
   ['claude-fable-5-2', claude(8, 0.2, 40)],
@@ -45,10 +51,17 @@ export const SUPPLEMENT = new Map<string, ModelPrice>([
   ['gpt-6.1-terra', gpt(1, 0.05, 5)],
   ['gpt-daybreak-blue-latest', gpt(5, 0.5, 30)],
   ['gpt-daybreak-red-latest', { ...flat(12.5, 1.25, 75), cache_write_mtok: 15.625 }],
+  ['gemini-2.5-computer-use-preview-10-2025', COMPUTER_USE],
   ['gemini-4-carbon', flat(4, 0.2, 20)],
   ['gemini-4-neon', flat(3, 0.15, 15)],
   ['gemini-4-hydrogen', flat(1.5, 0.075, 7.5)],
 ]);
+
+/** Gemini CLI calls 3.5 Flash `gemini-3-flash` under a Google login. Gateways give that name to the preview. */
+export function listedName(name: string, api: string | undefined): string {
+  if (name !== 'gemini-3-flash') return name;
+  return api === 'google' ? 'gemini-3.5-flash' : 'gemini-3-flash-preview';
+}
 
 /** How many times the standard price Anthropic's fast mode costs. */
 export const FAST_FACTORS = new Map([

@@ -93,6 +93,10 @@ test('a service tier has its price on a new model, and on a day before the data 
   expect(ratesOf('gpt-5.5', { api: 'openai', tier: 'priority' })[0]).toBe(12.5);
 });
 
+test('gemini-3-flash is another model at Google than at a gateway', () => {
+  expect(['google', 'vercel'].map((api) => ratesOf('gemini-3-flash', { api })[0])).toEqual([1.5, 0.5]);
+});
+
 test('a region adds a tenth to the tokens, and nothing to the fee for a web search', () => {
   const request = { model: 'claude-opus-5-6', at: Date.now(), usage: { ...NONE, input: 1e6 } };
   expect(new Prices().costOf({ ...request, region: 'us', webSearches: 3 })).toBeCloseTo(4.43, 9);

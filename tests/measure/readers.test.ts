@@ -84,7 +84,7 @@ test('skimming a Claude Code row finds what parsing it does, in any order of fie
   const shuffled = (object) =>
     fc.shuffledSubarray(Object.entries(object), { minLength: Object.keys(object).length }).map(Object.fromEntries);
   const decoy = { usage: { output_tokens: 999 }, id: 'decoy', content: ['é'], type: 'user' };
-  const row = fc.tuple(fc.constantFrom('m1', 'm2', 'm3'), fc.nat(3)).chain(([id, output]) => {
+  const row = fc.tuple(fc.constantFrom('m1', 'm2', 'msg_01AbCdEfGhIjKlMnOpQrStUv'), fc.nat(3)).chain(([id, output]) => {
     const { parentUuid, message, ...rest } = claude.reply(id, {
       output,
       write: 7,

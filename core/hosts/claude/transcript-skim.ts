@@ -10,6 +10,7 @@ const USAGE = Buffer.from('"usage":{');
 /** The host writes a field such as this just before a reply's usage, which tells that from one in a tool's input. */
 const BEFORE_USAGE = '"stop_sequence":null,'.length;
 const OPEN_STREAM = Buffer.from('"stop_reason":null');
+const RANDOM_ID = /"id":"[\w-]{20}/;
 const COUNTS =
   /^.?"stop_(?:sequence|details)":null,"usage":\{"input_tokens":(\d+),"cache_creation_input_tokens":(\d+),"cache_read_input_tokens":(\d+),(?:"output_tokens":(\d+),(?:"\w+":(?:"\w*"|\{[^{}]*\}),)*?)?"cache_creation":\{([^{}]*)\}(?:,"output_tokens":(\d+))?/;
 
@@ -33,7 +34,10 @@ let latestModel = '';
  */
 export function skimmer(): Skim {
   let isFirst = true;
+  let previous: string | undefined;
   return (line) => {
+    const before = previous;
+    previous = undefined;
     const head = line.toString('latin1', 0, HEAD_BYTES);
     if (!head.startsWith(CONVERSATION_ROW)) return undefined;
     const brace = head.indexOf('{', 1);
@@ -48,6 +52,9 @@ export function skimmer(): Skim {
     const isSkimmed = counts && output !== undefined && !isFirst && !head.includes('"costUSD"');
     isFirst = false;
     if (!isSkimmed) return undefined;
+    // Each block of a reply has a row, and most repeat the one before. Only a random id proves that it is a repeat.
+    previous = RANDOM_ID.test(names) ? names + counts[0] : undefined;
+    if (previous !== undefined && previous === before) return IDLE;
     const isOpen = line.includes(OPEN_STREAM, Math.max(line.length - tail.length - OPEN_STREAM.length * 3, 0));
     return replyRow(head.slice(0, brace) + tail.slice(counts[0].length), names, counts, output, isOpen);
   };
