@@ -59,6 +59,7 @@ function trialLine({ model, upstream, phase, reason, binds, net: tokens, tokenUs
   const subject = `${model} at ${upstream}`;
   if (phase === 'trying') return `${subject} is on trial in one conversation, which has ${outcome} so far`;
   if (phase === 'proven') return `${subject} bills as predicted, and editing has ${outcome}`;
+  if (bindsHistory(model)) return `${subject} gets no new edits for ${RETRY_DAYS} days, because ${reason}`;
   const next = binds ? 'its old results stay whole from now on' : `is repeated after ${RETRY_DAYS} days`;
   return `${subject} gets no new edits, because ${reason}. The trial ${outcome}, and ${next}`;
 }

@@ -102,7 +102,7 @@ export class Treatment implements Disposable {
     if (costUsd !== undefined) this.hold?.settle(costUsd);
     const uncounted = bills.filter((bill) => !isRecorded || bill.costUsd === undefined);
     if (uncounted.length > 0) this.charge(uncounted, isRecorded ? costUsd : undefined);
-    if (complete) workshop.attempt('crediting edits', () => editing?.conversation?.credit());
+    workshop.attempt('crediting edits', () => editing?.conversation?.credit());
   }
 
   [Symbol.dispose](): void {
