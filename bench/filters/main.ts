@@ -119,7 +119,7 @@ const alone = ({ call, delivered }) => shorten(call, { text: delivered, failed: 
 report('Speed on the Bash results, through dispatch', await speedOf(deliver), 'MB/s', { atLeast: 20 });
 report('Speed on the Bash results, filters alone', await speedOf(alone), 'MB/s', { atLeast: 20 });
 
-console.log('Speed at 4 MB, and the time for 512 KB at once over that for 16 times 32 KB (1 is linear, 16 quadratic):');
+console.log('Speed at 4 MB, and the time for 1 MB at once over that for 8 times 128 KB (1 is linear, 8 quadratic):');
 for (const [name, make] of Object.entries(shapes)) {
   const call = { id: '', name: 'Bash', kind: 'shell', subject: name.startsWith('grep') ? 'grep -rn x .' : 'make' };
   const secondsFor = (bytes, times = 1) => {
@@ -129,6 +129,6 @@ for (const [name, make] of Object.entries(shapes)) {
     });
   };
   report(`  ${name}`, 4 / (await secondsFor(4e6)), 'MB/s');
-  // Both are under the number of lines at which the shapes are passed over.
-  report('    growth', (await secondsFor(512_000)) / (await secondsFor(32_000, 16)), 'x', { atMost: 4 });
+  // Both are too long for headings alone to do, so both are cut.
+  report('    growth', (await secondsFor(1_024_000)) / (await secondsFor(128_000, 8)), 'x', { atMost: 3 });
 }

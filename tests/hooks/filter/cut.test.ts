@@ -64,6 +64,10 @@ describe('the cut', () => {
     expect(seen).toEqual(counts);
   });
 
+  test('output that is too long to compare is left whole, rather than cut blindly', async () => {
+    expect((await send('./migrate', prose(0, 110_000))).reason).toBe('no filter applies');
+  });
+
   test("a database client's rows all stay", async () => {
     const rows = times(3000, (n) => `${n}|20|2026-03-01 09:00:00`);
     for (const command of [
