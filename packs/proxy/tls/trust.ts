@@ -1,9 +1,17 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { getCACertificates } from 'node:tls';
 import { readIfPresent } from '../../../core/files/read.ts';
 import { replaceFile } from '../../../core/files/replace.ts';
 import { hostNamed } from '../../../core/hosts/registry.ts';
 import { accessOf, type Relay, type Route } from '../../../core/installation/relay.ts';
 import { ensureCertificate } from './certificate.ts';
+
+/** Of Debian and its kin, of Red Hat's, and of SUSE. */
+const LINUX_BUNDLES = [
+  '/etc/ssl/certs/ca-certificates.crt',
+  '/etc/pki/tls/certs/ca-bundle.crt',
+  '/etc/ssl/ca-bundle.pem',
+];
 
 /** A host takes one file, so each route's has the user's own authorities beside our certificate. */
 export async function writeTrustFiles(relay: Relay): Promise<void> {
@@ -20,7 +28,7 @@ export async function writeTrustFiles(relay: Relay): Promise<void> {
 async function authoritiesOf({ host, caFiles }: Route): Promise<string[]> {
   const own = caFiles.flatMap((file) => readIfPresent(file)?.toString() ?? []);
   if (own.length > 0 || !(await hostNamed(host).routing?.())?.replacesAuthorities) return own;
-  const system = getCACertificates('system');
-  // Only on Linux does Node find the system's public authorities, and not just those that were added.
-  return process.platform === 'linux' && system.length > 0 ? system : [...getCACertificates('bundled'), ...system];
+  // Node reads the system's store once, and the daemon has to see an authority that is added while it runs.
+  const bundle = process.platform === 'linux' ? LINUX_BUNDLES.find(existsSync) : undefined;
+  return bundle ? [readFileSync(bundle, 'utf8')] : [...getCACertificates('bundled'), ...getCACertificates('system')];
 }
