@@ -11,8 +11,11 @@ const CLAUDE = join(HOST_DIR, `node_modules/@anthropic-ai/claude-code-${process.
 export const PARTS = {
   statusline: {
     store: (_, run) => run(['statusline', 'install', '--yes']),
-    open: (_, json) => json('statusline', 'remove', '--dry-run'),
-    expected: { plan: { files: [{ removed: { length: 2 } }] } },
+    // The same plan may bring other entries up to date.
+    open: async (_, json) => ({
+      removed: (await json('statusline', 'remove', '--dry-run')).plan.files.flatMap(({ removed }) => removed),
+    }),
+    expected: { removed: { length: 2 } },
   },
   record: {
     store: (box, run) => run(['trace', 'export', '--out', join(box.home, SAVED.record)]),

@@ -46,7 +46,11 @@ test('every order of install and of removal gives the wiring of the packs that a
   const wiring = () =>
     Object.entries(box.snapshot({ dataDir: false })).flatMap(([path, kind]) => {
       if (kind.endsWith('folder')) return [];
-      const text = box.read(`../${path}`).replaceAll(/https?:\/\/127\.0\.0\.1[^"']*/g, 'relay');
+      const text = box
+        .read(`../${path}`)
+        .replaceAll(/https?:\/\/127\.0\.0\.1[^"']*/g, 'relay')
+        // A machine's note has a digest of each entry, the proxy's random address among them.
+        .replaceAll(/(?<=[" ?])[0-9a-f]{6}(?=[" ])/g, 'digest');
       return `${path}: ${text
         .match(/[\w./$*-]+/g)
         .toSorted()
