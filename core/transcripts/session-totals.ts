@@ -12,11 +12,16 @@ type Counts = Record<(typeof KINDS)[number], number>;
  */
 export class SessionTotals {
   private readonly byId = new Map<string, SessionTotal>();
-  /** From a session to one that it shares requests with. A fork's total includes its parent's. */
+  private readonly byAlias = new Map<string, Thread>();
+  /** From a session to one that it shares requests or an alias with. A fork's total includes its parent's. */
   private readonly links = new Map<string, string>();
 
   /** A total only grows, so the largest is the latest. */
   add(total: SessionTotal): void {
+    for (const alias of total.aliases ?? []) {
+      this.link(this.byAlias.get(alias) ?? total.thread, total.thread);
+      this.byAlias.set(alias, total.thread);
+    }
     const known = this.byId.get(total.id);
     if (!known || weightOf([total]) >= weightOf([known])) this.byId.set(total.id, total);
   }

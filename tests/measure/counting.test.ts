@@ -89,6 +89,14 @@ describe('Claude Code: what is billed beside the answer', () => {
     };
     expect(await count(files)).toMatchObject({ requests: 3, input: 135 });
   });
+
+  test('a fork that holds none of its parent’s requests is known by its total’s start', async () => {
+    const session = (name, input, inputTokens) => [
+      reply(name, { session: name, input }),
+      costState(name, { [SONNET]: { inputTokens } }, { startTime: START }),
+    ];
+    expect((await count({ 'a.jsonl': session('a', 100, 100), 'b.jsonl': session('b', 20, 123) })).input).toBe(123);
+  });
 });
 
 describe('Claude Code: a request’s identity', () => {

@@ -9,6 +9,8 @@ export function totalsIn(row: Fields, stamp: { thread: Thread; at: number; subsc
     id: `${stamp.thread.session}:total:${model}`,
     model,
     api: 'anthropic',
+    // A fork goes on with its parent's count, even where a compaction has left it none of the parent's requests.
+    aliases: count(row.startTime) ? [`started ${row.startTime}`] : undefined,
   });
   // Older versions print the sum alone.
   if (row.modelUsage === undefined && row.usage)

@@ -53,3 +53,12 @@ claude.test('each model that the host offers costs what the host says', async ()
     unpricedRequests: 0,
   });
 });
+
+claude.test('a fork of a compacted session does not count its parent again', async () => {
+  const box = Sandbox.create();
+  for (const [at, args] of [[], ['--continue']].entries())
+    await claude.run(box, [{ text: 'Done.', inputTokens: 5000 + at }], { args });
+  await claude.run(box, [{ text: 'Summary.', inputTokens: 600 }], { prompt: '/compact', args: ['--continue'] });
+  const fork = await claude.run(box, [{ text: 'More.', inputTokens: 70 }], { args: ['--continue', '--fork-session'] });
+  expect((await box.json(['stats'])).totals.costUsd).toBeCloseTo(ownDollars(fork), 5);
+});
