@@ -1,11 +1,13 @@
 import { isReadableByOthers } from '../files/readable.ts';
 import type { Home } from '../installation/home.ts';
 import type { Relay, Route } from '../installation/relay.ts';
+import { readState } from '../installation/state.ts';
 import { hostNamed } from './registry.ts';
 import { fileSharedWithOthers } from './shared-file.ts';
+import { whyNothingStarts } from './starters.ts';
 
-/** Why this host must not be pointed at the proxy, as its config stands now. */
-export async function pauseFor(home: Home, route: Route): Promise<string | undefined> {
+/** Why this host must not be pointed at the proxy, as its config stands now, or will once it `isRepaired`. */
+export async function pauseFor(home: Home, route: Route, isRepaired = false): Promise<string | undefined> {
   const { host, paths } = route;
   const policy = (await hostNamed(host).routing?.())?.policyAgainst?.(paths);
   if (policy) return policy;
@@ -13,14 +15,8 @@ export async function pauseFor(home: Home, route: Route): Promise<string | undef
   if (shared) return `another machine shares ${shared} (see toolkitMachines there), and could not reach this proxy`;
   const open = await fileThatLendsSecret(home, route);
   if (open) return `its base URL holds a secret, which other users who can read ${open} could then use (chmod 600 it)`;
-  // Its hooks and our MCP server each start the daemon. The data dir stands for a project with no settings of its own.
-  const setup = await hostNamed(host).setup();
-  const edits = setup.edits(paths, { launcher: home.launcher, events: ['session-start', 'prompt'], tools: [] });
-  const blockers = setup.blockers(paths, home.root, edits);
-  const [hooks, server] = ['hooks', 'tools'].map(
-    (part) => blockers.find(({ concerns = part }) => concerns === part)?.reason,
-  );
-  return hooks && server && `nothing could start the daemon: ${hooks}, and ${server}`;
+  const unstarted = await whyNothingStarts(home, route, isRepaired ? [] : readState(home).ledger);
+  return unstarted && `nothing could start the daemon: ${unstarted}`;
 }
 
 /** Whoever reads our address can use the upstream, with a password or a key that the user had kept out of that file. */
@@ -33,9 +29,9 @@ async function fileThatLendsSecret(home: Home, route: Route): Promise<string | u
   return edits.find(({ file, value }) => String(value).includes(url) && isReadableByOthers(file))?.file;
 }
 
-export async function withPauses(home: Home, relay: Relay): Promise<Relay> {
+export async function withPauses(home: Home, relay: Relay, isRepaired = false): Promise<Relay> {
   const routes = await Promise.all(
-    relay.routes.map(async (route) => ({ ...route, paused: await pauseFor(home, route) })),
+    relay.routes.map(async (route) => ({ ...route, paused: await pauseFor(home, route, isRepaired) })),
   );
   return { ...relay, routes };
 }

@@ -179,6 +179,20 @@ test('status probes the wire and the model that a route is used for, and says wh
   await expect(checkRoute(context, stray)).rejects.toThrow('no request reaches the daemon');
 });
 
+test('Codex goes direct when our server is deleted and its hooks are untrusted, until the pack is installed again', async () => {
+  const { box, relay } = proxySandbox();
+  const own = `openai_base_url = "${(await gateway()).url}/v1"`;
+  box.write('.codex/config.toml', `${own}\n`);
+  await box.install('proxy', '--host', 'codex');
+  box.write('.codex/config.toml', box.read('.codex/config.toml').replace(/\[mcp_servers.*(?=\[features\])/s, ''));
+  for (const args of [['daemon', 'start'], ['off'], ['on']]) {
+    await box.toolkit(args);
+    expect(box.read('.codex/config.toml').trim(), args.join(' ')).toBe(own);
+  }
+  await box.install('proxy', '--host', 'codex');
+  expect(box.read('.codex/config.toml')).toMatch(new RegExp(`${relay().token}.*command = .*required = true`, 's'));
+});
+
 test('after a lost state, removal still leads hosts away from the proxy, and no key to a default host', async () => {
   const { box, relay, claudeUrl } = proxySandbox();
   const { url } = await gateway();

@@ -62,7 +62,11 @@ export class Draft {
       if (!manifest?.wiring.baseUrl) continue;
       const request = { placements: record.placements, bypassed: home.isOff, afresh: this.asked.has(name) };
       const [known, tlsDir] = [before.packs[name]?.relay, tlsDirFor(home, name, manifest)];
-      record.relay = await withPauses(home, await planRelay({ ...request, known, tlsDir, env: process.env }));
+      record.relay = await withPauses(
+        home,
+        await planRelay({ ...request, known, tlsDir, env: process.env }),
+        request.afresh,
+      );
     }
     const activate: Link[] = [];
     for (const link of linksOf(home, after)) if (await this.needsActivation(link)) activate.push(link);

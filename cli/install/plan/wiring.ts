@@ -124,6 +124,8 @@ export async function goalsFor(
     const { relay } = record;
     const edits = relay ? (await Promise.all(relay.routes.map((route) => routeEdits(home, relay, route)))).flat() : [];
     for (const edit of edits) {
+      // Half of an entry that the user has deleted would make the file invalid.
+      if (goals.get(edit.file)?.takenOut?.some((other) => isInside(edit, other))) continue;
       const recorded = recordedFor(state.ledger, edit, edits);
       // A base URL that the user has changed has become the upstream, so ours takes its place.
       if (repaired.has(manifest.name) || !isTakenOut(edit, recorded, { keepsChanged: false })) want(edit, false);
@@ -141,6 +143,10 @@ export async function goalsFor(
   // Files are left in the reverse of the order that they were entered in: a hook goes before the server that it calls.
   const leaving = state.ledger.filter(({ path }) => !goals.has(path)).reverse();
   return [...leaving.map(({ path, format }) => ({ path, format, edits: [] })), ...goals.values()];
+}
+
+function isInside({ path }: Edit, outer: Edit): boolean {
+  return outer.op === 'set' && path.length > outer.path.length && outer.path.every((key, at) => path[at] === key);
 }
 
 export function namesPath(edit: Edit, path: string): boolean {
