@@ -49,7 +49,7 @@ jobs:
           node-version: 20
       - run: npm run release:tools
         if: runner.os == 'Linux'
-      - run: sudo apt-get install -y --no-install-recommends tmux zsh fish
+      - run: sudo apt-get install -y --no-install-recommends tmux zsh fish faketime
         if: runner.os == 'Linux'
       - run: npm test && npm run test:long
         env:

@@ -26,7 +26,7 @@ jobs:
         with:
           node-version: 20
       - run: npm run release:tools
-      - run: sudo apt-get install -y --no-install-recommends tmux zsh fish
+      - run: sudo apt-get install -y --no-install-recommends tmux zsh fish faketime
       - run: npm test && npm run test:long
 
   build:

@@ -40,7 +40,7 @@ async function measure() {
 }
 
 async function photograph(file) {
-  await after('Enter', /live\n[\s\S]*~\$[\s\S]*starting prompt/);
+  await after('Enter', /live\n[\s\S]*re-reads[\s\S]*~\$[\s\S]*starting prompt/);
   const overview = terminal.screen('-e');
   await after('3', 'The model got');
   await drawPicture([overview, terminal.screen('-e')], file);
