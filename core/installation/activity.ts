@@ -7,7 +7,7 @@ import { covering, type Placement, type State } from './state.ts';
 
 /** What hosts have really done with our wiring. Each moment is the time of a file that holds only its project. */
 
-export type Moment = 'wired' | 'hook' | 'server';
+export type Moment = 'wired' | 'hook' | 'server' | `wired-${string}`;
 
 function stampOf(home: Home, { host, project }: Placement, moment: Moment): string {
   const place = project ? `${host}-${digestOf(project).sha256.slice(0, 12)}` : host;
@@ -37,6 +37,13 @@ export function wiredProjects(home: Home): string[] {
   return listIfPresent(dir).flatMap((name) => readIfPresent(join(dir, name))?.toString() || []);
 }
 
+/** The projects that a pack was kept to in a host, for when the state is lost. Its hooks may be the user's. */
+export function projectsOfPack(home: Home, pack: string, host: string): string[] {
+  const isWired = (project: string): boolean =>
+    timeOf(home, { host, project, paths: {} }, `wired-${pack}`) !== undefined;
+  return [...new Set(wiredProjects(home))].filter(isWired);
+}
+
 export function noteCall(home: Home, state: State, host: string, project: string, moment: 'hook' | 'server'): void {
   const wired = covering(placementsIn(state), project).filter((placement) => placement.host === host);
   for (const placement of new Map(wired.map((one) => [one.project, one])).values()) stamp(home, placement, moment);
@@ -53,6 +60,12 @@ export function noteWiring(home: Home, before: State, after: State): void {
   for (const placement of placementsIn(after)) {
     if (timeOf(home, placement, 'wired') === undefined) stamp(home, placement, 'wired');
   }
+  const inProjects = ({ packs }: State): [Placement, Moment][] =>
+    Object.entries(packs).flatMap(([pack, { placements }]) =>
+      placements.filter(({ project }) => project).map((placement): [Placement, Moment] => [placement, `wired-${pack}`]),
+    );
+  for (const [placement, moment] of inProjects(before)) rmSync(stampOf(home, placement, moment), { force: true });
+  for (const [placement, moment] of inProjects(after)) stamp(home, placement, moment);
 }
 
 /** What a server of ours announces once it has listed its tools to a host. */

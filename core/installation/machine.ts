@@ -1,17 +1,32 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { machineOf } from '../edits/sharing.ts';
+import { readIfPresent } from '../files/read.ts';
 import { crypto } from '../runtime/builtins.ts';
 import type { Home } from './home.ts';
 import type { State } from './state.ts';
+
+const fileOf = (home: Home): string => home.folder('data', 'machine');
+
+function notedIn({ ledger }: State): string | undefined {
+  return ledger.flatMap(({ applied }) => applied.flatMap(({ edit }) => machineOf(edit) ?? []))[0];
+}
+
+/** For when the state is lost. A home that was restored from a backup would give another id. */
+export function keepMachineId(home: Home, state: State): void {
+  const id = notedIn(state);
+  if (!id || existsSync(fileOf(home))) return;
+  home.ensure('data');
+  writeFileSync(fileOf(home), id, { mode: 0o600 });
+}
 
 /**
  * Tells this installation from others that share a host's file. It is not random, so an installation whose data dir
  * was deleted knows its own entries again. A host name would not do: it changes with the network.
  */
-export function machineId(home: Home, { ledger }: State): string {
-  const noted = ledger.flatMap(({ applied }) => applied.flatMap(({ edit }) => machineOf(edit) ?? []))[0];
-  if (noted) return noted;
+export function machineId(home: Home, state: State): string {
+  const known = notedIn(state) ?? readIfPresent(fileOf(home))?.toString();
+  if (known) return known;
   const stat = statSync(homedir(), { throwIfNoEntry: false });
   return crypto()
     .hash('sha256', JSON.stringify([home.root, stat?.ino, stat?.birthtimeMs]))

@@ -118,3 +118,12 @@ test("a lost state is rebuilt with each project's wiring, and each pack only whe
   expect(readFileSync(join(box.project, '.claude/settings.local.json'), 'utf8')).not.toContain('toolkit');
   expect(existsSync(join(box.project, '.opencode/plugins/toolkit.js'))).toBe(false);
 });
+
+test("a project's pack that shares the user's hooks is still that project's alone when the state is lost", async () => {
+  const box = await committed(withScripts(Sandbox.create()));
+  await box.install('hooks', '--host', 'claude');
+  await box.install('memory', '--host', 'claude', '--scope', 'project');
+  for (const name of ['state.json', 'state.copy.json']) box.write(`.toolkit/${name}`, 'garbage');
+  expect((await box.status('memory')).hosts).toMatchObject([{ scope: 'project', project: box.project }]);
+  expect((await box.status('hooks')).hosts).toMatchObject([{ scope: 'user' }]);
+});

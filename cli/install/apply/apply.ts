@@ -3,6 +3,7 @@ import { recordOf } from '../../../core/edits/ledger.ts';
 import type { FileGoal } from '../../../core/edits/reconcile.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { noteWiring } from '../../../core/installation/activity.ts';
+import { keepMachineId } from '../../../core/installation/machine.ts';
 import { ownPacks, readState, type State, writeState } from '../../../core/installation/state.ts';
 import { discard } from '../artifacts/discard.ts';
 import { activate, linksOf } from '../artifacts/links.ts';
@@ -52,6 +53,7 @@ export async function apply(context: Context, plan: Plan): Promise<void> {
   }
 
   noteWiring(home, plan.before, after);
+  keepMachineId(home, after);
   if (ownPacks(after).size === 0) await awaitOurProcesses(context);
   if (plan.deleteHome) return emptyHome(home);
   for (const name of plan.purge) purgePack(context, name);

@@ -5,7 +5,7 @@ import type { LedgerFile } from '../../../core/edits/ledger.ts';
 import { containersOf, type FileGoal, sameEdit } from '../../../core/edits/reconcile.ts';
 import { noteFor } from '../../../core/edits/sharing.ts';
 import { hostNamed, hosts } from '../../../core/hosts/registry.ts';
-import { wiredProjects } from '../../../core/installation/activity.ts';
+import { projectsOfPack, wiredProjects } from '../../../core/installation/activity.ts';
 import { ownUrl, type Relay } from '../../../core/installation/relay.ts';
 import type { PackRecord, Placement, ReleasedPack, State } from '../../../core/installation/state.ts';
 import { projectRoot } from '../../../core/project.ts';
@@ -20,7 +20,9 @@ export async function findWiring(context: Context, state: State, packs: readonly
   }
   for (const placement of await candidates(context)) {
     for (const { manifest } of await packsAt(context, placement, packs)) {
-      state.packs[manifest.name]?.placements.push(placement);
+      const projects = placement.project ? [] : projectsOfPack(context.home, manifest.name, placement.host);
+      const placements = projects.length > 0 ? projects.map((project) => ({ ...placement, project })) : [placement];
+      state.packs[manifest.name]?.placements.push(...placements);
     }
   }
   const staying: Edit[] = [];
