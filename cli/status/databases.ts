@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
+import { archiveMaxMb } from '../../core/config/settings.ts';
 import { messageOf, nextStepFor } from '../../core/errors.ts';
 import type { Finding } from '../../core/packs/pack.ts';
 import { damageIn, type KeptDatabase } from '../../core/store/kept-database.ts';
 import { keptStore } from '../../core/store/kept-store.ts';
+import { openStore, storeExists } from '../../core/store/store.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import type { Context } from '../install/context.ts';
 
@@ -35,4 +37,12 @@ export function databaseCheck(context: Context): (pack: string) => Promise<Findi
     shared ??= check(keptStore(home));
     return [...shared, ...(await databasesOf(context, pack, project)).flatMap(check)];
   };
+}
+
+/** For a pack that archives what it leaves out. */
+export function fullArchive({ home, config }: Context): Finding[] {
+  if (!storeExists(home)) return [];
+  using store = openStore(home, config());
+  const step = `Raise ${archiveMaxMb.key}, or delete conversations that you will not resume and run "toolkit plugin clean".`;
+  return store.archive.isFull ? [{ reason: `${store.archive.fullReason}, so new results pass whole`, step }] : [];
 }

@@ -1,6 +1,5 @@
-import { archiveMaxMb, coreSettings } from '../../core/config/settings.ts';
+import { coreSettings } from '../../core/config/settings.ts';
 import { codeOf } from '../../core/errors.ts';
-import type { Manifest } from '../../core/installation/manifest.ts';
 import type { PackRecord, State } from '../../core/installation/state.ts';
 import { openStore, storeExists } from '../../core/store/store.ts';
 import { packLoaders } from '../../packs/registry.ts';
@@ -40,7 +39,7 @@ export async function faultInInstallation(
   try {
     const settings = [...coreSettings, ...((await packLoaders[name]?.())?.settings ?? [])];
     for (const setting of settings) context.config().get(setting);
-    if (storeExists(home)) return faultInStore(context, record.release.manifest);
+    if (storeExists(home)) checkStore(context);
   } catch (error) {
     if (codeOf(error) !== 'SQLITE_BUSY') return inertFrom(error, repair);
     return {
@@ -52,14 +51,7 @@ export async function faultInInstallation(
   return undefined;
 }
 
-function faultInStore({ home, config }: Context, { wiring }: Manifest): Verdict | undefined {
+function checkStore({ home, config }: Context): void {
   using store = openStore(home, config(), 1000);
   store.assertWritable();
-  if (!wiring.tools.includes('expand') || !store.archive.isFull) return undefined;
-  return {
-    state: 'degraded',
-    reason: `${store.archive.fullReason}, so new results pass whole`,
-    step: `Raise ${archiveMaxMb.key}, or delete conversations that you will not resume and run "toolkit plugin clean".`,
-    awaitsUser: true,
-  };
 }

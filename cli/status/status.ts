@@ -5,7 +5,7 @@ import { packLoaders } from '../../packs/registry.ts';
 import type { Context } from '../install/context.ts';
 import { choosePlacements } from '../install/plan/hosts.ts';
 import { lastCallOf } from './activity.ts';
-import { databaseCheck } from './databases.ts';
+import { databaseCheck, fullArchive } from './databases.ts';
 import { findingsOf, stoppedBy, withFindings } from './findings.ts';
 import { checkHost, rehearse } from './host.ts';
 import { faultInInstallation } from './installation.ts';
@@ -62,6 +62,8 @@ async function check(
   const repair = context.command(`plugin install ${name} --host ${wired.join() || 'none'}`, true);
   const damage = await faultInInstallation(context, state, name, record, repair);
   const findings = [...inDatabases, ...(damage ? [] : await findingsOf(context, name))];
+  const archives = record.release?.manifest.wiring.tools.includes('expand');
+  if (archives && !damage && inDatabases.length === 0) findings.push(...fullArchive(context));
   const fault = damage ?? stoppedBy(findings);
   const pack = record.release;
   const verdicts: Verdict[] = [];

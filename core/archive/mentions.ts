@@ -1,9 +1,9 @@
-import { createReadStream, statSync } from 'node:fs';
+import { createReadStream, readdirSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { createZstdDecompress } from 'node:zlib';
-import { listBelow } from '../files/read.ts';
+import { messageOf, ToolkitError } from '../errors.ts';
 import type { Home } from '../installation/home.ts';
 import { connect } from '../store/database.ts';
 
@@ -12,13 +12,13 @@ const MENTION = /expand ([0-9a-f]{10,64})/g;
 const OVERLAP = 80;
 const ROWS_AT_ONCE = 200;
 
-/** The files at or below a path. */
-export function filesAt(path: string): string[] {
+/** The files at or below a path. A host follows links, so this does too, but enters no folder twice. */
+export function filesAt(path: string, entered = new Set<string>()): string[] {
   const stat = statSync(path, { throwIfNoEntry: false });
-  if (!stat?.isDirectory()) return stat ? [path] : [];
-  return listBelow(path)
-    .map(({ parentPath, name }) => join(parentPath, name))
-    .filter((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+  if (!stat?.isDirectory()) return stat?.isFile() ? [path] : [];
+  if (entered.has(realpathSync(path))) return [];
+  entered.add(realpathSync(path));
+  return readdirSync(path).flatMap((name) => filesAt(join(path, name), entered));
 }
 
 export function isDatabase(file: string): boolean {
@@ -28,8 +28,18 @@ export function isDatabase(file: string): boolean {
 /** The ids that a host's file points at. It is searched as text, so that a row of an unknown kind counts too. */
 export async function idsMentionedIn(home: Home, file: string): Promise<Set<string>> {
   const ids = new Set<string>();
-  for await (const text of isDatabase(file) ? valuesIn(home, file) : chunksOf(file))
-    for (const [, id = ''] of text.matchAll(MENTION)) ids.add(id);
+  try {
+    for await (const text of isDatabase(file) ? valuesIn(home, file) : chunksOf(file))
+      for (const [, id = ''] of text.matchAll(MENTION)) ids.add(id);
+  } catch (cause) {
+    throw new ToolkitError(
+      `No original expired, since ${file} may point at one and cannot be read: ${messageOf(cause)}`,
+      {
+        next: 'Mend that file, or move it out of its folder.',
+        cause,
+      },
+    );
+  }
   return ids;
 }
 

@@ -106,7 +106,7 @@ test('nothing goes while conversations cannot be read, nor for a host whose conv
   const { box, put, sweepAfter, stateOf } = machine();
   const ids = [put('one', { host: 'cursor' }), put('two')];
   const unreadable = box.write('.local/share/opencode/opencode.db', 'no database, but long enough to be read as one');
-  await expect(sweepAfter(90)).rejects.toThrow();
+  await expect(sweepAfter(90)).rejects.toThrow(unreadable);
   expect(ids.map(stateOf)).toEqual(['found', 'found']);
   rmSync(unreadable);
   await sweepAfter(1);

@@ -120,10 +120,27 @@ test("a lost state is rebuilt with each project's wiring, and each pack only whe
 });
 
 test("a project's pack that shares the user's hooks is still that project's alone when the state is lost", async () => {
-  const box = await committed(withScripts(Sandbox.create()));
+  const box = await committed(Sandbox.create());
   await box.install('hooks', '--host', 'claude');
   await box.install('memory', '--host', 'claude', '--scope', 'project');
   for (const name of ['state.json', 'state.copy.json']) box.write(`.toolkit/${name}`, 'garbage');
   expect((await box.status('memory')).hosts).toMatchObject([{ scope: 'project', project: box.project }]);
   expect((await box.status('hooks')).hosts).toMatchObject([{ scope: 'user' }]);
 });
+
+test.each(Object.keys(hosts))(
+  'update brings back nothing of the wiring that the user deleted from %s',
+  async (host) => {
+    const box = Sandbox.create();
+    await box.install('hooks', '--host', host);
+    // As if this version added keys that the installed one did not have.
+    box.editJson('.toolkit/state.json', ({ ledger }) => {
+      for (const file of ledger) file.applied = file.applied.filter(({ edit }) => edit.path.at(-1) !== 'env_vars');
+    });
+    for (const { path } of JSON.parse(box.read('.toolkit/state.json')).ledger) rmSync(path);
+    const before = box.snapshot({ dataDir: false });
+    expect((await box.toolkit(['update', '--force'])).exitCode).toBe(0);
+    expect(box.snapshot({ dataDir: false })).toEqual(before);
+    expect((await box.toolkit(['uninstall', '--yes'])).exitCode).toBe(0);
+  },
+);

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { rootCertificates } from 'node:tls';
@@ -9,8 +9,10 @@ import { Config } from '../../core/config/config.ts';
 import { presentProcesses } from '../../core/installation/presence.ts';
 import { accessOf, baseUrlOf } from '../../core/installation/relay.ts';
 import { readState } from '../../core/installation/state.ts';
+import { connect } from '../../core/store/database.ts';
 import { challenge } from '../../packs/proxy/daemon/client.ts';
 import { checkRoute } from '../../packs/proxy/probe/check.ts';
+import { Records, recordsPath } from '../../packs/proxy/records/records.ts';
 import { listen } from '../harness/loopback.ts';
 import { builtRelease } from '../harness/release.ts';
 import { proxySandbox } from './installed.ts';
@@ -224,4 +226,23 @@ test('an update hands the port over without dropping a stream', async () => {
   expect([claudeUrl(), (await ask(ours)).statusCode]).toEqual([ours, 200]);
   held[0].end('data: last\n\n');
   expect(await text(stream)).toMatch(/last\n\n$/);
+});
+
+test("status finds a damaged page in the proxy's database, and the repair works while the daemon runs", async () => {
+  const { box, home } = proxySandbox();
+  await box.install('proxy', '--host', 'claude');
+  new Records(home)[Symbol.dispose]();
+  const db = connect(home, recordsPath(home));
+  db.pragma('wal_checkpoint(TRUNCATE)');
+  const page = db.prepare("SELECT rootpage FROM sqlite_schema WHERE name = 'batches'").pluck().get();
+  db.close();
+  writeFileSync(recordsPath(home), readFileSync(recordsPath(home)).fill(0xa5, (page - 1) * 4096, page * 4096));
+  const damaged = {
+    exitCode: 1,
+    reason: expect.stringContaining('proxy.db'),
+    fix: expect.stringContaining('doctor --fix'),
+  };
+  expect(await box.status('proxy')).toMatchObject(damaged);
+  expect((await box.toolkit(['doctor', '--fix', '--yes'])).exitCode).toBe(0);
+  expect((await box.status('proxy')).reason).not.toContain('damaged');
 });

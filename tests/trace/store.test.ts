@@ -3,6 +3,8 @@ import { existsSync } from 'node:fs';
 import { inflateRawSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
+import { keptStore } from '../../core/store/kept-store.ts';
+import { repairDatabase } from '../../core/store/repair.ts';
 import { Store, storePath } from '../../core/store/store.ts';
 import { noisyTestRun } from '../harness/samples.ts';
 import { machine, write } from './machine.ts';
@@ -124,4 +126,13 @@ test('the oldest entries go, by size and by age', () => {
   expect(store.trace.recent()).toEqual([]);
   add('new', 10);
   expect([store.trace.length, store.db.prepare('SELECT count(*) FROM trace_texts').pluck().get()]).toEqual([1, 1]);
+});
+
+test.skipIf(process.platform === 'win32')('a running session writes to the new file after a repair', async () => {
+  const { home, shell, store } = machine();
+  await shell('make', 'a line\n'.repeat(500));
+  repairDatabase(home, keptStore(home), `${home.store}.aside`);
+  const id = store().archive.put(Buffer.from('later'), { project: '/p', pack: 'hooks', subject: '' });
+  using other = new Store(home, { retention: () => ({ maxBytes: 1e6, maxDays: 30 }) });
+  expect(String(other.archive.get(id).content)).toBe('later');
 });

@@ -31,3 +31,7 @@ export function isTakenOut(edit: Edit, recorded: readonly Edit[], { keepsChanged
     return false;
   }
 }
+
+export function contains(outer: Edit, inner: Edit): boolean {
+  return outer.op === 'set' && isDeepStrictEqual(outer.path, inner.path.slice(0, outer.path.length));
+}

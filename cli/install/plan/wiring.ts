@@ -14,7 +14,7 @@ import { packLoaders } from '../../../packs/registry.ts';
 import { routeEdits } from '../relay/plan.ts';
 import type { FileChange } from './plan.ts';
 import { exclusionsFor } from './project-files.ts';
-import { isTakenOut, recordedFor } from './taken-out.ts';
+import { contains, isTakenOut, recordedFor } from './taken-out.ts';
 
 const SWITCH_VARIABLES = [
   'TOOLKIT_RAW',
@@ -116,7 +116,10 @@ export async function goalsFor(
     for (const edit of edits) {
       const recorded = recordedFor(state.ledger, edit, edits);
       const isNeeded = needed.some(({ file, label }) => file === edit.file && label === edit.label);
-      if (isNeeded || !isTakenOut(edit, recorded)) want(edit, adopt);
+      // A new key inside a deleted entry would bring back a part of it, which the host may refuse to start with.
+      const isInsideOne =
+        recorded.length === 0 && goals.get(edit.file)?.takenOut?.some((outer) => contains(outer, edit));
+      if (isNeeded || !(isInsideOne || isTakenOut(edit, recorded))) want(edit, adopt);
       else leaveOut(edit, recorded, adopt);
     }
   }
