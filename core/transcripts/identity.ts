@@ -8,17 +8,17 @@ export function isRandomId(id: string): boolean {
 
 /** Whether two sightings with the same id are one request. Readers date all rows of a reply by its first. */
 export function isSameRequest(a: RequestEvent, b: RequestEvent): boolean {
-  // A reader that makes an id itself joins its parts with a colon.
-  if (a.id.includes(':')) return true;
-  const [read, otherRead] = [contextOf(a.usage), contextOf(b.usage)];
-  const inOneSession = a.thread.session === b.thread.session;
-  // A copy keeps its time, though a host may blank its counts.
-  if (a.at === b.at) return inOneSession || read === otherRead || read === 0 || otherRead === 0;
-  if (read !== otherRead || read === 0) return false;
-  if (isRandomId(a.id)) return true;
-  // A subagent may replay its parent, and its own rows are repeated in its parent's file.
   const [agent, other] = [a.thread.agent, b.thread.agent];
-  return inOneSession && (agent === undefined ? other !== undefined : other === undefined || agent === other);
+  // A reader that makes an id itself starts it with the thread's. A gateway's id may hold a colon too.
+  if (a.id.startsWith(`${a.thread.session}:`) || (agent !== undefined && a.id.startsWith(`${agent}:`))) return true;
+  const [read, otherRead] = [contextOf(a.usage), contextOf(b.usage)];
+  // A subagent may replay its parent, and its own rows are repeated in its parent's file. Two subagents run apart.
+  const isInOneLine =
+    a.thread.session === b.thread.session && (agent === undefined || other === undefined || agent === other);
+  // A copy keeps its time, though a host may blank its counts.
+  if (a.at === b.at) return isInOneLine || read === otherRead || read === 0 || otherRead === 0;
+  if (read !== otherRead || read === 0) return false;
+  return isRandomId(a.id) || (isInOneLine && (agent ?? other) !== undefined);
 }
 
 /** Two sightings of one request share one of these. */

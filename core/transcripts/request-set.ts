@@ -72,7 +72,8 @@ function update(known: RequestEvent, later: RequestEvent): void {
   if (later.hostUsd && (growth > 0 || !known.hostUsd)) known.hostUsd = later.hostUsd;
   if ((later.webSearches ?? 0) > (known.webSearches ?? 0)) known.webSearches = later.webSearches;
   if (later.region) known.region = later.region;
-  if (later.aliases) known.aliases ??= later.aliases;
+  // An alias may hold the counts.
+  if (later.aliases && (growth > 0 || !known.aliases)) known.aliases = later.aliases;
   if (later.copyOf) known.copyOf ??= later.copyOf;
   if (later.tier) known.tier ??= later.tier;
   if (known.model === 'unknown') Object.assign(known, { model: later.model, api: later.api });

@@ -102,7 +102,7 @@ describe('Claude Code: what is billed beside the answer', () => {
 describe('Claude Code: a request’s identity', () => {
   const RANDOM = 'msg_01AbCdEfGhIjKlMnOpQrStUv';
 
-  test.each(['chatcmpl-1', RANDOM])('a gateway that gives every reply the id %s', async (id) => {
+  test.each(['chatcmpl-1', 'gen:1', RANDOM])('a gateway that gives every reply the id %s', async (id) => {
     const turn = (input, at, rest) => [
       reply(id, { input, at, output: 1, ...rest }),
       reply(id, { input, at: at + 1, output: 10, ...rest }),
@@ -133,6 +133,30 @@ describe('Claude Code: a request’s identity', () => {
       { 'x.jsonl': agent('x', 0), 'y.jsonl': agent('y', 1) },
     ])
       expect((await count(files)).requests).toBe(2);
+  });
+
+  test('two subagents that get the same id at the same moment', async () => {
+    const agent = (agentId, input) => [reply('id', { input, isSidechain: true, agentId })];
+    expect((await count({ 'x.jsonl': agent('x', 10), 'y.jsonl': agent('y', 20) })).input).toBe(30);
+  });
+
+  test('a copy with a short id and a new time is known by its request id, in a fork or a subagent’s subagent', async () => {
+    const iterations = [{ type: 'compaction', input_tokens: 300 }];
+    const one = (rest) => [reply('m1', { input: 10, requestId: 'r1', ...rest }, { iterations })];
+    const agent = (agentId, at) => one({ at, isSidechain: true, agentId });
+    for (const files of [
+      { 'a.jsonl': one(), 'b.jsonl': one({ session: 's2', at: DAY }) },
+      { 'x.jsonl': agent('x', 0), 'y.jsonl': agent('y', 9) },
+    ])
+      expect(await count(files)).toMatchObject({ input: 310, by: { s1: 2 } });
+  });
+
+  test('a reply with no count among others is reported, unless another of its rows has one', async () => {
+    const bare = (id, usage) => claude.row('assistant', { message: { id, content: [], usage } });
+    const counted = reply('m1', { input: 1 });
+    for (const lacking of [bare('m2'), bare('m2', { prompt_tokens: 9 })])
+      expect((await count({ 'a.jsonl': [lacking, counted] })).skipped).toEqual([NO_COUNTS]);
+    expect((await count({ 'a.jsonl': [bare('m1'), counted, bare('m1')] })).skipped).toEqual([]);
   });
 
   test('a stream that starts with no count or an estimate, and a subagent’s replay, are one', async () => {
@@ -348,6 +372,29 @@ describe('OpenCode', () => {
     expect(await count(files)).toMatchObject({ input: 21, by: { ses_a: 1, ses_b: 1 } });
   });
 
+  test('a message that gains a step between two readings', async () => {
+    const folder = scratchFolder();
+    const store = '.local/share/opencode/storage';
+    const step = (name, input) => {
+      folder.write(`${store}/part/msg_1/${name}.json`, JSON.stringify({ type: 'step-finish', tokens: { input } }));
+      const data = message('msg_1', 'ses_a', input, { time: { created: START } });
+      folder.write(`${store}/message/ses_a/msg_1.json`, JSON.stringify(data));
+    };
+    step('prt_1', 20);
+    expect((await report(folder)).input).toBe(20);
+    step('prt_2', 300);
+    expect((await report(folder)).input).toBe(320);
+  });
+
+  test('a fork and its parent in two exports', async () => {
+    const exported = (id, ...inputs) => ({
+      info: { id },
+      messages: inputs.map((input) => ({ info: message(`${id}_${input}`, id, input), parts: [] })),
+    });
+    const files = json({ 'a.json': exported('ses_a', 1), 'b.json': exported('ses_b', 1, 20) });
+    expect(await count(files)).toMatchObject({ input: 21, by: { ses_a: 1, ses_b: 1 } });
+  });
+
   test('its own dollars stand only where there is no price, and are labelled', async () => {
     const files = json({
       'a.json': message('a', 's', 1e6, { cost: 99 }),
@@ -413,6 +460,12 @@ test.each([
       codex.row('event_msg', { type: 'token_count', info: null }),
     ],
   ],
+  ['Codex, with events alone', 'a.jsonl', [...codex.start('A'), codex.row('event_msg', { type: 'agent_message' })]],
+  [
+    'Codex, with counts of another form',
+    'a.jsonl',
+    [...codex.start('A'), codex.row('event_msg', { type: 'token_count', info: { usage: { input_tokens: 9 } } })],
+  ],
   ['codex exec, stopped early', 'a.jsonl', [{ type: 'thread.started' }, { type: 'item.completed', item: {} }]],
   ['Gemini CLI', 'a.json', JSON.stringify({ sessionId: 'g', messages: [gemini.reply('g1')] })],
   ['OpenCode', 'message/ses_1/msg_1.json', JSON.stringify({ role: 'assistant', time: { created: START } })],
@@ -456,4 +509,10 @@ test('a ledger of 0.1.0 keeps what is gone, and is corrected from what is still 
   db.close();
   rmSync(gone);
   expect(await report(folder)).toMatchObject({ input: 321, deletedFiles: 1 });
+});
+
+test('a JSON file that is named as a transcript and cannot be read is reported, and no other is', async () => {
+  const content = JSON.stringify({ session: { id: 'A' }, items: [] }, null, 2);
+  const files = { 'rollout-2025-04-17-a.json': content, 'sessions-index.json': content };
+  expect((await count(files)).skipped).toEqual(['not a transcript of a known host']);
 });

@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
+import { basename, join, resolve, sep } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
 import { transcriptReaders } from '../../../core/hosts/transcripts.ts';
 import type { Env } from '../../../core/installation/home.ts';
@@ -19,6 +19,8 @@ export interface SourceFile {
 
 const HEAD_BYTES = 4096;
 const LINES_TO_TRY = 200;
+/** Most JSON files in a folder are no transcripts, but older Codex and Gemini CLI named theirs like this. */
+const TRANSCRIPT_NAME = /^(?:rollout|session)-\d/;
 const NEVER_ABOVE_TRANSCRIPTS = new Set(['node_modules', '.git']);
 
 /** The files that a command reports on: those under `--path`, else those in the hosts' own folders. */
@@ -68,7 +70,9 @@ export class Sources {
     const recognise = (head: string): string | undefined =>
       candidates.find(([, reader]) => reader.recognises(head))?.[0];
     const format = recognise(headOfFile(path));
-    if (format || size === 0 || !(isNamed || JSON_LINES.some((ending) => path.endsWith(ending)))) return format;
+    const isLikely =
+      isNamed || TRANSCRIPT_NAME.test(basename(path)) || JSON_LINES.some((ending) => path.endsWith(ending));
+    if (format || size === 0 || !isLikely) return format;
     // Damaged or unknown rows may come first.
     let tried = 0;
     for (const { bytes } of linesOf(path)) {

@@ -6,6 +6,7 @@ import { anthropicExtras, anthropicUsage, sideRunId } from '../../transcripts/an
 import { JSON_LINES } from '../../transcripts/compressed.ts';
 import type { RequestEvent, Thread, TranscriptEvent } from '../../transcripts/events.ts';
 import { dollars, type Fields, fields, list, parsed, text, time } from '../../transcripts/fields.ts';
+import { isRandomId } from '../../transcripts/identity.ts';
 import type { Reading, TranscriptReader } from '../../transcripts/reader.ts';
 import { modifiedAt, NO_COUNTS, rowsOf, UNDATED, unknownType } from '../../transcripts/rows.ts';
 import { configDir, locate } from './paths.ts';
@@ -28,6 +29,9 @@ interface State {
   lastAt?: number;
   hasReply?: boolean;
   hasCounts?: boolean;
+  /** The id of the latest reply with an input count, and of the first that has none in any row. */
+  counted?: string;
+  uncounted?: string;
 }
 
 export const reader: TranscriptReader = {
@@ -75,7 +79,8 @@ class Transcript {
 
   *events(): Generator<TranscriptEvent> {
     for (const row of rowsOf(this.path, this.reading, skimmer())) for (const event of this.eventsOf(row)) yield event;
-    if (this.state.hasReply && !this.state.hasCounts) this.reading.skip?.(NO_COUNTS);
+    const { hasReply, hasCounts, uncounted } = this.state;
+    if ((hasReply && !hasCounts) || uncounted !== undefined) this.reading.skip?.(NO_COUNTS);
   }
 
   private eventsOf(row: Fields): TranscriptEvent[] {
@@ -162,8 +167,11 @@ class Transcript {
   private requests(row: Fields, thread: Thread, id: string, model: string, logged: unknown): RequestEvent[] {
     const { state } = this;
     state.hasReply = true;
-    if (typeof logged !== 'object' || logged === null) return [];
     const tokens = fields(logged);
+    if (typeof tokens.input_tokens === 'number') state.counted = id;
+    else if (id !== state.counted) state.uncounted ??= id;
+    if (state.uncounted === state.counted) state.uncounted = undefined;
+    if (typeof logged !== 'object' || logged === null) return [];
     const usage = anthropicUsage(tokens);
     state.hasCounts ||= contextOf(usage) + usage.output > 0;
     // What older versions print in a headless run has no times.
@@ -189,6 +197,7 @@ class Transcript {
       region,
       webSearches,
       hostUsd: dollars(row.costUSD),
+      aliases: aliasesOf(id, text(row.requestId), contextOf(usage)),
     };
     this.replies.date(answer, row);
     const alone = { aside: true, webSearches: undefined, hostUsd: undefined };
@@ -198,6 +207,7 @@ class Transcript {
       id: sideRunId(answer.id, index),
       model: run.model ?? answer.model,
       usage: run.usage,
+      aliases: answer.aliases?.map((alias) => sideRunId(alias, index)),
     }));
     return [answer, ...others];
   }
@@ -218,6 +228,11 @@ class Transcript {
       : undefined;
     return [{ type: 'compaction', thread: this.threadOf(row), at: time(row.timestamp), calls }];
   }
+}
+
+/** A short id may be reused. With the same request id and input it is a copy, whatever its time and thread. */
+function aliasesOf(id: string, requestId: string, read: number): string[] | undefined {
+  return requestId && read > 0 && !isRandomId(id) ? [`${id} ${requestId} ${read}`] : undefined;
 }
 
 /** Each version adds kinds of notes about the session. A new one is known by having no message and no token counts. */

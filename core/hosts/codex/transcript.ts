@@ -11,8 +11,9 @@ import { noteAncestor, noteTurn, startOf } from './transcript-lineage.ts';
 import { counted, type RequestsState, record, unconfirmed } from './transcript-requests.ts';
 
 const HEAD_BYTES = 160;
-const ITEM_HEAD = /"type":"response_item"(?!,"payload":\{"type":"web_search_call")/;
-const IDLE_HEAD = /"type":"event_msg","payload":\{"type":"(?!token_count|thread_settings|task_started)\w+"/;
+const ITEM_HEAD = /"type":"response_item"(?!,"payload":\{"type":"web_search_call")|"payload":\{"type":"agent_message"/;
+const IDLE_HEAD =
+  /"type":"event_msg","payload":\{"type":"(?!token_count|thread_settings|task_started|agent_message")\w+"/;
 
 /** Rows that hold no usage. */
 const BOOKKEEPING =
@@ -88,6 +89,8 @@ class Rollout {
       case 'event_msg':
         if (payload.thread_settings) state.tier = text(fields(payload.thread_settings).service_tier) || undefined;
         if (payload.type === 'task_started') noteTurn(state.lineage, text(payload.turn_id));
+        state.hasReply ||=
+          payload.type === 'agent_message' || (payload.type === 'token_count' && Boolean(payload.info));
         return payload.type === 'token_count' ? this.billed(counted(state, payload, at)) : [];
       case 'token_usage_record':
         return this.billed(record(state, payload, at));

@@ -47,9 +47,12 @@ export function* eventsIn(sessions: readonly Session[], reading: Reading): Gener
       for (const request of isReply ? requestsOf(message, parts, stamp) : []) {
         hasCounts = true;
         // A fork copies its parent's messages under new ids, with times from before its own start.
-        const key = `${request.at} ${JSON.stringify(request.usage)}`;
-        if (!firstMade.has(key)) firstMade.set(key, request.id);
-        else if (request.at < session.createdAt) request.copyOf = firstMade.get(key);
+        const key = `${request.at} ${Object.values(request.usage).join('.')}`;
+        if (!firstMade.has(key)) {
+          firstMade.set(key, request.id);
+          // The parent and the fork may be in different files.
+          request.aliases = [key];
+        } else if (request.at < session.createdAt) request.copyOf = firstMade.get(key);
         if (request.at === 0) reading.skip?.(UNDATED);
         else yield request;
       }
