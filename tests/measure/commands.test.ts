@@ -46,7 +46,9 @@ test('setup without a terminal reports, and changes nothing', async () => {
   const { exitCode, stdout } = await box.toolkit(['setup']);
   expect([exitCode, stdout]).toEqual([
     0,
-    expect.stringMatching(/Found Claude Code.*hooks \(suggested\).*would have saved.*Nothing was changed/s),
+    expect.stringMatching(
+      /Found Claude Code.*On today's default models.*hooks \(suggested\).*would have saved.*Nothing was changed/s,
+    ),
   ]);
   expect(existsSync(box.launcher)).toBe(false);
 });

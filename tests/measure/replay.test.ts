@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { replay } from '../../cli/measure/replay/replay.ts';
 import { percent } from '../../cli/measure/views/figures.ts';
-import { replayJson, replayLines } from '../../cli/measure/views/replay.ts';
+import { outcomeText, replayJson, replayLines } from '../../cli/measure/views/replay.ts';
 import { replayedBackOff } from '../../packs/hooks/filter/back-off.ts';
 import { pack as hooks } from '../../packs/hooks/pack.ts';
 import hooksManifest from '../../packs/hooks/plugin.json' with { type: 'json' };
 import { scopeIn } from './scope.ts';
-import { billedSession, claude, scratchFolder } from './transcripts.ts';
+import { billedSession, claude, SONNET, scratchFolder } from './transcripts.ts';
 
 // Dollars a token on the fixtures' model.
 const [WRITE, READ, OUTPUT] = [3.75e-6, 0.3e-6, 15e-6];
@@ -247,9 +247,26 @@ describe('priced as another model', () => {
     expect([once[15], once[17], Math.max(...once), once.at(-1)]).toEqual([16, 17, 36, 12]);
   });
 
+  test('the model that a conversation ran on changes nothing, so setup and replay agree', async () => {
+    const rows = [
+      ...billedSession('s', [{ output: `cut\n${BIG.output}` }, ...times(11, BIG)]),
+      claude.row('system', { session: 's', subtype: 'compact_boundary' }),
+      ...billedSession('later', times(5, BIG), { start: 30_000 }),
+    ];
+    const [billed, same] = [await replayed([rows], [cutter]), await replayed([rows], [cutter], { as: SONNET })];
+    expect(same.saved).toEqual(billed.saved);
+  });
+
   test('a model with no price is refused by name', async () => {
     await expect(replayed([steps], [cutter], { as: 'opus-typo' })).rejects.toThrow('named "opus-typo"');
   });
+});
+
+test('a loss on the priced models is not worded as the dollars of a saving', () => {
+  expect([0.5, -0.5].map((costUsd) => outcomeText({ costShare: 0.02, costUsd, interval: null }))).toEqual([
+    'would have saved 2.0% of the bill after likely re-reads, or $0.50',
+    'would have saved 2.0% of the bill after likely re-reads',
+  ]);
 });
 
 test('a verdict needs enough sessions, and its interval on one side of the kill number', async () => {
@@ -300,6 +317,7 @@ describe('the hooks pack as shipped', () => {
     const figure = percent(report.saved.net.costShare);
     expect(plain).toMatch(new RegExp(`^The packs would have saved ${figure} of the bill after likely re-reads`));
     expect(plain).toMatch(new RegExp(`^hooks +${figure} .*too few sessions$`, 'm'));
+    expect(replayJson(report).net).toEqual(report.saved.net);
     expect([plain.includes('Even at'), detailed.includes('Even at')]).toEqual([false, true]);
   });
 

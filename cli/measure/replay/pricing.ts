@@ -2,9 +2,10 @@ import { UsageError } from '../../../core/errors.ts';
 import { hosts } from '../../../core/hosts/registry.ts';
 import type { Prices } from '../../../core/prices/prices.ts';
 import type { Rates } from '../../../core/prices/usage.ts';
-import type { RequestEvent, Thread } from '../../../core/transcripts/events.ts';
+import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import type { CacheState } from '../context/cache.ts';
 import type { Calibration } from '../context/calibration.ts';
+import type { Outline } from '../context/conversation.ts';
 import type { History } from '../context/history.ts';
 import { type Weigh, weigher } from '../context/weights.ts';
 
@@ -41,15 +42,20 @@ export class Pricing {
     return { model: sent.model, ...this.weigh(sent) };
   }
 
-  /** The size at which the host would compact, where that is known for the chosen model. */
-  compactsAt({ host }: Thread): number | undefined {
+  /**
+   * The size at which the host would compact, where that is known for the chosen model. A conversation that
+   * already ran on it keeps its own compactions, which follow the user's settings.
+   */
+  compactsAt({ thread: { host }, turns }: Outline): number | undefined {
     const model = this.modelFor(host);
-    return model === undefined ? undefined : hosts[host]?.compactsAt?.(model);
+    if (model === undefined || turns.every(({ request }) => request.model === model)) return undefined;
+    return hosts[host]?.compactsAt?.(model);
   }
 
   /** A transcript may be from a model whose cache was written free of charge, where the chosen one's is not. */
   billedAt({ request, state, rates }: { request: RequestEvent; state: CacheState; rates: Rates }): Rates {
-    return state.marked || !this.modelFor(request.thread.host) ? rates : { ...rates, input: rates.cacheWrite };
+    const model = this.modelFor(request.thread.host) ?? request.model;
+    return state.marked || model === request.model ? rates : { ...rates, input: rates.cacheWrite };
   }
 
   private modelFor(host: string): string | undefined {

@@ -84,7 +84,7 @@ class Simulation {
     this.deciders = treatment.policies?.flatMap((policy) => policy.begin(thread) ?? []) ?? [];
     this.arriving = Map.groupBy(carried, ({ from }) => from);
     this.leaving = Map.groupBy(carried, ({ until }) => until);
-    this.compaction = new Compaction(startTokens, pricing.compactsAt(thread));
+    this.compaction = new Compaction(startTokens, pricing.compactsAt(conversation));
     this.rereads = new Rereads(treatment.needs ?? [], treatment.effects);
   }
 

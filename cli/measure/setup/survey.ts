@@ -1,4 +1,4 @@
-import { hostNamed } from '../../../core/hosts/registry.ts';
+import { hosts as allHosts, hostNamed } from '../../../core/hosts/registry.ts';
 import { livePacks, readState } from '../../../core/installation/state.ts';
 import { choosePlacements } from '../../install/plan/hosts.ts';
 import { paint, sentence, wrap } from '../../views/text.ts';
@@ -24,10 +24,13 @@ export async function survey(
   const packs = await shippedPacks(context);
   const report = await replay(scope, packs, HOST_DEFAULT);
   const offers = offersOf(packs, report, new Set(livePacks(readState(context.home)).keys()));
+  // A host with no known default keeps the models that it used.
+  const defaults = Object.values(allHosts).map(({ defaultModel }) => defaultModel);
+  const basis = report.pricedAs?.models.some((model) => defaults.includes(model)) ? "on today's default models " : '';
   const history =
     report.billed.requests > 0
       ? [
-          ...wrap(sentence(`the packs ${outcomeText(report.saved.net)}`)).map((line) => paint('bold', line)),
+          ...wrap(sentence(`${basis}the packs ${outcomeText(report.saved.net)}`)).map((line) => paint('bold', line)),
           ...wrap(
             `Replayed ${billLine(report)}.${pricedAsText(report)} The savings are simulated; "replay --as ${HOST_DEFAULT}" has the details.`,
           ),

@@ -23,7 +23,7 @@ export function replayJson(report: Replay): object {
     verdict,
     reason,
   }));
-  return { ...report, features: [...report.features, ...unmeasured] };
+  return { net: report.saved.net, ...report, features: [...report.features, ...unmeasured] };
 }
 
 export function billLine({ billed }: Replay): string {
@@ -37,21 +37,23 @@ export function netText({ costShare, interval }: Pick<Net, 'costShare' | 'interv
   return `${percent(costShare)}${interval ? ` (95% interval ${range(interval)})` : ''}`;
 }
 
-/** Such as "would have saved 1.2% of the bill ($3.40) after likely re-reads". */
+/** Such as "would have saved 1.2% of the bill after likely re-reads, or $3.40". */
 export function outcomeText({ costShare, costUsd, interval }: Net): string {
-  const amount = costUsd === 0 ? '' : `, or ${dollars(Math.abs(costUsd))}`;
+  // Dollars leave out unpriced models, so they may be a loss where the share is a saving.
+  const amount = costUsd * costShare > 0 ? `, or ${dollars(Math.abs(costUsd))}` : '';
   const doubt = interval ? ` (95% interval of the saving: ${range(interval)})` : '';
   const effect = costShare < 0 ? `added ${percent(-costShare)} to` : `saved ${percent(costShare)} of`;
   return `would have ${effect} the bill after likely re-reads${amount}${doubt}`;
 }
 
 export function pricedAsText({ pricedAs }: Savings): string {
-  if (!pricedAs) return '';
-  return ` Priced as ${pricedAs.models.join(' and ')}, the bill would have been ${dollars(pricedAs.costUsd)}.`;
+  // With no priced model there is no bill to give.
+  if (!pricedAs?.costUsd) return '';
+  return ` Priced as ${pricedAs.models.join(', ')}, the bill would have been ${dollars(pricedAs.costUsd)}.`;
 }
 
 export function defaultModelsText({ onDefaultModels: today }: Replay): string | undefined {
-  return today ? `On today's default models that would be ${netText(today.saved.net)}.` : undefined;
+  return today ? `On today's default models the net saving would be ${netText(today.saved.net)}.` : undefined;
 }
 
 const WORTH: Record<Verdict, (killNumber: string) => string> = {
