@@ -125,6 +125,27 @@ describe('a cut keeps records whole', () => {
   test.each([
     ['commits', commit],
     ['commits with their files', (n, role) => `${commit(n, role)}\nM\tf${n}.ts\nA\tg${n}.ts\n`],
+    [
+      'commits that quote another',
+      (n, role) => `${commit(n, role)}\n    commit ${hash(n + 1)} upstream.\n\nf${n}.ts\n`,
+    ],
+    [
+      'commits of one line, with their files',
+      (n, role) => `${hash(n).slice(0, 7)} Add a ${role}\n${times(1 + noise(n, 4), (k) => `f${n}${k}.ts`)}`,
+    ],
+    [
+      'commits in a graph',
+      (n, role) => `* ${hash(n).slice(0, 7)} Add a ${role}\n${times(1 + noise(n, 4), (k) => `|  f${n}${k}.ts | 1 +`)}`,
+    ],
+    ['lines with no label', (n, role) => `${name(n)}${n}.example.test\nruns as ${role}\n${noise(n, 70)} ms`],
+    [
+      'CSV with line breaks in some cells',
+      (n, role) => `${n},"${name(n)} street${n % 3 && role === 'viewer' ? ' ' : '\n'}${name(n + 1)} town",${role}`,
+    ],
+    [
+      'an item that lacks a field',
+      (n, role) => `- name: user${n}\n${role === 'viewer' ? '  backup: daily\n' : ''}  shell: sh`,
+    ],
     ['paragraphs', (n, role) => `user ${n}\nby ${who(n)}\nrole ${role}\n`],
     ['stanzas', (n, role) => `Name: user${n}\nOwner: ${who(n)}\nRole: ${role}`],
     ['stanzas of two lengths', (n, role) => `Name: user${n}\n${n % 3 ? '' : 'Locked: yes\n'}Role: ${role}`],
@@ -141,6 +162,18 @@ describe('a cut keeps records whole', () => {
       }
       expect(rest).toBe('');
     });
+  });
+
+  test.each([
+    ['--format=%an%n%s', (n) => `${who(n)}\nChange ${n}`],
+    [
+      "--name-only --pretty='format:%an %ad'",
+      (n) => `${who(n)} ${clock(n)}\n\n${times(1 + noise(n, 4), (k) => `f${n}${k}.ts`)}`,
+    ],
+  ])('git log %s is not cut, since nothing shows where a commit starts', (flags, record) => {
+    const text = times(1600, record);
+    expect(filter({ subject: './job', text }).text).toContain('left out');
+    expect(filter({ subject: `git log ${flags}`, text })).toBeUndefined();
   });
 
   test('an item keeps the heading of its list', () => {
@@ -162,6 +195,7 @@ describe('what did not run, did not finish or had something to say stays', () =>
   const file = (n) => ` ✓ f${n}.test.js (5 tests) 5ms`;
   const verbose = (n) => ` ✓ f.test.js > adds ${n} 5ms`;
   const pytest = (n) => `test_a.py::test_${n} PASSED [ 10%]`;
+  const nextest = (n, seconds = '0.004') => `        PASS [${seconds.padStart(8)}s] shop cart::adds_${n}`;
   const task = (n) => `> Task :p${n}:compileJava`;
 
   test.each([
@@ -169,6 +203,9 @@ describe('what did not run, did not finish or had something to say stays', () =>
     ['go, skipped', go, (n) => `=== RUN   Test${n}\n--- SKIP: Test${n} (0.00s)`],
     ['go, printing', go, (n, text) => `=== RUN   Test${n}\n${text} 17.25\n--- PASS: Test${n} (0.00s)`],
     ['go, slow', go, (n) => `--- PASS: TestSlow${n} (41.00s)`],
+    ['nextest, slow', nextest, (n) => nextest(n, '41.000')],
+    ['nextest, unfinished', nextest, (n) => `        SLOW [> 60.000s] shop cart::adds_${n}`],
+    ['a print that looks like TAP', verbose, (n) => `ok ${n} rows migrated`],
     ['go, no tests', (n) => `ok  \tshop/p${n}\t0.1s`, (n) => `?   \tshop/p${n}\t[no test files]`],
     ['CTest, unfinished', ctest, (n, text) => `      Start ${n}: ${text}`],
     [
@@ -263,6 +300,8 @@ describe('what is never altered', () => {
     (n) => `   at Microsoft.Shop.Cart.F${n}() in /app/Cart.cs:line 1`,
     (n) => `\tfrom /app/gems/cart/lib/a.rb:${n}:in 'f'`,
     (n) => `    at f${n} (/app/lib/python/a.js:1:1)`,
+    (n) => `  File "/app/lib/python3.11/cart.py", line ${n}, in add`,
+    (n) => `\tfrom /app/gems/cart-2/lib/a.rb:${n}:in 'f'`,
   ])("a project's own frames: %#", (odd) => {
     planted({ usual: (n) => `    at step${n} (node:internal/modules/cjs/loader:${n}:1)`, odd, size: 60 }, stays);
   });

@@ -35,6 +35,14 @@ function ofSearch(program: string, args: readonly string[]): Prints {
   return program === 'git' || searchesTree || hasFlag(args, labelled) ? 'matches' : 'content';
 }
 
+/** In a format of the caller's own, only git knows where a commit of several lines starts, so no cut is safe. */
+function hasOwnRecords(args: readonly string[]): boolean {
+  const format = args.findLast((arg) => /^--(?:format|pretty)=/.test(arg))?.replace(/^[^=]+=(?:t?format:)?/, '');
+  if (!format || /^(?:oneline|short|medium|full|fuller|raw)$/.test(format)) return false;
+  const spansLines = !format.includes('%') || /%(?:[+ -]?[nbBN]|\+|x0[aA]|w\(|\(trailers)|\n/.test(format);
+  return spansLines || hasFlag(args, /^--(?:\w*stat|name-only|name-status|raw|(?:compact-)?summary)/);
+}
+
 function ofGit(args: readonly string[]): Prints {
   const at = args.findIndex((arg, i) => !arg.startsWith('-') && !/^-[Cc]$/.test(args[i - 1] ?? ''));
   const [action = '', ...rest] = args.slice(at);
@@ -43,6 +51,7 @@ function ofGit(args: readonly string[]): Prints {
   if (action === 'grep') return ofSearch('git', rest);
   if (action === 'status') return 'status';
   if (action.startsWith('diff') && !hasFlag(rest, /^--(?:stat|numstat|shortstat|name-only|name-status)/)) return 'diff';
+  if (/^(?:log|reflog|rev-list|whatchanged|stash)$/.test(action) && hasOwnRecords(rest)) return 'rows';
   return /^(?:log|stash|diff)/.test(action) && hasFlag(rest, /^(?:-[pu]$|--patch|-L)/) ? 'diff' : 'output';
 }
 

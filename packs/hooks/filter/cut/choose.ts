@@ -34,6 +34,15 @@ const MARK = 25;
 const openingOf = (line = ''): string =>
   /^\s*(?:[0-9a-f]{7,}\b|\d|[\w.@~-]*[/.]\w)/.test(line.slice(0, 200)) ? '' : (/\p{L}+|\S/u.exec(line)?.[0] ?? '');
 
+/** Where nearly all records have the same number of lines, a shorter one lacks a field, which no line of it shows. */
+function oddLengthsIn(records: readonly Span[]): Set<number> {
+  const odd = rareIn(
+    records.map(({ start, end }) => end - start),
+    0,
+  );
+  return new Set(odd && odd.length * 20 <= records.length ? odd : []);
+}
+
 function worthOf(lines: readonly string[], records: readonly Span[], needed: readonly boolean[]): Worth[] {
   const likeness = likenessOf(lines);
   const holds = ({ start, end }: Span, test: (at: number) => boolean | undefined): boolean => {
@@ -49,8 +58,9 @@ function worthOf(lines: readonly string[], records: readonly Span[], needed: rea
       0,
     ),
   );
+  const oddLengths = oddLengthsIn(records);
   return records.map((record, n) => {
-    if (opensOddly.has(n) || holds(record, (at) => needed[at])) return 'needed';
+    if (opensOddly.has(n) || oddLengths.has(n) || holds(record, (at) => needed[at])) return 'needed';
     const [from, to] = [Math.max(0, n - NEAR), Math.min(records.length, n + NEAR + 1)];
     const isOdd = holds(record, (at) => likeness[at]?.odd);
     if (((loneBefore[to] ?? 0) - (loneBefore[from] ?? 0)) * 2 > to - from) return isOdd ? 'notable' : 'varied';

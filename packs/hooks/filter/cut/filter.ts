@@ -4,9 +4,10 @@ import { holdsHunk } from '../sections/hunks.ts';
 import { compacted } from '../shapes/json/filter.ts';
 import { announcedTests } from '../shapes/tests/starts.ts';
 import { canCompare, choose, type Limits } from './choose.ts';
+import { COMMIT } from './commits.ts';
 import { cutLine } from './long-line.ts';
 import { matchCounts } from './match-counts.ts';
-import { COMMIT, recordsOf } from './records.ts';
+import { recordsOf } from './records.ts';
 
 /** The search's own message, as in `grep: src: Permission denied`. */
 const COMPLAINT = /^(?:[a-z]*grep|rg|ag|fatal|error|bash|zsh|sh): |^Binary file /;

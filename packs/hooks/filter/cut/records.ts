@@ -1,3 +1,6 @@
+import { commitStartsIn } from './commits.ts';
+import { startsByRhythm } from './rhythm.ts';
+
 /** The lines from `start` up to `end`, which stay or go together. */
 export interface Span {
   start: number;
@@ -6,7 +9,6 @@ export interface Span {
 
 /** A longer block is a list under a heading, and its items are the records. */
 const MAX_RECORD_LINES = 40;
-export const COMMIT = /^[*|\\/ ]{0,40}commit [0-9a-f]{7,64}\b/;
 /** What closes a block, a compiler's note, and our own count of the line above. */
 const BELONGS_ABOVE = /^\s*(?:[}\])]+[,;]?$|<\/|Caused by|\[(?:last \d lines )?repeated )|^\S+: note: /;
 /** Lines that part records or start one: a rule, a YAML document, a search's `--`, or psql's heading. */
@@ -24,6 +26,17 @@ function splitAt({ start, end }: Span, opens: (at: number) => boolean): Span[] {
     if (at < end && !opens(at)) continue;
     spans.push({ start: from, end: at });
     from = at;
+  }
+  return spans;
+}
+
+/** Adds each block that `follows` to the one before it. */
+function joined(blocks: readonly Span[], follows: (block: Span, at: number) => boolean): Span[] {
+  const spans: Span[] = [];
+  for (const [at, block] of blocks.entries()) {
+    const last = spans.at(-1);
+    if (last && follows(block, at) && block.end - last.start <= MAX_RECORD_LINES) last.end = block.end;
+    else spans.push({ ...block });
   }
   return spans;
 }
@@ -57,32 +70,44 @@ function stanzasOf(lines: readonly string[], blocks: readonly Span[]): Span[] {
     const before = seen.get(leads[at - 1] ?? lead);
     if (before && before.first < entry.first && before.count > 1) entry.afterEarlier++;
   }
-  const stanzas: Span[] = [];
-  for (const [at, block] of blocks.entries()) {
+  return joined(blocks, (_, at) => {
     const { count = 0, afterEarlier = 0 } = seen.get(leads[at] ?? '') ?? {};
-    const last = stanzas.at(-1);
-    const follows = count >= 4 && afterEarlier >= (count - 1) * 0.9;
-    if (last && follows && block.end - last.start <= MAX_RECORD_LINES) last.end = block.end;
-    else stanzas.push({ ...block });
+    return count >= 4 && afterEarlier >= (count - 1) * 0.9;
+  });
+}
+
+/** The lines that go on with a cell of CSV, whose quote was opened above. */
+function inQuotedCells(lines: readonly string[]): Set<number> {
+  const inside = new Set<number>();
+  const isUnpaired = (line: string): boolean => line.split('"').length % 2 === 0;
+  for (const [at, line] of lines.entries()) {
+    if (inside.has(at) || !/(?:^|[,;\t])"/.test(line) || !isUnpaired(line)) continue;
+    const last = at + 1 + lines.slice(at + 1, at + MAX_RECORD_LINES).findIndex(isUnpaired);
+    if (!/"(?:[,;\t]|$)/.test(lines[last] ?? '')) continue;
+    for (let next = at + 1; next <= last; next++) inside.add(next);
   }
-  return stanzas;
+  return inside;
 }
 
 /** Divides output into commits, paragraphs, stanzas, or lines with what is indented below them. */
 export function recordsOf(lines: readonly string[]): Span[] {
+  const commits = commitStartsIn(lines);
+  const quoted = inQuotedCells(lines);
   let inCommit = false;
   const parts = splitAt({ start: 0, end: lines.length }, (at) => {
     const [before = '', line = ''] = [lines[at - 1], lines[at]];
-    inCommit ||= COMMIT.test(before);
-    if (COMMIT.test(line)) return true;
+    inCommit ||= commits.has(at - 1);
+    if (commits.has(at)) return true;
     // After its message, a commit may list files, which are not indented.
-    if (inCommit) return false;
+    if (inCommit || quoted.has(at)) return false;
     return (before.trim() === '' && depthOf(line) === 0) || DIVIDER.test(line);
   });
   return parts.flatMap((part) => {
-    const isWhole =
-      COMMIT.test(lines[part.start] ?? '') || (part.end - part.start <= MAX_RECORD_LINES && parts.length > 1);
-    return isWhole ? part : stanzasOf(lines, blocksOf(lines, part));
+    const isWhole = commits.has(part.start) || (part.end - part.start <= MAX_RECORD_LINES && parts.length > 1);
+    if (isWhole) return part;
+    const blocks = joined(blocksOf(lines, part), ({ start }) => quoted.has(start));
+    const starts = startsByRhythm(blocks.map(({ start }) => lines[start] ?? ''));
+    return starts ? joined(blocks, (_, n) => !starts.has(n)) : stanzasOf(lines, blocks);
   });
 }
 

@@ -5,10 +5,12 @@ const PYTHON_FRAME = /^ {2,40}File "/;
 const GO_FRAME = /^\t\S+\.(?:go|s):\d+/;
 /** Names that only a language's runtime can have. A project may well have a folder named `runtime` or `lib`. */
 const RUNTIME =
-  /[( ]node:[\w/]+:\d|\(<anonymous>\)$|"<frozen |\/lib\/python\d\.\d+\/(?!(?:site|dist)-packages)|at (?:java\.base\/|java\.|jdk\.internal\.|sun\.reflect\.)|^(runtime|testing|reflect|net\/http)\..*\n\t\S*\/src\/\1\//;
+  /[( ]node:[\w/]+:\d|\(<anonymous>\)$|"<frozen |(?:\/usr(?:\/local)?|(?:\d\.\d|conda|forge)[\w.+-]{0,60}(?:\/x64)?|\/envs\/[\w.-]{1,60})\/lib\/python\d\.\d+\/(?!(?:site|dist)-packages)|at (?:java\.base\/|java\.|jdk\.internal\.|sun\.reflect\.)|^(runtime|testing|reflect|net\/http)\..*\n\t\S*\/src\/\1\//;
+/** Python's own library in an unusual place, or a project's folder of the same name. */
+const UNSURE = /\/lib\/python\d\.\d+\//;
 /** Where package managers put what they install, and the name of the package. */
 const INSTALLED =
-  /^[\s\S]*(?:[/\\ (]node_modules[/\\](?:@[\w.-]+[/\\])?([\w-]+)|[/\\](?:site|dist)-packages[/\\](\w+)|\/gems\/([\w-]+)-\d[\w.]*\/|\/pkg\/mod\/\S*?([\w.-]+)@v\d)/;
+  /^[\s\S]*(?:[/\\ (]node_modules[/\\](?:@[\w.-]+[/\\])?([\w-]+)|[/\\](?:site|dist)-packages[/\\](\w+)|\/gems\/([\w-]+)-\d+\.\d[\w.]*\/|\/pkg\/mod\/\S*?([\w.-]+)@v\d)/;
 /** The frames nearest to the error stay, whoever wrote them. */
 const NEAREST = 3;
 
@@ -38,7 +40,7 @@ const simplified = (text: string): string => text.toLowerCase().replaceAll('_', 
  * package counts only if the trace shows the project elsewhere, and neither those frames nor the command name it.
  */
 function libraryTest(trace: readonly Frame[], command: string): (frame: Frame) => boolean {
-  const own = trace.filter(({ place }) => !RUNTIME.test(place) && !INSTALLED.test(place));
+  const own = trace.filter(({ place }) => ![RUNTIME, INSTALLED, UNSURE].some((shape) => shape.test(place)));
   const names = new Set(simplified(`${command} ${own.map(({ place }) => place).join(' ')}`).match(/[\w-]+/g));
   return ({ place }) => {
     // Node prints an error's fields after its last frame.

@@ -24,7 +24,8 @@ const placesOf = (lines: readonly string[], pattern: RegExp): number[] =>
 function passedInTap(lines: readonly string[]): number[] {
   const places = placesOf(lines, shape.TAP_RESULT);
   const numbers = places.map((at) => Number(shape.TAP_RESULT.exec(lines[at] ?? '')?.[2]));
-  const countsUp = numbers.filter((number, n) => number + 1 === numbers[n + 1]).length >= (numbers.length - 1) * 0.9;
+  const steps = numbers.filter((number, n) => number + 1 === numbers[n + 1]).length;
+  const countsUp = steps >= Math.max(3, (numbers.length - 1) * 0.9);
   if (!countsUp && !lines.some((line) => TAP_PLAN.test(line))) return [];
   return places.filter((at) => /^ *ok /.test(lines[at] ?? ''));
 }
