@@ -6,6 +6,15 @@ const ARGUMENT = String.raw`(?<value>${QUOTED}|[^\s"'\x60;|]{1,500})`;
 const IN_COMMAND = String.raw`\b(?:[^\n;|&]|\\\n){0,300}?\s`;
 
 const URL_PASSWORD = /:\/\/(?<user>[^\s:/"'`]{0,200}):(?<value>[^\s/"'`]{1,200})@(?=[\w[$%{])/dg;
+/** People type a database's password as it is, with its slashes. Such a URL has no `@` after its host. */
+const DATABASE_URL_PASSWORD =
+  /\b(?:postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|amqps?|mssql|smtps?)(?:\+\w{1,20})?:\/\/(?<user>[^\s:/"'`]{0,200}):(?!\d{1,5}[/?,])(?<value>[^\s"'`?,]{1,200})@(?=[\w[$%{])/dg;
+/** A key in the place of the user, and the signature that makes a link work for anyone. */
+const URL_KEY = /(?::\/\/(?=\w{20,200}@)|[?&;](?:sig|(?:X-(?:Amz|Goog)-)?Signature)=)(?<value>[\w%+/=~-]{20,2000})/dgi;
+const PIPED_PASSWORD = new RegExp(
+  String.raw`\b(?:echo(?: -n)?|printf(?: ["']?%s["']?)?) ${ARGUMENT} ?\| ?(?:sudo(?: -\w+){0,3} -\w?S|[^\n;|&]{0,200}--(?:password-stdin|with-token))`,
+  'dg',
+);
 const HEADER =
   /\b(?:Bearer|Authorization\\?["']?: ?\\?["']?(?:Basic|Token|Bot|ApiKey)) (?<value>[\w+/.~=-]{12,4000})/dgi;
 const COOKIE =
@@ -17,6 +26,7 @@ const ARGUMENTS = [
   String.raw`\b(?:sshpass|mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|registry) login)${IN_COMMAND}-p ?`,
   String.raw`\b(?:redis|valkey)-cli${IN_COMMAND}-a `,
   String.raw`\b(?:sqlcmd|bcp|zip|unzip|mosquitto_[ps]ub)${IN_COMMAND}-P ?`,
+  String.raw`\bopenssl (?:enc|aes[\w-]{0,12})${IN_COMMAND}-k `,
   String.raw`\bldap[a-z]{3,6}${IN_COMMAND}-w ?`,
   String.raw`\bcurl${IN_COMMAND}(?:-u ?|--(?:proxy-)?user[ =])["']?[^\s:"']{1,100}:`,
   String.raw`\s-(?:pass(?:in|out|word)? pass:|(?:store|key)pass )`,
@@ -26,15 +36,16 @@ const ARGUMENTS = [
 const PASSWORD_ARGUMENT = new RegExp(`(?:${ARGUMENTS.join('|')})${ARGUMENT}`, 'dg');
 
 const KEYWORD = '(?:pass(?:w(?:or)?d|phrase)?|pwd?|secret|token|key|credentials?|auth)';
-const SUFFIX = String.raw`(?:_?\d{1,2}|_(?:base|prod|production|staging|dev|live|old|new))?`;
+const SUFFIX = String.raw`(?:_?\d{1,2}|_(?:base|prod|production|staging|dev|live|old|new)|-data)?`;
 const SEPARATOR = [
   String.raw`(?:\\?["'\x60]\]?|\*\*)?(?:: ?(?:str|string))? {0,24}(?::=|=>|\?=|[:=](?!=|:))(?:\*\*)? {0,24}`,
-  // Prose, a flag, a Dockerfile, XML, PHP's define, and the two lines of a Kubernetes variable.
+  // Prose, a flag, a Dockerfile, XML, PHP's define, and a variable's name and value as Kubernetes lists them.
   ' is ',
-  String.raw`(?<=(?:\s--|\bENV |\bset )[\w.-]{1,40}) `,
+  String.raw`(?<=(?:\s--|\bENV |\bset(?:env|x| -g?x)? )[\w.-]{1,40}) `,
   String.raw`(?<=<[\w:.-]{1,40})>`,
   String.raw`(?<=define\( ?["']\w{1,40})["'], ?`,
   String.raw`["']?\r?\n {0,40}value: `,
+  String.raw`\\?",\s{0,60}\\?"(?:Parameter)?value\\?": ?`,
 ].join('|');
 const BARE = String.raw`(?:[^\s"'\x60,;&<\\]|[&,](?![\w-]{1,40}=|[\s&]|$)){1,4000}`;
 /** The value is looked at and not consumed, since one that is no secret may hold the name of another. */
@@ -44,6 +55,7 @@ const ASSIGNMENT = new RegExp(
 );
 
 const PASSWORD_NAME = /(?:passw(?:or)?d|passphrase|(?:^|_|db|pg|ssh|smtp|root|admin|user)(?:pass|pwd?))$/;
+const LOGIN_NAME = /(?:^|(?:db|database|datasource|admin|root|user|smtp|mail|redis)_)password$/;
 const KEY_NAME =
   /(?:secret|token|(?:api|access|private|secret|account|signing|master|encryption|license|client|app|auth)_?key)$/;
 const VAGUE_NAME = /(?:^|_)(?:key|credentials?|auth)$/;
@@ -95,7 +107,11 @@ function isAssignedSecret(value: string, match: RegExpExecArray, medium: Medium)
     return VAGUE_NAME.test(words) && (isVariable || !/^key$/i.test(keyword)) && isRandom(value);
   if (medium !== 'text') {
     if (SAMPLE.test(value)) return false;
-    const isSetting = isPasswordName && medium === 'file' && (isVariable || /^[A-Z\d_]+$/.test(name));
+    // A label has capitals, and a sentence goes on after its word.
+    const after = match.input.slice(match.index + match[0].length + written.length).slice(0, 1);
+    const isWord =
+      LOGIN_NAME.test(words) && /[:=]/.test(separator) && /^[a-z]+$/.test(value) && /^[\r\n]?$/.test(after);
+    const isSetting = isPasswordName && medium === 'file' && (isVariable || isWord || /^[A-Z\d_]+$/.test(name));
     return isSetting ? /^\S{6,}$/.test(value) : value.length >= (isPasswordName ? 7 : 12) && isMadeUp(value);
   }
   // "pass" is also a round of some work, and "token" a piece of text.
@@ -112,6 +128,9 @@ export function passwords(text: string, medium: Medium): Secret[] {
     isPassword(value, medium) && (medium === 'text' || value !== groups?.user);
   return [
     ...valuesOf(text, 'password in a URL', URL_PASSWORD, isInUrl),
+    ...valuesOf(text, 'password in a URL', DATABASE_URL_PASSWORD, isInUrl),
+    ...valuesOf(text, 'key in a URL', URL_KEY, (value) => isCredential(value) && isPassword(value, medium)),
+    ...valuesOf(text, 'password in a command', PIPED_PASSWORD, (value) => isPassword(value, medium)),
     ...valuesOf(text, 'authorization header', HEADER, (value) => isCredential(value) && isPassword(value, medium)),
     ...valuesOf(text, 'cookie', COOKIE, isCredential),
     ...valuesOf(

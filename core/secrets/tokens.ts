@@ -24,6 +24,9 @@ const LIKELY_TOKEN = new RegExp(
     String.raw`gh[pousr]_\w{20,}|github_pat_\w{20,}|(?:npm|hf)_[A-Za-z0-9]{30,}|pypi-[\w-]{50,}`,
     String.raw`sk-(?:ant-|proj-)[\w-]{12,}|sk-(?=[\w-]{0,40}[A-Za-z0-9]{16})[\w-]{20,}|[sr]k_(?:live|test)_\w{10,}|whsec_\w{20,}`,
     String.raw`xox[abeprs]-[\w-]{10,}|AIza[\w-]{30,}|ya29\.[\w-]{20,}|SG\.[\w-]{16,64}\.[\w-]{16,}|\d{8,10}:AA[\w-]{33}`,
+    String.raw`(?:xai-|pplx-|gsk_|r8_|nvapi-|ntn_|sbp_|dapi|tskey-\w{3,8}-)[A-Za-z0-9][\w-]{0,20}[A-Za-z0-9]{24,}`,
+    // A private key's first line in base64, as kubeconfig and Kubernetes secrets hold it.
+    String.raw`LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI)[\w+/=]{20,}`,
     String.raw`eyJ[\w-]{8,4000}\.eyJ[\w-]{8,16000}\.[\w-]*`,
   ].join('|')})`,
   'dg',

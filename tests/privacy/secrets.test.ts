@@ -37,6 +37,18 @@ describe('in notes, commands and output', () => {
     ['curl -H "X-Api-Key: #" x', tail(20)],
     ['Cookie: theme=dark; sessionid=#; a=b', tail(32)],
     ['postgres://app:#@db/main', 'p@ss-w0rd'],
+    ['postgresql+psycopg://app:#@db/main', 'p@ss/w0rd'],
+    ['https://#@errors.example.test/1', tail(32)],
+    ['https://files.example.test/a?sv=2020&sig=#&sp=r', `${tail(43)}%3D`],
+    ['https://files.example.test/a?X-Amz-Signature=#', tail(64)],
+    ['use # here', `xai-${tail(80)}`],
+    ['client-key-data: #', tail(80)],
+    ['tls.key: #', btoa(PEM)],
+    ['{"name": "DB_PASSWORD", "value": "#"}', 'hunter22'],
+    ['setenv API_TOKEN #', tail(30)],
+    ['echo # | sudo -S ls', 'swordfish'],
+    ['echo "#" | docker login -u me --password-stdin', 'swordfish'],
+    ['openssl enc -aes-256-cbc -k # -in a', 'swordfish'],
     ['redis://:#@cache:6379', 'swordfish'],
     ['https://x.test/a?access_token=#&page=2', tail(20)],
     ['aws_secret_access_key = # # mine', `/${tail(39)}`],
@@ -76,6 +88,9 @@ describe('in notes, commands and output', () => {
     'max_token=4096000 sort_key=created_at2 token=identifier',
     'mysql -u root -p shop; mysql -P3306; mkdir -p out; ssh -p 2222 box',
     'postgres://app:$PASSWORD@db/main and git@github.com:a/b.git',
+    'postgres://db:5432/main?user=ann@corp and redis://cache:6379/0,ann@corp',
+    'echo $TOKEN | docker login --password-stdin; echo yes | sudo tee /etc/a',
+    '{"name": "SORT_KEY", "value": "created_at"} certificate-authority-data: none',
     'Use Bearer authentication on https://example.com:8443/a@b',
     'A key file starts with -----BEGIN RSA PRIVATE KEY----- and must stay out of git.',
     'Commit 3f786850e387550fdab836ed7e6dc881de23001b fixed task-runner-configuration-2024',
@@ -90,6 +105,7 @@ describe('in a repository', () => {
     ['a.ts', 'interface A { password: Argon2Hash }\nconst label = { password: "Enter your password" };'],
     ['a.yml', `password: \${{ secrets.DB }}\nurl: postgres://postgres:postgres@db/x\njsonwebtoken: ^9.0.2`],
     ['a.go', 'const head = "-----BEGIN PRIVATE KEY-----"\nfunc parseEncryptedPrivateKeyInformationBlock() {}'],
+    ['en.yml', 'password: Passphrase\nreset_password: enabled\npassword: minimum of eight letters'],
     ['README.md', `SLACK_TOKEN=xoxb-your-token GH=ghp_${'x'.repeat(36)}`],
   ])('the ordinary %s stays as it is', (path, text) => {
     expect([holdsKey(text), withoutSecrets(path, text)]).toEqual([false, text]);
@@ -99,12 +115,14 @@ describe('in a repository', () => {
     'ci.js': `run('${KEYS[2]}');\n`,
     'maps.js': `run('${KEYS[3]}');\n`,
     'settings.py': 'URL = "postgres://app:zq7wk2xv@db/main"\ndef connect():\n    return URL\n',
+    'app.properties': 'db.password=swordfish\n',
+    'app.yml': 'db:\n  password: swordfish\n',
     'deploy.sh': 'DB_PASS=zq7wk2xv\nmysql -pzq7wk2xv shop\n',
   };
 
   test('a handoff leaves out files with keys, and keeps the rest of a file with a password', async () => {
     const bundle = await repoHandoff({ ...folderWith(files).options, budget: 9000 });
-    expect(Object.values(bundle.files).join()).not.toMatch(/zq7wk2xv|a1B2c3/);
+    expect(Object.values(bundle.files).join()).not.toMatch(/zq7wk2xv|a1B2c3|swordfish/);
     expect(bundle.files['code.txt']).toContain('app:[secret hidden by toolkit]@db/main"\ndef connect');
   });
 
