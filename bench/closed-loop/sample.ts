@@ -11,7 +11,7 @@ const BEFORE_COMPACTION = /^(?=.*"subtype":"compact_boundary")/m;
 export const HALVES = ['first', 'second', 'both'];
 
 /**
- * Every second conversation under each of `dirs`, by length, in order of time. A transcript is cut at its compactions,
+ * Every second conversation under each of `dirs`, from the shortest up, in order of time. A transcript is cut at its compactions,
  * and each piece is written below `scratch`, so that `replay` can read the very same conversations.
  */
 export async function sampleOf(dirs, half, scratch) {
@@ -34,6 +34,7 @@ export async function sampleOf(dirs, half, scratch) {
   }
   return found
     .sort((a, b) => b.steps.length - a.steps.length)
+    .reverse()
     .filter((_, rank) => half === 'both' || HALVES[rank % 2] === half)
     .sort((a, b) => a.steps[0].at - b.steps[0].at);
 }
