@@ -321,6 +321,14 @@ describe('the hooks pack as shipped', () => {
     expect([plain.includes('Even at'), detailed.includes('Even at')]).toEqual([false, true]);
   });
 
+  test('is not charged twice for sessions in which it already ran, and says that they are not in the figure', async () => {
+    const output = '[900 lines left out]\n[toolkit: left out 900 lines. Original: expand 0123456789]';
+    const report = await replayed([[{ ...noisy, output }, {}, {}]], packs);
+    expect([report.shortenedSessions, report.saved.net.costShare]).toEqual([1, 0]);
+    expect(replayLines(report).join(' ')).toContain('already shortened results in 1 session');
+    expect(replayLines(await replayed([[noisy, {}]], packs)).join(' ')).not.toContain('already');
+  });
+
   test('shows a loss where its tool schema and a mode buy nothing', async () => {
     const plain = await replayed([[{}, {}, {}]], packs);
     const folder = scratchFolder();

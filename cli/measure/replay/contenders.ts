@@ -28,6 +28,8 @@ export interface Rules {
 export interface Contender {
   lane: Lane;
   standingBytes: number;
+  /** Its packs are judged by what they leave out, and their one tool is the `expand` that all such packs share. */
+  savesByOmitting: boolean;
   /** The features among its history policies. */
   editors: string[];
   /** Each call gives rules that have seen nothing yet. */
@@ -122,6 +124,7 @@ export class Contenders implements Disposable {
     return {
       lane,
       standingBytes: standingBytesOf(packs),
+      savesByOmitting: judged.length > 0,
       editors: judged.flatMap(({ replay }) => policiesOf(replay).map(({ feature }) => feature)),
       async rules() {
         const fresh = await Promise.all(judged.map(async ({ code }) => (await code.replay?.(scratch)) ?? {}));

@@ -1,9 +1,13 @@
 import type { Origin } from '../../../core/kernel/events.ts';
+import { noticeIdIn } from '../../../core/kernel/notice.ts';
 import type { TranscriptEvent } from '../../../core/transcripts/events.ts';
 import type { Conversation, Part } from '../context/conversation.ts';
 import type { Watcher } from '../context/history.ts';
 import type { Effects, Lane } from './lane.ts';
 import { type Quote, QuoteFinder, wordsOf } from './quotes.ts';
+
+/** A notice is looked for in this much of a result's end. */
+const NOTICE_LENGTH = 500;
 
 /** A later call quoted a word. `lacking` are the holders from which each lane had cut it. */
 export interface Need extends Omit<Quote, 'word'> {
@@ -15,6 +19,8 @@ export interface Played {
   /** In the order of the lanes. */
   effects: Effects[];
   needs: Need[];
+  /** An installed pack had shortened some of its results, so its requests already carry our tools. */
+  wasShortened: boolean;
 }
 
 type Stage = readonly { lane: Lane; effects: Effects }[];
@@ -45,6 +51,7 @@ export class Playback {
     const noted: Need[] = [];
     let model: string | undefined;
     let started = false;
+    let wasShortened = false;
 
     const note = (part: Part, text: string): void => {
       needs.clear();
@@ -65,6 +72,7 @@ export class Playback {
         if (!started) await begin(stage, origin, start);
         started = true;
         if (!part) return;
+        wasShortened ||= event.type === 'result' && noticeIdIn(event.delivered.slice(-NOTICE_LENGTH)) !== undefined;
         const texts = await play(stage, event, origin, part);
         if (texts) kept.set(part, texts);
         if (event.type === 'compaction') {
@@ -74,7 +82,7 @@ export class Playback {
       },
       end() {
         for (const { lane } of stage) lane.forget({ ...conversation.thread, session });
-        return { effects: stage.map(({ effects }) => effects), needs: noted };
+        return { effects: stage.map(({ effects }) => effects), needs: noted, wasShortened };
       },
     };
   }

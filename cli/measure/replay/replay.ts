@@ -26,6 +26,8 @@ export interface Savings {
 export interface Replay extends Savings {
   billed: { sessions: number; requests: number; input: number; costUsd: number; subscription: boolean };
   unpricedModels: string[];
+  /** Sessions whose results an installed pack had shortened already. What that saved is in no figure here. */
+  shortenedSessions: number;
   features: (Judged & { pack: string })[];
   /** Set where no model was asked for, and some requests went to another than their host's default of today. */
   onDefaultModels: Savings | null;
@@ -74,9 +76,11 @@ export async function replayWithHistory(
   const defaultTrials = isDated ? await Trials.of(wholes, playback, asDefault) : undefined;
   const weigh = weigher(prices, requests);
   const outOfReach = new OutOfReach(weigh);
+  const shortened = new Set<string>();
   const modelled = { cost: 0, costUsd: 0 };
   for (const outline of conversations.toSorted((a, b) => startOf(a) - startOf(b))) {
     const conversation = history.open(outline);
+    if (conversation.notes.wasShortened) shortened.add(sessionKey(conversation.thread));
     trials.add(conversation);
     defaultTrials?.add(conversation);
     outOfReach.add(conversation, playback.effectsOf(together.lane, conversation.notes).unreached);
@@ -106,6 +110,7 @@ export async function replayWithHistory(
       subscription: requests.some(subscriptionTest(scope)),
     },
     unpricedModels: [...new Set(requests.filter((request) => !asAsked.of(request).priced).map(({ model }) => model))],
+    shortenedSessions: shortened.size,
     ...savingsIn(trials, as === undefined ? undefined : asAsked),
     features: entries.flatMap(({ manifest: { name: pack, killNumber }, features: own }) =>
       own.map(({ name, alone }) => ({

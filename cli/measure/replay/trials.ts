@@ -54,8 +54,9 @@ export class Trials {
     const netBefore = simulate(conversation, { needs }, this.pricing);
     this.baselineUsd += netBefore.costUsd;
     for (const { contender, plain, rereading, trials } of new Set(this.runs.values())) {
-      const { lane, standingBytes } = contender;
-      const given = { effects: this.playback.effectsOf(lane, notes), standingBytes };
+      const { lane, standingBytes, savesByOmitting } = contender;
+      const isPaidFor = notes.wasShortened && savesByOmitting;
+      const given = { effects: this.playback.effectsOf(lane, notes), standingBytes: isPaidFor ? 0 : standingBytes };
       const after = simulate(conversation, { ...given, ...plain }, this.pricing);
       const netAfter = simulate(conversation, { ...given, ...rereading, needs }, this.pricing);
       trials.push({ thread, before, after, net: { before: netBefore, after: netAfter } });

@@ -7,7 +7,7 @@ import { HOST_DEFAULT } from '../replay/pricing.ts';
 import { replay } from '../replay/replay.ts';
 import type { Net } from '../replay/saving.ts';
 import type { Scope } from '../sources/scope.ts';
-import { billLine, outcomeText, pricedAsText } from '../views/replay.ts';
+import { billLine, outcomeText, pricedAsText, shortenedText } from '../views/replay.ts';
 import { nothingFoundLines, skippedLines } from '../views/sources.ts';
 import { type Offer, offersOf } from './offers.ts';
 
@@ -32,7 +32,7 @@ export async function survey(
       ? [
           ...wrap(sentence(`${basis}the packs ${outcomeText(report.saved.net)}`)).map((line) => paint('bold', line)),
           ...wrap(
-            `Replayed ${billLine(report)}.${pricedAsText(report)} The savings are simulated; "replay --as ${HOST_DEFAULT}" has the details.`,
+            `Replayed ${billLine(report)}.${pricedAsText(report)} The savings are simulated; "replay --as ${HOST_DEFAULT}" has the details. ${shortenedText(report) ?? ''}`.trim(),
           ),
         ]
       : nothingFoundLines(scope);

@@ -56,6 +56,12 @@ export function defaultModelsText({ onDefaultModels: today }: Replay): string | 
   return today ? `On today's default models the net saving would be ${netText(today.saved.net)}.` : undefined;
 }
 
+/** A transcript holds a shortened result and not its original, so no replay can find that saving again. */
+export function shortenedText({ shortenedSessions: count }: Pick<Replay, 'shortenedSessions'>): string | undefined {
+  if (count === 0) return undefined;
+  return `A pack had already shortened results in ${counted(count, 'session')}, so this is only what is left to save. "stats --pack hooks" has what it did save.`;
+}
+
 const WORTH: Record<Verdict, (killNumber: string) => string> = {
   pass: (least) => `yes, over ${least}`,
   fail: (least) => `no, under ${least}`,
@@ -71,6 +77,7 @@ export function worthText({ net }: Judged, killNumber: number): string {
 export function replayLines(report: Replay, withDetail = false): string[] {
   const { saved, packs, unmeasured, modelCheck } = report;
   const today = defaultModelsText(report);
+  const shortened = shortenedText(report);
   const rows = packs.map((pack) => [
     pack.name,
     percent(pack.net.costShare),
@@ -84,8 +91,13 @@ export function replayLines(report: Replay, withDetail = false): string[] {
   return [
     ...wrap(sentence(`the packs ${outcomeText(saved.net)}`)).map((line) => paint('bold', line)),
     ...(today ? wrap(`${today} "replay --as ${HOST_DEFAULT}" has that for each pack.`) : []),
+    ...(shortened ? wrap(shortened) : []),
     '',
-    ...table([['Pack', 'Net saving', 'Dollars', '95% interval', 'Worth installing'], ...rows, ...unmeasuredRows]),
+    ...table([
+      ['Pack', 'Net saving', 'Dollars', '95% interval', shortened ? 'Enough left to save' : 'Worth installing'],
+      ...rows,
+      ...unmeasuredRows,
+    ]),
     '',
     ...wrap(`Replayed ${billLine(report)}.${pricedAsText(report)}`),
     ...wrap(

@@ -93,7 +93,7 @@ export class OverviewTab implements Tab {
 type Figure = [label: string, value: string, note: string, tone?: Tone];
 
 function replayedLines({ output, error }: Answer<OutputOf<'replayed'>>, width: number): Line[] {
-  const label = [span('Could save  ', 'strong')];
+  const label = [span(output?.isOnTop ? 'Could still save  ' : 'Could save  ', 'strong')];
   if (!output) return paragraph(output === null || error ? 'unmeasured' : 'replaying', width, 'dim', label);
   const { costShare, interval } = output.net;
   const today = output.onDefaultModels ? `; ${percent(output.onDefaultModels.costShare)} on today's models` : '';

@@ -2,7 +2,7 @@ import { counted } from '../../../../core/kernel/text.ts';
 import { contextOf } from '../../../../core/prices/usage.ts';
 import { MIN_SESSIONS } from '../../../measure/statistics.ts';
 import { estimatedCost, percent, range, tokens } from '../../../measure/views/figures.ts';
-import { defaultModelsText } from '../../../measure/views/replay.ts';
+import { defaultModelsText, shortenedText } from '../../../measure/views/replay.ts';
 import { totalCell } from '../../../measure/views/stats.ts';
 import type { Facts } from '../../facts/facts.ts';
 import type { Basis } from '../../facts/steps.ts';
@@ -55,7 +55,14 @@ function replayedTile({ detail }: Facts): Tile {
   if (!detail) return { ...tile, caption: 'A replay needs transcripts.' };
   const { costShare, interval } = detail.replay.saved.net;
   const doubt = interval ? `95% interval: ${range(interval)}.` : `An interval takes ${MIN_SESSIONS} sessions.`;
-  const caption = `Of the bill, after likely re-reads. ${doubt} ${defaultModelsText(detail.replay) ?? ''}`.trim();
+  const caption = [
+    'Of the bill, after likely re-reads.',
+    doubt,
+    defaultModelsText(detail.replay),
+    shortenedText(detail.replay),
+  ]
+    .filter(Boolean)
+    .join(' ');
   return { ...tile, figure: percent(costShare), caption };
 }
 
