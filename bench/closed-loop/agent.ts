@@ -1,13 +1,11 @@
 // The model's side of a recorded conversation. It acts as it did, but reads again what it needs and can no longer see.
 import { noticeIdIn } from '../../core/kernel/notice.ts';
-import { stringsOf } from './steps.ts';
+import { stringsOf, wordsOf } from '../quotes.ts';
 
 export const BYTES_PER_TOKEN = 2.2;
 const REREADS_A_STEP = 2;
 const REREAD_TOKENS = 60;
 const EXPAND = 'mcp__toolkit__expand';
-
-const wordsOf = (text) => new Set(text.match(/\w{6,}/g));
 
 /** It has no word that could count as a quote. */
 export const filler = (tokens) => 'hm, '.repeat(Math.max(0, Math.round((tokens * BYTES_PER_TOKEN) / 4)));

@@ -5,8 +5,8 @@ import { bindsHistory } from '../../core/wires/models.ts';
 import { sendEvents } from '../../tests/harness/model/mock.ts';
 import { billMessages, Rejection } from '../../tests/proxy/provider/anthropic.ts';
 import { PrefixCache } from '../../tests/proxy/provider/cache.ts';
+import { stringsOf } from '../quotes.ts';
 import { BYTES_PER_TOKEN, filler } from './agent.ts';
-import { stringsOf } from './steps.ts';
 
 const SUMMARY_TOKENS = 6000;
 const prices = new Prices();

@@ -1,8 +1,4 @@
-/** The strings of a call's arguments as the model meant them, so that `\n` does not join the next word. */
-export function stringsOf(value) {
-  if (typeof value === 'string') return value;
-  return value && typeof value === 'object' ? Object.values(value).map(stringsOf).join('\n') : '';
-}
+import { stringsOf } from '../quotes.ts';
 
 /**
  * One step for each recorded request: what the user or the host had `said` since the one before, and the model's

@@ -2,17 +2,9 @@ import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { transcriptReaders } from '../../core/hosts/transcripts.ts';
+import { stringsOf, wordsOf } from '../quotes.ts';
 
-const WORD = /\w{6,}/g;
 const CALLS_THAT_QUOTE = 3;
-
-export const wordsOf = (text) => new Set(text.match(WORD));
-
-/** The strings of a call's arguments as the model meant them, so that `\n` does not join the next word. */
-function stringsOf(value) {
-  if (typeof value === 'string') return value;
-  return value && typeof value === 'object' ? Object.values(value).map(stringsOf).join('\n') : '';
-}
 
 /** A quote is a word of a result that appears nowhere earlier, and is in the input of one of the next three calls. */
 function withQuotes(events) {

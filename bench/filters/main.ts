@@ -16,7 +16,8 @@ import { filterFeature } from '../../packs/hooks/filter/feature.ts';
 import { shorten } from '../../packs/hooks/filter/shorten.ts';
 import { maxBytes } from '../../packs/hooks/settings.ts';
 import { median, report } from '../figures.ts';
-import { resultsIn, wordsOf } from './corpus.ts';
+import { wordsOf } from '../quotes.ts';
+import { resultsIn } from './corpus.ts';
 import { shapes } from './shapes.ts';
 
 const [dir] = process.argv.slice(2);

@@ -148,8 +148,8 @@ export async function goalsFor(
   return [...leaving.map(({ path, format }) => ({ path, format, edits: [] })), ...goals.values()];
 }
 
-function isInside({ path }: Edit, outer: Edit): boolean {
-  return outer.op === 'set' && path.length > outer.path.length && outer.path.every((key, at) => path[at] === key);
+function isInside(edit: Edit, outer: Edit): boolean {
+  return edit.path.length > outer.path.length && contains(outer, edit);
 }
 
 export function namesPath(edit: Edit, path: string): boolean {
