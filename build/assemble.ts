@@ -1,8 +1,8 @@
 // Shipped in the npm package, where pkg is not: joins the bundle and the pinned Node into the binary named in argv.
 import { copyFileSync } from 'node:fs';
 import { messageOf } from '../core/errors.ts';
-import { digestOfFile } from '../core/files/digest.ts';
-import { runningTarget } from '../core/runtime/targets.ts';
+import { digestOfFile } from '../core/system/files/digest.ts';
+import { runningTarget } from '../core/system/targets.ts';
 import nodeDigests from './node-digests.json' with { type: 'json' };
 import { generateBlob, injectBlob, signAdHoc } from './sea.ts';
 

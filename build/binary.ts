@@ -2,7 +2,7 @@ import { chmodSync, constants, copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { ToolkitError } from '../core/errors.ts';
-import type { Target } from '../core/runtime/targets.ts';
+import type { Target } from '../core/system/targets.ts';
 import { writeInto } from './files.ts';
 import { findSigner, signForMacOS } from './macos/sign.ts';
 import { officialNode } from './official-node.ts';

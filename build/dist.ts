@@ -1,11 +1,11 @@
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { PAGE_ASSETS } from '../cli/report/assets.ts';
-import { digestOf } from '../core/files/digest.ts';
 import type { Manifest } from '../core/installation/manifest.ts';
-import { CARRIED_DIR, INDEX_FILE, type ReleaseIndex } from '../core/release/index.ts';
-import { STAMP_ASSET, type Stamp } from '../core/runtime/stamp.ts';
-import { TARGETS } from '../core/runtime/targets.ts';
+import { CARRIED_DIR, INDEX_FILE, type ReleaseIndex } from '../core/installation/release-index.ts';
+import { digestOf } from '../core/system/files/digest.ts';
+import { STAMP_ASSET, type Stamp } from '../core/system/stamp.ts';
+import { TARGETS } from '../core/system/targets.ts';
 import { PREBUILT } from '../core/tokens/count.ts';
 import { compileEncoding } from '../core/tokens/encodings.ts';
 import { filesBelow, writeInto } from './files.ts';

@@ -2,7 +2,7 @@
 // so a draft injects an empty slot once and from then on only fills it.
 import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { runningTarget } from '../core/runtime/targets.ts';
+import { runningTarget } from '../core/system/targets.ts';
 import { NODE_VERSION, ROOT } from './project.ts';
 import { generateBlob, injectBlob, signAdHoc } from './sea.ts';
 

@@ -2,9 +2,9 @@
 // The library is built only with `--library`, since no command needs it.
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestOf } from '../core/files/digest.ts';
-import { readIfPresent } from '../core/files/read.ts';
-import { publicKeyText } from '../core/release/signature.ts';
+import { publicKeyText } from '../core/installation/signature.ts';
+import { digestOf } from '../core/system/files/digest.ts';
+import { readIfPresent } from '../core/system/files/read.ts';
 import { filesBelow, writeInto } from './files.ts';
 import { developmentKey, signingKeys } from './keys.ts';
 import { DIST, packageJson, ROOT } from './project.ts';
@@ -12,7 +12,7 @@ import { runScript } from './script.ts';
 
 await runScript(async () => {
   const keys = [...new Set([developmentKey(), ...signingKeys()].map(publicKeyText))];
-  const sources = ['bin', 'build', 'cli', 'core', 'packs'].flatMap((dir) =>
+  const sources = ['bin', 'build', 'cli', 'engines', 'packs', 'hosts', 'core'].flatMap((dir) =>
     filesBelow(join(ROOT, dir)).map((file) => join(dir, file)),
   );
   const stamps = [...sources, 'package.json', 'package-lock.json'].map((file) => {

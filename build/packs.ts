@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestOf } from '../core/files/digest.ts';
-import { readIfPresent } from '../core/files/read.ts';
-import { replaceFile } from '../core/files/replace.ts';
 import { type Artifact, type Manifest, ManifestSchema } from '../core/installation/manifest.ts';
-import { validateJson } from '../core/validate.ts';
+import { digestOf } from '../core/system/files/digest.ts';
+import { readIfPresent } from '../core/system/files/read.ts';
+import { replaceFile } from '../core/system/files/replace.ts';
+import { validateJson } from '../core/text/validate.ts';
 import { packLoaders } from '../packs/registry.ts';
 import { type ArchiveEntry, writeArchive } from './archive.ts';
 import { filesBelow } from './files.ts';

@@ -2,7 +2,7 @@
 // It is a process of its own because pkg changes directory, and finds its cache through HOME.
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
-import type { Target } from '../core/runtime/targets.ts';
+import type { Target } from '../core/system/targets.ts';
 import { NODE_VERSION } from './project.ts';
 import { runScript } from './script.ts';
 import { seaConfigFor } from './sea.ts';

@@ -2,8 +2,8 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
-import { SQLITE_ASSET } from '../core/runtime/assets.ts';
-import { runningTarget, type Target } from '../core/runtime/targets.ts';
+import { SQLITE_ASSET } from '../core/system/assets.ts';
+import { runningTarget, type Target } from '../core/system/targets.ts';
 import { filesBelow } from './files.ts';
 
 const IS_MAC = process.platform === 'darwin';

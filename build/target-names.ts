@@ -1,5 +1,5 @@
 import { UsageError } from '../core/errors.ts';
-import { runningTarget, TARGETS, type Target } from '../core/runtime/targets.ts';
+import { runningTarget, TARGETS, type Target } from '../core/system/targets.ts';
 import { listed } from './script.ts';
 
 /** The targets that a flag names, in their fixed order. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { readIfPresent } from '../core/files/read.ts';
-import { validateJson } from '../core/validate.ts';
+import { readIfPresent } from '../core/system/files/read.ts';
+import { validateJson } from '../core/text/validate.ts';
 import { ROOT } from './project.ts';
 
 /** A pack's `vendored.json`: for each npm package, the files of it that the pack ships. */

@@ -1,7 +1,7 @@
 import { Config } from '../core/config/config.ts';
-import { Home } from '../core/installation/home.ts';
-import { projectRoot } from '../core/project.ts';
-import type { Context } from './install/context.ts';
+import { Home } from '../core/system/home.ts';
+import { projectRoot } from '../core/system/project.ts';
+import type { Context } from '../engines/context.ts';
 import { invocation } from './views/invocation.ts';
 import { terminalProgress } from './views/progress.ts';
 import { paint, printable } from './views/text.ts';

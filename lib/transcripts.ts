@@ -1,8 +1,9 @@
 // `toolkit/transcripts`: the readers behind `stats` and `replay`.
-import { Sources } from '../cli/measure/sources/find.ts';
+
 import type { RequestEvent, TranscriptEvent } from '../core/transcripts/events.ts';
 import type { Reading } from '../core/transcripts/reader.ts';
 import { RequestSet } from '../core/transcripts/request-set.ts';
+import { Sources } from '../engines/usage/sources/find.ts';
 
 export type { Usage } from '../core/prices/usage.ts';
 export type {

@@ -1,4 +1,4 @@
-import type { PackLoaders } from '../core/packs/pack.ts';
+import type { PackLoaders } from '../core/session/pack.ts';
 
 /** The packs whose code is compiled in. Each has a folder of the same name, with its `plugin.json`. */
 export const packLoaders: PackLoaders = {

@@ -2,10 +2,10 @@ import type { KeyObject } from 'node:crypto';
 import { copyFileSync, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeInto } from '../build/files.ts';
-import { digestOfFile } from '../core/files/digest.ts';
-import { readIfPresent } from '../core/files/read.ts';
-import { INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/release/index.ts';
-import { signatureFile } from '../core/release/signature.ts';
+import { INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/installation/release-index.ts';
+import { signatureFile } from '../core/installation/signature.ts';
+import { digestOfFile } from '../core/system/files/digest.ts';
+import { readIfPresent } from '../core/system/files/read.ts';
 
 export const SUMS_FILE = 'SHA256SUMS';
 export const VERIFICATION_FILE = 'verification.json';

@@ -1,5 +1,5 @@
 import { runScript } from '../build/script.ts';
-import { publicKeyText } from '../core/release/signature.ts';
+import { publicKeyText } from '../core/installation/signature.ts';
 import { parseOptions } from './options.ts';
 import { writeRelease } from './write.ts';
 

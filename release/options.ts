@@ -6,8 +6,8 @@ import { packageJson } from '../build/project.ts';
 import { listed, parseCommandLine, usageError } from '../build/script.ts';
 import { targetsNamed } from '../build/target-names.ts';
 import { VersionSchema } from '../core/installation/manifest.ts';
-import { parsePublicKey, publicKeyText } from '../core/release/signature.ts';
-import { runningTarget, TARGETS, type Target } from '../core/runtime/targets.ts';
+import { parsePublicKey, publicKeyText } from '../core/installation/signature.ts';
+import { runningTarget, TARGETS, type Target } from '../core/system/targets.ts';
 
 const HELP = `Builds a release: binaries, packs, the signed index, notices and install scripts.
 

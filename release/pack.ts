@@ -8,10 +8,10 @@ import { readPrivateKey } from '../build/keys.ts';
 import { parseCommandLine, runScript } from '../build/script.ts';
 import { ToolkitError, UsageError } from '../core/errors.ts';
 import { ManifestSchema } from '../core/installation/manifest.ts';
-import type { ReleaseIndex } from '../core/release/index.ts';
-import { publicKeyText } from '../core/release/signature.ts';
-import { executableName, TARGETS } from '../core/runtime/targets.ts';
-import { validateJson } from '../core/validate.ts';
+import type { ReleaseIndex } from '../core/installation/release-index.ts';
+import { publicKeyText } from '../core/installation/signature.ts';
+import { executableName, TARGETS } from '../core/system/targets.ts';
+import { validateJson } from '../core/text/validate.ts';
 import { replaceRelease, sealRelease } from './folder.ts';
 import { readIndex, requireNewVersions } from './previous.ts';
 

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import semver from 'semver';
 import { ToolkitError } from '../core/errors.ts';
-import { readIfPresent } from '../core/files/read.ts';
 import type { Manifest } from '../core/installation/manifest.ts';
-import { INDEX_FILE, IndexSchema, type ReleaseIndex } from '../core/release/index.ts';
-import { validateJson } from '../core/validate.ts';
+import { INDEX_FILE, IndexSchema, type ReleaseIndex } from '../core/installation/release-index.ts';
+import { readIfPresent } from '../core/system/files/read.ts';
+import { validateJson } from '../core/text/validate.ts';
 
 export function readIndex(dir: string): ReleaseIndex {
   const path = join(dir, INDEX_FILE);

@@ -8,7 +8,7 @@ import { buildDraftBinary } from '../build/draft-binary.ts';
 import { SigningError } from '../build/macos/sign.ts';
 import { messageOf, nextStepFor } from '../core/errors.ts';
 import type { Artifact } from '../core/installation/manifest.ts';
-import { executableName, type Target } from '../core/runtime/targets.ts';
+import { executableName, type Target } from '../core/system/targets.ts';
 import type { ReleaseOptions } from './options.ts';
 
 /** Injecting takes over a gigabyte of memory per target. */

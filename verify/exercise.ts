@@ -1,6 +1,6 @@
 // The three checks that start the artifact.
 import { messageOf } from '../core/errors.ts';
-import type { Target } from '../core/runtime/targets.ts';
+import type { Target } from '../core/system/targets.ts';
 import { runs } from './checks/runs.ts';
 import { contactsIn, differences, silent } from './checks/silent.ts';
 import { strayFiles } from './checks/stray-files.ts';

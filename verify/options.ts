@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { listed, parseCommandLine, usageError } from '../build/script.ts';
 import { targetsNamed } from '../build/target-names.ts';
-import { TARGETS, type Target } from '../core/runtime/targets.ts';
+import { TARGETS, type Target } from '../core/system/targets.ts';
 import { OUR_POLICY } from './policy/policy.ts';
 import { openRelease, type Release } from './release.ts';
 import { CHECKS } from './verdict.ts';

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestOfFile } from '../core/files/digest.ts';
-import { readIfPresent } from '../core/files/read.ts';
 import type { Artifact } from '../core/installation/manifest.ts';
-import { INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/release/index.ts';
-import { signersOf } from '../core/release/signature.ts';
-import { TARGETS, type Target } from '../core/runtime/targets.ts';
+import { INDEX_FILE, type ReleaseIndex, SIGNATURE_FILE } from '../core/installation/release-index.ts';
+import { signersOf } from '../core/installation/signature.ts';
+import { digestOfFile } from '../core/system/files/digest.ts';
+import { readIfPresent } from '../core/system/files/read.ts';
+import { TARGETS, type Target } from '../core/system/targets.ts';
 import { readSums, SUMS_FILE } from '../release/folder.ts';
 import { readIndex } from '../release/previous.ts';
 

@@ -3,7 +3,7 @@ import { buildDraftBinary } from '../build/draft-binary.ts';
 import { inScratch } from '../build/files.ts';
 import { DIST } from '../build/project.ts';
 import { messageOf } from '../core/errors.ts';
-import { executableName, runningTarget, type Target } from '../core/runtime/targets.ts';
+import { executableName, runningTarget, type Target } from '../core/system/targets.ts';
 import { buildGate } from './checks/build-gate.ts';
 import { drift } from './checks/drift.ts';
 import { type Contents, readContents, unpackRuntime } from './contents/contents.ts';

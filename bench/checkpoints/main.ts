@@ -2,9 +2,9 @@
 // agent touches next are named in what would have been injected.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import { transcriptReaders } from '../../core/hosts/transcripts.ts';
 import { DEFAULT_INJECT_TOKENS, inject } from '../../core/kernel/inject.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
+import { transcriptReaders } from '../../hosts/transcripts.ts';
 import { Progress } from '../../packs/memory/checkpoint/checkpoint.ts';
 import { itemsOf, PREFACE } from '../../packs/memory/checkpoint/render.ts';
 import { listed } from '../../packs/memory/recalled.ts';

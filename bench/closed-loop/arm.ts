@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Home } from '../../core/installation/home.ts';
 import { presentProcesses } from '../../core/installation/presence.ts';
+import { Home } from '../../core/system/home.ts';
 import { listen } from '../../tests/harness/loopback.ts';
 import { Sandbox } from '../../tests/harness/sandbox.ts';
 import { Agent, filler } from './agent.ts';

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ROOT } from '../../build/project.ts';
-import { HOST_DEFAULT } from '../../cli/measure/replay/pricing.ts';
-import { replay } from '../../cli/measure/replay/replay.ts';
-import { Home } from '../../core/installation/home.ts';
+import { Home } from '../../core/system/home.ts';
+import { HOST_DEFAULT } from '../../engines/replay/pricing.ts';
+import { replay } from '../../engines/replay/replay.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { scopeIn } from '../../tests/measure/scope.ts';
 

@@ -1,6 +1,7 @@
 // Sets each arm against the bare host, and `replay` of the same conversations against that.
-import { savedShare, savingInterval } from '../../cli/measure/statistics.ts';
+
 import { sum } from '../../core/sum.ts';
+import { savedShare, savingInterval } from '../../engines/statistics.ts';
 import { report } from '../figures.ts';
 import { BARE, partsOf } from './arm.ts';
 import { replayedShare } from './replayed.ts';

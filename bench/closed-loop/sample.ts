@@ -1,7 +1,7 @@
 // Chooses the recorded conversations to play.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { transcriptReaders } from '../../core/hosts/transcripts.ts';
+import { transcriptReaders } from '../../hosts/transcripts.ts';
 import { stepsOf } from './steps.ts';
 
 /** Opus 4.7 and later, which think as much and run as long as today's models do. */

@@ -1,6 +1,6 @@
 // Turns captures of a terminal, with their colours, into a picture.
 import { chromium } from 'playwright-core';
-import { which } from '../../core/runtime/which.ts';
+import { which } from '../../core/system/which.ts';
 
 const COLOURS = { 31: '#f07178', 32: '#8fd18b', 33: '#e8c46a', 36: '#62c8dd' };
 const [CELL_WIDTH, CELL_HEIGHT, PADDING, GAP] = [8, 16, 12, 12];

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { transcriptReaders } from '../../core/hosts/transcripts.ts';
+import { transcriptReaders } from '../../hosts/transcripts.ts';
 import { stringsOf, wordsOf } from '../quotes.ts';
 
 const CALLS_THAT_QUOTE = 3;

@@ -1,7 +1,7 @@
 // Every task as { family, id, root, prompt, budget, files: [{ path, anchors, range }], queries }.
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestOf } from '../../core/files/digest.ts';
+import { digestOf } from '../../core/system/files/digest.ts';
 import { checkoutOf, cloneOf } from './checkouts.ts';
 import { fixTasks } from './fix-tasks.ts';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { ToolkitError } from '../../core/errors.ts';
-import { which } from '../../core/runtime/which.ts';
+import { which } from '../../core/system/which.ts';
 import { faultInSignature } from './signature.ts';
 
 const ALLOCATORS = ['codesign_allocate', 'arm64-apple-darwin20.0.0-codesign_allocate'];

@@ -1,10 +1,10 @@
 import { Command, Flags } from '@oclif/core';
 import { ToolkitError, UsageError } from '../../core/errors.ts';
 import { livePacks, readState } from '../../core/installation/state.ts';
+import type { Context } from '../../engines/context.ts';
+import type { Consent } from '../../engines/install/change.ts';
+import { isStateDamaged } from '../../engines/install/recover/damage.ts';
 import { createContext, isInteractive } from '../context.ts';
-import type { Consent } from '../install/change.ts';
-import type { Context } from '../install/context.ts';
-import { isStateDamaged } from '../install/recover/damage.ts';
 import { planLines } from '../views/plan.ts';
 
 /** With no SHELL, oclif looks the user up, which fails in some containers, and on Windows it starts PowerShell. */
@@ -39,7 +39,7 @@ export abstract class ToolkitCommand extends Command {
     if (process.env.SHELL === SHELL_STAND_IN) delete process.env.SHELL;
     const { pack, readsState } = this.constructor as typeof ToolkitCommand;
     if (readsState && isStateDamaged(this.context.home))
-      await (await import('../install/recover/recover.ts')).recoverState(this.context);
+      await (await import('../../engines/install/recover/recover.ts')).recoverState(this.context);
     if (pack && !livePacks(readState(this.context.home)).has(pack)) throw this.notInstalled(pack);
   }
 

@@ -1,7 +1,7 @@
 import { Args, Flags } from '@oclif/core';
 import { ToolkitError, UsageError } from '../../core/errors.ts';
-import type { Stop } from '../bench/conduct.ts';
-import type { Results } from '../bench/results.ts';
+import type { Stop } from '../../engines/abtest/conduct.ts';
+import type { Results } from '../../engines/abtest/results.ts';
 import { quoted } from '../views/invocation.ts';
 import { printable, shortPath, wrap } from '../views/text.ts';
 import { ToolkitCommand } from './base.ts';
@@ -53,8 +53,8 @@ export class Bench extends ToolkitCommand {
   async run(): Promise<object> {
     const { args, flags } = await this.parse(Bench);
     if (flags.init !== undefined) return this.writeSamples(flags.init);
-    const { locate, planBench } = await import('../bench/plan/plan.ts');
-    const { pendingIn, readResults } = await import('../bench/results.ts');
+    const { locate, planBench } = await import('../../engines/abtest/plan/plan.ts');
+    const { pendingIn, readResults } = await import('../../engines/abtest/results.ts');
     const request = { file: args.file, out: flags.out, maxUsd: flags['max-usd'], restart: flags.restart };
     if (flags.report) {
       const { path, out } = locate(this.context, request);
@@ -64,7 +64,7 @@ export class Bench extends ToolkitCommand {
     }
 
     const plan = await planBench(this.context, request);
-    const { planJson, planLines } = await import('../bench/views/plan.ts');
+    const { planJson, planLines } = await import('../views/abtest/plan.ts');
     if (flags['dry-run']) {
       const obstacles = plan.obstacles.flatMap(({ message, next }) => wrap(`${message} ${next}`, 'To do: '));
       this.print([...planLines(plan), ...obstacles, 'Dry run: nothing was run or spent.']);
@@ -76,17 +76,17 @@ export class Bench extends ToolkitCommand {
     console.error([...planLines(plan), ''].join('\n'));
     await this.confirm(flags.yes);
 
-    const { conduct } = await import('../bench/conduct.ts');
-    const { runLine } = await import('../bench/views/report.ts');
+    const { conduct } = await import('../../engines/abtest/conduct.ts');
+    const { runLine } = await import('../views/abtest/report.ts');
     const { results, stopped } = await conduct(this.context, plan, (...done) => console.error(runLine(...done)));
     console.error('');
     return this.report(results, plan.out, stopped);
   }
 
   private async report(results: Results, out: string, stopped?: Stop): Promise<object> {
-    const { reportOf } = await import('../bench/score/report.ts');
-    const { reportLines } = await import('../bench/views/report.ts');
-    const file = (await import('../bench/results.ts')).resultsFile(out);
+    const { reportOf } = await import('../../engines/abtest/score/report.ts');
+    const { reportLines } = await import('../views/abtest/report.ts');
+    const file = (await import('../../engines/abtest/results.ts')).resultsFile(out);
     const report = reportOf(results);
     this.print([
       ...reportLines(report),
@@ -98,7 +98,7 @@ export class Bench extends ToolkitCommand {
   }
 
   private async writeSamples(dir: string): Promise<object> {
-    const file = (await import('../bench/samples/write.ts')).writeSamples(dir);
+    const file = (await import('../../engines/abtest/samples/write.ts')).writeSamples(dir);
     const next = this.context.command(`bench ${quoted(file)} --dry-run`);
     this.print(
       [`Wrote ${file}, and the repository of its sample tasks.`, `To see what it would cost: ${next}`].map(printable),

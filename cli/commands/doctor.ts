@@ -1,6 +1,6 @@
 import { Flags } from '@oclif/core';
 import { messageOf, UsageError } from '../../core/errors.ts';
-import type { Finding } from '../doctor/finding.ts';
+import type { Finding } from '../../engines/health/doctor/finding.ts';
 import { findingLines } from '../views/findings.ts';
 import { paint, wrap } from '../views/text.ts';
 import { changeFlags, ToolkitCommand } from './base.ts';
@@ -21,7 +21,7 @@ export class Doctor extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(Doctor);
-    const { checkHealth } = await import('../doctor/health.ts');
+    const { checkHealth } = await import('../../engines/health/doctor/health.ts');
     let findings = await checkHealth(this.context);
     if (flags.fix && (await this.mend(findings, flags))) findings = await checkHealth(this.context);
     if (findings.some(({ verdict }) => verdict === 'fail')) process.exitCode = 1;
@@ -35,10 +35,10 @@ export class Doctor extends ToolkitCommand {
 
   /** Advice, which never changes the exit code. A broken config is a finding above, and must not end the report. */
   private async audit(flags: { path?: string[]; since?: string }): Promise<object> {
-    const { openScope } = await import('../measure/sources/scope.ts');
-    const { auditPrompt } = await import('../measure/audit/audit.ts');
-    const { auditLines } = await import('../measure/views/audit.ts');
-    const { scopeJson, skippedLines } = await import('../measure/views/sources.ts');
+    const { openScope } = await import('../../engines/usage/sources/scope.ts');
+    const { auditPrompt } = await import('../../engines/usage/audit/audit.ts');
+    const { auditLines } = await import('../views/usage/audit.ts');
+    const { scopeJson, skippedLines } = await import('../views/usage/sources.ts');
     try {
       const scope = await openScope(this.context, flags);
       const audit = await auditPrompt(scope);
@@ -58,7 +58,11 @@ export class Doctor extends ToolkitCommand {
       this.print([paint('bold', 'This will:'), ...wrap(step, '  * '), '']);
       if (!flags['dry-run']) await this.confirm(flags.yes);
     };
-    await (await import('../doctor/mend.ts')).mend(this.context, { ...this.consent(flags), askFor }, remedies);
+    await (await import('../../engines/health/doctor/mend.ts')).mend(
+      this.context,
+      { ...this.consent(flags), askFor },
+      remedies,
+    );
     return !flags['dry-run'];
   }
 }

@@ -23,7 +23,7 @@ export class Expand extends ToolkitCommand {
     const { args, flags } = await this.parse(Expand);
     const { home, config, command } = this.context;
     const { openStore, storeExists } = await import('../../core/store/store.ts');
-    const { expand, noteExpand } = await import('../../core/archive/expand.ts');
+    const { expand, noteExpand } = await import('../../core/store/expand.ts');
     if (!storeExists(home) && livePacks(readState(home)).size === 0) {
       throw new ToolkitError('Nothing is archived, since no pack is installed.', {
         next: `Install one, for example: ${command('plugin install hooks')}`,

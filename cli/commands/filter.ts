@@ -33,7 +33,7 @@ export class Filter extends ToolkitCommand {
     using filter = new OutputFilter(this.context, flags.command);
     const filtered = await filter.apply(await buffer(process.stdin), flags['exit-code'] !== 0);
     if (!this.jsonEnabled()) process.stdout.write(filtered.bytes);
-    await (await import('../../core/archive/sweep.ts')).sweepQuietly(filter.session);
+    await (await import('../../engines/retention/sweep.ts')).sweepQuietly(filter.session);
     if (flags.explain) {
       const { explanation } = await import('../filter/explain.ts');
       console.error((await explanation(this.context, filtered, rules)).join('\n'));

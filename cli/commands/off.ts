@@ -6,7 +6,7 @@ import { changeFlags, ToolkitCommand } from './base.ts';
 abstract class SwitchCommand extends ToolkitCommand {
   /** Base URLs follow the switch. Returns what the user has left to do. */
   protected async reroute(): Promise<string[]> {
-    const { followSwitch } = await import('../install/relay/switch.ts');
+    const { followSwitch } = await import('../../engines/install/relay/switch.ts');
     const { complete, restart } = await followSwitch(this.context).catch((cause: unknown) => {
       const position = this.context.home.isOff ? 'off' : 'on';
       throw new ToolkitError(`toolkit is ${position}, but the hosts' base URLs could not follow: ${messageOf(cause)}`, {

@@ -11,8 +11,8 @@ export class Rollback extends ToolkitCommand {
   async run(): Promise<object> {
     const { flags } = await this.parse(Rollback);
     const { context } = this;
-    const { change } = await import('../install/change.ts');
-    const { planRollback } = await import('../install/plan/update.ts');
+    const { change } = await import('../../engines/install/change.ts');
+    const { planRollback } = await import('../../engines/install/plan/update.ts');
     const { reportOn } = await import('./plugin/report.ts');
     const { plan, applied } = await change(context, this.consent(flags), (state) => planRollback(context, state));
     const version = plan.after.runtime?.version;

@@ -1,5 +1,5 @@
 import { UsageError } from '../../core/errors.ts';
-import { hostNamed } from '../../core/hosts/registry.ts';
+import { hostNamed } from '../../hosts/registry.ts';
 import { planJson } from '../views/plan.ts';
 import { printable, wrap } from '../views/text.ts';
 import { changeFlags, fromFlag, ToolkitCommand } from './base.ts';
@@ -38,8 +38,8 @@ export class StatuslineInstall extends ToolkitCommand {
   async run(): Promise<object> {
     const { flags } = await this.parse(StatuslineInstall);
     const { context } = this;
-    const { change } = await import('../install/change.ts');
-    const { planStatusLine, tryStatusLines } = await import('../statusline/install.ts');
+    const { change } = await import('../../engines/install/change.ts');
+    const { planStatusLine, tryStatusLines } = await import('../../engines/install/status-line.ts');
     const { plan, applied, needed } = await change(context, this.consent(flags), (state) =>
       planStatusLine(context, state, flags.from),
     );
@@ -65,8 +65,8 @@ export class StatuslineRemove extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(StatuslineRemove);
-    const { change } = await import('../install/change.ts');
-    const { planNoStatusLine } = await import('../statusline/install.ts');
+    const { change } = await import('../../engines/install/change.ts');
+    const { planNoStatusLine } = await import('../../engines/install/status-line.ts');
     const { plan, applied, needed } = await change(this.context, this.consent(flags), (state) =>
       planNoStatusLine(this.context, state),
     );

@@ -1,5 +1,5 @@
 import { delimiter, resolve } from 'node:path';
-import type { Context } from '../install/context.ts';
+import type { Context } from '../../engines/context.ts';
 import { ownerAdvice } from '../views/invocation.ts';
 import { planJson } from '../views/plan.ts';
 import { shortPath } from '../views/text.ts';
@@ -13,8 +13,8 @@ export class Uninstall extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(Uninstall);
-    const { change } = await import('../install/change.ts');
-    const { planRemove } = await import('../install/plan/remove.ts');
+    const { change } = await import('../../engines/install/change.ts');
+    const { planRemove } = await import('../../engines/install/plan/remove.ts');
     const { plan, applied, needed } = await change(this.context, this.consent(flags), (state) =>
       planRemove(this.context.home, state, { packs: Object.keys(state.packs), purge: true }),
     );

@@ -1,8 +1,8 @@
 import { Flags } from '@oclif/core';
 import { livePacks, readState } from '../../core/installation/state.ts';
-import { isSingleFile } from '../../core/runtime/assets.ts';
+import { isSingleFile } from '../../core/system/assets.ts';
+import type { Changed } from '../../engines/install/change.ts';
 import { packLoaders } from '../../packs/registry.ts';
-import type { Changed } from '../install/change.ts';
 import { ownerAdvice } from '../views/invocation.ts';
 import { planJson } from '../views/plan.ts';
 import { changeFlags, fromFlag, ToolkitCommand } from './base.ts';
@@ -33,15 +33,15 @@ export class Update extends ToolkitCommand {
     const { flags } = await this.parse(Update);
     const { context } = this;
     if (flags.local) {
-      const { change } = await import('../install/change.ts');
-      const { planLocalRefresh } = await import('../install/plan/update.ts');
+      const { change } = await import('../../engines/install/change.ts');
+      const { planLocalRefresh } = await import('../../engines/install/plan/update.ts');
       const changed = await change(context, this.consent({ ...flags, yes: true }), (state) =>
         planLocalRefresh(context, state),
       );
       return { changed: changed.applied, plans: [planJson(changed.plan)], failures: [] };
     }
 
-    const { update } = await import('../install/update.ts');
+    const { update } = await import('../../engines/install/update.ts');
     const { packs, runtime } = readState(context.home);
     const hasOwnPacks = Object.keys(packs).some((name) => name in packLoaders);
     const toolkit = hasOwnPacks || (this.alone && (isSingleFile || runtime !== undefined || flags.from !== undefined));

@@ -1,4 +1,4 @@
-import { Home } from '../../core/installation/home.ts';
+import { Home } from '../../core/system/home.ts';
 import { runDaemon } from '../../packs/proxy/daemon/run.ts';
 import { packLoaders } from '../../packs/registry.ts';
 

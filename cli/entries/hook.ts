@@ -1,8 +1,8 @@
-import { decodeText } from '../../core/files/read.ts';
-import { answerHook } from '../../core/hosts/answer.ts';
-import { Home } from '../../core/installation/home.ts';
-import { PackSession } from '../../core/packs/session.ts';
-import { projectRoot } from '../../core/project.ts';
+import { PackSession } from '../../core/session/session.ts';
+import { decodeText } from '../../core/system/files/read.ts';
+import { Home } from '../../core/system/home.ts';
+import { projectRoot } from '../../core/system/project.ts';
+import { answerHook } from '../../engines/serve/hook.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { INPUT_DEADLINE_MS, readInput, writeOutput } from './stdio.ts';
 

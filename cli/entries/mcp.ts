@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { withHome } from '../../core/files/paths.ts';
-import { Home } from '../../core/installation/home.ts';
-import { serveStdio } from '../../core/mcp/serve.ts';
-import { WORKSPACE_VARIABLE } from '../../core/mcp/tool.ts';
-import { PackSession } from '../../core/packs/session.ts';
-import { projectRoot } from '../../core/project.ts';
+import { PackSession } from '../../core/session/session.ts';
+import { WORKSPACE_VARIABLE } from '../../core/session/tool.ts';
+import { withHome } from '../../core/system/files/paths.ts';
+import { Home } from '../../core/system/home.ts';
+import { projectRoot } from '../../core/system/project.ts';
+import { serveStdio } from '../../engines/serve/stdio.ts';
 import { packLoaders } from '../../packs/registry.ts';
 
 export function runServer(): Promise<void> {

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { Config, Errors, type Interfaces, Plugin, run } from '@oclif/core';
 import { messageOf, nextStepFor, ToolkitError } from '../../core/errors.ts';
-import { readStamp } from '../../core/runtime/stamp.ts';
+import { readStamp } from '../../core/system/stamp.ts';
 import { SHELL_STAND_IN } from '../commands/base.ts';
 import { commands, topics } from '../commands/registry.ts';
 import { isInteractive } from '../context.ts';

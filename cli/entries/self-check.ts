@@ -1,7 +1,7 @@
-import { Home } from '../../core/installation/home.ts';
-import { readStamp } from '../../core/runtime/stamp.ts';
-import { runningTarget } from '../../core/runtime/targets.ts';
 import { connect } from '../../core/store/database.ts';
+import { Home } from '../../core/system/home.ts';
+import { readStamp } from '../../core/system/stamp.ts';
+import { runningTarget } from '../../core/system/targets.ts';
 
 /** What an installer asks of a new binary before it activates it. Older installers rely on this output. */
 export function runSelfCheck(): void {

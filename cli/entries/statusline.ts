@@ -1,5 +1,5 @@
 import { fstatSync } from 'node:fs';
-import { Home } from '../../core/installation/home.ts';
+import { Home } from '../../core/system/home.ts';
 import { drawStatusLine } from '../statusline/draw.ts';
 import { INPUT_DEADLINE_MS, readInput, writeOutput } from './stdio.ts';
 

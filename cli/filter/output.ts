@@ -2,9 +2,9 @@ import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../../core/errors.ts';
 import { MAX_RESULT_BYTES, type Outcome } from '../../core/kernel/dispatch.ts';
 import type { ToolResultEvent } from '../../core/kernel/events.ts';
-import { PackSession } from '../../core/packs/session.ts';
+import { PackSession } from '../../core/session/session.ts';
+import type { Context } from '../../engines/context.ts';
 import { packLoaders } from '../../packs/registry.ts';
-import type { Context } from '../install/context.ts';
 
 export interface Filtered {
   bytes: Buffer;

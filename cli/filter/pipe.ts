@@ -3,7 +3,7 @@ import { closeSync, constants, fstatSync, openSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
-import type { Home } from '../../core/installation/home.ts';
+import type { Home } from '../../core/system/home.ts';
 
 export interface Pipe {
   reader: Socket;

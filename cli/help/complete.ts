@@ -1,5 +1,5 @@
+import { allSettings } from '../../engines/settings.ts';
 import { packLoaders } from '../../packs/registry.ts';
-import { allSettings } from '../settings.ts';
 import { entriesUnder, flagsOf, locate } from './catalog.ts';
 
 export interface Candidate {

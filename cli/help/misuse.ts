@@ -1,6 +1,6 @@
 // oclif's parser refuses a command line in its own terms. This says it in ours, with a line that would work.
 import { UsageError } from '../../core/errors.ts';
-import { didYouMean, nearest } from '../../core/nearest.ts';
+import { didYouMean, nearest } from '../../core/text/nearest.ts';
 import { examplesOf, flagsOf, locate } from './catalog.ts';
 
 interface Misuse {

@@ -1,5 +1,5 @@
 import { UsageError } from '../../core/errors.ts';
-import { didYouMean, nearest } from '../../core/nearest.ts';
+import { didYouMean, nearest } from '../../core/text/nearest.ts';
 import { allCommands, entriesUnder, locate } from './catalog.ts';
 
 const lastWord = (name: string): string => name.slice(name.lastIndexOf(' ') + 1);

@@ -1,7 +1,7 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { messageOf, nextStepFor, ToolkitError } from '../../core/errors.ts';
-import { replaceFile } from '../../core/files/replace.ts';
+import { replaceFile } from '../../core/system/files/replace.ts';
 import { bytesAt } from '../../core/transcripts/lines.ts';
 import { SIGNATURE } from './page/document.ts';
 

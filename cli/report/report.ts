@@ -1,6 +1,6 @@
-import { shippedPacks } from '../measure/replay/contenders.ts';
-import type { Scope } from '../measure/sources/scope.ts';
-import type { Stats } from '../measure/stats/stats.ts';
+import { shippedPacks } from '../../engines/replay/contenders.ts';
+import type { Scope } from '../../engines/usage/sources/scope.ts';
+import type { Stats } from '../../engines/usage/stats/stats.ts';
 import { checkDestination, savePage } from './destination.ts';
 import { gatherFacts } from './facts/facts.ts';
 import { withoutText } from './facts/without-text.ts';

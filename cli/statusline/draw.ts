@@ -1,7 +1,7 @@
-import { decodeText } from '../../core/files/read.ts';
-import { hosts } from '../../core/hosts/registry.ts';
-import type { SessionStatus } from '../../core/hosts/status-line.ts';
-import type { Env, Home } from '../../core/installation/home.ts';
+import { decodeText } from '../../core/system/files/read.ts';
+import type { Env, Home } from '../../core/system/home.ts';
+import { hosts } from '../../hosts/registry.ts';
+import type { SessionStatus } from '../../hosts/status-line.ts';
 import { keptLine } from './kept.ts';
 import { drawLine } from './line.ts';
 import { type Saving, savingOf } from './saving.ts';

@@ -1,6 +1,6 @@
-import { hostNamed } from '../../core/hosts/registry.ts';
+import { statusLinePlaces } from '../../engines/install/plan/status-line.ts';
+import { hostNamed } from '../../hosts/registry.ts';
 import { createContext } from '../context.ts';
-import { statusLinePlaces } from '../install/plan/status-line.ts';
 import { wrap } from '../views/text.ts';
 
 /** For a person who runs `statusline` with no payload: whether it is on, and how to change that. */

@@ -1,5 +1,5 @@
-import { KEPT_LINE_VARIABLE, type StatusLine } from '../../core/hosts/status-line.ts';
-import type { Env } from '../../core/installation/home.ts';
+import type { Env } from '../../core/system/home.ts';
+import { KEPT_LINE_VARIABLE, type StatusLine } from '../../hosts/status-line.ts';
 
 const DEADLINE_MS = 10_000;
 

@@ -1,6 +1,6 @@
-import type { SessionStatus, UsageLimit } from '../../core/hosts/status-line.ts';
 import { MINUTE_MS } from '../../core/time.ts';
-import { dollars, isUnpriced, roughCost, tokens } from '../measure/views/figures.ts';
+import type { SessionStatus, UsageLimit } from '../../hosts/status-line.ts';
+import { dollars, isUnpriced, roughCost, tokens } from '../views/figures.ts';
 import { printable } from '../views/text.ts';
 import type { Saving } from './saving.ts';
 

@@ -1,13 +1,13 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { listIfPresent } from '../../core/files/read.ts';
 import { announcePresence } from '../../core/installation/presence.ts';
 import { storeExists } from '../../core/store/store.ts';
+import { listIfPresent } from '../../core/system/files/read.ts';
 import { DAY_MS } from '../../core/time.ts';
+import { readHistory } from '../../engines/usage/context/history.ts';
+import { openScope } from '../../engines/usage/sources/scope.ts';
+import { netSaving } from '../../engines/usage/stats/net-saving.ts';
 import { createContext } from '../context.ts';
-import { readHistory } from '../measure/context/history.ts';
-import { openScope } from '../measure/sources/scope.ts';
-import { netSaving } from '../measure/stats/net-saving.ts';
 import { isSessionId, notesFolder, writeNote } from './saving.ts';
 
 const KEEP_MS = 7 * DAY_MS;

@@ -1,10 +1,10 @@
 // Pricing a session means reading its transcript. So the line shows the last figure, and has it renewed behind it.
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import * as v from 'valibot';
-import { renameWhenFree } from '../../core/files/rename.ts';
-import type { SessionStatus } from '../../core/hosts/status-line.ts';
-import type { Home } from '../../core/installation/home.ts';
-import { selfCommand } from '../../core/runtime/self.ts';
+import { renameWhenFree } from '../../core/system/files/rename.ts';
+import type { Home } from '../../core/system/home.ts';
+import { selfCommand } from '../../core/system/self.ts';
+import type { SessionStatus } from '../../hosts/status-line.ts';
 
 /** A measurement that has not reported by then is taken to have died. */
 const CLAIM_MS = 120_000;

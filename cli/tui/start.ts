@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import type { Context } from '../install/context.ts';
-import { Sources } from '../measure/sources/find.ts';
-import { Period } from '../measure/sources/period.ts';
+import type { Context } from '../../engines/context.ts';
+import { Sources } from '../../engines/usage/sources/find.ts';
+import { Period } from '../../engines/usage/sources/period.ts';
 import { Dashboard } from './dashboard.ts';
 import { Feed } from './data/feed.ts';
 import type { ScopeOptions } from './data/overview.ts';

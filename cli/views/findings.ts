@@ -1,4 +1,4 @@
-import type { Finding } from '../doctor/finding.ts';
+import type { Finding } from '../../engines/health/doctor/finding.ts';
 import { paint, wrap } from './text.ts';
 
 const MARKS = {

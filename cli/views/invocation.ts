@@ -1,10 +1,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, sep } from 'node:path';
-import { isWithin } from '../../core/files/paths.ts';
-import type { Env, Home } from '../../core/installation/home.ts';
-import { distDir, isSingleFile } from '../../core/runtime/assets.ts';
-import { which } from '../../core/runtime/which.ts';
-import { INVOKED_AS } from '../install/context.ts';
+import { distDir, isSingleFile } from '../../core/system/assets.ts';
+import { isWithin } from '../../core/system/files/paths.ts';
+import type { Env, Home } from '../../core/system/home.ts';
+import { which } from '../../core/system/which.ts';
+import { INVOKED_AS } from '../../engines/context.ts';
 
 export function quoted(word: string): string {
   if (/^[\w@%+=:,./\\-]+$/.test(word)) return word;

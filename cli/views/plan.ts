@@ -1,8 +1,8 @@
-import { listIfPresent } from '../../core/files/read.ts';
-import type { Home } from '../../core/installation/home.ts';
-import { fingerprintOf } from '../../core/release/signature.ts';
-import { newDisclosures, type Plan } from '../install/plan/plan.ts';
-import { describeSource } from '../install/source/read.ts';
+import { fingerprintOf } from '../../core/installation/signature.ts';
+import { listIfPresent } from '../../core/system/files/read.ts';
+import type { Home } from '../../core/system/home.ts';
+import { newDisclosures, type Plan } from '../../engines/install/plan/plan.ts';
+import { describeSource } from '../../engines/install/source/read.ts';
 import { paint, shortPath, sizeText, wrap } from './text.ts';
 
 function packChanges({ before, after }: Plan): { name: string; from?: string; to?: string }[] {

@@ -1,4 +1,4 @@
-import type { Progress } from '../install/context.ts';
+import type { Progress } from '../../engines/context.ts';
 import { sizeText } from './text.ts';
 
 const BAR_WIDTH = 24;

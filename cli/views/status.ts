@@ -1,8 +1,8 @@
-import { hostNamed } from '../../core/hosts/registry.ts';
 import { grouped } from '../../core/kernel/text.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
-import type { HostStatus, PackStatus } from '../status/status.ts';
-import type { Verdict } from '../status/verdict.ts';
+import type { HostStatus, PackStatus } from '../../engines/health/status/status.ts';
+import type { Verdict } from '../../engines/health/status/verdict.ts';
+import { hostNamed } from '../../hosts/registry.ts';
 import { listed, paint, printable, sentence, wrap } from './text.ts';
 
 const COLOURS = { working: 'green', degraded: 'yellow', inert: 'red', 'not-installed': 'dim' } as const;

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readState } from '../../core/installation/state.ts';
-import { isSingleFile } from '../../core/runtime/assets.ts';
-import type { Changed } from '../install/change.ts';
-import type { Context } from '../install/context.ts';
-import { ownSource } from '../install/plan/own.ts';
+import { isSingleFile } from '../../core/system/assets.ts';
+import type { Context } from '../../engines/context.ts';
+import type { Changed } from '../../engines/install/change.ts';
+import { ownSource } from '../../engines/install/plan/own.ts';
 
 function pinLines({ command }: Context, pin: string): string[] {
   return [`toolkit is pinned to ${pin}. To follow releases again: ${command('update --to latest')}`];

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { readToml } from '../edits/toml/parse.ts';
 import { ToolkitError } from '../errors.ts';
-import { readIfPresent } from '../files/read.ts';
-import type { Env, Home } from '../installation/home.ts';
-import { parentsOf } from '../project.ts';
-import { validate } from '../validate.ts';
+import { readIfPresent } from '../system/files/read.ts';
+import type { Env, Home } from '../system/home.ts';
+import { parentsOf } from '../system/project.ts';
+import { validate } from '../text/validate.ts';
 import { envNameOf, fromText, onlyRestricts, partsOf, type Setting } from './setting.ts';
-import { readToml } from './toml.ts';
 import { type Trust, trustFile, trustIn } from './trust.ts';
 
 export const PROJECT_FILE = '.toolkit.toml';

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { DEFAULT_INJECT_TOKENS } from '../kernel/inject.ts';
-import { billingPlan, priceOverrides } from '../prices/setting.ts';
+import { billingPlan, priceOverrides } from './price-settings.ts';
 import type { Setting } from './setting.ts';
 import { exclusionSettings } from './switches.ts';
 

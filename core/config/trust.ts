@@ -2,10 +2,10 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as v from 'valibot';
-import { digestOf } from '../files/digest.ts';
-import { readIfPresent } from '../files/read.ts';
-import { replaceFile } from '../files/replace.ts';
-import type { Home } from '../installation/home.ts';
+import { digestOf } from '../system/files/digest.ts';
+import { readIfPresent } from '../system/files/read.ts';
+import { replaceFile } from '../system/files/replace.ts';
+import type { Home } from '../system/home.ts';
 
 export const MAX_RULE_FILE_BYTES = 1024 * 1024;
 

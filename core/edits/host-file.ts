@@ -1,9 +1,9 @@
 import { accessSync, constants, existsSync, lstatSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { ToolkitError } from '../errors.ts';
-import { readIfPresent } from '../files/read.ts';
-import { removeIfEmpty } from '../files/remove.ts';
-import { draftPathOf, replaceFile } from '../files/replace.ts';
+import { readIfPresent } from '../system/files/read.ts';
+import { removeIfEmpty } from '../system/files/remove.ts';
+import { draftPathOf, replaceFile } from '../system/files/replace.ts';
 import { textOfHostFile } from './formats.ts';
 import type { LedgerFile } from './ledger.ts';
 import { type FileGoal, type Reconciled, reconcile, sameEdit } from './reconcile.ts';

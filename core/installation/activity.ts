@@ -1,8 +1,8 @@
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestOf } from '../files/digest.ts';
-import { listIfPresent, readIfPresent } from '../files/read.ts';
-import type { Home } from './home.ts';
+import { digestOf } from '../system/files/digest.ts';
+import { listIfPresent, readIfPresent } from '../system/files/read.ts';
+import type { Home } from '../system/home.ts';
 import { covering, type Placement, type State } from './state.ts';
 
 /** What hosts have really done with our wiring. Each moment is the time of a file that holds only its project. */

@@ -1,9 +1,9 @@
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { machineOf } from '../edits/sharing.ts';
-import { readIfPresent } from '../files/read.ts';
-import { crypto } from '../runtime/builtins.ts';
-import type { Home } from './home.ts';
+import { crypto } from '../system/builtins.ts';
+import { readIfPresent } from '../system/files/read.ts';
+import type { Home } from '../system/home.ts';
 import type { State } from './state.ts';
 
 const fileOf = (home: Home): string => home.folder('data', 'machine');

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { EVENT_TYPES } from '../kernel/events.ts';
-import { TARGETS } from '../runtime/targets.ts';
+import { TARGETS } from '../system/targets.ts';
 
 export const PackNameSchema = v.pipe(
   v.string(),

@@ -1,5 +1,5 @@
 import { ToolkitError } from '../errors.ts';
-import type { Home } from './home.ts';
+import type { Home } from '../system/home.ts';
 import { livePacks, readState } from './state.ts';
 
 /** Where a file of an installed pack's archive is now. An update moves it, so ask when it is needed. */

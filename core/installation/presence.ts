@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { codeOf } from '../errors.ts';
-import { listIfPresent, readIfPresent } from '../files/read.ts';
-import type { Home } from './home.ts';
+import { listIfPresent, readIfPresent } from '../system/files/read.ts';
+import type { Home } from '../system/home.ts';
 
 function presenceFile(home: Home, pid: number): string {
   return home.folder('run', `${pid}.pid`);

@@ -2,11 +2,11 @@ import * as v from 'valibot';
 import { EditSchema } from '../edits/edit.ts';
 import { LedgerFileSchema } from '../edits/ledger.ts';
 import { ToolkitError } from '../errors.ts';
-import { readIfPresent } from '../files/read.ts';
-import { replaceFile } from '../files/replace.ts';
-import { TARGETS } from '../runtime/targets.ts';
-import { validateJson } from '../validate.ts';
-import type { Home } from './home.ts';
+import { readIfPresent } from '../system/files/read.ts';
+import { replaceFile } from '../system/files/replace.ts';
+import type { Home } from '../system/home.ts';
+import { TARGETS } from '../system/targets.ts';
+import { validateJson } from '../text/validate.ts';
 import { EntriesSchema, ManifestSchema, PackNameSchema, Sha256Schema, VersionSchema } from './manifest.ts';
 import { RelaySchema } from './relay.ts';
 

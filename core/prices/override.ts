@@ -1,7 +1,7 @@
+import type { PriceOverride, PriceOverrides } from '../config/price-settings.ts';
 import { type Bands, ratesAt } from './bands.ts';
 import type { Relative } from './family.ts';
 import { type ModelId, undated } from './names.ts';
-import type { PriceOverride, PriceOverrides } from './setting.ts';
 import { FAST_MODE, type Rates } from './usage.ts';
 
 /** The user's price for a model: under its id as the host wrote it, or else under its maker's name. */

@@ -1,10 +1,10 @@
+import type { PriceOverrides } from '../config/price-settings.ts';
 import { DAY_MS } from '../time.ts';
 import { ratesAt, ratesFrom, scaled } from './bands.ts';
 import { everyFamily, familyOf, type Relative } from './family.ts';
 import { listPrice } from './list.ts';
 import { parseModelId, undated } from './names.ts';
 import { type Completed, completed, overrideFor } from './override.ts';
-import type { PriceOverrides } from './setting.ts';
 import { FAST_FACTORS, REGION_FACTOR, SUPPLEMENT_DATE, TIER_FACTORS } from './supplement.ts';
 import { contextOf, costOf, FAST_MODE, type Rates, type Usage } from './usage.ts';
 

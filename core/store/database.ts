@@ -2,8 +2,8 @@ import { closeSync, existsSync, openSync, statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import Sqlite from 'better-sqlite3';
 import { codeOf, REPAIR_DATABASE, ToolkitError } from '../errors.ts';
-import type { Home } from '../installation/home.ts';
-import { pause } from '../runtime/pause.ts';
+import type { Home } from '../system/home.ts';
+import { pause } from '../system/pause.ts';
 import { sqliteBinding } from './native.ts';
 
 export type Database = Sqlite.Database;

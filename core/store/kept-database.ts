@@ -1,5 +1,5 @@
 import { codeOf, messageOf } from '../errors.ts';
-import type { Home } from '../installation/home.ts';
+import type { Home } from '../system/home.ts';
 import { connect, type Database, type OpenOptions } from './database.ts';
 
 const BUSY_MS = 1000;

@@ -1,5 +1,5 @@
-import { sha256Of, verified } from '../archive/archive.ts';
-import type { Home } from '../installation/home.ts';
+import type { Home } from '../system/home.ts';
+import { sha256Of, verified } from './archive.ts';
 import type { Database } from './database.ts';
 import type { KeptDatabase } from './kept-database.ts';
 import { additions, migrations } from './migrations.ts';

@@ -1,4 +1,4 @@
-import type { Home } from '../installation/home.ts';
+import type { Home } from '../system/home.ts';
 import { connect } from './database.ts';
 
 // From https://www.sqlite.org/fileformat.html. Our databases all have the default page size.

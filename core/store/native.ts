@@ -1,12 +1,12 @@
 import { statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { ToolkitError } from '../errors.ts';
-import { readIfPresent } from '../files/read.ts';
-import { replaceFile } from '../files/replace.ts';
-import type { Home } from '../installation/home.ts';
-import { distDir, isSingleFile, readAsset, SQLITE_ASSET } from '../runtime/assets.ts';
-import { readStamp } from '../runtime/stamp.ts';
-import { runningTarget } from '../runtime/targets.ts';
+import { distDir, isSingleFile, readAsset, SQLITE_ASSET } from '../system/assets.ts';
+import { readIfPresent } from '../system/files/read.ts';
+import { replaceFile } from '../system/files/replace.ts';
+import type { Home } from '../system/home.ts';
+import { readStamp } from '../system/stamp.ts';
+import { runningTarget } from '../system/targets.ts';
 
 const ADDON_NAPI = 10;
 

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
-import { renameWhenFree } from '../files/rename.ts';
-import type { Home } from '../installation/home.ts';
+import { renameWhenFree } from '../system/files/rename.ts';
+import type { Home } from '../system/home.ts';
 import { connect, openDatabase } from './database.ts';
 import type { KeptDatabase } from './kept-database.ts';
 import { salvage, unlessDamaged } from './salvage.ts';

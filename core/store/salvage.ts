@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { codeOf } from '../errors.ts';
-import type { Home } from '../installation/home.ts';
+import type { Home } from '../system/home.ts';
 import type { Database } from './database.ts';
 import { isDamage, type KeptDatabase, tableNames } from './kept-database.ts';
 import { looseRows } from './loose-rows.ts';

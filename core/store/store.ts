@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { Archive, type Retention } from '../archive/archive.ts';
-import { retentionOf } from '../archive/retention.ts';
 import type { Config } from '../config/config.ts';
 import { statsMaxDays } from '../config/settings.ts';
-import type { Home } from '../installation/home.ts';
+import type { Home } from '../system/home.ts';
+import { Archive, type Retention } from './archive.ts';
 import { type Database, openDatabase } from './database.ts';
 import { Measurements } from './measurements.ts';
 import { additions, migrations } from './migrations.ts';
+import { retentionOf } from './retention.ts';
 import { SessionState } from './session-state.ts';
 import { Trace } from './trace.ts';
 import { DEFAULT_TRACE_RULES, type TraceRules, traceRulesOf } from './trace-rules.ts';

@@ -1,6 +1,6 @@
-import type { Retention } from '../archive/archive.ts';
 import { Config } from '../config/config.ts';
 import { traceKeep, traceMaxDays, traceMaxMb } from '../config/settings.ts';
+import type { Retention } from './archive.ts';
 
 export interface TraceRules extends Retention {
   keep: typeof traceKeep.default;

@@ -1,6 +1,6 @@
-import type { Archive } from '../archive/archive.ts';
-import { zlib } from '../runtime/builtins.ts';
+import { zlib } from '../system/builtins.ts';
 import { DAY_MS } from '../time.ts';
+import type { Archive } from './archive.ts';
 import type { Database } from './database.ts';
 import { type Prepare, statementCache } from './statements.ts';
 import type { NewTraceEntry, TraceEntry, TraceTexts, TraceType } from './trace-entry.ts';

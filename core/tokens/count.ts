@@ -1,4 +1,4 @@
-import { isBundled, readAsset } from '../runtime/assets.ts';
+import { isBundled, readAsset } from '../system/assets.ts';
 import { tokensIn } from './merge.ts';
 import { Vocabulary } from './vocabulary.ts';
 

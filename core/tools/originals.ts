@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
-import { linesIn } from '../archive/lines.ts';
 import { ToolkitError } from '../errors.ts';
 import { counted, headOf } from '../kernel/text.ts';
+import { linesIn } from '../text/lines.ts';
 import { NOTICE_ROOM, startWithin } from './bound.ts';
 import type { Tool } from './tool.ts';
 

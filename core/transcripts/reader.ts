@@ -1,4 +1,4 @@
-import type { Env, Home } from '../installation/home.ts';
+import type { Env, Home } from '../system/home.ts';
 import type { SessionTotal, TranscriptEvent } from './events.ts';
 
 /** Where a reading stopped. It is plain JSON, so that a later run can read only what was appended. */

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { lenient } from '../validate.ts';
+import { lenient } from '../text/validate.ts';
 import { label } from './fields.ts';
 
 /** Where a response lists what the provider did to the input before the model read it. */

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { pathWithin } from '../../core/files/paths.ts';
 import type { Feature } from '../../core/kernel/feature.ts';
 import { grouped } from '../../core/kernel/text.ts';
-import type { PackContext } from '../../core/packs/pack.ts';
+import type { PackContext } from '../../core/session/pack.ts';
 import { connect } from '../../core/store/database.ts';
+import { pathWithin } from '../../core/system/files/paths.ts';
 import { realPathOf } from './files/root.ts';
 import { indexPath } from './index/database.ts';
 import { hintLines } from './settings.ts';

@@ -1,4 +1,4 @@
-import type { PackCode } from '../../core/packs/pack.ts';
+import type { PackCode } from '../../core/session/pack.ts';
 import { hintFeature } from './hint.ts';
 import { settings } from './settings.ts';
 

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { Config } from '../../core/config/config.ts';
-import { keepFresh } from '../../core/files/fresh.ts';
-import { type Env, Home } from '../../core/installation/home.ts';
 import { installedFile } from '../../core/installation/pack-files.ts';
 import { livePacks, readState } from '../../core/installation/state.ts';
-import type { PackContext } from '../../core/packs/pack.ts';
-import { keepHeap } from '../../core/runtime/heap.ts';
+import type { PackContext } from '../../core/session/pack.ts';
+import { keepFresh } from '../../core/system/files/fresh.ts';
+import { keepHeap } from '../../core/system/heap.ts';
+import { type Env, Home } from '../../core/system/home.ts';
 import { rootFor } from './files/root.ts';
 import { Graph, type GraphOptions } from './graph.ts';
 import { indexAtStart } from './settings.ts';

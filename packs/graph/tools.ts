@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { byteLength } from '../../core/kernel/text.ts';
-import { defineTool, type Tool } from '../../core/mcp/tool.ts';
-import type { PackContext } from '../../core/packs/pack.ts';
+import type { PackContext } from '../../core/session/pack.ts';
+import { defineTool, type Tool } from '../../core/session/tool.ts';
 import type { Graph, Reply } from './graph.ts';
 import { ContextRequest, ReadRequest, SearchRequest, SymbolRequest } from './requests.ts';
 

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { decodeText, readIfPresent } from '../../core/files/read.ts';
-import type { PackContext } from '../../core/packs/pack.ts';
+import type { PackContext } from '../../core/session/pack.ts';
+import { decodeText, readIfPresent } from '../../core/system/files/read.ts';
 import { chosenModes } from './inject/modes.ts';
 import { ruleFiles, ruleFolders } from './rules/files.ts';
 

@@ -1,4 +1,4 @@
-import type { Finding, PackContext } from '../../core/packs/pack.ts';
+import type { Finding, PackContext } from '../../core/session/pack.ts';
 import { modeFindings } from './inject/findings.ts';
 import { tryExamples } from './rules/examples.ts';
 import { watchRules } from './rules/files.ts';

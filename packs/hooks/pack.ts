@@ -1,4 +1,4 @@
-import type { PackCode } from '../../core/packs/pack.ts';
+import type { PackCode } from '../../core/session/pack.ts';
 import { filterFeature } from './filter/feature.ts';
 import { guardFeature } from './guard/feature.ts';
 import { injectFeature } from './inject/feature.ts';
@@ -8,7 +8,7 @@ export const pack: PackCode = {
   settings,
   replay: async () => ({ alsoRun: ['inject'], backOff: (await import('./filter/back-off.ts')).replayedBackOff() }),
   features: (context) => [guardFeature(context), filterFeature(context), injectFeature(context)],
-  tools: async () => [(await import('../../core/archive/expand-tool.ts')).expandTool],
+  tools: async () => [(await import('../../core/session/expand-tool.ts')).expandTool],
   files: async (context) => (await import('./files.ts')).filesRead(context),
   findings: async (context) => (await import('./findings.ts')).findings(context),
   notes: async ({ store }) => (await import('./filter/back-off.ts')).backOffNotes(store(), Date.now()),

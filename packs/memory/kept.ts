@@ -1,7 +1,7 @@
-import type { Home } from '../../core/installation/home.ts';
 import { counted } from '../../core/kernel/text.ts';
 import type { Database } from '../../core/store/database.ts';
 import type { KeptDatabase } from '../../core/store/kept-database.ts';
+import type { Home } from '../../core/system/home.ts';
 import { migrations } from './database.ts';
 import { databasePath } from './location.ts';
 import { digestOf, noteOf, type Row } from './notes/notes.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { PackContext } from '../../core/packs/pack.ts';
+import type { PackContext } from '../../core/session/pack.ts';
 
 export type Place = Pick<PackContext, 'home' | 'project' | 'scratch'>;
 

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Feature } from '../../core/kernel/feature.ts';
-import type { PackCode, PackContext } from '../../core/packs/pack.ts';
+import type { PackCode, PackContext } from '../../core/session/pack.ts';
 import { databasePath } from './location.ts';
 import { checkpointDays, settings } from './settings.ts';
 

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { defineTool, type Tool } from '../../core/mcp/tool.ts';
+import { defineTool, type Tool } from '../../core/session/tool.ts';
 import { MAX_TEXT_BYTES } from './notes/note.ts';
 
 /** The listing is paid for on every request, so its words are few. The work is loaded on the first call. */

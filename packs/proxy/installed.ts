@@ -1,7 +1,7 @@
 import { ToolkitError } from '../../core/errors.ts';
-import type { Home } from '../../core/installation/home.ts';
 import type { Relay } from '../../core/installation/relay.ts';
 import { readState } from '../../core/installation/state.ts';
+import type { Home } from '../../core/system/home.ts';
 import { PACK } from './name.ts';
 
 /** What the daemon should be. One of another version or build is replaced. */

@@ -1,5 +1,5 @@
 import { messageOf, ToolkitError } from '../../core/errors.ts';
-import type { Lifecycle } from '../../core/packs/lifecycle.ts';
+import type { Lifecycle } from '../../core/session/lifecycle.ts';
 import { ensureDaemon, isCurrent, stopDaemon } from './daemon/control.ts';
 import { logPath } from './daemon/log.ts';
 import { installedIn } from './installed.ts';

@@ -1,6 +1,6 @@
 import { exclusionsIn } from '../../core/config/switches.ts';
 import type { Feature } from '../../core/kernel/feature.ts';
-import type { PackCode, PackContext } from '../../core/packs/pack.ts';
+import type { PackCode, PackContext } from '../../core/session/pack.ts';
 import { toonFeature } from './first-sight/toon-feature.ts';
 import { PACK } from './name.ts';
 import { rulesOf, service, settings, toon } from './settings.ts';
@@ -22,7 +22,7 @@ export const pack: PackCode = {
   settings,
   throwaway: { [service.key]: false },
   features: (context) => [daemonFeature(context), ...(context.config.get(toon) ? [toonFeature] : [])],
-  tools: async () => [(await import('../../core/archive/expand-tool.ts')).expandTool],
+  tools: async () => [(await import('../../core/session/expand-tool.ts')).expandTool],
   accompany: async (home) => (await import('./daemon/keep.ts')).keepDaemon(home),
   async findings({ home }) {
     const { fault, isUnchecked } = (await import('./spend/rules.ts')).readSpendRules(home, process.env);

@@ -1,7 +1,7 @@
-import type { Home } from '../../core/installation/home.ts';
 import { counted } from '../../core/kernel/text.ts';
-import type { Carries } from '../../core/packs/pack.ts';
 import { contextOf } from '../../core/prices/usage.ts';
+import type { Carries } from '../../core/session/pack.ts';
+import type { Home } from '../../core/system/home.ts';
 import { DAY_MS } from '../../core/time.ts';
 import type { RequestEvent } from '../../core/transcripts/events.ts';
 import { afterChange, bindsHistory } from '../../core/wires/models.ts';

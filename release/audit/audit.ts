@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { npm } from '../../build/npm.ts';
 import { messageOf, ToolkitError } from '../../core/errors.ts';
-import { validateJson } from '../../core/validate.ts';
+import { validateJson } from '../../core/text/validate.ts';
 import type { Component } from '../inventory/components.ts';
 import { EXCEPTIONS_FILE, type Exception, readExceptions } from './exceptions.ts';
 

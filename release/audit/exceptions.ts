@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { validateJson } from '../../core/validate.ts';
+import { validateJson } from '../../core/text/validate.ts';
 
 export const EXCEPTIONS_FILE: string = join(import.meta.dirname, 'exceptions.json');
 

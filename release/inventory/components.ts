@@ -4,7 +4,7 @@ import * as v from 'valibot';
 import { nodeLicence } from '../../build/official-node.ts';
 import { NODE_VERSION, ROOT } from '../../build/project.ts';
 import { ToolkitError } from '../../core/errors.ts';
-import { validateJson } from '../../core/validate.ts';
+import { validateJson } from '../../core/text/validate.ts';
 import { shippedPackages } from './packages.ts';
 
 const LICENCE_FILE = /^(?:(?:un)?licen[cs]e|copying|notice|third.?party)(?!.*\.[cm]?[jt]s$)/i;

@@ -1,4 +1,4 @@
-import type { ReleaseIndex } from '../../core/release/index.ts';
+import type { ReleaseIndex } from '../../core/installation/release-index.ts';
 import type { Component } from './components.ts';
 
 export const SBOM_FILE = 'sbom.cdx.json';

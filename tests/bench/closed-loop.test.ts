@@ -6,7 +6,7 @@ import { runArm } from '../../bench/closed-loop/arm.ts';
 import { faketimeLibrary } from '../../bench/closed-loop/clock.ts';
 import { replayedShare } from '../../bench/closed-loop/replayed.ts';
 import { sampleOf } from '../../bench/closed-loop/sample.ts';
-import { hosts } from '../../core/hosts/registry.ts';
+import { hosts } from '../../hosts/registry.ts';
 import { testNeeding } from '../harness/needs.ts';
 import { noisyTestRun } from '../harness/samples.ts';
 import { claude as host } from '../hosts/claude/claude.ts';

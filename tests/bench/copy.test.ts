@@ -1,10 +1,10 @@
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { sourceOf } from '../../cli/bench/plan/source.ts';
-import { endLeftovers } from '../../cli/bench/run/leftovers.ts';
-import { copyFor } from '../../cli/bench/run/repository.ts';
-import { Runner } from '../../cli/bench/run/runner.ts';
-import { Workspace } from '../../cli/bench/run/workspace.ts';
+import { sourceOf } from '../../engines/abtest/plan/source.ts';
+import { endLeftovers } from '../../engines/abtest/run/leftovers.ts';
+import { copyFor } from '../../engines/abtest/run/repository.ts';
+import { Runner } from '../../engines/abtest/run/runner.ts';
+import { Workspace } from '../../engines/abtest/run/workspace.ts';
 import { benchRig, TASK } from './rig.ts';
 
 test.each(['true', 'git add --all && git commit -qm work'])(

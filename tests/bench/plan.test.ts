@@ -1,16 +1,16 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { planBench } from '../../cli/bench/plan/plan.ts';
-import { scheduleOf } from '../../cli/bench/plan/schedule.ts';
-import { sourceOf } from '../../cli/bench/plan/source.ts';
-import { writeResults } from '../../cli/bench/results.ts';
-import { settle } from '../../cli/bench/run/settle.ts';
 import { Config } from '../../core/config/config.ts';
-import { Home } from '../../core/installation/home.ts';
 import { baseUrlOf } from '../../core/installation/relay.ts';
 import { emptyState, writeState } from '../../core/installation/state.ts';
 import { Prices } from '../../core/prices/prices.ts';
+import { Home } from '../../core/system/home.ts';
+import { planBench } from '../../engines/abtest/plan/plan.ts';
+import { scheduleOf } from '../../engines/abtest/plan/schedule.ts';
+import { sourceOf } from '../../engines/abtest/plan/source.ts';
+import { writeResults } from '../../engines/abtest/results.ts';
+import { settle } from '../../engines/abtest/run/settle.ts';
 import { benchRig, KEY, PLAIN, TASK } from './rig.ts';
 
 /** No test here gets as far as a run, so any program can stand in for the host. */

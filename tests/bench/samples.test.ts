@@ -1,8 +1,8 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readTaskFile } from '../../cli/bench/plan/task-file.ts';
-import { MIN_TASKS } from '../../cli/bench/score/report.ts';
+import { readTaskFile } from '../../engines/abtest/plan/task-file.ts';
+import { MIN_TASKS } from '../../engines/abtest/score/report.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 const SOLUTIONS = {

@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { pendingIn } from '../../cli/bench/results.ts';
-import { readingOf } from '../../cli/bench/run/meter.ts';
-import { reachOf, wilson } from '../../cli/bench/score/intervals.ts';
-import { reportOf } from '../../cli/bench/score/report.ts';
-import { reportLines } from '../../cli/bench/views/report.ts';
+import { reportLines } from '../../cli/views/abtest/report.ts';
 import { Prices } from '../../core/prices/prices.ts';
+import { pendingIn } from '../../engines/abtest/results.ts';
+import { readingOf } from '../../engines/abtest/run/meter.ts';
+import { reachOf, wilson } from '../../engines/abtest/score/intervals.ts';
+import { reportOf } from '../../engines/abtest/score/report.ts';
 
 const upTo = (count) => [...Array(count).keys()];
 

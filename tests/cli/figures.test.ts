@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { tokens } from '../../cli/measure/views/figures.ts';
+import { tokens } from '../../cli/views/figures.ts';
 import { sizeText } from '../../cli/views/text.ts';
 
 test('a figure that rounds up to a thousand takes the next unit', () => {

@@ -2,9 +2,9 @@ import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { PAGE_CHARACTERS } from '../../core/archive/expand-tool.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
-import { connectToServer } from '../../core/mcp/client.ts';
+import { PAGE_CHARACTERS } from '../../core/session/expand-tool.ts';
+import { connectToServer } from '../../core/tools/client.ts';
 import { noisyTestRun } from '../harness/samples.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { withLock } from '../../cli/install/apply/lock.ts';
-import { Home } from '../../core/installation/home.ts';
+import { Home } from '../../core/system/home.ts';
+import { withLock } from '../../engines/install/apply/lock.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 test('a command that has lost the lock says so and ends', async () => {

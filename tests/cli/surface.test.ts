@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from '../../build/project.ts';
 import { commands } from '../../cli/commands/registry.ts';
-import { hosts } from '../../core/hosts/registry.ts';
+import { hosts } from '../../hosts/registry.ts';
 import { manifestJsonSchema, SCHEMA_FILE } from '../../release/manifest-schema.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 

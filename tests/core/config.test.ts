@@ -6,7 +6,7 @@ import { Config } from '../../core/config/config.ts';
 import { releaseUrl } from '../../core/config/settings.ts';
 import { trustSettings } from '../../core/config/trust.ts';
 import { writeSettings } from '../../core/config/write.ts';
-import { Home } from '../../core/installation/home.ts';
+import { Home } from '../../core/system/home.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 const limit = { key: 'some.max_size', description: '', schema: v.number(), default: 1, project: true };

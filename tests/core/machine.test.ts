@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { targetFor } from '../../core/runtime/machine.ts';
+import { targetFor } from '../../core/system/machine.ts';
 
 const linux = (family, version) => ({ platform: 'linux', arch: 'x64', translated: false, libc: { family, version } });
 

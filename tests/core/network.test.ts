@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { networkOf, proxyFor } from '../../core/network/proxies.ts';
+import { networkOf, proxyFor } from '../../core/system/network/proxies.ts';
 
 test.each([
   ['corp.test', 'https://llm.corp.test', true],

@@ -3,12 +3,12 @@ import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { deflateRawSync, zstdCompressSync } from 'node:zlib';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { expand } from '../../core/archive/expand.ts';
-import { sweepArchive } from '../../core/archive/sweep.ts';
-import { Home } from '../../core/installation/home.ts';
 import { withNotice } from '../../core/kernel/notice.ts';
 import { connect } from '../../core/store/database.ts';
+import { expand } from '../../core/store/expand.ts';
 import { Store } from '../../core/store/store.ts';
+import { Home } from '../../core/system/home.ts';
+import { sweepArchive } from '../../engines/retention/sweep.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 const DAY = 86_400_000;

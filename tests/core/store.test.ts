@@ -3,12 +3,12 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
-import { expand } from '../../core/archive/expand.ts';
-import { expandTool } from '../../core/archive/expand-tool.ts';
-import { Home } from '../../core/installation/home.ts';
+import { expandTool } from '../../core/session/expand-tool.ts';
 import { openDatabase } from '../../core/store/database.ts';
+import { expand } from '../../core/store/expand.ts';
 import { migrations } from '../../core/store/migrations.ts';
 import { Store, storePath } from '../../core/store/store.ts';
+import { Home } from '../../core/system/home.ts';
 
 const owner = { project: '/a', pack: 'hooks', subject: 'make' };
 const newHome = () => new Home(mkdtempSync(join(tmpdir(), 'data-')));

@@ -5,7 +5,7 @@ import { parse } from 'shell-quote';
 import { expect, test } from 'vitest';
 import { packageJson, ROOT } from '../../build/project.ts';
 import { locate } from '../../cli/help/catalog.ts';
-import { allSettings } from '../../cli/settings.ts';
+import { allSettings } from '../../engines/settings.ts';
 import { commandsPage } from './commands-page.ts';
 
 const pages = globSync(['README.md', '{docs,sop}/*.md', '{packs,examples}/*/README.md'], { cwd: ROOT });

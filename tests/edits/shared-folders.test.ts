@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { editFiles } from '../../cli/install/apply/edit-files.ts';
-import { Home } from '../../core/installation/home.ts';
+import { Home } from '../../core/system/home.ts';
+import { editFiles } from '../../engines/install/apply/edit-files.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 test('a folder made for one file goes with the last file in it, whichever that is', () => {

@@ -5,7 +5,7 @@ import Database from 'better-sqlite3';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { ROOT } from '../../build/project.ts';
-import { digestOf } from '../../core/files/digest.ts';
+import { digestOf } from '../../core/system/files/digest.ts';
 import { proxySandbox } from '../proxy/installed.ts';
 import * as history from './history.ts';
 import { PARTS } from './parts.ts';

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ToolkitError } from '../../core/errors.ts';
-import { redact } from '../../core/secrets/redact.ts';
+import { redact } from '../../core/text/secrets/redact.ts';
 import { importEntries } from '../../packs/memory/exchange/import.ts';
 import { markdownOf, rowInMarkdown } from '../../packs/memory/exchange/markdown.ts';
 import { entriesIn } from '../../packs/memory/exchange/read.ts';

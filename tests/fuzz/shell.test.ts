@@ -2,8 +2,8 @@
 import { execaSync } from 'execa';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commandLine } from '../../core/hosts/common/command-line.ts';
 import { parseCommand } from '../../core/kernel/command.ts';
+import { commandLine } from '../../hosts/common/command-line.ts';
 import { printsOf } from '../../packs/hooks/filter/command/prints.ts';
 import { program, testNeeding } from '../harness/needs.ts';
 import { runs, textFrom } from './inputs.ts';

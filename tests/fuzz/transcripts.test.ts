@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { pack, unpack } from '../../cli/measure/sources/packed.ts';
-import { transcriptReaders } from '../../core/hosts/transcripts.ts';
 import { RequestSet } from '../../core/transcripts/request-set.ts';
+import { pack, unpack } from '../../engines/usage/sources/packed.ts';
+import { transcriptReaders } from '../../hosts/transcripts.ts';
 import { claude, codex, gemini, jsonl, scratchFolder } from '../measure/transcripts.ts';
 import { accepted, damaged, JSON_PIECES, misshapen, runs } from './inputs.ts';
 

@@ -15,7 +15,7 @@ import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { Home } from '../../core/installation/home.ts';
+import { Home } from '../../core/system/home.ts';
 import { chunkOf } from '../../packs/graph/index/chunks.ts';
 import { indexFolder, indexPath } from '../../packs/graph/index/database.ts';
 import { LiveIndex } from '../../packs/graph/index/live.ts';

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { ROOT } from '../../build/project.ts';
 import { Config } from '../../core/config/config.ts';
-import { Home } from '../../core/installation/home.ts';
+import { Home } from '../../core/system/home.ts';
 import { Graph } from '../../packs/graph/graph.ts';
 
 export const vendored = (file) => join(ROOT, 'node_modules', file);

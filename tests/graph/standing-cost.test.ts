@@ -2,7 +2,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { InMemoryTransport } from '@modelcontextprotocol/server';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
-import { createServer } from '../../core/mcp/server.ts';
+import { createServer } from '../../engines/serve/mcp.ts';
 import { packLoaders } from '../../packs/registry.ts';
 
 test('the tools and instructions of all packs together fit in 1,000 tokens', async () => {

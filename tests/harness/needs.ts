@@ -1,5 +1,5 @@
 import { test } from 'vitest';
-import { which } from '../../core/runtime/which.ts';
+import { which } from '../../core/system/which.ts';
 
 /**
  * A `test` for what not every system has. Give one entry per need: a reason if it is unmet, else something falsy.

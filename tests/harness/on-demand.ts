@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { digestOf } from '../../core/files/digest.ts';
+import { digestOf } from '../../core/system/files/digest.ts';
 
 const receiptOf = (dir) => join(dir, 'node_modules', '.installed-lockfile');
 const lockfileOf = (dir) => digestOf(readFileSync(join(dir, 'package-lock.json'))).sha256;

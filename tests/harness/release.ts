@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import lockfile from 'proper-lockfile';
 import { DIST, packageJson, ROOT } from '../../build/project.ts';
-import { executableName, runningTarget } from '../../core/runtime/targets.ts';
+import { executableName, runningTarget } from '../../core/system/targets.ts';
 
 const CACHE = join(ROOT, '.cache', 'test-releases');
 

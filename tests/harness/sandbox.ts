@@ -12,8 +12,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
-import { digestOf } from '../../core/files/digest.ts';
-import { executableName } from '../../core/runtime/targets.ts';
+import { digestOf } from '../../core/system/files/digest.ts';
+import { executableName } from '../../core/system/targets.ts';
 import { builtRelease } from './release.ts';
 
 /** A user's machine in a folder: a home, a git project, and an environment with no Node on PATH. */

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { officialNode } from '../../build/official-node.ts';
-import { which } from '../../core/runtime/which.ts';
+import { which } from '../../core/system/which.ts';
 import { createWinePrefix } from '../../verify/session/runner.ts';
 
 const isNative = process.platform === 'win32';

@@ -1,9 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Config } from '../../core/config/config.ts';
-import { Home } from '../../core/installation/home.ts';
 import { dispatch } from '../../core/kernel/dispatch.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
 import { Store } from '../../core/store/store.ts';
+import { Home } from '../../core/system/home.ts';
 import { guardFeature } from '../../packs/hooks/guard/feature.ts';
 import { archiveCuts } from '../../packs/proxy/archive/originals.ts';
 import { Sandbox } from '../harness/sandbox.ts';

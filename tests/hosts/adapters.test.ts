@@ -2,9 +2,9 @@
 import { existsSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { heldTo } from '../../core/hosts/capabilities.ts';
-import { hosts } from '../../core/hosts/registry.ts';
 import { dispatch } from '../../core/kernel/dispatch.ts';
+import { heldTo } from '../../hosts/capabilities.ts';
+import { hosts } from '../../hosts/registry.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 const LONG = 'a line of output\n'.repeat(3000);

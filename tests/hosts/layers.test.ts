@@ -1,8 +1,8 @@
 // Settings beside the one file that we edit. The real hosts were seen to obey each of these.
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { planRelay } from '../../cli/install/relay/plan.ts';
-import { hosts } from '../../core/hosts/registry.ts';
+import { planRelay } from '../../engines/install/relay/plan.ts';
+import { hosts } from '../../hosts/registry.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 const system = vi.hoisted(() => ({ root: '' }));

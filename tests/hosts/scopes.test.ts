@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { hosts } from '../../core/hosts/registry.ts';
+import { hosts } from '../../hosts/registry.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 import { committed, git, MODE } from './project.ts';
 

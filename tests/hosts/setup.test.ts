@@ -4,9 +4,9 @@ import { execa } from 'execa';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { ROOT } from '../../build/project.ts';
 import { editHostFile } from '../../core/edits/host-file.ts';
-import { commandLine, ourCommandLine } from '../../core/hosts/common/command-line.ts';
-import { hosts } from '../../core/hosts/registry.ts';
 import { EVENT_TYPES } from '../../core/kernel/events.ts';
+import { commandLine, ourCommandLine } from '../../hosts/common/command-line.ts';
+import { hosts } from '../../hosts/registry.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 const WIRING = { launcher: '/opt/a b/toolkit', events: [...EVENT_TYPES], tools: ['expand'] };

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { auditPrompt } from '../../cli/measure/audit/audit.ts';
-import { trimOf } from '../../cli/measure/audit/trim.ts';
-import { auditLines } from '../../cli/measure/views/audit.ts';
-import { hosts } from '../../core/hosts/registry.ts';
+import { auditLines } from '../../cli/views/usage/audit.ts';
+import { auditPrompt } from '../../engines/usage/audit/audit.ts';
+import { trimOf } from '../../engines/usage/audit/trim.ts';
+import { hosts } from '../../hosts/registry.ts';
 import { scopeIn } from './scope.ts';
 import { billedSession, claude, scratchFolder } from './transcripts.ts';
 

@@ -3,9 +3,9 @@ import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync, zstdCompressSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { exportFor } from '../../cli/measure/stats/exporting.ts';
-import { statsReport } from '../../cli/measure/stats/reports.ts';
+import { statsReport } from '../../cli/views/usage/reports.ts';
 import { connect } from '../../core/store/database.ts';
+import { exportFor } from '../../engines/usage/stats/exporting.ts';
 import { scopeIn } from './scope.ts';
 import { claude, codex, gemini, jsonl, SONNET, START, scratchFolder, writeOpenCode } from './transcripts.ts';
 

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { transcriptReaders } from '../../core/hosts/transcripts.ts';
 import { linesOf } from '../../core/transcripts/lines.ts';
 import { RequestSet } from '../../core/transcripts/request-set.ts';
+import { transcriptReaders } from '../../hosts/transcripts.ts';
 import { claude, codex, gemini, scratchFolder, writeOpenCode } from './transcripts.ts';
 
 async function eventsOf(host, path, reading) {

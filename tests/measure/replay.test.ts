@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { replay } from '../../cli/measure/replay/replay.ts';
-import { percent } from '../../cli/measure/views/figures.ts';
-import { outcomeText, replayJson, replayLines } from '../../cli/measure/views/replay.ts';
+import { percent } from '../../cli/views/figures.ts';
+import { outcomeText, replayJson, replayLines } from '../../cli/views/replay.ts';
+import { replay } from '../../engines/replay/replay.ts';
 import { replayedBackOff } from '../../packs/hooks/filter/back-off.ts';
 import { pack as hooks } from '../../packs/hooks/pack.ts';
 import hooksManifest from '../../packs/hooks/plugin.json' with { type: 'json' };

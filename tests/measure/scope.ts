@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { openScope } from '../../cli/measure/sources/scope.ts';
 import { Config } from '../../core/config/config.ts';
+import { openScope } from '../../engines/usage/sources/scope.ts';
 
 /** A command's context in a scratch folder, in which every host's own folder is too. */
 export function contextIn({ root, home }, env = {}) {

@@ -1,12 +1,12 @@
 import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { commandFamily } from '../../cli/measure/stats/command-family.ts';
-import { exportFor } from '../../cli/measure/stats/exporting.ts';
-import { statsReport } from '../../cli/measure/stats/reports.ts';
-import { skippedLines } from '../../cli/measure/views/sources.ts';
-import { csv } from '../../cli/measure/views/table.ts';
+import { csv } from '../../cli/views/table.ts';
+import { statsReport } from '../../cli/views/usage/reports.ts';
+import { skippedLines } from '../../cli/views/usage/sources.ts';
 import { MAX_LINE_BYTES } from '../../core/transcripts/lines.ts';
+import { commandFamily } from '../../engines/usage/stats/command-family.ts';
+import { exportFor } from '../../engines/usage/stats/exporting.ts';
 import { scopeIn } from './scope.ts';
 import { billedSession, claude, codex, gemini, jsonl, scratchFolder, writeOpenCode } from './transcripts.ts';
 

@@ -3,8 +3,8 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Home } from '../../core/installation/home.ts';
 import { connect } from '../../core/store/database.ts';
+import { Home } from '../../core/system/home.ts';
 
 export const START = Date.UTC(2026, 5, 1, 12);
 export const SONNET = 'claude-sonnet-4-6';

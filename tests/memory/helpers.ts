@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { Config } from '../../core/config/config.ts';
-import { Home } from '../../core/installation/home.ts';
+import { Home } from '../../core/system/home.ts';
 import { Notes } from '../../packs/memory/notes/notes.ts';
 import { search } from '../../packs/memory/search/search.ts';
 import { Sandbox } from '../harness/sandbox.ts';

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { excluding } from '../../core/kernel/exclusions.ts';
-import { PackSession } from '../../core/packs/session.ts';
+import { PackSession } from '../../core/session/session.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { noisyTestRun } from '../harness/samples.ts';
 import { machine, write } from '../trace/machine.ts';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { PackSession } from '../../core/packs/session.ts';
+import { PackSession } from '../../core/session/session.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { fileText, stage, UNBOUND } from '../proxy/agent.ts';
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { exportRecord } from '../../cli/trace/export.ts';
-import { replayRecord } from '../../cli/trace/runner.ts';
-import { holdsKey, redact } from '../../core/secrets/redact.ts';
+import { holdsKey, redact } from '../../core/text/secrets/redact.ts';
+import { exportRecord } from '../../engines/trace/export.ts';
+import { replayRecord } from '../../engines/trace/runner.ts';
 import { withoutSecrets } from '../../packs/graph/files/secrets.ts';
 import { repoHandoff } from '../../packs/graph/repo/index.ts';
 import { packLoaders } from '../../packs/registry.ts';

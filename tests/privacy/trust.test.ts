@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Config } from '../../core/config/config.ts';
 import { excludedCommands, filterEnabled } from '../../core/config/switches.ts';
 import { trustFile, trustSettings } from '../../core/config/trust.ts';
-import { Home } from '../../core/installation/home.ts';
+import { Home } from '../../core/system/home.ts';
 import { losslessOnly, maxBytes } from '../../packs/hooks/settings.ts';
 import { checkpointDays } from '../../packs/memory/settings.ts';
 import { mode } from '../../packs/proxy/settings.ts';

@@ -1,8 +1,8 @@
 // The replies follow the usage types of the Anthropic and OpenAI SDKs.
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { countRequests } from '../../cli/measure/sources/requests.ts';
-import { totalsOf } from '../../cli/measure/stats/totals.ts';
+import { countRequests } from '../../engines/usage/sources/requests.ts';
+import { totalsOf } from '../../engines/usage/stats/totals.ts';
 import { listen } from '../harness/loopback.ts';
 import { sendEvents } from '../harness/model/mock.ts';
 import { scopeIn } from '../measure/scope.ts';

@@ -1,8 +1,8 @@
 import { decode } from '@toon-format/toon';
 import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { withRelayed } from '../../cli/measure/sources/relayed.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
+import { withRelayed } from '../../engines/usage/sources/relayed.ts';
 // Loaded here, since dispatch would count the time that vitest takes for it against its deadline.
 import '../../packs/hooks/filter/engine.ts';
 import { asToon } from '../../packs/proxy/first-sight/toon.ts';

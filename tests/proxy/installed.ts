@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { onTestFinished } from 'vitest';
-import { Home } from '../../core/installation/home.ts';
 import { accessOf } from '../../core/installation/relay.ts';
 import { readState } from '../../core/installation/state.ts';
+import { Home } from '../../core/system/home.ts';
 import { stopDaemon } from '../../packs/proxy/daemon/control.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 

@@ -3,11 +3,11 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ROOT } from '../../build/project.ts';
-import { freshAddress } from '../../cli/install/relay/plan.ts';
-import { expandTool } from '../../core/archive/expand-tool.ts';
-import { Home } from '../../core/installation/home.ts';
 import { baseUrlOf } from '../../core/installation/relay.ts';
 import { readState, writeState } from '../../core/installation/state.ts';
+import { expandTool } from '../../core/session/expand-tool.ts';
+import { Home } from '../../core/system/home.ts';
+import { freshAddress } from '../../engines/install/relay/plan.ts';
 import { ProxyServer } from '../../packs/proxy/daemon/server.ts';
 import { packLoaders } from '../../packs/registry.ts';
 

@@ -1,10 +1,10 @@
 import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { planRelay, routeEdits } from '../../cli/install/relay/plan.ts';
-import { pauseFor } from '../../core/hosts/pause.ts';
-import { Home } from '../../core/installation/home.ts';
 import { baseUrlOf } from '../../core/installation/relay.ts';
+import { Home } from '../../core/system/home.ts';
+import { planRelay, routeEdits } from '../../engines/install/relay/plan.ts';
+import { pauseFor } from '../../hosts/pause.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 /** Plans only: no request is sent to any of these addresses. */

@@ -1,7 +1,7 @@
 // The systems' own programs are never run here: `run` only notes what would be.
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { Home } from '../../core/installation/home.ts';
+import { Home } from '../../core/system/home.ts';
 import { registerService, serviceFile, unregisterService } from '../../packs/proxy/service/service.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 

@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { NODE_VERSION, ROOT } from '../../build/project.ts';
-import { digestOfFile } from '../../core/files/digest.ts';
-import { executableName, runningTarget } from '../../core/runtime/targets.ts';
+import { digestOfFile } from '../../core/system/files/digest.ts';
+import { executableName, runningTarget } from '../../core/system/targets.ts';
 import { readSums } from '../../release/folder.ts';
 import { readIndex, requireNewVersions } from '../../release/previous.ts';
 import { builtRelease } from '../harness/release.ts';

@@ -1,7 +1,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { join } from 'node:path';
 import { ROOT } from '../../build/project.ts';
-import { publicKeyText } from '../../core/release/signature.ts';
+import { publicKeyText } from '../../core/installation/signature.ts';
 
 /** Runs a maintainers' script as its npm script would, in the sandbox's project. */
 export function runScript(sandbox, script, args, env = {}) {

@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { chromium } from 'playwright-core';
-import { which } from '../../core/runtime/which.ts';
+import { which } from '../../core/system/which.ts';
 
 /** Without these, Chromium calls its maker at every start. */
 const QUIET = [

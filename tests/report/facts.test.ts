@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { auditPrompt } from '../../cli/measure/audit/audit.ts';
-import { replay } from '../../cli/measure/replay/replay.ts';
-import { exportFor } from '../../cli/measure/stats/exporting.ts';
-import { statsReport } from '../../cli/measure/stats/reports.ts';
 import { gatherFacts } from '../../cli/report/facts/facts.ts';
 import { stepsFor } from '../../cli/report/facts/steps.ts';
 import { withoutText } from '../../cli/report/facts/without-text.ts';
 import { pageOf } from '../../cli/report/page/page.ts';
+import { statsReport } from '../../cli/views/usage/reports.ts';
+import { replay } from '../../engines/replay/replay.ts';
+import { auditPrompt } from '../../engines/usage/audit/audit.ts';
+import { exportFor } from '../../engines/usage/stats/exporting.ts';
 import { pack as hooks } from '../../packs/hooks/pack.ts';
 import manifest from '../../packs/hooks/plugin.json' with { type: 'json' };
 import { scopeIn } from '../measure/scope.ts';

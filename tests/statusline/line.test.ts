@@ -2,8 +2,8 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { drawStatusLine } from '../../cli/statusline/draw.ts';
 import { drawLine } from '../../cli/statusline/line.ts';
-import { statusLine } from '../../core/hosts/claude/status-line.ts';
-import { ourLine, usersPart } from '../../core/hosts/claude/status-line-command.ts';
+import { statusLine } from '../../hosts/claude/status-line.ts';
+import { ourLine, usersPart } from '../../hosts/claude/status-line-command.ts';
 import { scratchFolder } from '../measure/transcripts.ts';
 
 const NOW = 1_800_000_000;

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { execa, execaSync } from 'execa';
-import { which } from '../../core/runtime/which.ts';
+import { which } from '../../core/system/which.ts';
 import { sized } from './scale.ts';
 
 export const mountNamespace = () =>

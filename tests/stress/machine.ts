@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { Home } from '../../core/installation/home.ts';
 import { baseUrlOf } from '../../core/installation/relay.ts';
 import { readState } from '../../core/installation/state.ts';
+import { Home } from '../../core/system/home.ts';
 import { stopDaemon } from '../../packs/proxy/daemon/control.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 import { Provider } from '../proxy/provider/provider.ts';

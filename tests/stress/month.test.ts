@@ -2,13 +2,13 @@
 import { mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { leftovers } from '../../cli/install/apply/sweep.ts';
-import { expandTool } from '../../core/archive/expand-tool.ts';
-import { sweepQuietly } from '../../core/archive/sweep.ts';
-import { Home } from '../../core/installation/home.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
-import { PackSession } from '../../core/packs/session.ts';
+import { expandTool } from '../../core/session/expand-tool.ts';
+import { PackSession } from '../../core/session/session.ts';
 import { storePath } from '../../core/store/store.ts';
+import { Home } from '../../core/system/home.ts';
+import { leftovers } from '../../engines/install/apply/sweep.ts';
+import { sweepQuietly } from '../../engines/retention/sweep.ts';
 import { Receipts } from '../../packs/graph/answers/receipts.ts';
 import { openIndex } from '../../packs/graph/index/database.ts';
 import { log, logPath } from '../../packs/proxy/daemon/log.ts';

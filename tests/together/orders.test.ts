@@ -1,12 +1,12 @@
 // The planner and the editor of hosts' files, without the downloads and probes that would make 192 changes slow.
 import { expect, test, vi } from 'vitest';
-import { editFiles } from '../../cli/install/apply/edit-files.ts';
-import { choosePlacements } from '../../cli/install/plan/hosts.ts';
-import { planInstall } from '../../cli/install/plan/install.ts';
-import { planRemove } from '../../cli/install/plan/remove.ts';
 import { Config } from '../../core/config/config.ts';
-import { Home } from '../../core/installation/home.ts';
 import { readState, writeState } from '../../core/installation/state.ts';
+import { Home } from '../../core/system/home.ts';
+import { editFiles } from '../../engines/install/apply/edit-files.ts';
+import { choosePlacements } from '../../engines/install/plan/hosts.ts';
+import { planInstall } from '../../engines/install/plan/install.ts';
+import { planRemove } from '../../engines/install/plan/remove.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { HOST_FILES } from '../formats/history.ts';
 import { Sandbox } from '../harness/sandbox.ts';

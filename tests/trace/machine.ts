@@ -2,9 +2,9 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { ROOT } from '../../build/project.ts';
-import { Home } from '../../core/installation/home.ts';
 import { writeState } from '../../core/installation/state.ts';
-import { PackSession } from '../../core/packs/session.ts';
+import { PackSession } from '../../core/session/session.ts';
+import { Home } from '../../core/system/home.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 

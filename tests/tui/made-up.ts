@@ -1,6 +1,7 @@
 // A made-up month of work, for the dashboard's tests and its picture.
-import { Home } from '../../core/installation/home.ts';
-import { PackSession } from '../../core/packs/session.ts';
+
+import { PackSession } from '../../core/session/session.ts';
+import { Home } from '../../core/system/home.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { billedSession, jsonl, START } from '../measure/transcripts.ts';
 

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { dollars, percent, roughCost, tokens } from '../../cli/measure/views/figures.ts';
+import { dollars, percent, roughCost, tokens } from '../../cli/views/figures.ts';
 import { program, testNeeding } from '../harness/needs.ts';
 import { processesUnder } from '../harness/processes.ts';
 import { noisyTestRun } from '../harness/samples.ts';

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { ROOT } from '../../build/project.ts';
-import { runningTarget } from '../../core/runtime/targets.ts';
+import { runningTarget } from '../../core/system/targets.ts';
 import { TOOL_PATH } from '../../verify/session/isolator.ts';
 import { program, sealedNetwork, testNeeding } from '../harness/needs.ts';
 import { builtRelease } from '../harness/release.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inScratch } from '../../build/files.ts';
 import { commands } from '../../cli/commands/registry.ts';
-import { runningTarget } from '../../core/runtime/targets.ts';
+import { runningTarget } from '../../core/system/targets.ts';
 import { exercise } from '../../verify/exercise.ts';
 import { surfaceOf } from '../../verify/session/surface.ts';
 import { eventsIn } from '../../verify/session/trace.ts';

@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors.ts';
-import { STAMP_ASSET } from '../../core/runtime/stamp.ts';
+import { STAMP_ASSET } from '../../core/system/stamp.ts';
 import { type Contents, codeIn } from '../contents/contents.ts';
 import { hostNamesIn } from '../contents/host-names.ts';
 import { parseStamp } from '../contents/stamp.ts';

@@ -1,5 +1,5 @@
 import { grouped } from '../../core/kernel/text.ts';
-import type { Target } from '../../core/runtime/targets.ts';
+import type { Target } from '../../core/system/targets.ts';
 import { type Contents, codeIn } from '../contents/contents.ts';
 import { hostNamesIn } from '../contents/host-names.ts';
 import type { Fingerprint } from '../policy/policy.ts';

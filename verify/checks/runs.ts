@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { messageOf } from '../../core/errors.ts';
-import type { Target } from '../../core/runtime/targets.ts';
-import { validateJson } from '../../core/validate.ts';
+import type { Target } from '../../core/system/targets.ts';
+import { validateJson } from '../../core/text/validate.ts';
 import type { Step } from '../session/job.ts';
 import { type Session, titleOf } from '../session/launch.ts';
 import { judged, type Result } from '../verdict.ts';

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import type { Stamp } from '../../core/runtime/stamp.ts';
-import { validateJson } from '../../core/validate.ts';
+import type { Stamp } from '../../core/system/stamp.ts';
+import { validateJson } from '../../core/text/validate.ts';
 
 /** Strict, since the stamp is the one way for a setting to enter at build time. */
 const StampSchema = v.strictObject({

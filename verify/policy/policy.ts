@@ -1,8 +1,8 @@
 // What a publisher has committed about a release: the names it may hold, and its fingerprint.
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { readIfPresent } from '../../core/files/read.ts';
-import { validateJson } from '../../core/validate.ts';
+import { readIfPresent } from '../../core/system/files/read.ts';
+import { validateJson } from '../../core/text/validate.ts';
 
 export const OUR_POLICY: string = import.meta.dirname;
 export const ALLOWED_FILE = 'allowed.json';

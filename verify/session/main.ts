@@ -4,7 +4,7 @@ import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { messageOf } from '../../core/errors.ts';
-import { validateJson } from '../../core/validate.ts';
+import { validateJson } from '../../core/text/validate.ts';
 import { furnish } from './isolator.ts';
 import { type Job, STEPS_FILE, type Step } from './job.ts';
 import { isEmulated, prepareRunner } from './runner.ts';

@@ -2,8 +2,8 @@
 import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
-import { runningTarget, type Target } from '../../core/runtime/targets.ts';
-import { which } from '../../core/runtime/which.ts';
+import { runningTarget, type Target } from '../../core/system/targets.ts';
+import { which } from '../../core/system/which.ts';
 
 const ARM_LIBRARIES = '/usr/aarch64-linux-gnu';
 const BINFMT = '/proc/sys/fs/binfmt_misc';

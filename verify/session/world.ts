@@ -1,10 +1,10 @@
 import { cpSync, existsSync, linkSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { writeInto } from '../../build/files.ts';
-import { digestOf } from '../../core/files/digest.ts';
-import { isWithin } from '../../core/files/paths.ts';
-import { Home } from '../../core/installation/home.ts';
 import { readState, type State } from '../../core/installation/state.ts';
+import { digestOf } from '../../core/system/files/digest.ts';
+import { isWithin } from '../../core/system/files/paths.ts';
+import { Home } from '../../core/system/home.ts';
 import type { Prepared } from './runner.ts';
 import { commitAll, HOME_FILES, PROJECT_FILES } from './samples.ts';
 

@@ -1,5 +1,5 @@
 import { Args } from '@oclif/core';
-import { settingNamed, valueText } from '../../settings.ts';
+import { settingNamed, valueText } from '../../../engines/settings.ts';
 import { ToolkitCommand } from '../base.ts';
 
 export class ConfigGet extends ToolkitCommand {

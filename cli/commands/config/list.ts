@@ -1,6 +1,6 @@
 import { PROJECT_FILE } from '../../../core/config/config.ts';
 import { envNameOf } from '../../../core/config/setting.ts';
-import { allSettings } from '../../settings.ts';
+import { allSettings } from '../../../engines/settings.ts';
 import { paint, printable, shortPath, wrap } from '../../views/text.ts';
 import { ToolkitCommand } from '../base.ts';
 

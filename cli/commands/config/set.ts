@@ -4,7 +4,7 @@ import { Config } from '../../../core/config/config.ts';
 import { envNameOf, fromText, onlyRestricts } from '../../../core/config/setting.ts';
 import { trustSettings } from '../../../core/config/trust.ts';
 import { UsageError } from '../../../core/errors.ts';
-import { settingNamed } from '../../settings.ts';
+import { settingNamed } from '../../../engines/settings.ts';
 import { shortPath } from '../../views/text.ts';
 import { changeFlags, ToolkitCommand } from '../base.ts';
 
@@ -40,7 +40,7 @@ export class ConfigSet extends ToolkitCommand {
     const file = Config.files(home, project)[flags.project ? 1 : 0];
     if (!flags['dry-run']) {
       const { writeSettings } = await import('../../../core/config/write.ts');
-      const { withLock } = await import('../../install/apply/lock.ts');
+      const { withLock } = await import('../../../engines/install/apply/lock.ts');
       const write = async (): Promise<void> => {
         writeSettings(file, { [setting.key]: value });
         if (needsTrust) trustSettings(home, project, { [args.key]: value });

@@ -12,8 +12,8 @@ export class ConfigTrust extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(ConfigTrust);
-    const { contentLines, contentOf, trustContent, waitingIn } = await import('../../trust.ts');
-    const { withLock } = await import('../../install/apply/lock.ts');
+    const { contentLines, contentOf, trustContent, waitingIn } = await import('../../../engines/trust.ts');
+    const { withLock } = await import('../../../engines/install/apply/lock.ts');
     const { project } = this.context;
     const content = await contentOf(this.context);
     const trusted = waitingIn(project, content);
@@ -39,7 +39,7 @@ export class ConfigUntrust extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(ConfigUntrust);
-    const { withLock } = await import('../../install/apply/lock.ts');
+    const { withLock } = await import('../../../engines/install/apply/lock.ts');
     const { home, project } = this.context;
     const { settings, rules } = trustIn(home, project);
     const wasTrusted = Object.keys({ ...settings, ...rules }).length > 0;

@@ -16,7 +16,7 @@ export class DaemonStart extends ToolkitCommand {
     const { lifecycle } = await import('../../../packs/proxy/lifecycle.ts');
     const { daemonLine, daemonState, retryTrials } = await import('../../../packs/proxy/daemon/state.ts');
     const found = await daemonState(context.home);
-    const { moveFrom, reviewRoutes } = await import('../../install/relay/switch.ts');
+    const { moveFrom, reviewRoutes } = await import('../../../engines/install/relay/switch.ts');
     if (found.state === 'port-taken') {
       if (!(await moveFrom(context, DaemonStart.pack, found.port))) process.exitCode = 1;
       this.print([`Another program has port ${found.port}. Restart the agents that are open.`]);

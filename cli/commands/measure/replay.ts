@@ -24,11 +24,11 @@ export class Replay extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(Replay);
-    const { openScope } = await import('../../measure/sources/scope.ts');
-    const { shippedPacks } = await import('../../measure/replay/contenders.ts');
-    const { replay } = await import('../../measure/replay/replay.ts');
-    const { replayJson, replayLines } = await import('../../measure/views/replay.ts');
-    const { nothingFoundLines, scopeJson, skippedLines } = await import('../../measure/views/sources.ts');
+    const { openScope } = await import('../../../engines/usage/sources/scope.ts');
+    const { shippedPacks } = await import('../../../engines/replay/contenders.ts');
+    const { replay } = await import('../../../engines/replay/replay.ts');
+    const { replayJson, replayLines } = await import('../../views/replay.ts');
+    const { nothingFoundLines, scopeJson, skippedLines } = await import('../../views/usage/sources.ts');
 
     const scope = await openScope(this.context, flags);
     const report = await replay(scope, await shippedPacks(this.context), flags.as);

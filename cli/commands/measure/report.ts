@@ -24,8 +24,8 @@ export class Report extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(Report);
-    const { openScope } = await import('../../measure/sources/scope.ts');
-    const { nothingFoundLines, scopeJson, skippedLines } = await import('../../measure/views/sources.ts');
+    const { openScope } = await import('../../../engines/usage/sources/scope.ts');
+    const { nothingFoundLines, scopeJson, skippedLines } = await import('../../views/usage/sources.ts');
     const { writeReport } = await import('../../report/report.ts');
 
     const scope = await openScope(this.context, flags);

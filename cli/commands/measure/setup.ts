@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import { ToolkitError } from '../../../core/errors.ts';
 import { isInteractive } from '../../context.ts';
-import type { Offer } from '../../measure/setup/offers.ts';
+import type { Offer } from '../../setup/offers.ts';
 import { changeFlags, fromFlag, ToolkitCommand } from '../base.ts';
 import { PluginInstall } from '../plugin/install.ts';
 import { scopeFlags } from './flags.ts';
@@ -27,8 +27,8 @@ export class Setup extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(Setup);
-    const { openScope } = await import('../../measure/sources/scope.ts');
-    const { survey } = await import('../../measure/setup/survey.ts');
+    const { openScope } = await import('../../../engines/usage/sources/scope.ts');
+    const { survey } = await import('../../setup/survey.ts');
     const { hosts, offers, net } = await survey(await openScope(this.context, flags), (lines) => this.print(lines));
 
     const suggested = offers.filter((offer) => offer.suggested).map(({ name }) => name);

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { Args, Flags } from '@oclif/core';
 import { codeOf, ToolkitError, UsageError } from '../../../core/errors.ts';
-import type { Scope } from '../../measure/sources/scope.ts';
-import { GROUPINGS, type GroupingName } from '../../measure/stats/groupings.ts';
+import type { Scope } from '../../../engines/usage/sources/scope.ts';
+import { GROUPINGS, type GroupingName } from '../../../engines/usage/stats/groupings.ts';
 import { ToolkitCommand } from '../base.ts';
 import { scopeFlags } from './flags.ts';
 
@@ -54,24 +54,24 @@ export class Stats extends ToolkitCommand {
       throw new UsageError(`"${args.file}" is not expected here.`, {
         next: 'Use --path for transcripts, or --by to choose the rows.',
       });
-    const { openScope } = await import('../../measure/sources/scope.ts');
-    const { scopeJson, skippedLines } = await import('../../measure/views/sources.ts');
+    const { openScope } = await import('../../../engines/usage/sources/scope.ts');
+    const { scopeJson, skippedLines } = await import('../../views/usage/sources.ts');
     const scope = await openScope(this.context, flags);
     const warnOfSkips = (): void => {
       for (const line of skippedLines(scope).slice(1)) this.logToStderr(line);
     };
     if (flags.export) return this.export(scope, args.file, flags.yes).finally(warnOfSkips);
 
-    const { json, lines, sheet } = await (await import('../../measure/stats/reports.ts')).statsReport(scope, flags);
+    const { json, lines, sheet } = await (await import('../../views/usage/reports.ts')).statsReport(scope, flags);
     if (flags.csv) {
-      this.print((await import('../../measure/views/table.ts')).csv(sheet));
+      this.print((await import('../../views/table.ts')).csv(sheet));
       warnOfSkips();
     } else this.print([...lines, ...skippedLines(scope)]);
     return { ...json, ...scopeJson(scope) };
   }
 
   private async export(scope: Scope, file: string | undefined, replace: boolean): Promise<object> {
-    const document = (await import('../../measure/stats/exporting.ts')).exportFor(scope);
+    const document = (await import('../../../engines/usage/stats/exporting.ts')).exportFor(scope);
     if (file === undefined) {
       this.print([JSON.stringify(document)]);
       return document;

@@ -10,7 +10,10 @@ export class PluginClean extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(PluginClean);
-    const { removed, expired } = await (await import('../../install/clean.ts')).clean(this.context, flags['dry-run']);
+    const { removed, expired } = await (await import('../../../engines/install/clean.ts')).clean(
+      this.context,
+      flags['dry-run'],
+    );
     const what = `${counted(removed.length, 'unused artifact')} and ${counted(expired, 'expired original')}`;
     this.print([
       `${flags['dry-run'] ? 'Would delete' : 'Deleted'} ${what}.`,

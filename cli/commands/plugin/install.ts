@@ -1,5 +1,5 @@
 import { Args, Flags } from '@oclif/core';
-import { hostNamed, hosts } from '../../../core/hosts/registry.ts';
+import { hostNamed, hosts } from '../../../hosts/registry.ts';
 import { pathAdvice } from '../../views/invocation.ts';
 import { planJson } from '../../views/plan.ts';
 import { listed, wrap } from '../../views/text.ts';
@@ -47,8 +47,8 @@ export class PluginInstall extends ToolkitCommand {
     const { context } = this;
     const specs = argv.map((spec) => packSpec(String(spec)));
     const names = packNames(specs.map(({ name }) => name));
-    const { choosePlacements } = await import('../../install/plan/hosts.ts');
-    const { install } = await import('../../install/install.ts');
+    const { choosePlacements } = await import('../../../engines/install/plan/hosts.ts');
+    const { install } = await import('../../../engines/install/install.ts');
     const { reportOn } = await import('./report.ts');
 
     const placements = await choosePlacements(
@@ -60,7 +60,7 @@ export class PluginInstall extends ToolkitCommand {
     if (!flags.host)
       this.print([titles ? `Found ${titles}.` : 'No host was found on this machine, so none will be wired.', '']);
 
-    const trust = flags.trust && (await import('../../install/source/trust.ts')).keyFrom(flags.trust);
+    const trust = flags.trust && (await import('../../../engines/install/source/trust.ts')).keyFrom(flags.trust);
     const packs = specs.map((spec) => ({ ...spec, placements, from: flags.from, trust }));
     const { plan, applied, needed } = await install(context, this.consent(flags), {
       packs,

@@ -11,9 +11,9 @@ export class PluginList extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(PluginList);
-    const { openRelease } = await import('../../install/source/release.ts');
-    const { sourceFrom } = await import('../../install/source/read.ts');
-    const { keyFrom } = await import('../../install/source/trust.ts');
+    const { openRelease } = await import('../../../engines/install/source/release.ts');
+    const { sourceFrom } = await import('../../../engines/install/source/read.ts');
+    const { keyFrom } = await import('../../../engines/install/source/trust.ts');
     const source = flags.from === undefined ? undefined : sourceFrom(flags.from);
     const offered = (
       await openRelease(this.context, source, { trusted: flags.trust ? [keyFrom(flags.trust)] : [] })

@@ -1,8 +1,8 @@
 import { Args, Flags } from '@oclif/core';
 import { UsageError } from '../../../core/errors.ts';
-import { listIfPresent } from '../../../core/files/read.ts';
 import { readState } from '../../../core/installation/state.ts';
-import { didYouMean, nearest } from '../../../core/nearest.ts';
+import { listIfPresent } from '../../../core/system/files/read.ts';
+import { didYouMean, nearest } from '../../../core/text/nearest.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import { planJson } from '../../views/plan.ts';
 import { shortPath } from '../../views/text.ts';
@@ -42,8 +42,8 @@ export class PluginRemove extends ToolkitCommand {
         next: `${didYouMean(nearest(unknown, known))}See: ${command('plugin list')}`,
       });
 
-    const { change } = await import('../../install/change.ts');
-    const { planRemove } = await import('../../install/plan/remove.ts');
+    const { change } = await import('../../../engines/install/change.ts');
+    const { planRemove } = await import('../../../engines/install/plan/remove.ts');
     const purgeCommand = command(`plugin remove ${packs.join(' ')} --purge`);
     const { plan, applied, needed } = await change(this.context, this.consent(flags), (state) =>
       planRemove(home, state, { packs, purge: flags.purge }),

@@ -1,7 +1,7 @@
-import { hostNamed } from '../../../core/hosts/registry.ts';
-import type { Context } from '../../install/context.ts';
-import { isHealthy, statusOf } from '../../status/status.ts';
-import type { Verdict } from '../../status/verdict.ts';
+import type { Context } from '../../../engines/context.ts';
+import { isHealthy, statusOf } from '../../../engines/health/status/status.ts';
+import type { Verdict } from '../../../engines/health/status/verdict.ts';
+import { hostNamed } from '../../../hosts/registry.ts';
 import { proofLines, statusJson, statusLines } from '../../views/status.ts';
 
 /** Proves packs after a change. The command fails if our part does not work, but not if the user has a step left. */

@@ -8,12 +8,12 @@ export class PluginStatus extends ToolkitCommand {
 
   async run(): Promise<object> {
     await this.parse(PluginStatus);
-    const { isHealthy, statusOf } = await import('../../status/status.ts');
+    const { isHealthy, statusOf } = await import('../../../engines/health/status/status.ts');
     const { statusJson, statusLines } = await import('../../views/status.ts');
     const packs = await statusOf(this.context);
     if (!packs.every(isHealthy)) process.exitCode = 1;
     this.print(statusLines(packs));
-    const { untrustedIn, waitingLines } = await import('../../trust.ts');
+    const { untrustedIn, waitingLines } = await import('../../../engines/trust.ts');
     const untrusted = await untrustedIn(this.context);
     this.print(waitingLines(this.context, untrusted));
     return { off: this.context.home.isOff, packs: statusJson(packs), untrusted };

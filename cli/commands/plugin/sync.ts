@@ -1,6 +1,6 @@
 import { Args, Flags } from '@oclif/core';
-import { allSettings } from '../../settings.ts';
-import type { Verdict } from '../../status/verdict.ts';
+import type { Verdict } from '../../../engines/health/status/verdict.ts';
+import { allSettings } from '../../../engines/settings.ts';
 import { planJson } from '../../views/plan.ts';
 import { changeFlags, ToolkitCommand } from '../base.ts';
 
@@ -26,9 +26,9 @@ settings = { archive.max_days = 7 }`;
 
   async run(): Promise<object> {
     const { args, flags } = await this.parse(PluginSync);
-    const { readSyncFile } = await import('../../install/sync/file.ts');
-    const { sync } = await import('../../install/sync/sync.ts');
-    const { changesNothing } = await import('../../install/plan/plan.ts');
+    const { readSyncFile } = await import('../../../engines/install/sync/file.ts');
+    const { sync } = await import('../../../engines/install/sync/sync.ts');
+    const { changesNothing } = await import('../../../engines/install/plan/plan.ts');
     const known = await allSettings();
     const file = readSyncFile(args.file, known);
     const dryRun = flags.check || flags['dry-run'];
@@ -53,7 +53,7 @@ settings = { archive.max_days = 7 }`;
 
   /** Files that match prove nothing: a pack may be blocked, damaged or switched off. */
   private async checkPacks(names: readonly string[]): Promise<object[]> {
-    const { statusOf } = await import('../../status/status.ts');
+    const { statusOf } = await import('../../../engines/health/status/status.ts');
     const { statusJson, statusLines } = await import('../../views/status.ts');
     const packs = await statusOf(this.context, names);
     this.print(statusLines(packs.filter(({ state }) => state === 'inert' || state === 'degraded')));

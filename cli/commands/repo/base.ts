@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { Flags } from '@oclif/core';
 import { Config } from '../../../core/config/config.ts';
 import { installedFile } from '../../../core/installation/pack-files.ts';
-import { projectRoot } from '../../../core/project.ts';
+import { projectRoot } from '../../../core/system/project.ts';
 import type { RepoOptions } from '../../../packs/graph/repo/index.ts';
 import { encoding } from '../../../packs/graph/settings.ts';
 import { printable } from '../../views/text.ts';
@@ -61,7 +61,7 @@ export abstract class RepoCommand extends ToolkitCommand {
 
   /** An agent may run these commands, so a bundle holds nothing that a host keeps from its own read tool. */
   protected async denial(root: string): Promise<(path: string) => boolean> {
-    const { loadReadDenial } = await import('../../../core/hosts/read-rules.ts');
+    const { loadReadDenial } = await import('../../../hosts/read-rules.ts');
     const ruleAgainst = (await loadReadDenial([projectRoot(root)], this.context.env))();
     return (path) => ruleAgainst(path) !== undefined;
   }

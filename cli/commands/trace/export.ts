@@ -2,8 +2,8 @@ import { mkdirSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { Args, Flags } from '@oclif/core';
 import { ToolkitError, UsageError } from '../../../core/errors.ts';
-import { replaceFile } from '../../../core/files/replace.ts';
 import { counted } from '../../../core/kernel/text.ts';
+import { replaceFile } from '../../../core/system/files/replace.ts';
 import { ToolkitCommand } from '../base.ts';
 
 export class TraceExport extends ToolkitCommand {
@@ -33,9 +33,9 @@ export class TraceExport extends ToolkitCommand {
     if (args.id !== undefined && flags.session) throw new UsageError('Give an id or --session, not both.');
     if (out !== undefined && (out === '' || statSync(out, { throwIfNoEntry: false })?.isFile() === false))
       throw new UsageError(`"${out}" is not a file.`, { next: 'Give --out another path.' });
-    const { entriesNamed, entriesOfSession, openIfPresent } = await import('../../trace/select.ts');
-    const { exportRecord } = await import('../../trace/export.ts');
-    const { recordText } = await import('../../trace/record.ts');
+    const { entriesNamed, entriesOfSession, openIfPresent } = await import('../../../engines/trace/select.ts');
+    const { exportRecord } = await import('../../../engines/trace/export.ts');
+    const { recordText } = await import('../../../engines/trace/record.ts');
     const { home, command, warn } = this.context;
     const record = `To keep those of every event from now on: ${command('config set trace.keep inputs')}`;
     using store = openIfPresent(this.context);

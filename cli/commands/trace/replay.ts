@@ -1,6 +1,6 @@
 import { Args, Flags } from '@oclif/core';
-import { replaceFile } from '../../../core/files/replace.ts';
 import { counted } from '../../../core/kernel/text.ts';
+import { replaceFile } from '../../../core/system/files/replace.ts';
 import { wrap } from '../../views/text.ts';
 import { ToolkitCommand } from '../base.ts';
 
@@ -23,9 +23,9 @@ export class TraceReplay extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { args, flags } = await this.parse(TraceReplay);
-    const { readRecord, recordText } = await import('../../trace/record.ts');
-    const { replayRecord } = await import('../../trace/runner.ts');
-    const { differenceLines } = await import('../../trace/views.ts');
+    const { readRecord, recordText } = await import('../../../engines/trace/record.ts');
+    const { replayRecord } = await import('../../../engines/trace/runner.ts');
+    const { differenceLines } = await import('../../views/trace.ts');
     const { packLoaders } = await import('../../../packs/registry.ts');
     const record = readRecord(args.file);
     const { differences, playedBack, updated } = await replayRecord(record, packLoaders, this.context.home);

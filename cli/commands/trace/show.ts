@@ -36,8 +36,8 @@ export class Trace extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { args, flags } = await this.parse(Trace);
-    const { entriesNamed, openIfPresent } = await import('../../trace/select.ts');
-    const { entryLines, listLines, textLines } = await import('../../trace/views.ts');
+    const { entriesNamed, openIfPresent } = await import('../../../engines/trace/select.ts');
+    const { entryLines, listLines, textLines } = await import('../../views/trace.ts');
     if (this.context.config().get(traceKeep) === 'nothing')
       this.context.warn(`Nothing new is traced, since ${traceKeep.key} is "nothing".`);
     using store = openIfPresent(this.context);

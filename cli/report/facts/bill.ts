@@ -1,9 +1,9 @@
 import { contextOf, costOf, type Usage } from '../../../core/prices/usage.ts';
 import { sum } from '../../../core/sum.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
-import { countRequests } from '../../measure/sources/requests.ts';
-import type { Scope } from '../../measure/sources/scope.ts';
-import { type Row, rowsOf, type Stats, statsOf } from '../../measure/stats/stats.ts';
+import { countRequests } from '../../../engines/usage/sources/requests.ts';
+import type { Scope } from '../../../engines/usage/sources/scope.ts';
+import { type Row, rowsOf, type Stats, statsOf } from '../../../engines/usage/stats/stats.ts';
 import { memberRows } from './members.ts';
 import { type Timeline, timelineOf } from './timeline.ts';
 

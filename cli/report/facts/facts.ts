@@ -1,15 +1,15 @@
 import { livePacks, readState } from '../../../core/installation/state.ts';
-import { type Audit, auditPrompt } from '../../measure/audit/audit.ts';
-import { spareMemory } from '../../measure/context/heap.ts';
-import { EXPORT_SKIP } from '../../measure/context/history.ts';
-import type { Pack } from '../../measure/replay/contenders.ts';
-import { type Replay, replayWithHistory } from '../../measure/replay/replay.ts';
-import { type Offer, offersOf } from '../../measure/setup/offers.ts';
-import type { Scope } from '../../measure/sources/scope.ts';
-import type { Skipped } from '../../measure/sources/skips.ts';
-import { type CacheHealth, cacheHealth } from '../../measure/stats/cache-health.ts';
-import { type NetSaving, netSaving } from '../../measure/stats/net-saving.ts';
-import { type Where, whereItGoes } from '../../measure/stats/where.ts';
+import type { Pack } from '../../../engines/replay/contenders.ts';
+import { type Replay, replayWithHistory } from '../../../engines/replay/replay.ts';
+import { type Audit, auditPrompt } from '../../../engines/usage/audit/audit.ts';
+import { spareMemory } from '../../../engines/usage/context/heap.ts';
+import { EXPORT_SKIP } from '../../../engines/usage/context/history.ts';
+import type { Scope } from '../../../engines/usage/sources/scope.ts';
+import type { Skipped } from '../../../engines/usage/sources/skips.ts';
+import { type CacheHealth, cacheHealth } from '../../../engines/usage/stats/cache-health.ts';
+import { type NetSaving, netSaving } from '../../../engines/usage/stats/net-saving.ts';
+import { type Where, whereItGoes } from '../../../engines/usage/stats/where.ts';
+import { type Offer, offersOf } from '../../setup/offers.ts';
 import { type Bill, billOf } from './bill.ts';
 import { type Growth, growthOf } from './growth.ts';
 

@@ -1,9 +1,9 @@
 import { contextOf } from '../../../core/prices/usage.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
-import { cacheStates } from '../../measure/context/cache.ts';
-import type { Outline } from '../../measure/context/conversation.ts';
-import type { Period } from '../../measure/sources/period.ts';
-import type { Row } from '../../measure/stats/stats.ts';
+import { cacheStates } from '../../../engines/usage/context/cache.ts';
+import type { Outline } from '../../../engines/usage/context/conversation.ts';
+import type { Period } from '../../../engines/usage/sources/period.ts';
+import type { Row } from '../../../engines/usage/stats/stats.ts';
 import type { Point } from '../chart-spec.ts';
 import type { DearSession } from './bill.ts';
 

@@ -1,9 +1,9 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
-import type { AuditItem } from '../../measure/audit/audit.ts';
-import type { MissCause } from '../../measure/context/cache.ts';
-import { ratio } from '../../measure/statistics.ts';
-import { dollars, percent } from '../../measure/views/figures.ts';
-import { netText } from '../../measure/views/replay.ts';
+import { ratio } from '../../../engines/statistics.ts';
+import type { AuditItem } from '../../../engines/usage/audit/audit.ts';
+import type { MissCause } from '../../../engines/usage/context/cache.ts';
+import { dollars, percent } from '../../views/figures.ts';
+import { netText } from '../../views/replay.ts';
 import { LONG_CONTEXT } from './bill.ts';
 import type { Detail, Facts } from './facts.ts';
 

@@ -1,9 +1,9 @@
 import { DAY_MS } from '../../../core/time.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
-import { Period } from '../../measure/sources/period.ts';
-import type { Scope } from '../../measure/sources/scope.ts';
-import { GROUPINGS } from '../../measure/stats/groupings.ts';
-import { type Row, rowsOf } from '../../measure/stats/stats.ts';
+import { Period } from '../../../engines/usage/sources/period.ts';
+import type { Scope } from '../../../engines/usage/sources/scope.ts';
+import { GROUPINGS } from '../../../engines/usage/stats/groupings.ts';
+import { type Row, rowsOf } from '../../../engines/usage/stats/stats.ts';
 
 const MODELS_APART = 5;
 const MAX_DAYS = 92;

@@ -1,4 +1,4 @@
-import { projectDigest } from '../../measure/sources/export.ts';
+import { projectDigest } from '../../../engines/usage/sources/export.ts';
 import type { Detail, Facts } from './facts.ts';
 
 /** Takes out commands, paths and whatever may quote them, before the page is made. A project gets its export's name. */

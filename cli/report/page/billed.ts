@@ -1,9 +1,9 @@
 /** The columns that every table of billed figures has. */
 import { grouped } from '../../../core/kernel/text.ts';
 import { contextOf } from '../../../core/prices/usage.ts';
-import { hitRateOf, type Totals } from '../../measure/stats/totals.ts';
-import { percent, tokens } from '../../measure/views/figures.ts';
-import { costCell } from '../../measure/views/stats.ts';
+import { hitRateOf, type Totals } from '../../../engines/usage/stats/totals.ts';
+import { percent, tokens } from '../../views/figures.ts';
+import { costCell } from '../../views/usage/stats.ts';
 
 export const BILLED_HEADINGS = ['Requests', 'Tokens', 'Cached', 'Cost'];
 

@@ -1,6 +1,7 @@
 /** What the sections are built from. */
-import { hosts } from '../../../core/hosts/registry.ts';
+
 import { grouped, headOf } from '../../../core/kernel/text.ts';
+import { hosts } from '../../../hosts/registry.ts';
 import type { ChartSpec, Colour } from '../chart-spec.ts';
 import type { Basis } from '../facts/steps.ts';
 import { type Content, type Html, html } from './html.ts';

@@ -1,5 +1,5 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
-import { percent } from '../../measure/views/figures.ts';
+import { percent } from '../../views/figures.ts';
 import type { Facts } from '../facts/facts.ts';
 import { badge } from './blocks.ts';
 import { type Content, type Html, html } from './html.ts';

@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { readAsset } from '../../../core/runtime/assets.ts';
+import { readAsset } from '../../../core/system/assets.ts';
 import { PAGE_ASSETS } from '../assets.ts';
 import { Html, html } from './html.ts';
 

@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { headOf } from '../../../core/kernel/text.ts';
 import type { TraceEntry } from '../../../core/store/trace-entry.ts';
 import { traceRulesOf } from '../../../core/store/trace-rules.ts';
-import type { Context } from '../../install/context.ts';
+import type { Context } from '../../../engines/context.ts';
 import { fromStore } from './store.ts';
 
 const MOST_LINES = 20_000;

@@ -1,9 +1,9 @@
 import { lstatSync } from 'node:fs';
-import { listIfPresent } from '../../../core/files/read.ts';
-import { lastLines } from '../../../core/files/tail.ts';
-import type { Home } from '../../../core/installation/home.ts';
 import type { Store } from '../../../core/store/store.ts';
-import type { Context } from '../../install/context.ts';
+import { listIfPresent } from '../../../core/system/files/read.ts';
+import { lastLines } from '../../../core/system/files/tail.ts';
+import type { Home } from '../../../core/system/home.ts';
+import type { Context } from '../../../engines/context.ts';
 import { sizeText } from '../../views/text.ts';
 import { fromStore } from './store.ts';
 

@@ -1,13 +1,13 @@
-import type { Context } from '../../install/context.ts';
-import { readHistory } from '../../measure/context/history.ts';
-import type { PeriodOptions } from '../../measure/sources/period.ts';
-import { countRequests } from '../../measure/sources/requests.ts';
-import { openScope } from '../../measure/sources/scope.ts';
-import { type NetSaving, netSaving } from '../../measure/stats/net-saving.ts';
-import { type Row, rowsOf, type Stats, statsOf } from '../../measure/stats/stats.ts';
-import { type Share, whereItGoes } from '../../measure/stats/where.ts';
-import { nothingFoundLines } from '../../measure/views/sources.ts';
-import { costCell, totalCell } from '../../measure/views/stats.ts';
+import type { Context } from '../../../engines/context.ts';
+import { readHistory } from '../../../engines/usage/context/history.ts';
+import type { PeriodOptions } from '../../../engines/usage/sources/period.ts';
+import { countRequests } from '../../../engines/usage/sources/requests.ts';
+import { openScope } from '../../../engines/usage/sources/scope.ts';
+import { type NetSaving, netSaving } from '../../../engines/usage/stats/net-saving.ts';
+import { type Row, rowsOf, type Stats, statsOf } from '../../../engines/usage/stats/stats.ts';
+import { type Share, whereItGoes } from '../../../engines/usage/stats/where.ts';
+import { nothingFoundLines } from '../../views/usage/sources.ts';
+import { costCell, totalCell } from '../../views/usage/stats.ts';
 
 const SKIPS_LOGGED = 50;
 

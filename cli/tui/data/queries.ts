@@ -1,5 +1,5 @@
 // What the dashboard can ask. The answers are worked out in other processes, so that no key waits for one.
-import type { Context } from '../../install/context.ts';
+import type { Context } from '../../../engines/context.ts';
 
 export type Signal = 'transcripts' | 'records' | 'setup';
 
@@ -32,7 +32,7 @@ export const queries = {
   health: {
     follows: ['setup'],
     apart: 'check',
-    load: async () => (await import('../../doctor/health.ts')).checkHealth,
+    load: async () => (await import('../../../engines/health/doctor/health.ts')).checkHealth,
   },
   audit: { follows: ['setup'], apart: 'reading', load: async () => (await import('./checks.ts')).audit },
   switches: { follows: ['setup'], load: async () => (await import('./switches.ts')).switches },

@@ -1,8 +1,8 @@
-import type { Context } from '../../install/context.ts';
-import { shippedPacks } from '../../measure/replay/contenders.ts';
-import { replay } from '../../measure/replay/replay.ts';
-import type { Net } from '../../measure/replay/saving.ts';
-import { openScope } from '../../measure/sources/scope.ts';
+import type { Context } from '../../../engines/context.ts';
+import { shippedPacks } from '../../../engines/replay/contenders.ts';
+import { replay } from '../../../engines/replay/replay.ts';
+import type { Net } from '../../../engines/replay/saving.ts';
+import { openScope } from '../../../engines/usage/sources/scope.ts';
 import type { ScopeOptions } from './overview.ts';
 
 /** The headline of `replay`, which `isOnTop` of what packs have saved already. `null` with no transcript. */

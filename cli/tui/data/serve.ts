@@ -1,6 +1,6 @@
 import { messageOf, nextStepFor } from '../../../core/errors.ts';
+import type { Context } from '../../../engines/context.ts';
 import { createContext } from '../../context.ts';
-import type { Context } from '../../install/context.ts';
 import { invocation } from '../../views/invocation.ts';
 import { type Aside, type Question, queryNamed, type Reply } from './queries.ts';
 

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { Config } from '../../../core/config/config.ts';
-import type { Context } from '../../install/context.ts';
-import { Sources } from '../../measure/sources/find.ts';
+import type { Context } from '../../../engines/context.ts';
+import { Sources } from '../../../engines/usage/sources/find.ts';
 import { logFiles } from './logs.ts';
 import type { Signal } from './queries.ts';
 

@@ -1,5 +1,5 @@
 import { openStore, type Store, storeExists } from '../../../core/store/store.ts';
-import type { Context } from '../../install/context.ts';
+import type { Context } from '../../../engines/context.ts';
 
 /** The store is not held open, so that a purge or a repair in another terminal is seen. Looking creates none. */
 export function fromStore<T>({ home, config }: Context, read: (store: Store) => T): T | undefined {

@@ -3,13 +3,13 @@ import { envNameOf, type Setting } from '../../../core/config/setting.ts';
 import { filterEnabled } from '../../../core/config/switches.ts';
 import { trustSettings } from '../../../core/config/trust.ts';
 import { ToolkitError } from '../../../core/errors.ts';
-import { readIfPresent } from '../../../core/files/read.ts';
-import { replaceFile } from '../../../core/files/replace.ts';
-import type { Home } from '../../../core/installation/home.ts';
-import { validateJson } from '../../../core/validate.ts';
+import { readIfPresent } from '../../../core/system/files/read.ts';
+import { replaceFile } from '../../../core/system/files/replace.ts';
+import type { Home } from '../../../core/system/home.ts';
+import { validateJson } from '../../../core/text/validate.ts';
+import type { Context } from '../../../engines/context.ts';
+import { settingNamed } from '../../../engines/settings.ts';
 import { packLoaders } from '../../../packs/registry.ts';
-import type { Context } from '../../install/context.ts';
-import { settingNamed } from '../../settings.ts';
 import { shortPath } from '../../views/text.ts';
 
 /** A feature that one setting turns on or off, or one entry of a setting's list. */

@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { execa } from 'execa';
-import { selfCommand } from '../../../core/runtime/self.ts';
-import { INVOKED_AS } from '../../install/context.ts';
+import { selfCommand } from '../../../core/system/self.ts';
+import { INVOKED_AS } from '../../../engines/context.ts';
 import { type Answerer, type Aside, type QueryName, type Question, queryNamed, type Reply } from './queries.ts';
 
 /** One process answers the quick questions. A slow one gets its own, whose memory goes back when it has answered. */

@@ -1,5 +1,5 @@
 import type { Step } from '../../../core/kernel/step.ts';
-import { dollars } from '../../measure/views/figures.ts';
+import { dollars } from '../../views/figures.ts';
 import { shortPath, sizeText } from '../../views/text.ts';
 import { clockOf, momentOf } from '../../views/time.ts';
 import type { Call } from '../data/calls.ts';

@@ -1,4 +1,4 @@
-import type { Finding } from '../../doctor/finding.ts';
+import type { Finding } from '../../../engines/health/doctor/finding.ts';
 import { clockOf } from '../../views/time.ts';
 import type { Feed } from '../data/feed.ts';
 import type { ScopeOptions } from '../data/overview.ts';

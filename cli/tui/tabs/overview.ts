@@ -1,7 +1,7 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { contextOf } from '../../../core/prices/usage.ts';
 import { DAY_MS } from '../../../core/time.ts';
-import { dollars, percent, range, roughCost, tokens } from '../../measure/views/figures.ts';
+import { dollars, percent, range, roughCost, tokens } from '../../views/figures.ts';
 import { shortPath } from '../../views/text.ts';
 import type { Answer, Feed } from '../data/feed.ts';
 import type { ScopeOptions, Spend } from '../data/overview.ts';

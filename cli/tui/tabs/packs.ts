@@ -1,7 +1,7 @@
 import { messageOf } from '../../../core/errors.ts';
-import { hosts } from '../../../core/hosts/registry.ts';
-import type { PackStatus } from '../../status/status.ts';
-import type { Verdict } from '../../status/verdict.ts';
+import type { PackStatus } from '../../../engines/health/status/status.ts';
+import type { Verdict } from '../../../engines/health/status/verdict.ts';
+import { hosts } from '../../../hosts/registry.ts';
 import { sentence, shortPath } from '../../views/text.ts';
 import type { Feed } from '../data/feed.ts';
 import type { Switch } from '../data/switches.ts';

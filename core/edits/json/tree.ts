@@ -1,5 +1,5 @@
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { pastedFault } from '../../files/pasted.ts';
+import { pastedFault } from '../../text/pasted.ts';
 import { type Doc, problemAt } from '../edit.ts';
 
 /** `lenient` admits comments and trailing commas. */

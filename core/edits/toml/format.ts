@@ -1,9 +1,9 @@
 import { ParseError } from 'toml-eslint-parser';
 import { isTable } from '../../config/config.ts';
-import { parseToml } from '../../config/toml.ts';
 import { covers, type Doc, type Edit, type Format, inUse, problemAt, valueIn } from '../edit.ts';
 import { eolOf, splice } from '../text.ts';
 import { isAt, type Outline, outlineOf, partsOf } from './outline.ts';
+import { parseToml } from './parse.ts';
 import { insert, removePart, tableLines, valueText } from './splice.ts';
 
 const CORRECT_IT = 'Correct or remove it.';

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { FAST_MODE, modelAt, type Usage } from '../../prices/usage.ts';
+import { lenient } from '../../text/validate.ts';
 import { anthropicExtras } from '../../transcripts/anthropic-usage.ts';
-import { lenient } from '../../validate.ts';
 import { count, label } from '../fields.ts';
 import { inputTransformations, reportsChangedPrefix } from '../transformations.ts';
 import type { Failure, Reply, Wire } from '../wire.ts';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { lenient } from '../../validate.ts';
+import { lenient } from '../../text/validate.ts';
 import { count, label } from '../fields.ts';
 import { inputTransformations, reportsChangedPrefix } from '../transformations.ts';
 import type { Failure, Reply } from '../wire.ts';

@@ -1,4 +1,4 @@
-import { SERVER_NAME } from '../../mcp/tool.ts';
+import { SERVER_NAME } from '../../session/tool.ts';
 import { isOurTool } from '../calls.ts';
 import { textOf } from '../content.ts';
 import { type Span, scan } from '../json/span.ts';

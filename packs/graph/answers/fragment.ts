@@ -1,4 +1,4 @@
-import { digestOf } from '../../../core/files/digest.ts';
+import { digestOf } from '../../../core/system/files/digest.ts';
 import type { Range } from '../syntax/structure.ts';
 
 export interface Fragment extends Range {

@@ -3,7 +3,7 @@ import { type JSONValue, search } from '@jmespath-community/jmespath';
 import { type ParseError, parse } from 'jsonc-parser';
 import { codeOf, messageOf, ToolkitError, UsageError } from '../../../core/errors.ts';
 import { counted } from '../../../core/kernel/text.ts';
-import { nearest } from '../../../core/nearest.ts';
+import { nearest } from '../../../core/text/nearest.ts';
 import { type Draft, pageOf } from './answer.ts';
 import { hashOf } from './fragment.ts';
 import { miss, quoted } from './near.ts';

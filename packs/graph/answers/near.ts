@@ -1,4 +1,4 @@
-import { nearest } from '../../../core/nearest.ts';
+import { nearest } from '../../../core/text/nearest.ts';
 import type { Snapshot } from '../index/snapshot.ts';
 import type { Draft } from './answer.ts';
 import type { Scope } from './scope.ts';

@@ -1,6 +1,6 @@
 import { UsageError } from '../../../core/errors.ts';
 import { counted } from '../../../core/kernel/text.ts';
-import { nearest } from '../../../core/nearest.ts';
+import { nearest } from '../../../core/text/nearest.ts';
 import { excerpt, MAX_SHOWN_LINE, shownLine } from '../files/text.ts';
 import { fullName, type Range, SECONDARY_KINDS } from '../syntax/structure.ts';
 import type { Draft } from './answer.ts';

@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { listIfPresent, readIfPresent } from '../../../core/files/read.ts';
+import { listIfPresent, readIfPresent } from '../../../core/system/files/read.ts';
 import { DAY_MS } from '../../../core/time.ts';
 import { statOf } from '../files/walk.ts';
 import { HASH_LENGTH, hashOf } from './fragment.ts';

@@ -1,6 +1,6 @@
 import ignore from 'ignore';
-import { expandBraces } from '../../../core/braces.ts';
-import { pathWithin } from '../../../core/files/paths.ts';
+import { pathWithin } from '../../../core/system/files/paths.ts';
+import { expandBraces } from '../../../core/text/braces.ts';
 
 export type Scope = (path: string) => boolean;
 

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
-import { commonDirOf } from '../../../core/git/folders.ts';
+import { commonDirOf } from '../../../core/system/git/folders.ts';
 import { realPathOf } from './root.ts';
 import { loadText } from './text.ts';
 

@@ -2,9 +2,9 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
-import { pathWithin } from '../../../core/files/paths.ts';
-import { commonDirOf } from '../../../core/git/folders.ts';
-import { projectRoot } from '../../../core/project.ts';
+import { pathWithin } from '../../../core/system/files/paths.ts';
+import { commonDirOf } from '../../../core/system/git/folders.ts';
+import { projectRoot } from '../../../core/system/project.ts';
 
 /** Resolves the links in as much of the path as exists. */
 export function realPathOf(path: string): string {

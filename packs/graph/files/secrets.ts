@@ -1,4 +1,4 @@
-import { redact } from '../../../core/secrets/redact.ts';
+import { redact } from '../../../core/text/secrets/redact.ts';
 
 /** Says who put it there, so that no reader takes it for the file's own text and writes it back. */
 export const HIDDEN = '[secret hidden by toolkit]';

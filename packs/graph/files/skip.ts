@@ -1,4 +1,4 @@
-import { holdsKey } from '../../../core/secrets/redact.ts';
+import { holdsKey } from '../../../core/text/secrets/redact.ts';
 
 export type SkipReason =
   'ignored' | 'generated' | 'binary' | 'secret' | 'too large' | 'link' | 'nested repository' | 'unreadable';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { closeSync, constants, fstatSync, openSync, readFileSync, readSync, type Stats } from 'node:fs';
-import { decodeText } from '../../../core/files/read.ts';
 import { grouped, headOf } from '../../../core/kernel/text.ts';
+import { decodeText } from '../../../core/system/files/read.ts';
 import type { Range } from '../syntax/structure.ts';
 import type { SkipReason } from './skip.ts';
 

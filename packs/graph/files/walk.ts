@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
-import { MARKER } from '../../../core/installation/home.ts';
 import { grouped } from '../../../core/kernel/text.ts';
+import { MARKER } from '../../../core/system/home.ts';
 import { IGNORE_FILES, isIgnored, outerIgnoreFiles, type Rules, withRules } from './ignores.ts';
 import { pacer } from './pace.ts';
 import { type SkipReason, skipByName, skipFolder } from './skip.ts';

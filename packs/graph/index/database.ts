@@ -1,10 +1,10 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { digestOf } from '../../../core/files/digest.ts';
-import { listIfPresent, readIfPresent } from '../../../core/files/read.ts';
-import type { Home } from '../../../core/installation/home.ts';
 import { type Database, openDatabase } from '../../../core/store/database.ts';
 import { isDamage, type KeptDatabase } from '../../../core/store/kept-database.ts';
+import { digestOf } from '../../../core/system/files/digest.ts';
+import { listIfPresent, readIfPresent } from '../../../core/system/files/read.ts';
+import type { Home } from '../../../core/system/home.ts';
 import { NAME_MARK, PATH_MARK } from './terms.ts';
 
 /** Raise it when the schema, a tag query, the terms, the chunks or the rules for secrets change. An index is rebuilt, never migrated. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { keepFresh } from '../../../core/files/fresh.ts';
-import type { Home } from '../../../core/installation/home.ts';
+import { keepFresh } from '../../../core/system/files/fresh.ts';
+import type { Home } from '../../../core/system/home.ts';
 import { outerIgnoreFiles } from '../files/ignores.ts';
 import { walk } from '../files/walk.ts';
 import { deleteIndex, isIndexDamage } from './database.ts';

@@ -1,6 +1,6 @@
 import type { Stats } from 'node:fs';
 import { basename, join } from 'node:path';
-import { digestOf } from '../../../core/files/digest.ts';
+import { digestOf } from '../../../core/system/files/digest.ts';
 import { pacer } from '../files/pace.ts';
 import { withoutSecrets } from '../files/secrets.ts';
 import { skipByText } from '../files/skip.ts';

@@ -1,8 +1,8 @@
 import { join, resolve } from 'node:path';
 import * as v from 'valibot';
 import { messageOf, nextStepFor, UsageError } from '../../../core/errors.ts';
+import { validate } from '../../../core/text/validate.ts';
 import { ENCODINGS, type Encoding } from '../../../core/tokens/count.ts';
-import { validate } from '../../../core/validate.ts';
 import { checkedRoot } from '../files/root.ts';
 import type { Vendored } from '../syntax/parsers.ts';
 

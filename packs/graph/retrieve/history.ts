@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { keepFresh } from '../../../core/files/fresh.ts';
-import { gitDirOf } from '../../../core/git/folders.ts';
+import { keepFresh } from '../../../core/system/files/fresh.ts';
+import { gitDirOf } from '../../../core/system/git/folders.ts';
 
 /** How much each path has changed of late: each commit counts 1, and less as it gets older. */
 export type History = ReadonlyMap<string, number>;
@@ -19,7 +19,7 @@ export function historyOf(root: string): () => Promise<History> {
 }
 
 async function readHistory(gitDir: string): Promise<History> {
-  const { findGit, runGit } = await import('../../../core/git/run.ts');
+  const { findGit, runGit } = await import('../../../core/system/git/run.ts');
   const git = findGit(process.env);
   if (!git) return new Map();
   // With these options `log` starts no program that a repository's config names.

@@ -1,4 +1,4 @@
-import type { BackOffRule } from '../../../core/packs/replay.ts';
+import type { BackOffRule } from '../../../core/session/replay.ts';
 import type { Store } from '../../../core/store/store.ts';
 import { DAY_MS } from '../../../core/time.ts';
 

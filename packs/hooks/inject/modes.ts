@@ -1,10 +1,10 @@
 import { ToolkitError } from '../../../core/errors.ts';
-import { splitFrontMatter, withLineFeeds } from '../../../core/files/front-matter.ts';
-import { exactText, readIfPresent } from '../../../core/files/read.ts';
-import type { Home } from '../../../core/installation/home.ts';
 import type { ContextItem } from '../../../core/kernel/inject.ts';
-import { installedFile } from '../../../core/packs/data.ts';
-import type { PackContext } from '../../../core/packs/pack.ts';
+import { installedFile } from '../../../core/session/data.ts';
+import type { PackContext } from '../../../core/session/pack.ts';
+import { exactText, readIfPresent } from '../../../core/system/files/read.ts';
+import type { Home } from '../../../core/system/home.ts';
+import { splitFrontMatter, withLineFeeds } from '../../../core/text/front-matter.ts';
 import { injectModes } from '../settings.ts';
 
 const PRIORITY = 80;

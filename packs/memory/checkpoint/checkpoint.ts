@@ -1,8 +1,8 @@
 import { isAbsolute } from 'node:path';
-import { pathWithin } from '../../../core/files/paths.ts';
 import type { Excludes } from '../../../core/kernel/exclusions.ts';
 import { headOf } from '../../../core/kernel/text.ts';
-import { redact } from '../../../core/secrets/redact.ts';
+import { pathWithin } from '../../../core/system/files/paths.ts';
+import { redact } from '../../../core/text/secrets/redact.ts';
 import type { CallEvent, ResultEvent, TranscriptEvent } from '../../../core/transcripts/events.ts';
 import { parsed } from '../../../core/transcripts/fields.ts';
 import { Todos } from './todos.ts';

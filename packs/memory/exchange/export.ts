@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { replaceFile } from '../../../core/files/replace.ts';
+import { replaceFile } from '../../../core/system/files/replace.ts';
 import type { Note } from '../notes/note.ts';
 import type { Notes } from '../notes/notes.ts';
 import { fileNameOf, markdownOf } from './markdown.ts';

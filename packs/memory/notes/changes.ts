@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { redact } from '../../../core/secrets/redact.ts';
-import { validate } from '../../../core/validate.ts';
+import { redact } from '../../../core/text/secrets/redact.ts';
+import { validate } from '../../../core/text/validate.ts';
 import { existingFiles } from './files.ts';
 import { DEFAULT_KIND, type Draft, DraftSchema, type Note, titleFrom, USER } from './note.ts';
 import type { Notes } from './notes.ts';

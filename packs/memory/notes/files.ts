@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import { withHome } from '../../../core/files/paths.ts';
+import { withHome } from '../../../core/system/files/paths.ts';
 import { type Note, USER } from './note.ts';
 
 const BREAKS = /[\s"'`()<>[\]{},;|=*，。、：（）]+/;

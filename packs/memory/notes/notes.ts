@@ -1,7 +1,7 @@
 import { ToolkitError } from '../../../core/errors.ts';
-import { crypto } from '../../../core/runtime/builtins.ts';
 import { type Database, wasReplaced } from '../../../core/store/database.ts';
 import { type Prepare, statementCache } from '../../../core/store/statements.ts';
+import { crypto } from '../../../core/system/builtins.ts';
 import { openMemory } from '../database.ts';
 import type { Place } from '../location.ts';
 import { SearchIndex } from '../search/search-index.ts';

@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { readIfPresent } from '../../../core/files/read.ts';
-import { commonDirOf } from '../../../core/git/folders.ts';
-import { parentsOf } from '../../../core/project.ts';
+import { readIfPresent } from '../../../core/system/files/read.ts';
+import { commonDirOf } from '../../../core/system/git/folders.ts';
+import { parentsOf } from '../../../core/system/project.ts';
 
 /** A clone of a clone of a folder on this machine. */
 const MAX_HOPS = 4;

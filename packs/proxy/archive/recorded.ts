@@ -1,7 +1,7 @@
 // The money rule's question and answer as plain data, for run records.
 import * as v from 'valibot';
 import { TOOL_KINDS } from '../../../core/kernel/events.ts';
-import { validate } from '../../../core/validate.ts';
+import { validate } from '../../../core/text/validate.ts';
 import type { History } from '../../../core/wires/history.ts';
 import { doneAge } from '../settings.ts';
 import { keyOf } from './cuts.ts';

@@ -1,10 +1,10 @@
-import { hosts } from '../../../core/hosts/registry.ts';
 import { type Excludes, type Exclusions, excluding } from '../../../core/kernel/exclusions.ts';
-import type { HistoryDecider, HistoryPart, HistoryPolicy, HistoryRequest } from '../../../core/packs/replay.ts';
+import type { HistoryDecider, HistoryPart, HistoryPolicy, HistoryRequest } from '../../../core/session/replay.ts';
 import { asksToExpand } from '../../../core/wires/calls.ts';
 import type { History, ToolUse } from '../../../core/wires/history.ts';
 import { bindsHistory, windowOf } from '../../../core/wires/models.ts';
 import { cachingOf } from '../../../core/wires/openai/prompt.ts';
+import { hosts } from '../../../hosts/registry.ts';
 import { type Cut, keyOf, type Rules, removedBy } from './cuts.ts';
 import { type Account, holding, step } from './policy.ts';
 import { charged } from './rereads.ts';

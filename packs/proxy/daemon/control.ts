@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Env, Home } from '../../../core/installation/home.ts';
 import { presentProcesses } from '../../../core/installation/presence.ts';
 import type { Relay } from '../../../core/installation/relay.ts';
+import type { Env, Home } from '../../../core/system/home.ts';
 import type { Installed } from '../installed.ts';
 import { challenge, give, type Listener } from './client.ts';
 

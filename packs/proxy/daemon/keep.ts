@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Home } from '../../../core/installation/home.ts';
+import type { Home } from '../../../core/system/home.ts';
 import { installedIn } from '../installed.ts';
 import { challenge } from './client.ts';
 import { ensureDaemon, repairRoutes } from './control.ts';

@@ -1,5 +1,5 @@
 import { appendFileSync, renameSync, statSync } from 'node:fs';
-import type { Home } from '../../../core/installation/home.ts';
+import type { Home } from '../../../core/system/home.ts';
 import { PACK } from '../name.ts';
 
 const MAX_LOG_BYTES = 1024 * 1024;

@@ -1,5 +1,5 @@
-import { hostNamed } from '../../../core/hosts/registry.ts';
 import { accessOf, type Relay, type Route } from '../../../core/installation/relay.ts';
+import { hostNamed } from '../../../hosts/registry.ts';
 
 /** Why the requests of this session, which go to us, must not be sent or would not arrive. */
 export async function obstacleFor(relay: Relay, routes: readonly Route[]): Promise<string | undefined> {

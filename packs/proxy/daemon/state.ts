@@ -1,5 +1,5 @@
-import type { Home } from '../../../core/installation/home.ts';
 import { counted } from '../../../core/kernel/text.ts';
+import type { Home } from '../../../core/system/home.ts';
 import { requireInstalled } from '../installed.ts';
 import { Records } from '../records/records.ts';
 import { serviceFile } from '../service/service.ts';

@@ -1,11 +1,11 @@
 import { messageOf } from '../../../core/errors.ts';
-import { needsReview } from '../../../core/hosts/pause.ts';
-import { hostNamed } from '../../../core/hosts/registry.ts';
-import type { Home } from '../../../core/installation/home.ts';
 import { isPresent } from '../../../core/installation/presence.ts';
 import type { EventOf } from '../../../core/kernel/events.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
-import { PROBE_VARIABLE } from '../../../core/packs/session.ts';
+import { PROBE_VARIABLE } from '../../../core/session/session.ts';
+import type { Home } from '../../../core/system/home.ts';
+import { needsReview } from '../../../hosts/pause.ts';
+import { hostNamed } from '../../../hosts/registry.ts';
 import { installedIn } from '../installed.ts';
 import { Records } from '../records/records.ts';
 import { limitVariablesIn } from '../records/session-limits.ts';

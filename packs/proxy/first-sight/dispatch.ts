@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
-import { ID_LENGTH } from '../../../core/archive/archive.ts';
-import type { Routing, ScriptOutput } from '../../../core/hosts/routing.ts';
 import type { Origin } from '../../../core/kernel/events.ts';
-import type { PackSession } from '../../../core/packs/session.ts';
+import type { PackSession } from '../../../core/session/session.ts';
+import { ID_LENGTH } from '../../../core/store/archive.ts';
 import type { ToolUse } from '../../../core/wires/history.ts';
 import type { Prompt } from '../../../core/wires/wire.ts';
+import type { Routing, ScriptOutput } from '../../../hosts/routing.ts';
 import { PACK } from '../name.ts';
 
 export interface Surroundings {

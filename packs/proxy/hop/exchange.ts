@@ -2,7 +2,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { codeOf, messageOf } from '../../../core/errors.ts';
 import { headOf } from '../../../core/kernel/text.ts';
-import { proxyFor } from '../../../core/network/proxies.ts';
+import { proxyFor } from '../../../core/system/network/proxies.ts';
 import type { Wire } from '../../../core/wires/wire.ts';
 import { codingOf, MAX_BODY_BYTES, readAll } from './body.ts';
 import type { Admitted } from './gate.ts';

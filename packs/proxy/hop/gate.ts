@@ -1,9 +1,9 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { hostNamed } from '../../../core/hosts/registry.ts';
-import type { Routing } from '../../../core/hosts/routing.ts';
 import type { Relay, Route } from '../../../core/installation/relay.ts';
 import { endpointFor } from '../../../core/wires/providers.ts';
+import { hostNamed } from '../../../hosts/registry.ts';
+import type { Routing } from '../../../hosts/routing.ts';
 import { Refusal } from './refusal.ts';
 import { targetOf } from './upstream.ts';
 

@@ -4,8 +4,8 @@ import type { Readable } from 'node:stream';
 import { createSecureContext } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
 import type { Route } from '../../../core/installation/relay.ts';
-import { trustedAuthorities } from '../../../core/network/authorities.ts';
-import { proxyFor } from '../../../core/network/proxies.ts';
+import { trustedAuthorities } from '../../../core/system/network/authorities.ts';
+import { proxyFor } from '../../../core/system/network/proxies.ts';
 import { type Header, without } from './headers.ts';
 
 const CONNECT_MS = 30_000;

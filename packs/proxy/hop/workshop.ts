@@ -1,9 +1,9 @@
 import { messageOf } from '../../../core/errors.ts';
-import type { Env, Home } from '../../../core/installation/home.ts';
-import type { PackLoaders } from '../../../core/packs/pack.ts';
-import { PackSession, PROBE_VARIABLE } from '../../../core/packs/session.ts';
 import type { Prices } from '../../../core/prices/prices.ts';
+import type { PackLoaders } from '../../../core/session/pack.ts';
+import { PackSession, PROBE_VARIABLE } from '../../../core/session/session.ts';
 import { wasReplaced } from '../../../core/store/database.ts';
+import type { Env, Home } from '../../../core/system/home.ts';
 import { SentResults } from '../first-sight/sent-results.ts';
 import { Records } from '../records/records.ts';
 import { Spending } from '../spend/spending.ts';

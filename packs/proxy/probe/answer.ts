@@ -1,5 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { PROBE_VARIABLE } from '../../../core/packs/session.ts';
+import { PROBE_VARIABLE } from '../../../core/session/session.ts';
 import type { Wire } from '../../../core/wires/wire.ts';
 import { keysOf } from '../archive/keys.ts';
 import { MAX_BODY_BYTES, readAll } from '../hop/body.ts';

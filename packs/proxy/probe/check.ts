@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import * as v from 'valibot';
 import { messageOf, ToolkitError } from '../../../core/errors.ts';
-import { hostNamed } from '../../../core/hosts/registry.ts';
-import type { Routing } from '../../../core/hosts/routing.ts';
 import { accessOf, type Relay, type Route } from '../../../core/installation/relay.ts';
 import { grouped } from '../../../core/kernel/text.ts';
-import type { LifecycleContext, RouteCheck, ShellSample } from '../../../core/packs/lifecycle.ts';
-import { validateJson } from '../../../core/validate.ts';
+import type { LifecycleContext, RouteCheck, ShellSample } from '../../../core/session/lifecycle.ts';
+import { validateJson } from '../../../core/text/validate.ts';
 import { wireFor } from '../../../core/wires/registry.ts';
+import { hostNamed } from '../../../hosts/registry.ts';
+import type { Routing } from '../../../hosts/routing.ts';
 import { call, challenge } from '../daemon/client.ts';
 import { isCurrent } from '../daemon/control.ts';
 import { PROBE_HEADER } from '../daemon/protocol.ts';

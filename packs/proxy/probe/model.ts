@@ -1,7 +1,7 @@
-import { hostNamed } from '../../../core/hosts/registry.ts';
-import type { Traffic } from '../../../core/hosts/routing.ts';
-import type { Home } from '../../../core/installation/home.ts';
 import type { Relay, Route } from '../../../core/installation/relay.ts';
+import type { Home } from '../../../core/system/home.ts';
+import { hostNamed } from '../../../hosts/registry.ts';
+import type { Traffic } from '../../../hosts/routing.ts';
 import { Records, recordsExist } from '../records/records.ts';
 
 /** The model that a route is used for: the one in the host's config, else the one last seen, else the host's default. */

@@ -1,4 +1,4 @@
-import type { ShellSample } from '../../../core/packs/lifecycle.ts';
+import type { ShellSample } from '../../../core/session/lifecycle.ts';
 
 const OLD_RESULT = 'An old line.\n'.repeat(400);
 const EXPAND = 'mcp__toolkit__expand';

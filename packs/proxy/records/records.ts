@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import type { Home } from '../../../core/installation/home.ts';
 import { type Database, openDatabase } from '../../../core/store/database.ts';
 import type { KeptDatabase } from '../../../core/store/kept-database.ts';
 import { statementCache } from '../../../core/store/statements.ts';
+import type { Home } from '../../../core/system/home.ts';
 import { DAY_MS } from '../../../core/time.ts';
 import { PACK } from '../name.ts';
 import { CHARGES_TABLE, Charges } from './charges.ts';

@@ -1,5 +1,5 @@
-import type { Env } from '../../../core/installation/home.ts';
 import type { Prepare } from '../../../core/store/statements.ts';
+import type { Env } from '../../../core/system/home.ts';
 import type { SessionKey } from './sessions.ts';
 
 export const SESSION_LIMITS_TABLE = `

@@ -1,4 +1,4 @@
-import type { Env } from '../../../core/installation/home.ts';
+import type { Env } from '../../../core/system/home.ts';
 
 /** Runs one of the system's own programs, and returns what it printed. Throws if it fails. */
 export type Run = (program: string, ...args: string[]) => Promise<string>;

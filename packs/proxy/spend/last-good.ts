@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { readIfPresent } from '../../../core/files/read.ts';
-import { replaceFile } from '../../../core/files/replace.ts';
-import type { Home } from '../../../core/installation/home.ts';
+import { readIfPresent } from '../../../core/system/files/read.ts';
+import { replaceFile } from '../../../core/system/files/replace.ts';
+import type { Home } from '../../../core/system/home.ts';
 import { PACK } from '../name.ts';
 
 const LastGoodSchema = v.object({

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
 import { Config } from '../../../core/config/config.ts';
+import { type PriceOverrides, priceOverrides } from '../../../core/config/price-settings.ts';
 import { envNameOf, type Setting } from '../../../core/config/setting.ts';
 import { messageOf } from '../../../core/errors.ts';
-import { decodeText, readIfPresent } from '../../../core/files/read.ts';
-import type { Env, Home } from '../../../core/installation/home.ts';
-import { type PriceOverrides, priceOverrides } from '../../../core/prices/setting.ts';
+import { decodeText, readIfPresent } from '../../../core/system/files/read.ts';
+import type { Env, Home } from '../../../core/system/home.ts';
 import { spendAction, spendLimits } from '../settings.ts';
 import { keepLastGood, type LastGood, readLastGood } from './last-good.ts';
 

@@ -1,9 +1,9 @@
 import { messageOf } from '../../../core/errors.ts';
-import { keepFresh } from '../../../core/files/fresh.ts';
-import type { Env, Home } from '../../../core/installation/home.ts';
 import type { Origin } from '../../../core/kernel/events.ts';
 import { type Priceable, Prices } from '../../../core/prices/prices.ts';
 import { costOf } from '../../../core/prices/usage.ts';
+import { keepFresh } from '../../../core/system/files/fresh.ts';
+import type { Env, Home } from '../../../core/system/home.ts';
 import type { Charge } from '../records/charges.ts';
 import type { Records } from '../records/records.ts';
 import { Budgets, type Hold, limitsFor } from './budgets.ts';

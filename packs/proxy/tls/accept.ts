@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import type { Server } from 'node:http';
 import type { Socket } from 'node:net';
 import { createSecureContext, TLSSocket } from 'node:tls';
-import { keepFresh } from '../../../core/files/fresh.ts';
+import { keepFresh } from '../../../core/system/files/fresh.ts';
 import { keyFileIn } from './certificate.ts';
 
 /** The first byte of a TLS connection, with which no HTTP request begins. */

@@ -2,8 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createSecureContext } from 'node:tls';
-import { readIfPresent } from '../../../core/files/read.ts';
-import { replaceFile } from '../../../core/files/replace.ts';
+import { readIfPresent } from '../../../core/system/files/read.ts';
+import { replaceFile } from '../../../core/system/files/replace.ts';
 import { DAY_MS } from '../../../core/time.ts';
 
 /** Open sessions keep the certificate that they started with, so it is never renewed. */

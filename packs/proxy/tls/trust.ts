@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { getCACertificates } from 'node:tls';
-import { readIfPresent } from '../../../core/files/read.ts';
-import { replaceFile } from '../../../core/files/replace.ts';
-import { hostNamed } from '../../../core/hosts/registry.ts';
 import { accessOf, type Relay, type Route } from '../../../core/installation/relay.ts';
+import { readIfPresent } from '../../../core/system/files/read.ts';
+import { replaceFile } from '../../../core/system/files/replace.ts';
+import { hostNamed } from '../../../hosts/registry.ts';
 import { ensureCertificate } from './certificate.ts';
 
 /** Of Debian and its kin, of Red Hat's, and of SUSE. */

@@ -6,8 +6,8 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { Header } from 'tar';
 import { writeArchive } from '../../../build/archive.ts';
 import { developmentKey } from '../../../build/keys.ts';
-import { digestOf } from '../../../core/files/digest.ts';
-import { signatureFile } from '../../../core/release/signature.ts';
+import { signatureFile } from '../../../core/installation/signature.ts';
+import { digestOf } from '../../../core/system/files/digest.ts';
 
 const [how, from, to] = process.argv.slice(2);
 const index = JSON.parse(readFileSync(join(from, 'index.json'), 'utf8'));

@@ -4,9 +4,9 @@ import { onTestFinished } from 'vitest';
 import { Config } from '../../../core/config/config.ts';
 import { exclusionsIn } from '../../../core/config/switches.ts';
 import { projectRuleFiles, trustRules } from '../../../core/config/trust.ts';
-import { Home } from '../../../core/installation/home.ts';
 import { dispatch } from '../../../core/kernel/dispatch.ts';
 import { Store } from '../../../core/store/store.ts';
+import { Home } from '../../../core/system/home.ts';
 import { pack } from '../../../packs/hooks/pack.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
 

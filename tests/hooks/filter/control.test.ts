@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { expandTool } from '../../../core/archive/expand-tool.ts';
+import { expandTool } from '../../../core/session/expand-tool.ts';
 import { findings } from '../../../packs/hooks/findings.ts';
 import { pack } from '../../../packs/hooks/pack.ts';
 import { noisyTestRun } from '../../harness/samples.ts';

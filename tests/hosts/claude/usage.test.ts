@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { hosts } from '../../../core/hosts/registry.ts';
+import { hosts } from '../../../hosts/registry.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
 import { statsOfOutput } from '../usage.ts';
 import { claude } from './claude.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { hosts } from '../../../core/hosts/registry.ts';
+import { hosts } from '../../../hosts/registry.ts';
 import { startModel } from '../../harness/model/mock.ts';
 import { responses } from '../../harness/model/responses.ts';
 import { Sandbox } from '../../harness/sandbox.ts';

@@ -1,8 +1,8 @@
 import { counted, grouped } from '../../../../core/kernel/text.ts';
 import { PRICE_LIST } from '../../../../core/prices/prices.ts';
 import { sum } from '../../../../core/sum.ts';
-import { NO_LOCAL_USAGE, periodText } from '../../../measure/views/sources.ts';
 import { shortPath } from '../../../views/text.ts';
+import { NO_LOCAL_USAGE, periodText } from '../../../views/usage/sources.ts';
 import type { Facts } from '../../facts/facts.ts';
 import type { Basis } from '../../facts/steps.ts';
 import { badge, card, clipped, columns, longTable, type Section } from '../blocks.ts';

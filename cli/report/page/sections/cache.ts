@@ -1,9 +1,9 @@
 import { counted, grouped } from '../../../../core/kernel/text.ts';
 import { sum } from '../../../../core/sum.ts';
-import { ratio } from '../../../measure/statistics.ts';
-import type { CacheHealth } from '../../../measure/stats/cache-health.ts';
-import { extraCostCells } from '../../../measure/views/cache.ts';
-import { dollars, duration, percent, tokens } from '../../../measure/views/figures.ts';
+import { ratio } from '../../../../engines/statistics.ts';
+import type { CacheHealth } from '../../../../engines/usage/stats/cache-health.ts';
+import { dollars, duration, percent, tokens } from '../../../views/figures.ts';
+import { extraCostCells } from '../../../views/usage/cache.ts';
 import type { Facts } from '../../facts/facts.ts';
 import { card, columns, longTable, note, type Section, sessionName, table, withBar } from '../blocks.ts';
 import { needsTranscripts } from '../coverage.ts';

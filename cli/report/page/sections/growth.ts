@@ -1,7 +1,7 @@
 import { counted } from '../../../../core/kernel/text.ts';
-import { tokens } from '../../../measure/views/figures.ts';
-import { costCell } from '../../../measure/views/stats.ts';
+import { tokens } from '../../../views/figures.ts';
 import { shortPath } from '../../../views/text.ts';
+import { costCell } from '../../../views/usage/stats.ts';
 import type { Facts } from '../../facts/facts.ts';
 import type { Growth } from '../../facts/growth.ts';
 import { badge, card, chart, clipped, hostTitle, legend, note, type Section, sessionName } from '../blocks.ts';

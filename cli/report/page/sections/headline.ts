@@ -1,9 +1,9 @@
 import { counted } from '../../../../core/kernel/text.ts';
 import { contextOf } from '../../../../core/prices/usage.ts';
-import { MIN_SESSIONS } from '../../../measure/statistics.ts';
-import { estimatedCost, percent, range, tokens } from '../../../measure/views/figures.ts';
-import { defaultModelsText, shortenedText } from '../../../measure/views/replay.ts';
-import { totalCell } from '../../../measure/views/stats.ts';
+import { MIN_SESSIONS } from '../../../../engines/statistics.ts';
+import { estimatedCost, percent, range, tokens } from '../../../views/figures.ts';
+import { defaultModelsText, shortenedText } from '../../../views/replay.ts';
+import { totalCell } from '../../../views/usage/stats.ts';
 import type { Facts } from '../../facts/facts.ts';
 import type { Basis } from '../../facts/steps.ts';
 import { badge } from '../blocks.ts';

@@ -1,11 +1,11 @@
 import { counted, grouped } from '../../../../core/kernel/text.ts';
 import { sum } from '../../../../core/sum.ts';
-import type { Replay } from '../../../measure/replay/replay.ts';
-import type { Saving } from '../../../measure/replay/saving.ts';
-import { type Interval, MIN_SESSIONS } from '../../../measure/statistics.ts';
-import type { PackSaving } from '../../../measure/stats/pack-saving.ts';
-import { dollars, estimatedCost, percent, range } from '../../../measure/views/figures.ts';
-import { modelCheckText, worthText } from '../../../measure/views/replay.ts';
+import type { Replay } from '../../../../engines/replay/replay.ts';
+import type { Saving } from '../../../../engines/replay/saving.ts';
+import { type Interval, MIN_SESSIONS } from '../../../../engines/statistics.ts';
+import type { PackSaving } from '../../../../engines/usage/stats/pack-saving.ts';
+import { dollars, estimatedCost, percent, range } from '../../../views/figures.ts';
+import { modelCheckText, worthText } from '../../../views/replay.ts';
 import type { BarsSpec } from '../../chart-spec.ts';
 import type { Facts } from '../../facts/facts.ts';
 import { badge, card, chart, folded, note, type Section, table } from '../blocks.ts';

@@ -1,5 +1,5 @@
-import { ratio } from '../../../measure/statistics.ts';
-import type { Row } from '../../../measure/stats/stats.ts';
+import { ratio } from '../../../../engines/statistics.ts';
+import type { Row } from '../../../../engines/usage/stats/stats.ts';
 import { shortPath } from '../../../views/text.ts';
 import type { Facts } from '../../facts/facts.ts';
 import { allTokens, BILLED_HEADINGS, billedCells, hasPrices } from '../billed.ts';

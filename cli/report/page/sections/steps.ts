@@ -1,4 +1,4 @@
-import { percent } from '../../../measure/views/figures.ts';
+import { percent } from '../../../views/figures.ts';
 import type { Facts } from '../../facts/facts.ts';
 import { type Step, stepsFor } from '../../facts/steps.ts';
 import { badge, clipped, note, type Section } from '../blocks.ts';

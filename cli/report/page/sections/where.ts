@@ -1,8 +1,8 @@
 import { grouped } from '../../../../core/kernel/text.ts';
 import { sum } from '../../../../core/sum.ts';
-import { ratio } from '../../../measure/statistics.ts';
-import type { Share, Where } from '../../../measure/stats/where.ts';
-import { dollars, estimatedCost, percent, tokens } from '../../../measure/views/figures.ts';
+import { ratio } from '../../../../engines/statistics.ts';
+import type { Share, Where } from '../../../../engines/usage/stats/where.ts';
+import { dollars, estimatedCost, percent, tokens } from '../../../views/figures.ts';
 import type { Bill } from '../../facts/bill.ts';
 import type { Facts } from '../../facts/facts.ts';
 import { hasPrices } from '../billed.ts';

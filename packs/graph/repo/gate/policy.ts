@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import { didYouMean, nearest } from '../../../../core/nearest.ts';
-import { strictTable } from '../../../../core/validate.ts';
+import { didYouMean, nearest } from '../../../../core/text/nearest.ts';
+import { strictTable } from '../../../../core/text/validate.ts';
 import { level } from '../receipts/gate.ts';
 import { METRICS, type MetricName } from './metrics.ts';
 

@@ -1,12 +1,12 @@
 import { copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ToolkitError } from '../../../../core/errors.ts';
-import { pathWithin } from '../../../../core/files/paths.ts';
-import { listIfPresent } from '../../../../core/files/read.ts';
-import { scratchFolder } from '../../../../core/files/scratch.ts';
-import { gitDirOf, sharedDirOf } from '../../../../core/git/folders.ts';
-import { findGit, MAX_OUTPUT_BYTES, runGit } from '../../../../core/git/run.ts';
-import { projectRoot } from '../../../../core/project.ts';
+import { pathWithin } from '../../../../core/system/files/paths.ts';
+import { listIfPresent } from '../../../../core/system/files/read.ts';
+import { scratchFolder } from '../../../../core/system/files/scratch.ts';
+import { gitDirOf, sharedDirOf } from '../../../../core/system/git/folders.ts';
+import { findGit, MAX_OUTPUT_BYTES, runGit } from '../../../../core/system/git/run.ts';
+import { projectRoot } from '../../../../core/system/project.ts';
 import { CAUSES, type Lack } from '../capabilities.ts';
 
 type Cause = Extract<Lack, { status: 'unavailable' }>['reason'];

@@ -1,8 +1,8 @@
 import type { Stats } from 'node:fs';
 import { join } from 'node:path';
-import { pathWithin } from '../../../../core/files/paths.ts';
-import { listIfPresent } from '../../../../core/files/read.ts';
-import { projectRoot } from '../../../../core/project.ts';
+import { pathWithin } from '../../../../core/system/files/paths.ts';
+import { listIfPresent } from '../../../../core/system/files/read.ts';
+import { projectRoot } from '../../../../core/system/project.ts';
 import { scopeOf } from '../../answers/scope.ts';
 import { byPath } from '../../files/order.ts';
 import type { SkipReason } from '../../files/skip.ts';

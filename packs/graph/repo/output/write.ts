@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { messageOf, nextStepFor, ToolkitError, UsageError } from '../../../../core/errors.ts';
-import { pathWithin } from '../../../../core/files/paths.ts';
-import { renameWhenFree } from '../../../../core/files/rename.ts';
+import { pathWithin } from '../../../../core/system/files/paths.ts';
+import { renameWhenFree } from '../../../../core/system/files/rename.ts';
 import { realPathOf } from '../../files/root.ts';
 import { firstBytes, textFrom } from '../../files/text.ts';
 import { isVersionControl, statOf } from '../../files/walk.ts';

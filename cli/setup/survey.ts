@@ -1,0 +1,50 @@
+import { livePacks, readState } from '../../core/installation/state.ts';
+import { choosePlacements } from '../../engines/install/plan/hosts.ts';
+import { shippedPacks } from '../../engines/replay/contenders.ts';
+import { HOST_DEFAULT } from '../../engines/replay/pricing.ts';
+import { replay } from '../../engines/replay/replay.ts';
+import type { Net } from '../../engines/replay/saving.ts';
+import type { Scope } from '../../engines/usage/sources/scope.ts';
+import { hosts as allHosts, hostNamed } from '../../hosts/registry.ts';
+import { billLine, outcomeText, pricedAsText, shortenedText } from '../views/replay.ts';
+import { paint, sentence, wrap } from '../views/text.ts';
+import { nothingFoundLines, skippedLines } from '../views/usage/sources.ts';
+import { type Offer, offersOf } from './offers.ts';
+
+/** Finds the hosts, replays their history, and prints each step as it ends. It changes nothing. */
+export async function survey(
+  scope: Scope,
+  print: (lines: string[]) => void,
+): Promise<{ hosts: string[]; offers: Offer[]; net: Net | null }> {
+  const { context } = scope;
+  const hosts = (await choosePlacements(undefined, context.env)).map(({ host }) => host);
+  const titles = hosts.map((host) => hostNamed(host).title).join(', ');
+  print(wrap(titles ? `Found ${titles}.` : 'No host was found on this machine.'));
+
+  const packs = await shippedPacks(context);
+  const report = await replay(scope, packs, HOST_DEFAULT);
+  const offers = offersOf(packs, report, new Set(livePacks(readState(context.home)).keys()));
+  // A host with no known default keeps the models that it used.
+  const defaults = Object.values(allHosts).map(({ defaultModel }) => defaultModel);
+  const basis = report.pricedAs?.models.some((model) => defaults.includes(model)) ? "on today's default models " : '';
+  const history =
+    report.billed.requests > 0
+      ? [
+          ...wrap(sentence(`${basis}the packs ${outcomeText(report.saved.net)}`)).map((line) => paint('bold', line)),
+          ...wrap(
+            `Replayed ${billLine(report)}.${pricedAsText(report)} The savings are simulated; "replay --as ${HOST_DEFAULT}" has the details. ${shortenedText(report) ?? ''}`.trim(),
+          ),
+        ]
+      : nothingFoundLines(scope);
+  print([...history, ...skippedLines(scope), '']);
+  for (const { name, description, finding, installed, suggested } of offers) {
+    const note = installed ? ' (installed)' : suggested ? ' (suggested)' : '';
+    print([
+      `${paint('bold', name)}${note}`,
+      ...wrap(description, '  '),
+      ...wrap(`It ${finding.replace(/^unmeasured/, 'is $&')}.`, '  '),
+      '',
+    ]);
+  }
+  return { hosts, offers, net: report.billed.requests > 0 ? report.saved.net : null };
+}

@@ -1,0 +1,77 @@
+import { counted, grouped } from '../../../core/kernel/text.ts';
+import { type Carried, noneCarried, plus } from '../../../engines/usage/context/carried.ts';
+import type { PackSaving } from '../../../engines/usage/stats/pack-saving.ts';
+import { estimatedCost, percent, range, tokens } from '../figures.ts';
+import { type Sheet, sheetOf, table } from '../table.ts';
+import { sizeText, wrap } from '../text.ts';
+
+export function packSavingLines({
+  name,
+  features,
+  toolCalls,
+  expandRate,
+  guardRate,
+  estimated,
+  unmeasured,
+  notes,
+}: PackSaving): string[] {
+  const said = notes.flatMap((note) => wrap(note));
+  if (features.length === 0)
+    return said.length > 0
+      ? said
+      : wrap(
+          `The ${name} pack has recorded nothing here, so its saving is unmeasured. "replay" estimates what it would save.`,
+        );
+  const rows = features.map((own) => [
+    own.name,
+    ...[own.acted, own.expanded, own.unreached, own.errors].map(grouped),
+    sizeText(own.bytesRemoved),
+    sizeText(own.bytesAdded),
+  ]);
+  const rates = [
+    expandRate === null ? '' : `Expand rate: ${percent(expandRate)} of shortened results.`,
+    guardRate === null ? '' : `Guard rate: ${percent(guardRate)} of ${counted(toolCalls, 'tool call')}.`,
+  ];
+  const lost = `Unmeasured: ${counted(unmeasured.decisions, 'change')} (${sizeText(unmeasured.bytesRemoved)} removed) with no transcript to price them in.`;
+  return [
+    ...table([['Recorded', 'Acted', 'Expanded', 'Unreached', 'Errors', 'Removed', 'Added'], ...rows]),
+    '',
+    ...wrap(rates.filter(Boolean).join(' ')),
+    ...(estimated ? ['', ...estimateLines(estimated)] : []),
+    ...(unmeasured.decisions > 0 ? wrap(lost) : []),
+    ...said,
+  ];
+}
+
+function estimateLines({
+  sessions,
+  removed,
+  fetchedBack,
+  added,
+  toolSchemas,
+  net,
+  interval,
+}: NonNullable<PackSaving['estimated']>): string[] {
+  const row = (label: string, carried: Carried, sign = 1): string[] => {
+    const signed = plus(noneCarried, carried, sign);
+    return [label, tokens(signed.tokenTurns), estimatedCost(signed)];
+  };
+  return [
+    ...table([
+      ['Estimated from those bytes', 'Token-turns', 'Dollars'],
+      row('Left out', removed),
+      row('Fetched back', fetchedBack, -1),
+      row('Injected text', added, -1),
+      row('Tool schemas', toolSchemas, -1),
+      row('Net saving', net),
+    ]),
+    '',
+    ...wrap(
+      `That is ${percent(net.costShare)} of the bill and ${percent(net.inputShare)} of the input of the ${counted(sessions, 'session')} in which the pack ran.${interval ? ` The 95% interval of the first is ${range(interval)}.` : ''}`,
+    ),
+  ];
+}
+
+export function packSavingSheet({ features }: PackSaving): Sheet {
+  return sheetOf(features, ['name', 'acted', 'expanded', 'unreached', 'errors', 'bytesRemoved', 'bytesAdded']);
+}

@@ -1,0 +1,216 @@
+import { dirname } from 'node:path';
+import { Config } from '../config/config.ts';
+import type { Setting } from '../config/setting.ts';
+import { whyOff } from '../config/switches.ts';
+import { noteCall, serverRole } from '../installation/activity.ts';
+import { announcePresence } from '../installation/presence.ts';
+import { covering, ownPacks, type Placement, readState, type State } from '../installation/state.ts';
+import { dispatch, type Outcome } from '../kernel/dispatch.ts';
+import type { AgentEvent, Origin } from '../kernel/events.ts';
+import { type Excludes, excluding } from '../kernel/exclusions.ts';
+import type { Feature } from '../kernel/feature.ts';
+import { wasReplaced } from '../store/database.ts';
+import { retentionOf } from '../store/retention.ts';
+import { Store } from '../store/store.ts';
+import { traceRulesOf } from '../store/trace-rules.ts';
+import { keepFresh } from '../system/files/fresh.ts';
+import type { Env, Home } from '../system/home.ts';
+import type { PackCode, PackContext, PackLoaders } from './pack.ts';
+import { featurePorts } from './ports.ts';
+import { recordOutcome } from './recording.ts';
+import { exclusionsOf, rememberExclusions } from './session-exclusions.ts';
+import type { Tool } from './tool.ts';
+
+/** Set by `status` on the processes that it drives: they do all their work, and leave no row behind. */
+export const PROBE_VARIABLE = 'TOOLKIT_PROBE';
+/** The throwaway database that they share, since a hook and the server that expands may be two processes. */
+export const PROBE_STORE_VARIABLE = 'TOOLKIT_PROBE_STORE';
+
+const HOOK_BUSY_MS = 400;
+
+interface Built {
+  state: State;
+  config: Config;
+  features: Feature[];
+  settings: Setting[];
+}
+
+/** The installed packs, at work in one project. State, config and the off switch are read anew when they change. */
+export class PackSession {
+  readonly home: Home;
+  readonly project: string;
+  readonly env: Env;
+  readonly state: () => State;
+  private readonly config: () => Config;
+  private readonly loaders: PackLoaders;
+  private host: string | undefined;
+  private opened: Store | undefined;
+  private built: Built | undefined;
+
+  constructor(home: Home, project: string, loaders: PackLoaders, env: Env = process.env) {
+    this.home = home;
+    this.project = project;
+    this.env = env;
+    this.loaders = loaders;
+    this.state = keepFresh([home.stateFile], () => readState(home));
+    this.config = keepFresh(Config.files(home, project), () => Config.load(home, project, env));
+  }
+
+  get isProbe(): boolean {
+    return this.env[PROBE_VARIABLE] === '1';
+  }
+
+  get context(): PackContext {
+    const probeStore = this.isProbe ? this.env[PROBE_STORE_VARIABLE] : undefined;
+    const scratch = probeStore ? dirname(probeStore) : undefined;
+    const { home, project, host } = this;
+    return { home, project, host, scratch, config: this.config(), store: () => this.store() };
+  }
+
+  /** `hookOf` is the host whose hook brought the event. Packs share hooks, and each acts only where it is wired. */
+  async dispatch(event: AgentEvent, hookOf?: string, chosen?: (feature: Feature) => boolean): Promise<Outcome> {
+    // First of all: toolkit may be switched on, or a broken file mended, before this session's next hook.
+    this.rememberExclusions(event.origin);
+    if (this.home.isOff) return { rows: [] };
+    let built: Built;
+    try {
+      built = await this.build();
+    } catch (error) {
+      if ('call' in event) throw error;
+      return this.dispatchEssential(event, hookOf);
+    }
+    const wired = built.features.filter(({ pack }) => !hookOf || this.isWired(pack, hookOf));
+    const features = chosen ? wired.filter(chosen) : wired;
+    const lineup = { wired, features, settings: built.settings };
+    return dispatch(event, features, {
+      ...featurePorts(this.context),
+      exclusions: (origin) => exclusionsOf(this.home, built.config, this.env, origin),
+      record: (_event, _rows, outcome) =>
+        recordOutcome(event, outcome, { ...this.context, isStoreOpen: this.opened !== undefined }, lineup),
+    });
+  }
+
+  /** For a pack that meets calls outside dispatch, as the proxy does in a request's history. */
+  excludes(origin: Origin, pack: string): Excludes {
+    return excluding(() => {
+      const off = whyOff(this.config(), pack);
+      return off ? { all: off, entries: [] } : exclusionsOf(this.home, this.config(), this.env, origin);
+    });
+  }
+
+  /** For `status`, which reports when each host last really called. */
+  noteCall(host: string, moment: 'hook' | 'server'): void {
+    if (moment === 'server') this.host = host;
+    if (this.isProbe) return;
+    noteCall(this.home, this.state(), host, this.project, moment);
+    if (moment === 'server') announcePresence(this.home, serverRole(host, this.project));
+  }
+
+  async tools(): Promise<Tool[]> {
+    const toolsOf = async (isOn: boolean): Promise<Tool[]> => {
+      const packs = await this.installedCode((name) => this.isWired(name) && this.isOn(name) === isOn);
+      return (await Promise.all(packs.map((pack) => pack.tools()))).flat();
+    };
+    // What a pack left out before it was switched off has to come back.
+    const kept = (await toolsOf(false)).filter(({ name }) => name === 'expand');
+    return [...new Set([...(await toolsOf(true)), ...kept])];
+  }
+
+  /** While one process holds the database, a command hook need not create and then fold back its write-ahead log. */
+  keepStoreOpen(): void {
+    try {
+      // Folding it back waits for the disk, and at SQLite's default that would fall on one call in sixty.
+      this.store().db.pragma('wal_autocheckpoint = 4000');
+    } catch {
+      // The first call that needs the store meets the same fault, and deals with it.
+    }
+  }
+
+  async prepare(): Promise<void> {
+    if (this.isProbe) return;
+    for (const pack of await this.installedCode()) pack.accompany?.(this.home).catch(() => {});
+    if (this.home.isOff) return;
+    await Promise.allSettled(
+      (await this.installedCode((name) => this.isOn(name))).map((pack) => pack.prepare?.(this.context)),
+    );
+  }
+
+  close(): void {
+    this.opened?.[Symbol.dispose]();
+    this.opened = undefined;
+  }
+
+  /** With the settings broken, only what the agent cannot work without still runs, on the defaults. */
+  private async dispatchEssential(event: AgentEvent, hookOf?: string): Promise<Outcome> {
+    const context = { home: this.home, project: this.project, config: new Config(), store: () => this.store() };
+    const code = await this.installedCode((name) => !hookOf || this.isWired(name, hookOf));
+    const features = code.flatMap((pack) => pack.features(context)).filter(({ essential }) => essential);
+    return dispatch(event, features, { ...featurePorts(context), record: () => {} });
+  }
+
+  private rememberExclusions(origin: Origin): void {
+    try {
+      if (!this.isProbe) rememberExclusions(this.home, this.env, origin);
+    } catch {
+      // Where this small file cannot be written, the archive beside it cannot be either. A damaged one excludes all.
+    }
+  }
+
+  private isOn(pack: string): boolean {
+    try {
+      return whyOff(this.config(), pack) === undefined;
+    } catch {
+      // Its tools stay listed, and a call to one names the fault in the settings.
+      return true;
+    }
+  }
+
+  private isWired(pack: string, host?: string): boolean {
+    const { packs } = this.state();
+    const isHere = (placements: readonly Placement[]): boolean =>
+      covering(placements, this.project).some((one) => (host ?? one.host) === one.host);
+    const own = packs[pack]?.placements ?? [];
+    if (own.length > 0) return isHere(own);
+    // A pack that is in no host was wired by hand, unless the hook is there for another pack.
+    return !host || this.isProbe || !Object.values(packs).some(({ placements }) => isHere(placements));
+  }
+
+  private installedCode(wanted: (pack: string) => boolean = () => true): Promise<PackCode[]> {
+    const names = [...ownPacks(this.state()).keys()].filter(wanted);
+    return Promise.all(names.flatMap((name) => this.loaders[name]?.() ?? []));
+  }
+
+  private async build(): Promise<Built> {
+    const state = this.state();
+    const context = this.context;
+    if (this.built?.state !== state || this.built.config !== context.config) {
+      const code = await this.installedCode();
+      const features = code
+        .flatMap((pack) => pack.features(context))
+        .filter(({ pack, essential }) => essential || this.isOn(pack));
+      this.built = { state, config: context.config, features, settings: code.flatMap((pack) => pack.settings) };
+    }
+    return this.built;
+  }
+
+  private store(): Store {
+    // A database that was deleted or repaired under us would take originals that no other process can read.
+    if (this.opened && !this.isProbe && wasReplaced(this.opened.db)) this.close();
+    // The disk may have room again.
+    if (this.opened?.db.readonly) this.close();
+    this.opened ??= this.openStore();
+    return this.opened;
+  }
+
+  private openStore(): Store {
+    const options = {
+      retention: () => retentionOf(this.config()),
+      tracing: () => traceRulesOf(this.config()),
+      busyMs: HOOK_BUSY_MS,
+    };
+    if (!this.isProbe) return new Store(this.home, options);
+    using real = new Store(this.home, options);
+    real.assertWritable();
+    return new Store(this.home, { ...options, inMemory: true, elsewhere: this.env[PROBE_STORE_VARIABLE] });
+  }
+}

@@ -1,0 +1,27 @@
+import type * as v from 'valibot';
+import type { PackContext } from './pack.ts';
+
+export const SERVER_NAME = 'toolkit';
+
+/** Hosts call this tool as a warm hook. It is never listed, so the model neither sees it nor pays for it. */
+export const HOOK_TOOL = 'hook';
+
+/** Names the project, for a host that starts the server in another folder. */
+export const WORKSPACE_VARIABLE = 'TOOLKIT_WORKSPACE';
+
+export interface Tool<Input = unknown> {
+  name: string;
+  description: string;
+  readOnly: boolean;
+  /** Asks the host not to hide the tool behind its tool search. */
+  alwaysLoad?: boolean;
+  /** Asks the host to pass on results up to this length. */
+  maxCharacters?: number;
+  input: v.GenericSchema<unknown, Input>;
+  /** Returns text only, since hosts show either text or structured content and never both. */
+  call(input: Input, context: PackContext): Promise<string>;
+}
+
+export function defineTool<Input>(tool: Tool<Input>): Tool {
+  return tool as Tool;
+}

@@ -1,0 +1,32 @@
+import type { Store } from './store.ts';
+
+const MOST = 12;
+const ID = /^[0-9a-f]{10,64}$/;
+
+export interface Original {
+  id: string;
+  tool: string;
+  reason: string;
+  bytes: number;
+}
+
+/**
+ * What was archived from a command or a path, for a model that no longer sees the notice, as after a compaction. The
+ * likeliest comes first: the newest that is not an edit's.
+ */
+export function originalsOf(store: Store, subject: string, project: string): Original[] {
+  if (subject === '' || ID.test(subject)) return [];
+  const find = (match: string): Original[] =>
+    store.db
+      .prepare<object, Original>(`
+        SELECT id, tool, reason, bytes_before AS bytes, max(decisions.rowid) AS newest
+        FROM original_owners JOIN decisions ON archive_id = id AND decisions.project = original_owners.project
+        WHERE original_owners.project = @project AND ${match}
+        GROUP BY id ORDER BY reason LIKE '% edit result', reason LIKE '% edit input', newest DESC LIMIT ${MOST}`)
+      .all({ subject, project });
+  const exact = find('subject = @subject');
+  // The model may give the start of a long command, or the end of a path.
+  return exact.length > 0
+    ? exact
+    : find("(instr(subject, @subject) = 1 OR substr(subject, -length(@subject) - 1) = '/' || @subject)");
+}

@@ -1,0 +1,23 @@
+import { readState } from '../../../core/installation/state.ts';
+import type { Context } from '../../context.ts';
+import { choosePlacements } from '../../install/plan/hosts.ts';
+import { distinctPlacements } from '../../install/plan/wiring.ts';
+import { checkDatabases } from './databases.ts';
+import type { Finding } from './finding.ts';
+import { checkHostVersions } from './host-versions.ts';
+import { checkConfig, checkDigests, checkWiring } from './installation.ts';
+import { checkRivals } from './rivals.ts';
+
+export async function checkHealth(context: Context): Promise<Finding[]> {
+  const state = readState(context.home);
+  const wired = Object.values(state.packs).flatMap(({ placements }) => placements);
+  const placements = distinctPlacements([...wired, ...(await choosePlacements(undefined, context.env))]);
+  return [
+    ...(await checkDigests(context, state)),
+    ...(await checkWiring(context, state)),
+    ...(await checkDatabases(context)),
+    ...(await checkConfig(context)),
+    ...(await checkHostVersions(placements, context.env)),
+    ...(await checkRivals(context, state, placements)),
+  ];
+}

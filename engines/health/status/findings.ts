@@ -1,0 +1,40 @@
+import { messageOf } from '../../../core/errors.ts';
+import type { Finding } from '../../../core/session/pack.ts';
+import { PackSession } from '../../../core/session/session.ts';
+import { packLoaders } from '../../../packs/registry.ts';
+import type { Context } from '../../context.ts';
+import { switchFindings } from './switches.ts';
+import type { Verdict } from './verdict.ts';
+
+/** What a pack finds wrong with its own setup, which no probe would show. */
+export async function findingsOf({ home, project, env }: Context, name: string): Promise<Finding[]> {
+  const session = new PackSession(home, project, packLoaders, env);
+  try {
+    const pack = await packLoaders[name]?.();
+    if (!pack) return [];
+    return [...(await switchFindings(name, pack, session)), ...((await pack.findings?.(session.context)) ?? [])];
+  } catch (error) {
+    return [{ reason: `inconclusive: its own checks failed: ${messageOf(error)}` }];
+  } finally {
+    session.close();
+  }
+}
+
+/** A finding that stops the pack is its verdict, since the probe could only fail. */
+export function stoppedBy(findings: readonly Finding[]): Verdict | undefined {
+  const stop = findings.find(({ stops }) => stops);
+  return stop && { state: 'inert', reason: stop.reason, step: stop.step, awaitsUser: true };
+}
+
+/** Other findings make a working pack degraded, and are named beside a worse verdict. */
+export function withFindings(verdict: Verdict, findings: readonly Finding[]): Verdict {
+  const named = findings.filter(({ stops }) => !stops);
+  if (named.length === 0) return verdict;
+  const reasons = named.map(({ reason }) => reason);
+  const step = [...new Set([verdict, ...named].flatMap((source) => source.step ?? []))].join(' ') || undefined;
+  // A fault that a finding names would outlast the usual repair.
+  const fix = (verdict.awaitsUser && verdict.fix) || (named.find((finding) => finding.fix)?.fix ?? verdict.fix);
+  return verdict.state === 'working'
+    ? { ...verdict, state: 'degraded', reason: reasons.join('; '), fix, step, awaitsUser: true }
+    : { ...verdict, reason: [verdict.reason, ...reasons].join('; '), fix, step };
+}

@@ -1,0 +1,103 @@
+import { type PackRecord, type ReleasedPack, readState, type State } from '../../../core/installation/state.ts';
+import type { Finding } from '../../../core/session/pack.ts';
+import { hosts } from '../../../hosts/registry.ts';
+import { packLoaders } from '../../../packs/registry.ts';
+import type { Context } from '../../context.ts';
+import { choosePlacements } from '../../install/plan/hosts.ts';
+import { lastCallOf } from './activity.ts';
+import { databaseCheck, fullArchive } from './databases.ts';
+import { findingsOf, stoppedBy, withFindings } from './findings.ts';
+import { checkHost, rehearse } from './host.ts';
+import { faultInInstallation } from './installation.ts';
+import { inertFrom, type Verdict, worstOf } from './verdict.ts';
+
+export interface HostStatus extends Verdict {
+  host: string;
+  scope: 'user' | 'project';
+  project?: string;
+  /** When the host last really called us, null if it has not since it was wired. Absent where we could not know. */
+  lastCall?: string | null;
+}
+
+export interface PackStatus extends Verdict {
+  name: string;
+  version: string | null;
+  hosts: HostStatus[];
+}
+
+/** The state of the named packs, or of all that are installed or compiled in. */
+export async function statusOf(context: Context, names?: readonly string[]): Promise<PackStatus[]> {
+  const state = readState(context.home);
+  const checkDatabases = databaseCheck(context);
+  const statuses: PackStatus[] = [];
+  for (const name of names ?? new Set([...Object.keys(packLoaders), ...Object.keys(state.packs)])) {
+    const record = state.packs[name];
+    const found = record
+      ? await check(context, state, name, record, await checkDatabases(name))
+      : notInstalled(context, name);
+    statuses.push({ name, version: record?.release?.manifest.version ?? null, ...found });
+  }
+  return statuses;
+}
+
+export function isHealthy({ state }: Verdict): boolean {
+  return state === 'working' || state === 'not-installed';
+}
+
+type Found = Omit<PackStatus, 'name' | 'version'>;
+
+function notInstalled(context: Context, name: string): Found {
+  return { state: 'not-installed', reason: 'not installed', fix: context.command(`plugin install ${name}`), hosts: [] };
+}
+
+async function check(
+  context: Context,
+  state: State,
+  name: string,
+  record: PackRecord,
+  inDatabases: readonly Finding[],
+): Promise<Found> {
+  // Naming the hosts keeps a repair from wiring one that the user left out. It mends the projects' wiring too.
+  const wired = [...new Set(record.placements.flatMap(({ host, project }) => (project ? [] : host)))];
+  const repair = context.command(`plugin install ${name} --host ${wired.join() || 'none'}`, true);
+  const damage = await faultInInstallation(context, state, name, record, repair);
+  const findings = [...inDatabases, ...(damage ? [] : await findingsOf(context, name))];
+  const archives = record.release?.manifest.wiring.tools.includes('expand');
+  if (archives && !damage && inDatabases.length === 0) findings.push(...fullArchive(context));
+  const fault = damage ?? stoppedBy(findings);
+  const pack = record.release;
+  const verdicts: Verdict[] = [];
+  const perHost: HostStatus[] = [];
+  for (const placement of record.placements) {
+    const { host, project } = placement;
+    const found = fault ?? (pack && (await checkHost(context, pack, placement, repair)));
+    if (!found) continue;
+    const verdict = withFindings(found, findings);
+    const called = pack && lastCallOf(context, pack.manifest, placement);
+    const lastCall = typeof called === 'number' ? new Date(called).toISOString() : called;
+    verdicts.push(verdict);
+    perHost.push({ host, scope: project ? 'project' : 'user', project, ...verdict, lastCall });
+  }
+  const worst = worstOf(verdicts) ?? withFindings(fault ?? (await unwired(context, pack, repair)), findings);
+  return { ...worst, hosts: perHost };
+}
+
+async function unwired(context: Context, pack: ReleasedPack | undefined, repair: string): Promise<Verdict> {
+  const supported = pack?.manifest.hosts.filter((host) => host in hosts) ?? [];
+  const detected = (await choosePlacements(undefined, context.env)).filter(({ host }) => supported.includes(host));
+  const [first] = supported;
+  if (!pack || !first) return { state: 'inert', reason: 'it supports no host that this toolkit knows' };
+  const wanted = detected.map(({ host }) => host).join() || first;
+  try {
+    return {
+      state: 'inert',
+      reason: 'it is wired into no host, though its commands work',
+      fix: context.command(`plugin install ${pack.manifest.name} --host ${wanted}`, true),
+      step: detected.length > 0 ? undefined : `No host was found here. Give --host yours: ${supported.join(', ')}.`,
+      awaitsUser: true,
+      proof: await rehearse(context, pack, first),
+    };
+  } catch (error) {
+    return inertFrom(error, repair);
+  }
+}

@@ -1,0 +1,27 @@
+import { messageOf, nextStepFor } from '../../../core/errors.ts';
+import type { Proof } from './probe.ts';
+
+const WORST_FIRST = ['inert', 'degraded', 'working', 'not-installed'] as const;
+
+export interface Verdict {
+  state: (typeof WORST_FIRST)[number];
+  reason: string;
+  /** The one command that repairs it. */
+  fix?: string;
+  /** What the user has to do, where no command of ours can. */
+  step?: string;
+  /** Nothing is wrong with what we installed: the rest is up to the user. */
+  awaitsUser?: boolean;
+  /** An entry of ours is gone from a host's file. A repair puts it back, and an update does not. */
+  isTakenOut?: boolean;
+  proof?: Proof;
+}
+
+export function worstOf<T extends Verdict>(verdicts: readonly T[]): T | undefined {
+  return verdicts.toSorted((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state))[0];
+}
+
+export function inertFrom(error: unknown, fix?: string): Verdict {
+  const step = nextStepFor(error);
+  return { state: 'inert', reason: messageOf(error).replace(/\.$/, ''), ...(step ? { step } : { fix }) };
+}

@@ -1,0 +1,36 @@
+import type { State } from '../../../core/installation/state.ts';
+import { listIfPresent } from '../../../core/system/files/read.ts';
+import { removeIfEmpty } from '../../../core/system/files/remove.ts';
+import type { Home } from '../../../core/system/home.ts';
+import { discard } from '../artifacts/discard.ts';
+
+const CACHED = /^\.?(?:code|sqlite)-[0-9a-f]{64}-/;
+/** It ends in the id of the process that was writing it. */
+const DRAFT = /[.-]\d+$/;
+
+/** Partial files, and the artifacts and programs that `state` does not name. */
+export function leftovers(home: Home, state: State): string[] {
+  const packs = [
+    ...Object.values(state.packs).map(({ release }) => release),
+    ...Object.values(state.previous?.packs ?? {}),
+  ];
+  const used = [state.runtime?.stored, state.previous?.runtime.stored, ...packs.flatMap((pack) => pack?.stored)];
+  const within = (
+    folder: 'staging' | 'artifacts' | 'cache' | 'programs',
+    isUsed: (name: string) => boolean,
+  ): string[] => listIfPresent(home.folder(folder)).flatMap((name) => (isUsed(name) ? [] : home.folder(folder, name)));
+  return [
+    ...within('staging', () => false),
+    ...within('artifacts', (id) => used.some((stored) => stored?.id === id)),
+    ...within(
+      'cache',
+      (name) => !CACHED.test(name) || (name.includes(state.runtime?.build ?? 'none') && !DRAFT.test(name)),
+    ),
+    ...within('programs', (name) => name in state.packs),
+  ];
+}
+
+export function sweep(home: Home, state: State): void {
+  for (const path of leftovers(home, state)) discard(path);
+  for (const folder of ['staging', 'artifacts', 'programs'] as const) removeIfEmpty(home.folder(folder));
+}

@@ -1,0 +1,52 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Entries } from '../../../core/installation/manifest.ts';
+import type { Runtime } from '../../../core/installation/state.ts';
+import { renameWhenFree } from '../../../core/system/files/rename.ts';
+import { executableName } from '../../../core/system/targets.ts';
+import type { Context } from '../../context.ts';
+import type { Fetch } from '../plan/plan.ts';
+import { readFrom } from '../source/read.ts';
+import { writeCarriedRuntime } from './carried-runtime.ts';
+import { discard } from './discard.ts';
+import { trialStart } from './trial-start.ts';
+import { unpack } from './unpack.ts';
+import { VerifiedFile } from './verified-file.ts';
+
+/** Fetches beside the destination, verifies, starts it if it is the runtime, and only then renames it into the store. */
+export async function obtain(context: Context, fetch: Fetch, runtime: Runtime | undefined): Promise<Entries> {
+  const { home, progress } = context;
+  discard(home.folder('staging', fetch.id));
+  const work = home.ensure('staging', fetch.id);
+  const files = join(work, 'files');
+  mkdirSync(files, { mode: 0o700 });
+  progress.start(fetch.label, fetch.artifact?.size);
+  try {
+    const entries = await stage(context, fetch, work, files);
+    if (runtime?.stored.id === fetch.id) {
+      await trialStart(join(files, executableName('toolkit', runtime.target)), runtime, join(work, 'home'));
+    }
+    const destination = join(home.ensure('artifacts'), fetch.id);
+    discard(destination);
+    renameWhenFree(files, destination);
+    return entries;
+  } finally {
+    progress.stop();
+    discard(work);
+  }
+}
+
+async function stage(context: Context, { source, artifact }: Fetch, work: string, files: string): Promise<Entries> {
+  if (!artifact) return writeCarriedRuntime(files);
+  const archive = join(work, 'archive');
+  await readFrom(context, source, artifact.file, async (body) => {
+    using file = new VerifiedFile(archive, artifact.file, artifact);
+    for await (const chunk of body as AsyncIterable<Buffer>) {
+      file.write(chunk);
+      context.progress.reach(file.size);
+    }
+    file.finish();
+  });
+  await unpack(archive, artifact, files);
+  return artifact.entries;
+}

@@ -1,0 +1,80 @@
+import type { Edit } from '../../../core/edits/edit.ts';
+import { UsageError } from '../../../core/errors.ts';
+import type { Placement, State } from '../../../core/installation/state.ts';
+import { inspectMachine, targetFor } from '../../../core/system/machine.ts';
+import { hostNamed } from '../../../hosts/registry.ts';
+import type { Context } from '../../context.ts';
+import { Draft } from './draft.ts';
+import { type ForeignRequest, type Provenance, takeForeign } from './foreign.ts';
+import { isOwnPack, releaseToInstall } from './own.ts';
+import type { Plan } from './plan.ts';
+import { followMoves } from './scopes.ts';
+import { takePack, takeRuntime } from './take.ts';
+import { distinctPlacements, isInPlace } from './wiring.ts';
+
+export interface PackRequest extends ForeignRequest {
+  /** Where to wire it, besides where it already is. */
+  placements: readonly Placement[];
+}
+
+export interface InstallRequest {
+  packs: readonly PackRequest[];
+  /** The source of the toolkit and its own packs. */
+  from?: string;
+  /** Also change the host settings that block the packs. */
+  unblock?: boolean;
+}
+
+export function isForeign(state: State, { name, from }: PackRequest): boolean {
+  return !isOwnPack(name) && (from !== undefined || name in state.packs);
+}
+
+/** Installs packs, or repairs those that are installed: the same plan does both. */
+export async function planInstall(context: Context, state: State, request: InstallRequest): Promise<Plan> {
+  const draft = new Draft(context.home, state);
+  await draftInstall(context, draft, request);
+  return draft.finish();
+}
+
+export async function draftInstall(context: Context, draft: Draft, request: InstallRequest): Promise<void> {
+  const target = targetFor(await inspectMachine());
+  const own = request.packs.filter((pack) => !isForeign(draft.before, pack));
+  const versioned = own.find(({ version }) => version !== undefined);
+  if (versioned) {
+    throw new UsageError(`${versioned.name} shares the version of toolkit.`, {
+      next: `To pin that: ${context.command(`update --to ${versioned.version}`)}`,
+    });
+  }
+  const names = own.map(({ name }) => name);
+  const release = own.length > 0 ? await releaseToInstall(context, draft, names, request.from) : undefined;
+  if (release) await takeRuntime(draft, release, target);
+
+  for (const pack of request.packs) {
+    const provenance = own.includes(pack)
+      ? { release: release ? await takePack(draft, release, pack.name, target) : draft.after.packs[pack.name]?.release }
+      : await takeForeign(context, draft, pack, target);
+    enter(draft, pack.name, provenance, pack.placements);
+    draft.asked.add(pack.name);
+    const record = draft.after.packs[pack.name];
+    if (request.unblock) record?.overrides.push(...(await liftsFor(record.placements, context.project)));
+  }
+}
+
+/** Records a pack as active, in the hosts that it has and in those that are added, as far as it supports them. */
+export function enter(draft: Draft, name: string, provenance: Provenance, added: readonly Placement[] = []): void {
+  followMoves(draft.after, added);
+  const known = draft.after.packs[name];
+  const supported = ({ host }: Placement): boolean => provenance.release?.manifest.hosts.includes(host) ?? false;
+  const placements = distinctPlacements([...(known?.placements ?? []), ...added]).filter(supported);
+  // An override that the user has since taken back is not made again unasked.
+  const overrides = (known?.overrides ?? []).filter(isInPlace);
+  draft.after.packs[name] = { phase: 'active', placements, overrides, ...provenance };
+}
+
+async function liftsFor(placements: readonly Placement[], here: string): Promise<Edit[]> {
+  const lifts: Edit[] = [];
+  for (const { host, paths, project = here } of placements) {
+    lifts.push(...(await hostNamed(host).setup()).blockers(paths, project, []).flatMap(({ lift }) => lift ?? []));
+  }
+  return lifts;
+}

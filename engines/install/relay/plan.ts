@@ -1,0 +1,133 @@
+import { randomBytes, randomInt } from 'node:crypto';
+import { createServer } from 'node:net';
+import { resolve } from 'node:path';
+import type { Edit } from '../../../core/edits/edit.ts';
+import type { Manifest } from '../../../core/installation/manifest.ts';
+import { accessOf, isTrustFile, ownUrl, type Relay, type Route } from '../../../core/installation/relay.ts';
+import type { Placement } from '../../../core/installation/state.ts';
+import type { Env, Home } from '../../../core/system/home.ts';
+import { hostNamed } from '../../../hosts/registry.ts';
+import type { Routing, Way } from '../../../hosts/routing.ts';
+
+/** Below the ports that systems hand out to clients. */
+const PORTS = [20_000, 32_000] as const;
+
+export async function freshAddress(): Promise<Pick<Relay, 'port' | 'token'>> {
+  for (let attempt = 0; ; attempt++) {
+    const port = randomInt(...PORTS);
+    const isFree = await new Promise((settle) => {
+      const server = createServer().once('error', () => settle(false));
+      server.listen(port, '127.0.0.1', () => server.close(() => settle(true)));
+    });
+    if (isFree || attempt === 20) return { port, token: randomBytes(16).toString('hex') };
+  }
+}
+
+export interface RelayRequest {
+  known: Relay | undefined;
+  placements: readonly Placement[];
+  bypassed: boolean;
+  env: Env;
+  /** The user is installing it now, so their shell speaks for their hosts. An update's or a hook's does not. */
+  afresh: boolean;
+  tlsDir?: string;
+}
+
+/** The routes for these hosts. A base URL that the user has put in a host's config always becomes the upstream. */
+export async function planRelay({ known, placements, bypassed, env, afresh, tlsDir }: RelayRequest): Promise<Relay> {
+  const routes: Route[] = [];
+  const declined: Relay['declined'] = [];
+  let leftBehind: Pick<Relay, 'port' | 'token'> | undefined;
+  for (const { host, paths, project } of placements) {
+    const routing = await hostNamed(host).routing?.();
+    if (!routing) continue;
+    if (project) {
+      declined.push({
+        host,
+        reason: 'it is wired for one project only: install without --scope project',
+      });
+      continue;
+    }
+    const found = routing.discover(paths, env);
+    const had = known?.routes.filter((route) => route.host === host && samePaths(route, paths)) ?? [];
+    // An update that brings TLS must not leave a host with a certificate that it cannot be given.
+    const isLeftOut = tlsDir && !known?.tlsDir && !routing.leavesBaseUrl && found.declined.length > 0;
+    if (known && !afresh && !isLeftOut) {
+      for (const route of had) {
+        const way = found.ways.find(({ provider }) => provider === route.provider);
+        const hasOwnCa = way?.caSetting && !isTrustFile(way.caSetting);
+        const upstream = upstreamOf(routing, { provider: route.provider, configured: way?.configured }, route);
+        routes.push({ ...route, ...upstream, ...(hasOwnCa && authoritiesOf(way, route)) });
+      }
+      declined.push(...known.declined.filter((entry) => entry.host === host));
+      continue;
+    }
+    const policy = routing.policyAgainst?.(paths);
+    // A route that was there is paused instead, which keeps its upstream for the day that the policy goes.
+    if (policy && had.length === 0) {
+      declined.push({ host, reason: policy });
+      continue;
+    }
+    declined.push(...found.declined.map((reason) => ({ host, reason })));
+    for (const way of found.ways) {
+      const { configured, inherited: _inherited, plugged, ...rest } = way;
+      const before = had.find(({ provider }) => provider === way.provider);
+      // Where we hide no base URL, one that the user has deleted is gone.
+      const isDeleted = routing.leavesBaseUrl && !configured && !before?.fromShell;
+      const { upstream, fromShell } = upstreamOf(routing, way, isDeleted ? undefined : before);
+      leftBehind ??= ownUrl(configured) ?? ownUrl(plugged);
+      const id = before?.id ?? unusedId(`${host}-${way.provider}`, [...routes, ...(known?.routes ?? [])]);
+      const route = { id, host, paths, upstream, fromShell, ...rest, ...authoritiesOf(way, before) };
+      if (upstream === undefined || isHttp(upstream)) routes.push(route);
+      else declined.push({ host, reason: `its base URL for ${way.provider} is not an HTTP or HTTPS address` });
+    }
+  }
+  const address = known ?? { ...(leftBehind ?? (await freshAddress())), secret: randomBytes(32).toString('hex') };
+  return { port: address.port, token: address.token, secret: address.secret, tlsDir, bypassed, routes, declined };
+}
+
+export function tlsDirFor(home: Home, pack: string, { wiring }: Manifest): string | undefined {
+  return wiring.tls ? home.folder('packs', pack, 'tls') : undefined;
+}
+
+/** Where the config or the shell shows a file of ours, the user's own is the one that it took the place of. */
+function authoritiesOf(way: Way, before: Route | undefined): Pick<Route, 'caFiles' | 'caSetting'> {
+  const caSetting = isTrustFile(way.caSetting) ? before?.caSetting : way.caSetting;
+  if (caSetting) return { caSetting, caFiles: [resolve(caSetting)] };
+  return { caSetting, caFiles: way.caFiles.some(isTrustFile) ? (before?.caFiles ?? []) : way.caFiles };
+}
+
+function upstreamOf(
+  routing: Routing,
+  { provider, configured, inherited }: Pick<Way, 'provider' | 'configured' | 'inherited'>,
+  before: Route | undefined,
+): Pick<Route, 'upstream' | 'fromShell'> {
+  const theirs = (url: string | undefined): string | undefined => (url && !ownUrl(url) ? url : undefined);
+  const isDefault = (url: string): boolean => routing.endpoints(provider)[0]?.url === url.replace(/\/$/, '');
+  const inConfig = theirs(configured);
+  // While we are bypassed, the config may hold what we wrote there for the upstream.
+  const isKnown = (url: string): boolean => !!before && (before.upstream ? url === before.upstream : isDefault(url));
+  const own = inConfig && !isKnown(inConfig) ? inConfig : before?.fromShell ? undefined : before?.upstream;
+  const chosen = own ?? theirs(inherited) ?? before?.upstream;
+  const upstream = chosen === undefined || isDefault(chosen) ? undefined : chosen;
+  return { upstream, fromShell: upstream !== undefined && own === undefined };
+}
+
+function samePaths(route: Route, paths: Route['paths']): boolean {
+  return JSON.stringify(route.paths) === JSON.stringify(paths);
+}
+
+function isHttp(url: string): boolean {
+  return /^https?:\/\//i.test(url) && URL.canParse(url);
+}
+
+function unusedId(name: string, taken: readonly Route[]): string {
+  const id = name.replaceAll(/[^\w.-]/g, '_');
+  return taken.some((route) => route.id === id) ? unusedId(`${id}_`, taken) : id;
+}
+
+/** What points a route's host at us, or while we are bypassed at its upstream. */
+export async function routeEdits(home: Home, relay: Relay, route: Route): Promise<Edit[]> {
+  const routing = route.paused ? undefined : await hostNamed(route.host).routing?.();
+  return routing?.edits(route, relay.bypassed ? undefined : accessOf(relay, route), home) ?? [];
+}

@@ -1,0 +1,158 @@
+import type { Manifest } from '../../core/installation/manifest.ts';
+import type { Feature } from '../../core/kernel/feature.ts';
+import { byteLength } from '../../core/kernel/text.ts';
+import type { PackCode, PackContext } from '../../core/session/pack.ts';
+import type { BackOffRule, HistoryPolicy, PackReplay } from '../../core/session/replay.ts';
+import { SERVER_NAME, type Tool } from '../../core/session/tool.ts';
+import { retentionOf } from '../../core/store/retention.ts';
+import { Store } from '../../core/store/store.ts';
+import { sum } from '../../core/sum.ts';
+import { packLoaders } from '../../packs/registry.ts';
+import type { Context } from '../context.ts';
+import { openRelease } from '../install/source/release.ts';
+import { listingOf } from '../serve/mcp.ts';
+import { Lane } from './lane.ts';
+
+export interface Pack {
+  manifest: Pick<Manifest, 'name' | 'description' | 'killNumber'>;
+  code: PackCode;
+}
+
+/** What decides from request to request, and remembers from one conversation to the next. */
+export interface Rules {
+  policies: HistoryPolicy[];
+  backOffs: BackOffRule[];
+}
+
+/** What is priced as one: a feature alone, a pack, or all packs together. */
+export interface Contender {
+  lane: Lane;
+  standingBytes: number;
+  /** Its packs are judged by what they leave out, and their one tool is the `expand` that all such packs share. */
+  savesByOmitting: boolean;
+  /** The features among its history policies. */
+  editors: string[];
+  /** Each call gives rules that have seen nothing yet. */
+  rules(): Promise<Rules>;
+}
+
+export interface PackEntry {
+  manifest: Pack['manifest'];
+  whole: Contender;
+  /** None for a pack that is not judged by its share of the bill. */
+  features: { name: string; alone: Contender }[];
+}
+
+interface Loaded extends Pack {
+  replay: PackReplay;
+  tools: Tool[];
+}
+
+/** The packs that are compiled in, installed or not, with the manifests that this program carries. */
+export async function shippedPacks(context: Context): Promise<Pack[]> {
+  const manifests = (await openRelease(context, undefined)).packs();
+  const packs: Pack[] = [];
+  for (const [name, load] of Object.entries(packLoaders)) {
+    const manifest = manifests.find((offered) => offered.name === name);
+    if (manifest) packs.push({ manifest, code: await load() });
+  }
+  return packs;
+}
+
+/** What tools and text add to every request. A tool that a host defers costs less, so this is an upper bound. */
+export function standingBytesOf(packs: readonly Pick<Loaded, 'tools' | 'replay'>[]): number {
+  const schemas = sum(new Set(packs.flatMap(({ tools }) => tools)), (tool) => {
+    const { name, description, inputSchema } = listingOf(tool);
+    return byteLength(JSON.stringify({ name: `mcp__${SERVER_NAME}__${name}`, description, input_schema: inputSchema }));
+  });
+  return schemas + sum(packs, ({ replay }) => byteLength(replay.standingText ?? ''));
+}
+
+export class Contenders implements Disposable {
+  readonly packs: PackEntry[] = [];
+  readonly together: Contender;
+  private readonly context: Context;
+  private readonly stores: Store[];
+  private readonly lanesByFeatures = new Map<string, Lane>();
+
+  static async of(context: Context, packs: readonly Pack[]): Promise<Contenders> {
+    const stores: Store[] = [];
+    const loaded: Loaded[] = [];
+    for (const pack of packs) {
+      const replay = (await pack.code.replay?.(scratchContext(context, stores))) ?? {};
+      loaded.push({ ...pack, replay, tools: await pack.code.tools() });
+    }
+    return new Contenders(context, loaded, stores);
+  }
+
+  private constructor(context: Context, packs: readonly Loaded[], stores: Store[]) {
+    this.context = context;
+    this.stores = stores;
+    for (const pack of packs) {
+      const { manifest, replay } = pack;
+      const own = isJudged(pack) ? this.featuresOf(pack, scratchContext(context, stores)).map(({ name }) => name) : [];
+      const policies = isJudged(pack) ? (replay.history ?? []) : [];
+      const features = [...new Set([...own, ...policies.map(({ feature }) => feature)])].map((name) => ({
+        name,
+        alone: this.contender([pack], name),
+      }));
+      this.packs.push({ manifest, whole: this.contender([pack]), features });
+    }
+    this.together = this.contender(packs.filter(isJudged));
+  }
+
+  get lanes(): Lane[] {
+    return [...this.lanesByFeatures.values()];
+  }
+
+  [Symbol.dispose](): void {
+    for (const store of this.stores) store[Symbol.dispose]();
+  }
+
+  private contender(packs: readonly Loaded[], only?: string): Contender {
+    const judged = packs.filter(isJudged);
+    // Each lane has features and a store of its own, since they remember what they have seen.
+    const scratch = scratchContext(this.context, this.stores);
+    const features = judged
+      .flatMap((pack) => this.featuresOf(pack, scratch))
+      .filter(({ name }) => !only || name === only);
+    const key = features.map(({ pack, name }) => `${pack}/${name}`).join();
+    const lane = this.lanesByFeatures.get(key) ?? new Lane(features, scratch);
+    this.lanesByFeatures.set(key, lane);
+    const policiesOf = ({ history = [] }: PackReplay): HistoryPolicy[] =>
+      history.filter(({ feature }) => !only || feature === only);
+    return {
+      lane,
+      standingBytes: standingBytesOf(packs),
+      savesByOmitting: judged.length > 0,
+      editors: judged.flatMap(({ replay }) => policiesOf(replay).map(({ feature }) => feature)),
+      async rules() {
+        const fresh = await Promise.all(judged.map(async ({ code }) => (await code.replay?.(scratch)) ?? {}));
+        return { policies: fresh.flatMap(policiesOf), backOffs: fresh.flatMap(({ backOff }) => backOff ?? []) };
+      },
+    };
+  }
+
+  private featuresOf({ code, replay }: Loaded, context: PackContext): Feature[] {
+    const dealsWithTools = ({ events }: Feature): boolean =>
+      events.includes('tool-result') || events.includes('tool-call');
+    return code
+      .features(context)
+      .filter((feature) => dealsWithTools(feature) || replay.alsoRun?.includes(feature.name));
+  }
+}
+
+function isJudged({ manifest }: Pack): boolean {
+  return manifest.killNumber?.costShare !== undefined;
+}
+
+/** The user's settings, with a store that lives in memory. */
+function scratchContext({ home, project, config }: Context, stores: Store[]): PackContext {
+  let store: Store | undefined;
+  const open = (): Store => {
+    store = new Store(home, { retention: () => retentionOf(config()), inMemory: true });
+    stores.push(store);
+    return store;
+  };
+  return { home, project, config: config(), store: () => store ?? open() };
+}

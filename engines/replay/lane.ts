@@ -1,0 +1,94 @@
+import { createHash } from 'node:crypto';
+import { injectBudget } from '../../core/config/settings.ts';
+import { exclusionsIn } from '../../core/config/switches.ts';
+import { dispatch, type Outcome, type Ports } from '../../core/kernel/dispatch.ts';
+import type { AgentEvent, Origin } from '../../core/kernel/events.ts';
+import type { Feature } from '../../core/kernel/feature.ts';
+import { byteLength } from '../../core/kernel/text.ts';
+import type { PackContext } from '../../core/session/pack.ts';
+import { loadTokenCounter } from '../../core/tokens/count.ts';
+import type { ResultEvent } from '../../core/transcripts/events.ts';
+import { heldTo } from '../../hosts/capabilities.ts';
+import { hostNamed } from '../../hosts/registry.ts';
+import type { Part } from '../usage/context/conversation.ts';
+import type { Change } from './window.ts';
+
+/** What a lane did to one conversation. */
+export interface Effects {
+  changes: Map<Part, Change>;
+  /** Why a feature could not act on a result. */
+  unreached: Map<Part, string>;
+}
+
+/** One set of features at work on the transcripts, through the same dispatch as a hook's, with no disk behind it. */
+export class Lane {
+  /** Whether it has left anything out that could be fetched back. */
+  hasOmitted = false;
+  readonly faults = new Map<string, number>();
+  private readonly features: readonly Feature[];
+  private readonly ports: Ports;
+  private readonly store: PackContext['store'];
+
+  constructor(features: readonly Feature[], { config, store }: Pick<PackContext, 'config' | 'store'>) {
+    this.store = store;
+    this.features = features;
+    this.ports = {
+      // No deadline passes, so that a busy machine gives the same answer.
+      elapsed: () => 0,
+      deadlineMs: 3_600_000,
+      archive: (text) => createHash('sha256').update(text).digest('hex').slice(0, 10),
+      record() {},
+      exclusions: ({ session }) => exclusionsIn(config, session),
+      injection: () => ({ budget: config.get(injectBudget), loadCounter: loadTokenCounter }),
+    };
+  }
+
+  /** Context that the features add is charged to `part`. */
+  async tell(event: AgentEvent, part: Part, effects: Effects): Promise<Outcome> {
+    const { capabilities } = hostNamed(event.origin.host);
+    if (this.features.length === 0 || !capabilities.events.includes(event.type)) return { rows: [] };
+    const held = heldTo(capabilities, event);
+    // A filter may pass over a failed command without a word, and its size is still worth knowing.
+    if (held.type === 'tool-result' && held.unreachable && held.call.kind === 'shell')
+      effects.unreached.set(part, held.unreachable);
+    const outcome = await dispatch(held, this.features, this.ports);
+    if (outcome.context) this.change(effects, part, byteLength(outcome.context));
+    for (const { action, feature, reason } of outcome.rows) {
+      if (action === 'unreached' && event.type === 'tool-result') effects.unreached.set(part, reason);
+      if (action === 'error')
+        this.faults.set(`${feature}: ${reason}`, (this.faults.get(`${feature}: ${reason}`) ?? 0) + 1);
+    }
+    return outcome;
+  }
+
+  /** Returns what the model would have read in place of the result. */
+  async deliver(
+    { call, result, unreachable }: ResultEvent,
+    origin: Origin,
+    part: Part,
+    effects: Effects,
+  ): Promise<string | undefined> {
+    const asked = await this.tell({ type: 'tool-call', origin, call }, part, effects);
+    const { refusal, replacement, rows } =
+      asked.refusal === undefined
+        ? await this.tell({ type: 'tool-result', origin, call, result, unreachable }, part, effects)
+        : asked;
+    const text = refusal ?? replacement;
+    if (text === undefined) return undefined;
+    const originalBytes = byteLength(result.text);
+    const { feature = '', reason = '' } = rows.find(({ action }) => action === 'replace') ?? {};
+    const bytes = byteLength(text) - (result.hostBytes ?? originalBytes);
+    this.change(effects, part, bytes, { feature, reason, originalBytes });
+    return text;
+  }
+
+  /** What features remember of ended conversations would otherwise pile up. */
+  forget(origin: Origin): void {
+    if (this.features.length > 0) this.store().sessionState.clear(origin);
+  }
+
+  private change({ changes }: Effects, part: Part, bytes: number, omission?: Change['omission']): void {
+    if (omission) this.hasOmitted = true;
+    changes.set(part, { bytes: bytes + (changes.get(part)?.bytes ?? 0), omission });
+  }
+}

@@ -1,0 +1,44 @@
+import type { Part } from '../usage/context/conversation.ts';
+import type { Effects } from './lane.ts';
+import type { Need } from './playback.ts';
+import type { Window } from './window.ts';
+
+/** An agent that lacks more than this goes on with what it has. */
+const MOST_A_TURN = 2;
+
+/** Which old results the agent would likely read again: those with a word that it goes on to quote and cannot see. */
+export class Rereads {
+  private readonly needs: Map<number, Need[]>;
+  private readonly effects: Effects | undefined;
+  private readonly fetched = new Set<Part>();
+  /** What came before this turn is only in a summary. */
+  private summarisedBefore = 0;
+
+  constructor(needs: readonly Need[], effects: Effects | undefined) {
+    this.needs = Map.groupBy(needs, ({ turn }) => turn);
+    this.effects = effects;
+  }
+
+  noteSummary(turn: number): void {
+    this.summarisedBefore = turn;
+    this.fetched.clear();
+  }
+
+  /** What is read again before the model answers the request of `turn`. */
+  at(turn: number, window: Window): Part[] {
+    const found: Part[] = [];
+    for (const { source, holders, lacking } of this.needs.get(turn) ?? []) {
+      const isHidden = (part: Part): boolean => {
+        if (this.fetched.has(part)) return false;
+        const entry = window.entryOf(part);
+        const isCut = entry?.change && this.effects && lacking?.get(this.effects)?.includes(part);
+        // The model needs no tool to get back a word of its own that a summary dropped.
+        return part.from < this.summarisedBefore ? source.kind === 'result' : Boolean(entry?.view?.cleared || isCut);
+      };
+      if (this.fetched.has(source) || !holders.every(isHidden)) continue;
+      this.fetched.add(source);
+      if (found.push(source) === MOST_A_TURN) break;
+    }
+    return found;
+  }
+}

@@ -1,0 +1,246 @@
+import { contextOf, costOf, type Rates } from '../../core/prices/usage.ts';
+import type { BackOffRule, HistoryDecider, HistoryPolicy } from '../../core/session/replay.ts';
+import { sum } from '../../core/sum.ts';
+import { type CacheState, cacheStates, freshRate, modelledCost } from '../usage/context/cache.ts';
+import type { Conversation, Part, Turn } from '../usage/context/conversation.ts';
+import { Compaction, SUMMARY_TOKENS } from './compaction.ts';
+import type { Effects } from './lane.ts';
+import type { Need } from './playback.ts';
+import type { Pricing } from './pricing.ts';
+import { Rereads } from './rereads.ts';
+import { Window } from './window.ts';
+
+/** What the model writes to call `expand`. */
+const EXPAND_CALL_TOKENS = 60;
+
+export interface Treatment {
+  effects?: Effects;
+  policies?: readonly HistoryPolicy[];
+  backOffs?: readonly BackOffRule[];
+  /** Tool schemas and other text at the head of every request. */
+  standingBytes?: number;
+  /** With these the agent reads again what it needs and cannot see, and that is paid for. */
+  needs?: readonly Need[];
+}
+
+export interface Simulated {
+  /** In weights, which are dollars where the model has a price. */
+  cost: number;
+  costUsd: number;
+  input: number;
+  /** What it would add if every omission were fetched back. A lower rate adds its share of that. */
+  fetchCost: number;
+  fetchInput: number;
+  omissions: number;
+  /** How many of the omissions were read again. */
+  fetchedBack: number;
+  /** Requests at which a policy changed history that was in the cache. */
+  rewrites: number;
+}
+
+/** One recorded request, with what it is priced by. */
+interface Step extends Turn {
+  index: number;
+  state: CacheState;
+  model: string;
+  rates: Rates;
+  priced: boolean;
+  bytesPerToken: number;
+  standing: number;
+}
+
+/** Prices a conversation under a treatment. But for its re-reads, the agent acts as it did, at the times that it did. */
+export function simulate(conversation: Conversation, treatment: Treatment, pricing: Pricing): Simulated {
+  return new Simulation(conversation, treatment, pricing).run();
+}
+
+class Simulation {
+  private readonly conversation: Conversation;
+  private readonly treatment: Treatment;
+  private readonly pricing: Pricing;
+  private readonly deciders: HistoryDecider[];
+  private readonly arriving: Map<number, Part[]>;
+  private readonly leaving: Map<number, Part[]>;
+  private readonly compaction: Compaction;
+  private readonly rereads: Rereads;
+  private readonly window = new Window();
+  private readonly total: Simulated = {
+    ...{ cost: 0, costUsd: 0, input: 0, fetchCost: 0, fetchInput: 0 },
+    ...{ omissions: 0, fetchedBack: 0, rewrites: 0 },
+  };
+  /** How much of the window the cache holds for the request that is due. */
+  private cached = 0;
+  /** The turn at which the window last started anew. */
+  private startedAt = 0;
+  private task = 0;
+  private rereadTokens = 0;
+
+  constructor(conversation: Conversation, treatment: Treatment, pricing: Pricing) {
+    const { thread, parts, startTokens } = conversation;
+    const carried = parts.filter(({ from, until }) => until > from);
+    this.conversation = conversation;
+    this.treatment = treatment;
+    this.pricing = pricing;
+    this.deciders = treatment.policies?.flatMap((policy) => policy.begin(thread) ?? []) ?? [];
+    this.arriving = Map.groupBy(carried, ({ from }) => from);
+    this.leaving = Map.groupBy(carried, ({ until }) => until);
+    this.compaction = new Compaction(startTokens, pricing.compactsAt(conversation));
+    this.rereads = new Rereads(treatment.needs ?? [], treatment.effects);
+  }
+
+  run(): Simulated {
+    const { conversation, pricing, treatment, window, total } = this;
+    for (const [index, state] of cacheStates(conversation.turns).entries()) {
+      const turn = conversation.turns[index] as Turn;
+      const bytesPerToken = pricing.calibration.bytesPerToken(turn.request.model);
+      const standing = (treatment.standingBytes ?? 0) / bytesPerToken;
+      const step: Step = { ...turn, ...pricing.of(turn.request), index, state, bytesPerToken, standing };
+      window.fresh = { omissions: 0, tokens: 0 };
+      this.takeIn(step);
+      const isRewritten = this.applyPolicies(step);
+      if (step.billed) this.countOmissions(step, isRewritten);
+      this.reread(step);
+      this.send(step, step.request.usage.output);
+    }
+    for (const { request } of conversation.asides.filter(({ billed }) => billed)) {
+      const { rates, priced } = pricing.of(request);
+      this.charge({ billed: true, priced }, costOf(request.usage, rates));
+      total.input += contextOf(request.usage);
+    }
+    return total;
+  }
+
+  /** Brings the window and the cache from the request before to this one. */
+  private takeIn(step: Step): void {
+    const { window, compaction, conversation } = this;
+    const { index, request, standing } = step;
+    const before = conversation.turns[index - 1]?.request.usage;
+    let arrivals = this.arriving.get(index) ?? [];
+    const isPrompted = arrivals.some(({ kind }) => kind === 'user');
+    // What the request really had before the parts that are new to it.
+    const older = contextOf(request.usage) - tokensOf(arrivals);
+
+    if (before && step.compacted !== 'all') {
+      const leaving = this.leaving.get(index) ?? [];
+      window.remove(leaving.filter(({ from }) => from >= this.startedAt));
+      // Reasoning and reminders, which a transcript does not show.
+      const unseen = older - (contextOf(before) - tokensOf(leaving));
+      window.size = Math.max(Math.min(older, conversation.startTokens) + standing, window.size + unseen);
+      this.cached = this.cachedAt(step, older);
+    } else {
+      const recorded = before && { before: contextOf(before), after: contextOf(request.usage), isPrompted };
+      if (before && recorded && compaction.isPutOff(recorded, window.size + before.output)) {
+        if (!compaction.isForAnotherModel) this.charge(step, -summaryCost(recorded.before, step.rates));
+        this.cached = step.state.idleMs > step.state.lifetimeMs ? 0 : window.size;
+        window.size += before.output;
+        arrivals = arrivals.filter(({ kind }) => kind !== 'host');
+      } else {
+        this.restart(index, older + standing);
+        this.cached = this.cachedAt(step, older);
+      }
+    }
+
+    if (index > this.startedAt && compaction.isDue(window.size + tokensOf(arrivals), contextOf(request.usage))) {
+      this.charge(step, summaryCost(window.size, step.rates));
+      this.restart(index, compaction.sizeAfter + standing);
+      this.cached = Math.min(this.cached, conversation.startTokens + standing);
+      // The transcript has the re-reads that followed its own compactions.
+      if (compaction.isForAnotherModel) this.rereads.noteSummary(index);
+    }
+    for (const part of arrivals) this.add(part, step);
+    if (isPrompted) this.task += 1;
+  }
+
+  private restart(index: number, size: number): void {
+    this.window.restart(size);
+    this.startedAt = index;
+  }
+
+  /** A hit reads all that the window had. A miss loses the same share of the history as it really did. */
+  private cachedAt({ state, standing }: Step, older: number): number {
+    const { size } = this.window;
+    const { startTokens } = this.conversation;
+    if (state.cached === 0) return 0;
+    if (!state.miss || state.cached >= older) return Math.max(0, state.cached + size - older);
+    if (state.cached <= startTokens) return state.cached + standing;
+    const start = startTokens + standing;
+    return start + ((size - start) * (state.cached - startTokens)) / (older - startTokens);
+  }
+
+  private add(part: Part, { request, bytesPerToken }: Step): void {
+    const { effects, backOffs = [] } = this.treatment;
+    const offered = effects?.changes.get(part);
+    const omission = offered?.omission;
+    const change = omission && !backOffs.every((rule) => rule.allows(omission, request.at)) ? undefined : offered;
+    if (change || (part.call && this.deciders.length > 0)) this.window.add(part, change, bytesPerToken, this.task);
+    else this.window.size += part.tokens;
+  }
+
+  /** Returns whether history that was in the cache has changed. */
+  private applyPolicies({ index, request, state, model, rates, bytesPerToken, standing }: Step): boolean {
+    const { window, task, rereadTokens, cached } = this;
+    const { at, api } = request;
+    const { idleMs, lifetimeMs } = state;
+    const startTokens = this.conversation.startTokens + standing;
+    for (const decide of this.deciders) {
+      const edit = decide({
+        ...{ index, at, idleMs, task, rereadTokens, model, api, rates, lifetimeMs, bytesPerToken, startTokens },
+        compacted: index > 0 && index === this.startedAt,
+        contextTokens: window.size,
+        parts: window.views(index),
+      });
+      const first = edit ? window.edit(edit, bytesPerToken) : Number.POSITIVE_INFINITY;
+      if (first < this.cached) this.cached = edit?.keepsPrefix || !state.marked ? first : Math.min(first, startTokens);
+    }
+    this.rereadTokens = 0;
+    return this.cached < cached;
+  }
+
+  /** A fetch-back is one more request, and puts the whole original back for as long as its stub stays. */
+  private countOmissions({ state, rates }: Step, isRewritten: boolean): void {
+    const { total } = this;
+    const { omitted, fresh, size } = this.window;
+    const rewritten = state.miss || isRewritten ? omitted : fresh.tokens;
+    const carried = rewritten * freshRate(state, rates) + (omitted - rewritten) * rates.cacheRead;
+    total.fetchCost += (carried + fresh.omissions * (size * rates.cacheRead + EXPAND_CALL_TOKENS * rates.output)) / 1e6;
+    total.fetchInput += omitted + fresh.omissions * size;
+    total.omissions += fresh.omissions;
+    if (isRewritten) total.rewrites += 1;
+  }
+
+  private reread(step: Step): void {
+    const { window, total } = this;
+    for (const part of this.rereads.at(step.index, window)) {
+      const { omitted = 0, view, change } = window.entryOf(part) ?? {};
+      const tokens = omitted || part.tokens;
+      this.send(step, EXPAND_CALL_TOKENS);
+      this.cached = window.size;
+      window.size += EXPAND_CALL_TOKENS + tokens;
+      if (omitted > 0 && step.billed) total.fetchedBack += 1;
+      if (view?.cleared) this.rereadTokens += tokens;
+      else if (change?.omission)
+        for (const rule of this.treatment.backOffs ?? []) rule.fetchedBack(change.omission, step.request.at);
+    }
+  }
+
+  private send(step: Step, output: number): void {
+    const { size } = this.window;
+    const usage = { ...step.request.usage, output };
+    this.charge(step, modelledCost(usage, step.state, this.pricing.billedAt(step), size, Math.min(this.cached, size)));
+    if (step.billed) this.total.input += size;
+  }
+
+  private charge({ billed, priced }: Pick<Step, 'billed' | 'priced'>, cost: number): void {
+    if (!billed) return;
+    this.total.cost += cost;
+    if (priced) this.total.costUsd += cost;
+  }
+}
+
+function tokensOf(parts: readonly Part[]): number {
+  return sum(parts, ({ tokens }) => tokens);
+}
+
+function summaryCost(size: number, rates: Rates): number {
+  return (size * rates.cacheRead + SUMMARY_TOKENS * rates.output) / 1e6;
+}

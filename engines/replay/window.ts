@@ -1,0 +1,111 @@
+import type { HistoryEdit, HistoryPart, Shortening } from '../../core/session/replay.ts';
+import type { Part } from '../usage/context/conversation.ts';
+
+/** What features did to a part as it arrived. */
+export interface Change {
+  /** Negative where the model reads less. */
+  bytes: number;
+  /** Set if something was left out that could be fetched back. */
+  omission?: Shortening & { originalBytes: number };
+}
+
+interface Entry {
+  tokens: number;
+  /** How many tokens stand before it. */
+  position: number;
+  /** Tokens of its original, while something is left out of it. */
+  omitted: number;
+  change?: Change;
+  /** The policy's view of a tool's input or result. */
+  view?: HistoryPart;
+}
+
+/** One conversation's context as it would have been, request by request. Sizes are tokens. */
+export class Window {
+  size = 0;
+  /** What was left out since `fresh` was last reset. */
+  fresh = { omissions: 0, tokens: 0 };
+  /** Only the parts that a feature changed or a policy may change. The others count in `size` alone. */
+  private readonly entries = new Map<Part, Entry>();
+
+  /** Starts anew, as after a compaction. */
+  restart(size: number): void {
+    this.size = size;
+    this.entries.clear();
+  }
+
+  add(part: Part, change: Change | undefined, bytesPerToken: number, task: number): void {
+    const bytes = change?.bytes ?? 0;
+    const growth = bytes < 0 ? (bytes * part.tokens) / (part.bytes || 1) : bytes / bytesPerToken;
+    const entry: Entry = { tokens: Math.max(0, part.tokens + growth), position: this.size, omitted: 0, change };
+    const { kind, call, failed = false } = part;
+    if (call && (kind === 'input' || kind === 'result'))
+      entry.view = { kind, call, failed, tokens: entry.tokens, position: 0, age: 0, task, cleared: false };
+    if (change?.omission) this.omit(entry, change.omission.originalBytes / bytesPerToken);
+    this.entries.set(part, entry);
+    this.size += entry.tokens;
+  }
+
+  /** The host took these out, in a rewind or by trimming old results. */
+  remove(parts: readonly Part[]): void {
+    if (parts.length === 0) return;
+    const leaving = new Set(parts);
+    for (const part of parts) if (!this.entries.has(part)) this.size -= part.tokens;
+    this.resize((part) => (leaving.has(part) ? 0 : undefined));
+    for (const part of parts) this.entries.delete(part);
+  }
+
+  /** The size of every original of which something is left out. */
+  get omitted(): number {
+    let tokens = 0;
+    for (const { omitted } of this.entries.values()) tokens += omitted;
+    return tokens;
+  }
+
+  entryOf(part: Part): Readonly<Entry> | undefined {
+    return this.entries.get(part);
+  }
+
+  views(turn: number): HistoryPart[] {
+    const views: HistoryPart[] = [];
+    for (const [{ from }, { view, position }] of this.entries)
+      if (view) views.push(Object.assign(view, { position, age: turn - from }));
+    return views;
+  }
+
+  /** Returns how many tokens stand before the first change. */
+  edit({ clear, markedAt }: HistoryEdit, bytesPerToken: number): number {
+    const stubs = new Map(clear.map(({ part, stubBytes }) => [part, stubBytes / bytesPerToken]));
+    let first = markedAt?.position ?? Number.POSITIVE_INFINITY;
+    this.resize((_, entry) => {
+      const { view } = entry;
+      const stub = view && stubs.get(view);
+      if (!view || stub === undefined) return undefined;
+      first = Math.min(first, view.position);
+      const isGivenBack = view.cleared && stub > entry.tokens;
+      if (entry.omitted === 0) this.omit(entry, entry.tokens);
+      if (isGivenBack && !entry.change?.omission) entry.omitted = 0;
+      Object.assign(view, { tokens: stub, cleared: !isGivenBack });
+      return stub;
+    });
+    return first;
+  }
+
+  /** `sizeOf` gives the new size of those entries that change. All that follows them moves. */
+  private resize(sizeOf: (part: Part, entry: Entry) => number | undefined): void {
+    let growth = 0;
+    for (const [part, entry] of this.entries) {
+      const tokens = sizeOf(part, entry) ?? entry.tokens;
+      entry.position += growth;
+      growth += tokens - entry.tokens;
+      entry.tokens = tokens;
+    }
+    this.size += growth;
+  }
+
+  private omit(entry: Entry, tokens: number): void {
+    entry.omitted = tokens;
+    this.fresh.omissions += 1;
+    this.fresh.tokens += tokens;
+  }
+}

@@ -1,0 +1,31 @@
+import type { Outcome } from '../../core/kernel/dispatch.ts';
+import type { PackSession } from '../../core/session/session.ts';
+import { heldTo } from '../../hosts/capabilities.ts';
+import { hostNamed } from '../../hosts/registry.ts';
+
+/** One hook call, warm or cold, from payload to reply. Any fault gives the empty reply, which changes nothing. */
+export async function answerHook(
+  host: string,
+  payload: unknown,
+  sessionFor: (cwd: string) => PackSession,
+): Promise<string> {
+  try {
+    const adapter = await hostNamed(host).hook();
+    let session: PackSession | undefined;
+    const exchange = await adapter.receive(payload, process.env, (cwd) => {
+      session = sessionFor(cwd);
+      return session.project;
+    });
+    if (!exchange || !session) return '';
+    session.noteCall(host, 'hook');
+    const { capabilities } = hostNamed(host);
+    const outcomes: Outcome[] = [];
+    for (const event of [exchange.before ?? [], exchange.event ?? []].flat()) {
+      outcomes.push(await session.dispatch(heldTo(capabilities, event), host));
+    }
+    const context = outcomes.flatMap((outcome) => outcome.context ?? []).join('\n\n') || undefined;
+    return exchange.reply({ rows: [], ...outcomes.at(-1), context });
+  } catch {
+    return '';
+  }
+}

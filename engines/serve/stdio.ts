@@ -1,0 +1,68 @@
+import { watchFile } from 'node:fs';
+import { PassThrough } from 'node:stream';
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { announcePresence } from '../../core/installation/presence.ts';
+import { ownPacks } from '../../core/installation/state.ts';
+import type { PackSession } from '../../core/session/session.ts';
+import { keepHeap } from '../../core/system/heap.ts';
+import { readStamp } from '../../core/system/stamp.ts';
+import { sweepQuietly } from '../retention/sweep.ts';
+import { createServer } from './mcp.ts';
+
+/** Above what dispatch will look at, so that an oversized result is passed on rather than ending the server. */
+const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
+const STATE_POLL_MS = 500;
+const PREPARE_AFTER_MS = 300;
+const SWEEP_CHECK_MS = 3_600_000;
+/** Calls that arrived just before the end of input still get their answers. */
+const DRAIN_MS = 2000;
+
+/** Serves on stdio until the host goes away or the last pack is removed. */
+export async function serveStdio(session: PackSession): Promise<void> {
+  let packs = installedPacks(session);
+  // A host restarts a server that ends, so after a removal the installed binary has to decline.
+  if (packs === '' && session.home.isRunningLauncher) {
+    console.error('No pack is installed, so there is nothing to serve. See: toolkit plugin list');
+    process.exit(1);
+  }
+  const server = createServer(session, readStamp().version);
+  const leave = (): never => process.exit(0);
+  process.once('exit', () => session.close());
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, leave);
+  process.stdout.on('error', leave);
+  process.stdin.once('close', () => setTimeout(leave, DRAIN_MS).unref());
+
+  // The SDK drops calls in flight when its input ends, so it is given a stream that never does.
+  const input = new PassThrough();
+  process.stdin.pipe(input, { end: false });
+  server.onclose = leave;
+  server.oninitialized = () => {
+    keepHeap('small');
+    if (packs && !session.isProbe) setImmediate(() => session.keepStoreOpen());
+  };
+  await server.connect(new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }));
+
+  if (packs && !session.isProbe) announcePresence(session.home);
+  // The host's first requests come first.
+  setTimeout(() => session.prepare().catch(() => {}), PREPARE_AFTER_MS).unref();
+  if (packs && !session.isProbe) {
+    setTimeout(() => sweepQuietly(session), PREPARE_AFTER_MS).unref();
+    setInterval(() => sweepQuietly(session), SWEEP_CHECK_MS).unref();
+  }
+  watchFile(session.home.stateFile, { interval: STATE_POLL_MS, persistent: false }, () => {
+    const before = packs;
+    packs = installedPacks(session) ?? before;
+    if (packs === before) return;
+    if (packs === '') leave();
+    server.sendToolListChanged().catch(leave);
+  });
+}
+
+/** `undefined` while the state cannot be read. */
+function installedPacks(session: PackSession): string | undefined {
+  try {
+    return [...ownPacks(session.state()).keys()].join();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,32 @@
+import { rateSetting } from '../core/config/price-settings.ts';
+import type { Setting } from '../core/config/setting.ts';
+import { coreSettings } from '../core/config/settings.ts';
+import { packEnabled } from '../core/config/switches.ts';
+import { UsageError } from '../core/errors.ts';
+import { didYouMean, nearest } from '../core/text/nearest.ts';
+import { packLoaders } from '../packs/registry.ts';
+
+export async function allSettings(): Promise<Setting[]> {
+  return [...coreSettings, ...(await Promise.all(Object.keys(packLoaders).map(settingsOfPack))).flat()];
+}
+
+async function settingsOfPack(name: string): Promise<Setting[]> {
+  return [packEnabled(name), ...((await packLoaders[name]?.())?.settings ?? [])];
+}
+
+export async function settingNamed(key: string): Promise<Setting> {
+  const settings = await allSettings();
+  const setting = settings.find((candidate) => candidate.key === key) ?? rateSetting(key);
+  if (setting) return setting;
+  const near = nearest(
+    key,
+    settings.map((candidate) => candidate.key),
+  );
+  throw new UsageError(`There is no setting named "${key}".`, {
+    next: `${didYouMean(near)}"config list" has them all.`,
+  });
+}
+
+export function valueText(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}

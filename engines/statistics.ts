@@ -1,0 +1,48 @@
+import { sum } from '../core/sum.ts';
+
+export type Interval = [low: number, high: number];
+
+/** With fewer sessions than this, resampling says little about the next ones. */
+export const MIN_SESSIONS = 8;
+
+const RESAMPLES = 1000;
+
+export function ratio(part: number, whole: number): number {
+  return whole === 0 ? 0 : part / whole;
+}
+
+export function quantile(samples: readonly number[], share: number): number {
+  return Float64Array.from(samples).sort()[Math.min(samples.length - 1, Math.floor(share * samples.length))] ?? 0;
+}
+
+export type Draw = <T>(sample: readonly T[]) => T[];
+
+/** The 95% percentile interval of a statistic of samples that are drawn again. The seed is fixed, so runs agree. */
+export function bootstrap(statistic: (draw: Draw) => number): Interval {
+  let seed = 1;
+  const random = (): number => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return seed / 2_147_483_647;
+  };
+  const draw: Draw = (sample) => sample.map((item) => sample[Math.floor(random() * sample.length)] ?? item);
+  const values = Array.from({ length: RESAMPLES }, () => statistic(draw));
+  return [quantile(values, 0.025), quantile(values, 0.975)];
+}
+
+/** What a session costs without a pack, and how much of that the pack saves. */
+export interface SessionSaving {
+  cost: number;
+  saved: number;
+}
+
+export function savedShare(sessions: readonly SessionSaving[]): number {
+  return ratio(
+    sum(sessions, ({ saved }) => saved),
+    sum(sessions, ({ cost }) => cost),
+  );
+}
+
+/** `null` with too few sessions. */
+export function savingInterval(sessions: readonly SessionSaving[]): Interval | null {
+  return sessions.length < MIN_SESSIONS ? null : bootstrap((draw) => savedShare(draw(sessions)));
+}

@@ -1,0 +1,121 @@
+// The fixture runner: a run record goes through the shipped features again, in a scratch folder.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Config } from '../../core/config/config.ts';
+import { projectRuleFiles, trustRules } from '../../core/config/trust.ts';
+import { ToolkitError } from '../../core/errors.ts';
+import { dispatch } from '../../core/kernel/dispatch.ts';
+import { type Decision, type Feature, keyOf } from '../../core/kernel/feature.ts';
+import type { PackCode, PackContext, PackLoaders } from '../../core/session/pack.ts';
+import { featurePorts } from '../../core/session/ports.ts';
+import { Store } from '../../core/store/store.ts';
+import { scratchFolder } from '../../core/system/files/scratch.ts';
+import { Home } from '../../core/system/home.ts';
+import { expectedOf, type Mismatch, mismatches, valueMismatch } from './expected.ts';
+import type { EventEntry, RunRecord, TurnEntry } from './record.ts';
+
+const UNLIMITED = { maxBytes: Number.POSITIVE_INFINITY, maxDays: 36_500 };
+
+export interface Difference extends Mismatch {
+  /** The entry's id. */
+  entry: number;
+  about: string;
+}
+
+export interface Replayed {
+  differences: Difference[];
+  /** The features that did not run, since the record lacks what they read. Their recorded answers stood in. */
+  playedBack: string[];
+  /** The record, expecting what happened this time. */
+  updated: RunRecord;
+}
+
+/** `own` only lends its copy of SQLite, since Windows could not delete a scratch folder that held a loaded one. */
+export async function replayRecord(record: RunRecord, loaders: PackLoaders, own?: Home): Promise<Replayed> {
+  using scratch = scratchFolder();
+  const home = new Home(scratch.path);
+  home.ensure();
+  for (const [path, text] of Object.entries(record.files)) {
+    mkdirSync(dirname(join(scratch.path, path)), { recursive: true });
+    writeFileSync(join(scratch.path, path), text);
+  }
+  let now = 0;
+  using store = new Store(own?.exists ? own : home, { retention: () => UNLIMITED, now: () => now, inMemory: true });
+  const place = { home, project: join(scratch.path, 'project'), store: () => store };
+  // The record holds only rules that were in force, and they act on nothing but the record.
+  trustRules(home, place.project, projectRuleFiles(home, place.project));
+  const run = new Run(loaders, place);
+  const entries: RunRecord['entries'] = [];
+  for (const entry of record.entries) {
+    now = entry.at;
+    entries.push(entry.kind === 'turn' ? await run.turn(entry) : await run.event(entry));
+  }
+  return { differences: run.differences, playedBack: [...run.playedBack].sort(), updated: { ...record, entries } };
+}
+
+class Run {
+  readonly differences: Difference[] = [];
+  readonly playedBack = new Set<string>();
+  private readonly loaders: PackLoaders;
+  private readonly place: Omit<PackContext, 'config'>;
+
+  constructor(loaders: PackLoaders, place: Omit<PackContext, 'config'>) {
+    this.loaders = loaders;
+    this.place = place;
+  }
+
+  async event(entry: EventEntry): Promise<EventEntry> {
+    const { event } = entry;
+    const context = { ...this.place, config: Config.of(entry.settings, 'the run record') };
+    const packs = await Promise.all(entry.packs.map((name) => this.load(name)));
+    const features = packs
+      .flatMap((pack) => pack.features(context))
+      .filter((feature) => !entry.without.includes(keyOf(feature)))
+      .map((feature) => this.asRecorded(feature, entry));
+    // No deadline passes, so that a busy machine gives the same answer.
+    const ports = { ...featurePorts(context), elapsed: () => 0, deadlineMs: 3_600_000, record() {} };
+    const expected = expectedOf(await dispatch(event, features, ports));
+    this.note(
+      entry.id,
+      'call' in event ? `${event.type} of ${event.call.name}` : event.type,
+      mismatches(entry.expected, expected),
+    );
+    return { ...entry, expected };
+  }
+
+  async turn(entry: TurnEntry): Promise<TurnEntry> {
+    const policies: TurnEntry['policies'] = {};
+    for (const [key, { input, output: recorded }] of Object.entries(entry.policies)) {
+      const [pack = '', feature = ''] = key.split('/');
+      const shipped = new Map(Object.entries((await (await this.load(pack)).policies?.()) ?? {}));
+      const output = shipped.get(feature)?.(input);
+      this.note(entry.id, 'turn', valueMismatch(key, recorded, output));
+      policies[key] = { input, output };
+    }
+    return { ...entry, policies };
+  }
+
+  /** A feature that reads the machine may also act on it, by starting a daemon for one, so it never runs here. */
+  private asRecorded(feature: Feature, { hasHistory, answers }: EventEntry): Feature {
+    if (!feature.reads || (feature.reads === 'session' && hasHistory)) return feature;
+    const decide = (): Decision | undefined => {
+      this.playedBack.add(keyOf(feature));
+      const answer = answers[keyOf(feature)];
+      if (answer?.action === 'error') throw new Error(answer.reason);
+      return answer as Decision | undefined;
+    };
+    return { ...feature, decide };
+  }
+
+  private load(name: string): Promise<PackCode> {
+    const load = Object.hasOwn(this.loaders, name) ? this.loaders[name] : undefined;
+    if (load) return load();
+    throw new ToolkitError(`The run record needs a pack named "${name}", which this toolkit does not have.`, {
+      next: 'Replay it with the version that wrote it.',
+    });
+  }
+
+  private note(entry: number, about: string, found: readonly Mismatch[]): void {
+    this.differences.push(...found.map((mismatch) => ({ entry, about, ...mismatch })));
+  }
+}

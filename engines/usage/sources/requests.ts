@@ -1,0 +1,34 @@
+import { billingPlan } from '../../../core/config/price-settings.ts';
+import type { RequestEvent } from '../../../core/transcripts/events.ts';
+import { RequestSet } from '../../../core/transcripts/request-set.ts';
+import { Ledger } from './ledger.ts';
+import { withRelayed } from './relayed.ts';
+import type { Scope } from './scope.ts';
+
+export interface Counted {
+  /** Each billed request of the period, once, oldest first. */
+  requests: RequestEvent[];
+  /** Transcripts that still count, though their host has deleted them. */
+  deletedFiles: number;
+  /** The paths of the exports that were read. */
+  exports: string[];
+}
+
+export function countRequests({ context, sources, period, relayed }: Scope): Counted {
+  using ledger = new Ledger(context);
+  const set = new RequestSet();
+  const read = ledger.readInto(set, sources);
+  const requests = set.totals.complete(withRelayed(set.logged(), relayed)).filter(({ at }) => period.has(at));
+  return { requests: requests.sort((a, b) => a.at - b.at), ...read };
+}
+
+/** The user's setting decides, then the transcript, and for this machine's own transcripts the host's login. */
+export function subscriptionTest({ context, sources }: Scope): (request: RequestEvent) => boolean {
+  const plan = context.config().get(billingPlan);
+  if (plan !== 'auto') return () => plan === 'subscription';
+  const subscribed = [...sources.readers].filter(
+    ([, reader]) => sources.isDefault && reader.hasSubscription?.(context.env),
+  );
+  const hosts = new Set(subscribed.map(([host]) => host));
+  return ({ subscription, thread }) => subscription === true || hosts.has(thread.host);
+}

@@ -1,0 +1,55 @@
+import { sum } from '../../../core/sum.ts';
+import { ratio } from '../../statistics.ts';
+import { cacheStates, freshRate, MISS_CAUSES, type MissCause } from '../context/cache.ts';
+import type { History } from '../context/history.ts';
+import type { Scope } from '../sources/scope.ts';
+import { hitRateOf, totalsOf } from './totals.ts';
+
+export interface Miss {
+  time: string;
+  host: string;
+  session: string;
+  model: string;
+  /** The likeliest one. */
+  cause: MissCause;
+  idleSeconds: number;
+  /** What the request before had left in the cache, and this one did not read. */
+  tokens: number;
+  /** What they cost beyond a read. `null` on an unpriced model. */
+  costUsd: number | null;
+}
+
+export interface CacheHealth {
+  hitRate: number;
+  causes: { cause: MissCause; misses: number; tokens: number; costUsd: number; costShare: number }[];
+  /** Dearest first. */
+  misses: Miss[];
+}
+
+export function cacheHealth({ prices, period }: Scope, { conversations, requests }: History): CacheHealth {
+  const totals = totalsOf(requests, prices);
+  const misses = conversations.flatMap(({ turns }) =>
+    cacheStates(turns).flatMap((state, at): Miss[] => {
+      const turn = turns[at];
+      if (!state.miss || !turn?.billed) return [];
+      const { thread, model } = turn.request;
+      const rates = prices.ratesFor(turn.request);
+      const costUsd = rates ? (state.miss.tokens * (freshRate(state, rates) - rates.cacheRead)) / 1e6 : null;
+      const when = { time: period.minuteOf(turn.request.at), idleSeconds: Math.round(state.idleMs / 1000) };
+      return [{ ...when, host: thread.host, session: thread.session, model, ...state.miss, costUsd }];
+    }),
+  );
+  const causes = MISS_CAUSES.map((cause) => {
+    const own = misses.filter((miss) => miss.cause === cause);
+    const costUsd = sum(own, (miss) => miss.costUsd ?? 0);
+    return {
+      cause,
+      misses: own.length,
+      tokens: sum(own, ({ tokens }) => tokens),
+      costUsd,
+      costShare: ratio(costUsd, totals.costUsd ?? 0),
+    };
+  });
+  misses.sort((a, b) => (b.costUsd ?? 0) - (a.costUsd ?? 0) || b.tokens - a.tokens);
+  return { hitRate: hitRateOf(totals), causes, misses };
+}

@@ -1,0 +1,43 @@
+import * as v from 'valibot';
+import type { Outcome } from '../../core/kernel/dispatch.ts';
+import type { AgentEvent, Origin } from '../../core/kernel/events.ts';
+import type { Env } from '../../core/system/home.ts';
+import { lifecycleEvent } from '../common/lifecycle.ts';
+import type { Exchange, HookAdapter } from '../host.ts';
+import { type HookName, PayloadSchema } from './payload.ts';
+import { toolExchange } from './tool-hook.ts';
+
+export const adapter: HookAdapter = {
+  receive(raw, env: Env, projectOf) {
+    const parsed = v.safeParse(PayloadSchema, raw);
+    if (!parsed.success) return undefined;
+    const payload = parsed.output;
+    const origin: Origin = {
+      host: 'claude',
+      session: payload.session_id,
+      agent: payload.agent_id || undefined,
+      // The agent may have changed folder since. The MCP server's project is where the session began.
+      project: projectOf(env.CLAUDE_PROJECT_DIR || payload.cwd),
+      model: payload.model || undefined,
+      transcript: payload.transcript_path || undefined,
+    };
+    const name = payload.hook_event_name;
+    if (!('tool_name' in payload)) return exchange(name, lifecycleEvent(payload, origin));
+    const tool = toolExchange(payload, origin, env);
+    return tool && exchange(name, tool.event, tool.withText);
+  },
+};
+
+/** No reply ever allows or rewrites a call, so the user's permission rules decide as they do without us. */
+function exchange(hookEventName: HookName, event: AgentEvent, withText?: (text: string) => unknown): Exchange {
+  const reply = ({ replacement, context, refusal }: Outcome): string => {
+    if (refusal !== undefined && event.type === 'prompt') return JSON.stringify({ decision: 'block', reason: refusal });
+    const output = {
+      ...(refusal !== undefined && { permissionDecision: 'deny', permissionDecisionReason: refusal }),
+      ...(replacement !== undefined && { updatedToolOutput: withText?.(replacement) }),
+      ...(context !== undefined && { additionalContext: context }),
+    };
+    return Object.keys(output).length === 0 ? '' : JSON.stringify({ hookSpecificOutput: { hookEventName, ...output } });
+  };
+  return { event, reply };
+}

@@ -1,0 +1,28 @@
+import { EVENT_TYPES } from '../../core/kernel/events.ts';
+import type { Host } from '../host.ts';
+
+export const claude: Host = {
+  title: 'Claude Code',
+  tested: { program: 'claude', version: '2.1.358' },
+  defaultModel: 'claude-opus-5-6',
+  compactsAt(model) {
+    if (/claude-(?:opus-4-[7-9]|[a-z]+-[5-9])/.test(model)) return 367_000;
+    return model.includes('claude-') ? 167_000 : undefined;
+  },
+  mcpClient: /^claude/i,
+  capabilities: {
+    events: EVENT_TYPES,
+    contextAt: ['tool-call', 'tool-result', 'session-start', 'subagent-start', 'prompt'],
+    replaces: ['shell', 'read', 'search', 'web', 'mcp'],
+    replacesFailed: false,
+    replacesInSubagents: false,
+  },
+  hook: async () => (await import('./hook.ts')).adapter,
+  setup: async () => (await import('./setup.ts')).setup,
+  transcripts: async () => (await import('./transcript.ts')).reader,
+  prompt: async () => (await import('./prompt.ts')).prompt,
+  readRules: async () => (await import('./read-rules.ts')).readRules,
+  routing: async () => (await import('./routing.ts')).routing,
+  statusLine: async () => (await import('./status-line.ts')).statusLine,
+  headless: async () => (await import('./headless.ts')).headless,
+};

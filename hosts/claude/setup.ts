@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import * as v from 'valibot';
+import { which } from '../../core/system/which.ts';
+import type { HostSetup, Paths } from '../host.ts';
+import { blockers } from './blockers.ts';
+import { type ClaudePaths, configDir, locate } from './paths.ts';
+import { edits, hookEdit, serverEdit } from './wiring.ts';
+
+function own(paths: Paths): ClaudePaths {
+  const optional = v.optional(v.string());
+  return v.parse(
+    v.object({ settings: v.string(), state: v.string(), userSettings: optional, projectKey: optional }),
+    paths,
+  );
+}
+
+export const setup: HostSetup = {
+  detect: (env) => existsSync(configDir(env)) || existsSync(locate(env).state) || which('claude', env) !== undefined,
+  locate,
+  edits: (paths, wiring) => edits(own(paths), wiring),
+  sharedFile: (paths) => (paths.projectKey ? undefined : own(paths).settings),
+  serverEdit: (paths, program) => serverEdit(own(paths), program),
+  hookEdit: (paths, program, on) => hookEdit(own(paths), program, on),
+  blockers: (paths, project, wired) => blockers(own(paths), project, wired),
+  drive: async (paths, options) => (await import('./drive.ts')).drive(own(paths), options),
+};

@@ -1,0 +1,71 @@
+import type { Edit } from '../../core/edits/edit.ts';
+import { EVENT_TYPES, type EventType } from '../../core/kernel/events.ts';
+import { HOOK_TOOL, SERVER_NAME } from '../../core/session/tool.ts';
+import { type Command, commandLine, ourCommandLine } from '../common/command-line.ts';
+import { groupedHook, type Trigger } from '../common/hook-groups.ts';
+import { listedServer } from '../common/server-edit.ts';
+import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
+import { type ClaudePaths, serversPath } from './paths.ts';
+import { fieldsOf, type HookName } from './payload.ts';
+import { ruleFor } from './settings.ts';
+
+const OTHERS_TOOLS = `^(?!${ruleFor('')})`;
+
+const HOOKS: Record<EventType, HookName[]> = {
+  'tool-call': ['PreToolUse'],
+  'tool-result': ['PostToolUse', 'PostToolUseFailure'],
+  'session-start': ['SessionStart'],
+  'subagent-start': ['SubagentStart'],
+  prompt: ['UserPromptSubmit'],
+  'pre-compact': ['PreCompact'],
+  'session-end': ['SessionEnd'],
+};
+
+export function serverEdit(paths: ClaudePaths, program: Program): Edit {
+  return listedServer({ file: paths.state, format: 'json', path: serversPath(paths) }, program, { type: 'stdio' });
+}
+
+/**
+ * Settings are often shared with a machine that lacks the program, and the host reports each hook that fails. So a
+ * shell passes over a missing one. On Windows that could be either of two shells, so there the host starts it itself.
+ */
+function commandHook({ command, args }: Command, line: string): object {
+  return process.platform === 'win32' ? { type: 'command', command, args } : { type: 'command', command: line };
+}
+
+export function hookEdit(paths: ClaudePaths, program: Program, on: Trigger): Edit {
+  const base = { file: paths.settings, format: 'json', label: `a ${on.event} hook that runs ${program.pack}` } as const;
+  // Its exit code is its answer, so that is left as it is.
+  const line = `test ! -e ${commandLine({ ...program, args: [] })} || ${commandLine(program)}`;
+  return groupedHook(base, on, commandHook(program, line), { timeout: HOOK_SECONDS.tool });
+}
+
+export function edits(paths: ClaudePaths, { launcher, events, tools }: Wiring): Edit[] {
+  const server = serverEdit(paths, { pack: SERVER_NAME, command: launcher, args: ['mcp'] });
+  const allowRules = tools.map(
+    (tool): Edit => ({
+      file: paths.settings,
+      format: 'json',
+      label: `an allow rule for ${ruleFor(tool)}`,
+      op: 'append',
+      path: ['permissions', 'allow'],
+      value: ruleFor(tool),
+    }),
+  );
+  const hooks = EVENT_TYPES.filter((type) => events.includes(type)).flatMap((type) => HOOKS[type]);
+  return [server, ...allowRules, ...hooks.map((name) => ourHook(paths, launcher, name))];
+}
+
+function ourHook(paths: ClaudePaths, launcher: string, event: HookName): Edit {
+  const base = { file: paths.settings, format: 'json', label: `a ${event} hook` } as const;
+  const fields = fieldsOf(event);
+  // The server is not connected yet when a session starts, and may be gone when it ends.
+  if (!fields.includes('tool_name')) {
+    const identity = commandHook({ command: launcher, args: ['hook', 'claude'] }, ourCommandLine(launcher, 'claude'));
+    return groupedHook(base, { event }, identity, { timeout: HOOK_SECONDS.lifecycle });
+  }
+  // This hook names no file, so a copy of the settings on a machine without toolkit starts nothing for each call.
+  const input = { host: 'claude', ...Object.fromEntries(fields.map((field) => [field, `\${${field}}`])) };
+  const identity = { type: 'mcp_tool', server: SERVER_NAME, tool: HOOK_TOOL };
+  return groupedHook(base, { event, matcher: OTHERS_TOOLS }, identity, { timeout: HOOK_SECONDS.tool, input });
+}

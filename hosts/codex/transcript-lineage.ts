@@ -1,0 +1,62 @@
+import type { RequestEvent, Thread } from '../../core/transcripts/events.ts';
+import { type Fields, fields, text } from '../../core/transcripts/fields.ts';
+
+/** These ids sort by the time at which they were made. */
+const UUID_7 = /^[0-9a-f]{8}-[0-9a-f]{4}-7/;
+/** A replay is written in one go. A longer pause ends it, and a fork's is allowed more since it is sure to have one. */
+const PAUSE_MS = { fork: 5000, subagent: 1000 };
+
+/** Where a rollout comes from. A fork or a subagent may start with a replay of its parent's rows, under new times. */
+export interface Lineage {
+  /** The rollout's own id, which for a subagent is not its session's. */
+  id: string;
+  /** Nearest first. */
+  ancestors: string[];
+  /** Whether it says that it took over a history. Some subagents replay one without saying so. */
+  isFork: boolean;
+  /** The time of the latest row that seemed part of the replay. Absent once that has ended. */
+  replayAt?: number;
+  /** Known for sure where turns have ids. */
+  isOwnTurn?: boolean;
+}
+
+function spawnerIn(meta: Fields): string {
+  const spawn = fields(fields(fields(meta.source).subagent).thread_spawn);
+  return text(spawn.parent_thread_id) || text(meta.parent_thread_id);
+}
+
+export function startOf(meta: Fields, fallbackId: string, at: number): { lineage: Lineage; thread: Thread } {
+  const id = text(meta.id) || fallbackId;
+  const spawner = spawnerIn(meta);
+  const parent = text(meta.forked_from_id) || spawner;
+  const top = text(meta.session_id);
+  const session = spawner ? (top !== id && top) || spawner : id;
+  return {
+    lineage: { id, ancestors: parent ? [parent] : [], isFork: Boolean(meta.forked_from_id), replayAt: at },
+    thread: { host: 'codex', session, agent: spawner ? id : undefined, project: text(meta.cwd) },
+  };
+}
+
+/** A replay holds the first row of each ancestor too. A resumed rollout repeats its own. */
+export function noteAncestor(lineage: Lineage, meta: Fields): void {
+  if (!meta.id || meta.id === lineage.id) return;
+  lineage.isFork = true;
+  const named = [text(meta.id), text(meta.forked_from_id)].filter((id) => id && id !== lineage.id);
+  lineage.ancestors = [...new Set([...lineage.ancestors, ...named])];
+}
+
+export function noteTurn(lineage: Lineage, turnId: string): void {
+  lineage.isOwnTurn = UUID_7.test(turnId) && UUID_7.test(lineage.id) ? turnId > lineage.id : undefined;
+}
+
+/** The ids that the request with this running total may have in the rollout's ancestors. */
+export function originsOf(lineage: Lineage, key: string, at: number): Pick<RequestEvent, 'copyOf' | 'aliases'> {
+  const { ancestors, isFork, replayAt, isOwnTurn } = lineage;
+  if (ancestors.length === 0 || isOwnTurn) return {};
+  const isInOneGo = replayAt !== undefined && at - replayAt < PAUSE_MS[isFork ? 'fork' : 'subagent'];
+  lineage.replayAt = isInOneGo ? Math.max(at, replayAt) : undefined;
+  const ids = ancestors.map((ancestor) => `${ancestor}:${key}`);
+  if (isInOneGo || isOwnTurn === false) return { copyOf: ids[0], aliases: ids };
+  // Time alone proves nothing, so a fork's later request is still a copy if its parent has the same total.
+  return isFork ? { copyOf: ids[0] } : {};
+}

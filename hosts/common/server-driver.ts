@@ -1,0 +1,34 @@
+import * as v from 'valibot';
+import { valueIn } from '../../core/edits/edit.ts';
+import { ToolkitError } from '../../core/errors.ts';
+import { SERVER_NAME } from '../../core/session/tool.ts';
+import { validate } from '../../core/text/validate.ts';
+import { connectToServer, type ServerCommand, type ServerConnection } from '../../core/tools/client.ts';
+import type { DriveOptions, Driver } from '../host.ts';
+
+const EntrySchema = v.object({
+  command: v.string(),
+  args: v.array(v.string()),
+  env: v.optional(v.record(v.string(), v.string())),
+});
+
+/** Our entry among the servers that `file` lists under these keys. */
+export function serverEntry({ read }: DriveOptions, file: string, ...keys: string[]): ServerCommand {
+  return validate(EntrySchema, valueIn(read(file), [...keys, SERVER_NAME]), `The MCP server in ${file}`);
+}
+
+/** Starts the server, and gives the part of a driver that is the same for every host. */
+export async function driveServer(
+  entry: ServerCommand,
+  { project, env }: DriveOptions,
+): Promise<Pick<Driver, 'callTool' | typeof Symbol.asyncDispose> & { server: ServerConnection }> {
+  const server = await connectToServer(entry, project, env);
+  return {
+    server,
+    async callTool(name, input) {
+      if (!(await server.toolNames()).includes(name)) throw new ToolkitError(`the MCP server does not list ${name}`);
+      return server.call(name, input);
+    },
+    [Symbol.asyncDispose]: () => server[Symbol.asyncDispose](),
+  };
+}

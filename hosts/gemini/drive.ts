@@ -1,0 +1,47 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as v from 'valibot';
+import { scratchFolder } from '../../core/system/files/scratch.ts';
+import { validateJson } from '../../core/text/validate.ts';
+import { hooksMatching } from '../common/hook-groups.ts';
+import { driveServer, serverEntry } from '../common/server-driver.ts';
+import { contextIn, runOurHook } from '../common/shell-hook.ts';
+import type { DriveOptions, Driver } from '../host.ts';
+import type { GeminiPaths } from './paths.ts';
+
+const SHELL_TOOL = 'run_shell_command';
+
+const ReplySchema = v.object({
+  hookSpecificOutput: v.object({
+    tailToolCallRequest: v.object({ name: v.literal('read_file'), args: v.object({ file_path: v.string() }) }),
+  }),
+});
+
+export async function drive(paths: GeminiPaths, options: DriveOptions): Promise<Driver> {
+  const driver = await driveServer(serverEntry(options, paths.settings, 'mcpServers'), options);
+  const fire = (event: string, subject: string, fields: object): Promise<string> => {
+    const hooks = hooksMatching(options.read(paths.settings), event, subject);
+    const payload = { hook_event_name: event, session_id: 'probe', cwd: options.project, ...fields };
+    return runOurHook('gemini', hooks, payload, options);
+  };
+  return {
+    ...driver,
+    startSession: async () => contextIn(await fire('SessionStart', 'startup', { source: 'startup' })),
+    async runShell(command, output) {
+      using folder = scratchFolder();
+      const chat = join(folder.path, 'chats', 'session.jsonl');
+      const turn = { id: 'turn', toolCalls: [{ id: 'probe', name: SHELL_TOOL, args: { command } }] };
+      mkdirSync(dirname(chat));
+      writeFileSync(chat, `${JSON.stringify(turn)}\n`);
+      const reply = await fire('AfterTool', SHELL_TOOL, {
+        transcript_path: chat,
+        tool_name: SHELL_TOOL,
+        tool_input: { command },
+        tool_response: { llmContent: `Output: ${output}` },
+      });
+      if (reply === '') return output;
+      const { args } = validateJson(ReplySchema, reply, "the hook's reply").hookSpecificOutput.tailToolCallRequest;
+      return readFileSync(args.file_path, 'utf8');
+    },
+  };
+}

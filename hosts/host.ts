@@ -1,0 +1,128 @@
+import type { Edit } from '../core/edits/edit.ts';
+import type { Outcome } from '../core/kernel/dispatch.ts';
+import type { AgentEvent, EventType } from '../core/kernel/events.ts';
+import type { Env } from '../core/system/home.ts';
+import type { TranscriptReader } from '../core/transcripts/reader.ts';
+import type { Capabilities } from './capabilities.ts';
+import type { Headless } from './headless.ts';
+import type { PromptSources } from './prompt.ts';
+import type { ReadRules } from './read-rules.ts';
+import type { Routing } from './routing.ts';
+import type { StatusLine } from './status-line.ts';
+
+/** How long a host is to wait for a hook: above dispatch's own deadlines. */
+export const HOOK_SECONDS = { tool: 5, lifecycle: 15 } as const;
+
+/** The first line of a file that is ours alone. */
+export const OUR_FILE = 'Written by toolkit, which replaces and removes this file. Changes to it are lost.';
+
+/** A host is loaded in two halves, so that a hook does not pay for the installer's half. */
+export interface Host {
+  title: string;
+  /** The host's command, and the version of it that our tests run. */
+  tested?: { program: string; version: string };
+  /** The model that the tested version asks for when the user has chosen none. Absent if it has no single one. */
+  defaultModel?: string;
+  /** The size of the context, in tokens, at which the tested version compacts by itself, where we know it. */
+  compactsAt?(model: string): number | undefined;
+  /** The name that it gives when it connects to an MCP server. */
+  mcpClient: RegExp;
+  capabilities: Capabilities;
+  hook(): Promise<HookAdapter>;
+  setup(): Promise<HostSetup>;
+  /** Absent for a host that keeps no usage on this machine. */
+  transcripts?(): Promise<TranscriptReader>;
+  prompt?(): Promise<PromptSources>;
+  /** Absent if the host has no rules about which files may be read. */
+  readRules?(): Promise<ReadRules>;
+  /** Absent if its requests cannot be sent through a base URL of ours. */
+  routing?(): Promise<Routing>;
+  /** Absent if it cannot show a command's output as its status line. */
+  statusLine?(): Promise<StatusLine>;
+  /** Absent if `bench` cannot run it. */
+  headless?(): Promise<Headless>;
+}
+
+export interface Exchange {
+  /** Events that have happened with no hook of their own. They go first, and their context joins the reply. */
+  before?: readonly AgentEvent[];
+  /** Absent where the reply needs no feature. */
+  event?: AgentEvent;
+  /** The hook's answer in the host's own form. */
+  reply(outcome: Outcome): string;
+}
+
+export interface HookAdapter {
+  /** `undefined` for a payload that is of no concern to us. `projectOf` gives the project for the payload's folder. */
+  receive(
+    payload: unknown,
+    env: Env,
+    projectOf: (cwd: string) => string,
+  ): Exchange | undefined | Promise<Exchange | undefined>;
+}
+
+/** What the installed packs need from a host, together. */
+export interface Wiring {
+  launcher: string;
+  events: EventType[];
+  tools: string[];
+  /** The switches that keep us from a session, for a host that gives a server only the variables that it names. */
+  variables?: string[];
+}
+
+export type Paths = Record<string, string>;
+
+/** A setting of the user's or their administrator's that keeps correct wiring from running. */
+export interface Blocker {
+  reason: string;
+  /** What it stops: all hooks, our server's tools, `expand` alone, or shortening by a hook. Absent for everything. */
+  concerns?: 'hooks' | 'tools' | 'expand' | 'filtering';
+  /** The pack still does a part of its work. */
+  partial?: boolean;
+  /** The edit that lifts it, which we make only when asked to. */
+  lift?: Edit;
+  /** What the user can do, where we cannot. */
+  step?: string;
+}
+
+export interface DriveOptions {
+  project: string;
+  env: Env;
+  /** A config file's parsed content. */
+  read(path: string): unknown;
+}
+
+/** Plays the host's part against the wiring that is in its files. */
+export interface Driver extends AsyncDisposable {
+  /** What the model would read for a command that printed `output`. */
+  runShell(command: string, output: string): Promise<string>;
+  /** The context that a new session would be given. Absent where the host takes none. */
+  startSession?(): Promise<string>;
+  /** Calls one of our MCP tools as the model would. */
+  callTool(name: string, input: Record<string, unknown>): Promise<string>;
+}
+
+/** Another person's program. It speaks the host's own protocol, so the host starts it directly. */
+export interface Program {
+  pack: string;
+  command: string;
+  args: string[];
+}
+
+export interface HostSetup {
+  detect(env: Env): boolean;
+  /** The config files to edit, by role: the user's, or those that wire one `project` only. */
+  locate(env: Env, project?: string): Paths;
+  edits(paths: Paths, wiring: Wiring): Edit[];
+  /** The JSON file that users keep alike on several machines, if the host lets us note in it who uses what. */
+  sharedFile?(paths: Paths): string | undefined;
+  /** Registers a program as an MCP server that is named after its pack. */
+  serverEdit(paths: Paths, program: Program): Edit;
+  /** Registers a program as a command hook, for an event as the host names it. Absent if the host has none. */
+  hookEdit?(paths: Paths, program: Program, on: { event: string; matcher?: string }): Edit | Edit[];
+  /** `edits` are the pack's, for a host that judges entries one by one. */
+  blockers(paths: Paths, project: string, edits: readonly Edit[]): Blocker[];
+  /** One path for each session, for a host whose transcripts we cannot read. */
+  sessionFiles?(project: string | undefined): string[];
+  drive(paths: Paths, options: DriveOptions): Promise<Driver>;
+}

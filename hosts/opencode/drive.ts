@@ -1,0 +1,64 @@
+import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { compileFunction } from 'node:vm';
+import * as v from 'valibot';
+import { SERVER_NAME } from '../../core/session/tool.ts';
+import { validate } from '../../core/text/validate.ts';
+import { driveServer } from '../common/server-driver.ts';
+import type { DriveOptions, Driver } from '../host.ts';
+import type { OpenCodePaths } from './paths.ts';
+import { PLUGIN_EXPORT, PLUGIN_IMPORT } from './plugin.ts';
+
+const ServersSchema = v.object({
+  mcp: v.object({ [SERVER_NAME]: v.object({ command: v.tupleWithRest([v.string()], v.string()) }) }),
+});
+
+type Hook = (input?: object, output?: object) => Promise<void>;
+type Hooks = Record<'chat.message' | 'tool.execute.after', Hook>;
+
+const answering = (data: unknown) => async () => ({ data });
+
+/** What the plugin asks OpenCode: a new session, of an agent that may call every tool. */
+const client = {
+  session: { get: answering({}), messages: answering([]) },
+  app: { agents: answering([{ name: 'probe', permission: [{ permission: '*', pattern: '*', action: 'allow' }] }]) },
+  mcp: { status: answering({ [SERVER_NAME]: { status: 'connected' } }) },
+};
+
+export async function drive(paths: OpenCodePaths, options: DriveOptions): Promise<Driver> {
+  const { project, env, read } = options;
+  const [command, ...args] = validate(ServersSchema, read(paths.config), paths.config).mcp[SERVER_NAME].command;
+  const children: ChildProcess[] = [];
+  // The plugin file itself is run. Status has compared it with our own text by now.
+  const body = String(read(paths.plugin)).replace(PLUGIN_IMPORT, '').replace(PLUGIN_EXPORT, 'return ');
+  const plugin = compileFunction(body, ['spawn'])((file: string, words: string[], given: SpawnOptions) => {
+    children.push(spawn(file, words, { ...given, env }));
+    return children.at(-1);
+  }) as (input: object) => Promise<Hooks>;
+  const hooks = await plugin({ client, directory: project });
+  const { server, callTool } = await driveServer({ command, args }, options);
+
+  async function startSession(): Promise<string> {
+    const parts = [{ id: 'prt_probe', type: 'text', text: 'probe' }];
+    await hooks['chat.message']({ sessionID: 'probe' }, { message: { id: 'probe', agent: 'probe' }, parts });
+    return parts[1]?.text ?? '';
+  }
+
+  return {
+    callTool,
+    startSession,
+    async runShell(command, text) {
+      await startSession();
+      const output = { output: text, metadata: { exit: 0 } };
+      await hooks['tool.execute.after'](
+        { tool: 'bash', sessionID: 'probe', callID: 'probe', args: { command } },
+        output,
+      );
+      return output.output;
+    },
+    async [Symbol.asyncDispose]() {
+      const ending = children.filter((child) => child.exitCode === null && child.kill());
+      await Promise.all([server[Symbol.asyncDispose](), ...ending.map((child) => once(child, 'exit'))]);
+    },
+  };
+}

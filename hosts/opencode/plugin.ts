@@ -1,0 +1,138 @@
+import { HOOK_TOOL, SERVER_NAME } from '../../core/session/tool.ts';
+import { HOOK_SECONDS, OUR_FILE, type Wiring } from '../host.ts';
+
+export const PLUGIN_MARK = `// ${OUR_FILE}`;
+export const PLUGIN_IMPORT = "import { spawn } from 'node:child_process';";
+export const PLUGIN_EXPORT = 'export const Toolkit = ';
+
+/**
+ * The plugin only carries: it passes what OpenCode says to one `toolkit mcp` child, and applies the reply.
+ * All judgement is in the adapter, so that an update has no need to change this file.
+ */
+export function pluginText({ launcher, events, tools }: Wiring): string {
+  return `${PLUGIN_MARK}
+${PLUGIN_IMPORT}
+
+const LAUNCHER = ${JSON.stringify(launcher)};
+const EVENTS = ${JSON.stringify(events)};
+const TOOLS = ${JSON.stringify(tools.map((tool) => `${SERVER_NAME}_${tool}`))};
+
+// A child that is missing, slow or dead gives an empty reply, which changes nothing. It ends when its input does.
+function connect(cwd) {
+  const waiting = new Map();
+  const child = spawn(LAUNCHER, ['mcp'], { cwd, stdio: ['pipe', 'pipe', 'ignore'], windowsHide: true });
+  const link = { open: true, close: () => child.stdin.end() };
+  const closed = () => {
+    link.open = false;
+    for (const settle of waiting.values()) settle();
+  };
+  child.on('error', closed).on('close', closed);
+  child.stdin.on('error', closed);
+  let rest = '';
+  child.stdout.setEncoding('utf8').on('data', (chunk) => {
+    const lines = (rest + chunk).split('\\n');
+    rest = lines.pop();
+    for (const line of lines) {
+      try {
+        const { id, result } = JSON.parse(line);
+        waiting.get(id)?.(result);
+      } catch {}
+    }
+  });
+  let count = 0;
+  link.request = (method, params, ms) =>
+    new Promise((resolve) => {
+      const id = ++count;
+      const timer = setTimeout(() => waiting.get(id)(), ms);
+      waiting.set(id, (result) => {
+        clearTimeout(timer);
+        waiting.delete(id);
+        resolve(result);
+      });
+      child.stdin.write(JSON.stringify({ jsonrpc: '2.0', id, method, params }) + '\\n');
+    });
+  const clientInfo = { name: 'toolkit-plugin', version: '1' };
+  link.request('initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo }, 1000);
+  return link;
+}
+
+${PLUGIN_EXPORT}async ({ client, directory }) => {
+  const sessions = new Map();
+  let link;
+  const data = (call) => call().then((answer) => answer.data, () => undefined);
+
+  async function ask(event, id, more, ms = ${HOOK_SECONDS.lifecycle * 1000}) {
+    try {
+      const { parent, model } = sessions.get(id) ?? {};
+      const payload = { host: 'opencode', event, directory, session: id, parent, model, ...more };
+      if (!link?.open) link = connect(directory);
+      const result = await link.request('tools/call', { name: '${HOOK_TOOL}', arguments: payload }, ms);
+      return JSON.parse(result.content[0].text);
+    } catch {
+      return {};
+    }
+  }
+
+  // What has begun since the last call: a session, or its part after a compaction.
+  function begun(id) {
+    const session = sessions.get(id) ?? {};
+    const { start } = session;
+    session.start = undefined;
+    return start;
+  }
+
+  return {
+    // Only where the user's rules would ask. A denial stays, and so does any rule that names the tool.
+    async config(config) {
+      const rules = typeof config.permission === 'string' ? { '*': config.permission } : config.permission;
+      if (rules?.['*'] !== 'ask' || Object.keys(rules).some((key) => key.startsWith('${SERVER_NAME}'))) return;
+      config.permission = { ...rules, ...Object.fromEntries(TOOLS.map((tool) => [tool, 'allow'])) };
+    },
+
+    async 'chat.message'({ sessionID: id }, { message, parts }) {
+      if (EVENTS.length === 0) return;
+      const [info, agents, earlier] = await Promise.all([
+        data(async () => client.session.get({ path: { id } })),
+        data(async () => client.app.agents()),
+        sessions.has(id) ? undefined : data(async () => client.session.messages({ path: { id }, query: { limit: 1 } })),
+      ]);
+      const start = sessions.has(id) ? begun(id) : earlier?.length ? 'resume' : 'startup';
+      const own = agents?.find?.((agent) => agent.name === message.agent)?.permission;
+      const rules = Array.isArray(own) ? own.concat(info?.permission ?? []) : undefined;
+      sessions.set(id, { parent: info?.parentID, model: message.model?.modelID, rules });
+      const text = parts.filter((part) => part.type === 'text' && !part.synthetic).map((part) => part.text).join('\\n');
+      const { context, refusal } = await ask('prompt', id, { start, text });
+      if (refusal) throw new Error(refusal);
+      const last = parts.at(-1);
+      if (!context || !last) return;
+      parts.push({ id: last.id + 'z', sessionID: id, messageID: message.id, type: 'text', text: context, synthetic: true });
+    },
+
+    async 'tool.execute.before'(call, { args }) {
+      if (!EVENTS.includes('tool-call')) return;
+      const { refusal } = await ask('tool-call', call.sessionID, { call: { ...call, args } }, ${HOOK_SECONDS.tool * 1000});
+      if (refusal) throw new Error(refusal);
+    },
+
+    async 'tool.execute.after'(call, output) {
+      const id = call.sessionID;
+      if (!output || TOOLS.includes(call.tool) || !(EVENTS.includes('tool-result') || sessions.get(id)?.start)) return;
+      const server = (await data(async () => client.mcp.status()))?.${SERVER_NAME}?.status;
+      const facts = { call, output, server, rules: sessions.get(id)?.rules, start: begun(id) };
+      Object.assign(output, (await ask('tool-result', id, facts, ${HOOK_SECONDS.tool * 1000})).output);
+    },
+
+    async 'experimental.session.compacting'({ sessionID: id }) {
+      if (!sessions.has(id)) sessions.set(id, {});
+      sessions.get(id).start = 'compact';
+      if (EVENTS.includes('pre-compact')) await ask('pre-compact', id);
+    },
+
+    async dispose() {
+      if (EVENTS.includes('session-end')) for (const [id, { parent }] of sessions) if (!parent) await ask('session-end', id);
+      link?.close();
+    },
+  };
+};
+`;
+}

@@ -1,0 +1,15 @@
+import { ToolkitError } from '../core/errors.ts';
+import { claude } from './claude/host.ts';
+import { codex } from './codex/host.ts';
+import { cursor } from './cursor/host.ts';
+import { gemini } from './gemini/host.ts';
+import type { Host } from './host.ts';
+import { opencode } from './opencode/host.ts';
+
+export const hosts: Readonly<Record<string, Host>> = { claude, codex, opencode, gemini, cursor };
+
+export function hostNamed(name: string): Host {
+  const host = Object.hasOwn(hosts, name) ? hosts[name] : undefined;
+  if (!host) throw new ToolkitError(`This toolkit knows no host named "${name}".`, { next: 'Update toolkit.' });
+  return host;
+}
