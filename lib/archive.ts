@@ -1,9 +1,10 @@
 // `toolkit/archive`: the proxy's policy for taking old results out of a conversation, without the proxy.
+
 import { Config } from '../core/config/config.ts';
 import { ToolkitError } from '../core/errors.ts';
 import { byteLength } from '../core/kernel/text.ts';
 import type { Rates } from '../core/prices/usage.ts';
-import { type Archive, ArchiveFullError, EXPAND, keepIn } from '../core/tools/originals.ts';
+import { EXPAND } from '../core/text/expand-page.ts';
 import type { ToolUse } from '../core/wires/history.ts';
 import { wireFor } from '../core/wires/registry.ts';
 import type { Prompt, Wire } from '../core/wires/wire.ts';
@@ -13,6 +14,7 @@ import { editsOf, inForce, type StoredBatch, type StoredCut } from '../packs/pro
 import { stubOf } from '../packs/proxy/archive/stub.ts';
 import { termsOf } from '../packs/proxy/archive/terms.ts';
 import { age, doneAge, inputs, minBytes, rulesOf, staleAge } from '../packs/proxy/settings.ts';
+import { type Archive, ArchiveFullError, keepIn } from './agent/archive.ts';
 
 const DEFAULT_AGE = 5;
 const PATHS = new Map(

@@ -3,12 +3,12 @@ import { Config } from '../core/config/config.ts';
 import { ToolkitError } from '../core/errors.ts';
 import { MAX_RESULT_BYTES } from '../core/kernel/dispatch.ts';
 import { byteLength } from '../core/kernel/text.ts';
-import type { Filter } from '../core/tools/hooks.ts';
 import { MAX_RULE_CHARACTERS } from '../packs/hooks/filter/engine.ts';
 import { FILTERED_KINDS, reasonToPass } from '../packs/hooks/filter/feature.ts';
 import { shorten } from '../packs/hooks/filter/shorten.ts';
 import { readRules } from '../packs/hooks/rules/read.ts';
 import * as settings from '../packs/hooks/settings.ts';
+import type { Filter } from './agent/hooks.ts';
 
 export interface FilterOptions {
   /** Output that is still longer after the other filters keeps its ends, its errors and what is unusual. 6,000 unless given. */

@@ -9,17 +9,17 @@ export {
   type PlanRules,
   planPack,
 } from '../core/kernel/pack-plan.ts';
-export { classifyFailure, type FailureKind, type RetryAdvice, type RetryOptions } from '../core/kernel/retry.ts';
-export { type Delegate, delegate } from '../core/tools/delegate.ts';
-export { type CallOptions, Dispatcher, type DispatcherOptions } from '../core/tools/dispatcher.ts';
-export type { CallStep, Envelope } from '../core/tools/envelope.ts';
-export type { AfterAnswer, BeforeAnswer, Filter, Hook, Output, Result, Shortened } from '../core/tools/hooks.ts';
-export { type McpClient, mcpTools } from '../core/tools/mcp.ts';
-export type { Archive } from '../core/tools/originals.ts';
-export { Registry, type Skill } from '../core/tools/registry.ts';
-export type { Call, CallScope, InputSchema, Tool, ToolInfo } from '../core/tools/tool.ts';
-export { anthropic } from '../core/wires/anthropic/format.ts';
-export type { Format, PairedFormat, Repaired } from '../core/wires/format.ts';
-export { textMarkers } from '../core/wires/markers/format.ts';
-export { openaiChat, openaiResponses } from '../core/wires/openai/formats.ts';
-export { callFingerprint, failureFingerprint } from './fingerprints.ts';
+export type { Archive } from './agent/archive.ts';
+export { type Delegate, delegate } from './agent/delegate.ts';
+export { type CallOptions, Dispatcher, type DispatcherOptions } from './agent/dispatcher.ts';
+export type { CallStep, Envelope } from './agent/envelope.ts';
+export { callFingerprint, failureFingerprint } from './agent/fingerprints.ts';
+export { anthropic } from './agent/formats/anthropic.ts';
+export type { Format, PairedFormat, Repaired } from './agent/formats/format.ts';
+export { openaiChat, openaiResponses } from './agent/formats/openai.ts';
+export { textMarkers } from './agent/formats/text-markers.ts';
+export type { AfterAnswer, BeforeAnswer, Filter, Hook, Output, Result, Shortened } from './agent/hooks.ts';
+export { type McpClient, mcpTools } from './agent/mcp.ts';
+export { Registry, type Skill } from './agent/registry.ts';
+export { classifyFailure, type FailureKind, type RetryAdvice, type RetryOptions } from './agent/retry.ts';
+export type { Call, CallScope, InputSchema, Tool, ToolInfo } from './agent/tool.ts';

@@ -2,7 +2,7 @@
 import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
-import { connectToServer } from '../../core/tools/client.ts';
+import { connectToServer } from '../../core/system/mcp-client.ts';
 import { processesUnder } from '../../tests/harness/processes.ts';
 import { Sandbox } from '../../tests/harness/sandbox.ts';
 import { median, quantile, report, timed } from '../figures.ts';

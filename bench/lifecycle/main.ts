@@ -1,6 +1,6 @@
 // What the command hooks of a session's lifecycle cost with the hooks and memory packs, beside a bare start of Node.
 import { spawnSync } from 'node:child_process';
-import { connectToServer } from '../../core/tools/client.ts';
+import { connectToServer } from '../../core/system/mcp-client.ts';
 import { Sandbox } from '../../tests/harness/sandbox.ts';
 import { median, report, timed } from '../figures.ts';
 

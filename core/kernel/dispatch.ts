@@ -27,15 +27,11 @@ export interface Ports {
   /** The user's switches. If it throws, every call is excluded. Without it, none is. */
   exclusions?(origin: Origin): Exclusions;
   deadlineMs?: number;
-  /** The caller runs the tools itself, and no host waits. So there is no deadline or size limit, and features may rewrite. */
-  ownsCalls?: boolean;
 }
 
 export interface Outcome {
   /** What the model reads in place of the result. Absent when the result is to pass unchanged. */
   replacement?: string;
-  /** The result as a feature rewrote it. A replacement is made from this. */
-  rewritten?: string;
   /** Text to add to the model's context: at a start or a prompt, or as a hint beside a tool's result. */
   context?: string;
   /** The call is denied, or the prompt held, with this message. */
@@ -80,8 +76,8 @@ async function runFeatures(event: AgentEvent, features: readonly Feature[], port
     }
     context = await run.inject();
   }
-  const { delivery, refusal, rewritten, steps, answers } = run;
-  const said = { replacement: delivery?.replacement, rewritten, context, refusal };
+  const { delivery, refusal, steps, answers } = run;
+  const said = { replacement: delivery?.replacement, context, refusal };
   return { ...said, rows: steps.filter(isMeasurement), steps, answers, reservations: reservations.records };
 }
 
@@ -92,8 +88,7 @@ const SILENCE: Verdict = { action: 'silent', reason: '' };
 class Run {
   readonly steps: Step[] = [];
   readonly answers: Record<string, Decision> = {};
-  delivery: Delivery | undefined;
-  rewritten: string | undefined;
+  readonly delivery: Delivery | undefined;
   refusal: string | undefined;
   private readonly event: AgentEvent;
   private readonly ports: Ports;
@@ -107,7 +102,7 @@ class Run {
     this.ports = ports;
     this.scope = scope;
     const allowed = ports.deadlineMs ?? DEADLINE_MS['call' in event ? 'tool' : 'lifecycle'];
-    this.deadline = ports.ownsCalls ? Infinity : ports.elapsed() + allowed;
+    this.deadline = ports.elapsed() + allowed;
     this.delivery = event.type === 'tool-result' ? new Delivery(event, ports.archive) : undefined;
   }
 
@@ -143,16 +138,9 @@ class Run {
     }
   }
 
-  private rewrite(text: string): void {
-    const event = this.ports.ownsCalls && this.delivery?.replacement === undefined ? this.delivery?.current : undefined;
-    if (!event) throw new Error('this event cannot be rewritten');
-    this.rewritten = text;
-    this.delivery = new Delivery({ ...event, result: { ...event.result, text } }, this.ports.archive);
-  }
-
   private async decide(feature: Feature, now: number): Promise<Verdict> {
     const { delivery, event } = this;
-    if (delivery && delivery.originalBytes > MAX_RESULT_BYTES && !this.ports.ownsCalls) {
+    if (delivery && delivery.originalBytes > MAX_RESULT_BYTES) {
       return { action: 'unreached', reason: 'over the size limit' };
     }
     const answer = feature.decide(delivery?.current ?? event, this.scope);
@@ -166,7 +154,6 @@ class Run {
       this.offers.push({ from, items, preface, row: this.steps.length });
       return { ...verdict, bytesBefore: 0, bytesAfter: 0 };
     }
-    if (decision.action === 'rewrite') this.rewrite(decision.text);
     if (decision.action !== 'replace' && decision.action !== 'refuse') return verdict;
     // The host may have gone on without us by now.
     if (this.ports.elapsed() > this.deadline) throw new Error('deadline passed');

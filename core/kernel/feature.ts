@@ -8,8 +8,6 @@ export type Decision =
   | { action: 'continue'; reason: string }
   /** The model gets `text`, with a notice that says what was `omitted`. Later features see `text`. */
   | { action: 'replace'; reason: string; text: string; omitted: string }
-  /** The result becomes `text`, and the earlier one is not kept. It is a fault unless the caller owns the calls. */
-  | { action: 'rewrite'; reason: string; text: string }
   /** Offers context, or a hint beside a result, to the injector. The next feature is asked too. */
   | { action: 'inject'; reason: string; items: readonly ContextItem[]; preface?: string }
   /** Denies a call, with a message for the model, or holds a prompt, with one for the user. No later feature runs. */

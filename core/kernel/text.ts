@@ -19,6 +19,11 @@ export function headOf(text: string, length: number): string {
   return text.slice(0, last >= 0xd800 && last <= 0xdbff ? length - 1 : length);
 }
 
+/** The longest start of `text` that fits in `bytes` of UTF-8, in whole characters. */
+export function startWithin(text: string, bytes: number): string {
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.min(bytes, 3 * text.length))).read);
+}
+
 /** By code unit, since a locale's order differs between machines. */
 export function compare(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;

@@ -7,7 +7,7 @@ import type { Home } from '../system/home.ts';
 import type { RequestEvent } from '../transcripts/events.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { PackReplay } from './replay.ts';
-import type { Tool } from './tool.ts';
+import type { PackTool } from './tool.ts';
 
 export interface PackContext {
   home: Home;
@@ -41,7 +41,7 @@ export interface PackCode {
   throwaway?: Readonly<Record<string, unknown>>;
   features(context: PackContext): Feature[];
   /** Kept apart from the features, so that a command hook does not load them. */
-  tools(): Promise<Tool[]>;
+  tools(): Promise<PackTool[]>;
   /** Work ahead of the first call, begun when the MCP server has started. A failure is left for that call to meet. */
   prepare?(context: PackContext): Promise<void>;
   /** Runs in the MCP server for as long as its session lasts, whatever the settings and the switches say. */

@@ -19,7 +19,7 @@ import type { PackCode, PackContext, PackLoaders } from './pack.ts';
 import { featurePorts } from './ports.ts';
 import { recordOutcome } from './recording.ts';
 import { exclusionsOf, rememberExclusions } from './session-exclusions.ts';
-import type { Tool } from './tool.ts';
+import type { PackTool } from './tool.ts';
 
 /** Set by `status` on the processes that it drives: they do all their work, and leave no row behind. */
 export const PROBE_VARIABLE = 'TOOLKIT_PROBE';
@@ -106,8 +106,8 @@ export class PackSession {
     if (moment === 'server') announcePresence(this.home, serverRole(host, this.project));
   }
 
-  async tools(): Promise<Tool[]> {
-    const toolsOf = async (isOn: boolean): Promise<Tool[]> => {
+  async tools(): Promise<PackTool[]> {
+    const toolsOf = async (isOn: boolean): Promise<PackTool[]> => {
       const packs = await this.installedCode((name) => this.isWired(name) && this.isOn(name) === isOn);
       return (await Promise.all(packs.map((pack) => pack.tools()))).flat();
     };

@@ -9,7 +9,8 @@ export const HOOK_TOOL = 'hook';
 /** Names the project, for a host that starts the server in another folder. */
 export const WORKSPACE_VARIABLE = 'TOOLKIT_WORKSPACE';
 
-export interface Tool<Input = unknown> {
+/** A tool that a pack offers through the MCP server. */
+export interface PackTool<Input = unknown> {
   name: string;
   description: string;
   readOnly: boolean;
@@ -22,6 +23,6 @@ export interface Tool<Input = unknown> {
   call(input: Input, context: PackContext): Promise<string>;
 }
 
-export function defineTool<Input>(tool: Tool<Input>): Tool {
-  return tool as Tool;
+export function defineTool<Input>(tool: PackTool<Input>): PackTool {
+  return tool as PackTool;
 }

@@ -29,7 +29,7 @@ export type Lookup =
   { state: 'found'; content: Buffer } | { state: 'expired'; at: number } | { state: 'damaged' } | { state: 'unknown' };
 
 /** Originals by content, compressed. Storing one never deletes another: `sweep.ts` decides what may go. */
-export class Archive {
+export class ArchiveStore {
   readonly retention: () => Retention;
   readonly now: () => number;
   private readonly db: Database;

@@ -1,10 +1,10 @@
 import { ToolkitError } from '../errors.ts';
-import { linesIn, type Selection } from '../text/lines.ts';
+import { type LineSelection, linesIn } from '../text/lines.ts';
 import type { Store } from './store.ts';
 
 const GONE = 'What its notice left out cannot be brought back.';
 
-export interface ExpandRequest extends Selection {
+export interface ExpandRequest extends LineSelection {
   id: string;
   /** Limits the lookup to what was archived in this project. */
   project?: string;

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Config } from '../config/config.ts';
 import { statsMaxDays } from '../config/settings.ts';
 import type { Home } from '../system/home.ts';
-import { Archive, type Retention } from './archive.ts';
+import { ArchiveStore, type Retention } from './archive.ts';
 import { type Database, openDatabase } from './database.ts';
 import { Measurements } from './measurements.ts';
 import { additions, migrations } from './migrations.ts';
@@ -32,7 +32,7 @@ export function storeExists(home: Home): boolean {
 /** The database that all packs share: the archive, the measurements and the trace. */
 export class Store {
   readonly db: Database;
-  readonly archive: Archive;
+  readonly archive: ArchiveStore;
   readonly measurements: Measurements;
   readonly sessionState: SessionState;
   readonly trace: Trace;
@@ -54,7 +54,7 @@ export class Store {
       smallCache: true,
       orReadOnly: true,
     });
-    this.archive = new Archive(this.db, retention, now);
+    this.archive = new ArchiveStore(this.db, retention, now);
     this.measurements = new Measurements(this.db, () => retention().statsDays ?? statsMaxDays.default, now);
     this.sessionState = new SessionState(this.db, now);
     this.trace = new Trace(this.db, this.archive, tracing, now);

@@ -1,6 +1,6 @@
 import { zlib } from '../system/builtins.ts';
 import { DAY_MS } from '../time.ts';
-import type { Archive } from './archive.ts';
+import type { ArchiveStore } from './archive.ts';
 import type { Database } from './database.ts';
 import { type Prepare, statementCache } from './statements.ts';
 import type { NewTraceEntry, TraceEntry, TraceTexts, TraceType } from './trace-entry.ts';
@@ -50,10 +50,10 @@ export class Trace {
   readonly rules: () => TraceRules;
   private readonly db: Database;
   private readonly sql: Prepare;
-  private readonly archive: Archive;
+  private readonly archive: ArchiveStore;
   private readonly now: () => number;
 
-  constructor(db: Database, archive: Archive, rules: () => TraceRules, now: () => number) {
+  constructor(db: Database, archive: ArchiveStore, rules: () => TraceRules, now: () => number) {
     this.db = db;
     this.sql = statementCache(db);
     this.archive = archive;

@@ -1,14 +1,15 @@
 import { messageOf, ToolkitError, UsageError } from '../errors.ts';
 import { counted } from '../kernel/text.ts';
 
-export interface Selection {
+export interface LineSelection {
   /** `A-B`, `A-` or `A`, counted from 1. */
   lines?: string;
   /** Keeps the matching lines, each with its number. */
   grep?: string;
 }
 
-export async function linesIn(original: string, { lines, grep }: Selection): Promise<string> {
+export async function linesIn(original: string, { lines, grep }: LineSelection): Promise<string> {
+  if (lines === undefined && grep === undefined) return original;
   const all = original.split(/(?<=\n)/);
   const [first, last] = lines === undefined ? [1, all.length] : parseRange(lines, all.length);
   const chosen = all.slice(first - 1, last);

@@ -3,7 +3,7 @@ import type { Feature } from '../../core/kernel/feature.ts';
 import { byteLength } from '../../core/kernel/text.ts';
 import type { PackCode, PackContext } from '../../core/session/pack.ts';
 import type { BackOffRule, HistoryPolicy, PackReplay } from '../../core/session/replay.ts';
-import { SERVER_NAME, type Tool } from '../../core/session/tool.ts';
+import { type PackTool, SERVER_NAME } from '../../core/session/tool.ts';
 import { retentionOf } from '../../core/store/retention.ts';
 import { Store } from '../../core/store/store.ts';
 import { sum } from '../../core/sum.ts';
@@ -45,7 +45,7 @@ export interface PackEntry {
 
 interface Loaded extends Pack {
   replay: PackReplay;
-  tools: Tool[];
+  tools: PackTool[];
 }
 
 /** The packs that are compiled in, installed or not, with the manifests that this program carries. */

@@ -2,11 +2,9 @@ import { type CallToolResult, type Tool as ListedTool, Server } from '@modelcont
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { explanationOf } from '../../core/errors.ts';
 import type { PackSession } from '../../core/session/session.ts';
-import { HOOK_TOOL, SERVER_NAME, type Tool } from '../../core/session/tool.ts';
+import { HOOK_TOOL, type PackTool, SERVER_NAME } from '../../core/session/tool.ts';
+import { unknownTool } from '../../core/text/tool-results.ts';
 import { validate } from '../../core/text/validate.ts';
-import { Dispatcher } from '../../core/tools/dispatcher.ts';
-import { Registry } from '../../core/tools/registry.ts';
-import type { Tool as RunnableTool } from '../../core/tools/tool.ts';
 import { hosts } from '../../hosts/registry.ts';
 import { answerHook } from './hook.ts';
 
@@ -29,31 +27,20 @@ export function createServer(session: PackSession, version: string): Server {
 /** Each tool bounds its own answer, and the host's hooks see it afterwards. */
 async function callTool(session: PackSession, name: string, input: unknown): Promise<CallToolResult> {
   try {
-    const registry = new Registry().addAll((await session.tools()).map((tool) => inSession(tool, session)));
-    const { status, text } = await new Dispatcher(registry, { maxBytes: Infinity }).call({ id: '', name, input });
-    return { ...textResult(text), ...(status !== 'ok' && { isError: true }) };
+    const tools = await session.tools();
+    const tool = tools.find((one) => one.name === name);
+    if (!tool) throw unknownTool(name, tools);
+    return textResult(await tool.call(validate(tool.input, input, `The input of ${name}`), session.context));
   } catch (error) {
-    // The state cannot be read, or a pack cannot be loaded.
     return { ...textResult(explanationOf(error)), isError: true };
   }
 }
 
-function inSession(tool: Tool, session: PackSession): RunnableTool<unknown> {
-  return {
-    name: tool.name,
-    description: tool.description,
-    // `parse` checks the whole of it.
-    inputSchema: { type: 'object' },
-    parse: (input) => validate(tool.input, input, `The input of ${tool.name}`),
-    run: (input) => tool.call(input, session.context),
-  };
-}
-
 function textResult(text: string): CallToolResult {
-  return { content: [{ type: 'text', text }] };
+  return { content: [{ type: 'text', text: text.toWellFormed() }] };
 }
 
-export function listingOf(tool: Tool): ListedTool {
+export function listingOf(tool: PackTool): ListedTool {
   const { $schema: _dialect, ...inputSchema } = toJsonSchema(tool.input, { errorMode: 'ignore' });
   return {
     name: tool.name,

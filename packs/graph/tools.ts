@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { byteLength } from '../../core/kernel/text.ts';
 import type { PackContext } from '../../core/session/pack.ts';
-import { defineTool, type Tool } from '../../core/session/tool.ts';
+import { defineTool, type PackTool } from '../../core/session/tool.ts';
 import type { Graph, Reply } from './graph.ts';
 import { ContextRequest, ReadRequest, SearchRequest, SymbolRequest } from './requests.ts';
 
@@ -16,9 +16,9 @@ export function record({ store, project }: PackContext, tool?: string, answer = 
 }
 
 function graphTool<Input extends { root?: string; path?: string }>(
-  tool: Omit<Tool<Input>, 'call' | 'readOnly'>,
+  tool: Omit<PackTool<Input>, 'call' | 'readOnly'>,
   ask: (graph: Graph, input: Input) => Promise<Reply>,
-): Tool {
+): PackTool {
   return defineTool({
     ...tool,
     readOnly: true,
@@ -31,7 +31,7 @@ function graphTool<Input extends { root?: string; path?: string }>(
   });
 }
 
-export const tools: Tool[] = [
+export const tools: PackTool[] = [
   graphTool(
     {
       name: 'context',

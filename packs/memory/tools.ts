@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { defineTool, type Tool } from '../../core/session/tool.ts';
+import { defineTool, type PackTool } from '../../core/session/tool.ts';
 import { MAX_TEXT_BYTES } from './notes/note.ts';
 
 /** The listing is paid for on every request, so its words are few. The work is loaded on the first call. */
@@ -16,7 +16,7 @@ const SaveSchema = v.object({
 
 export type SaveInput = v.InferOutput<typeof SaveSchema>;
 
-export const tools: Tool[] = [
+export const tools: PackTool[] = [
   defineTool({
     name: 'memory_save',
     description: 'Keep a lasting fact or decision for later sessions.',

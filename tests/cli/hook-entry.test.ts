@@ -4,7 +4,7 @@ import Sqlite from 'better-sqlite3';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
 import { PAGE_CHARACTERS } from '../../core/session/expand-tool.ts';
-import { connectToServer } from '../../core/tools/client.ts';
+import { connectToServer } from '../../core/system/mcp-client.ts';
 import { noisyTestRun } from '../harness/samples.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 

@@ -74,12 +74,3 @@ test.each([
   await dispatch(start, [reserving], { ...ports, deadlineMs: 20 });
   expect([held, kept(budget, 1), budget.available]).toEqual([7, undefined, 10]);
 });
-
-test("in a host, nothing can take a result's place without its original being archived", async () => {
-  const event = { type: 'tool-result', origin, call, result: { text: 'x'.repeat(900), failed: false } };
-  const rewriting = feature('a', event.type, () => ({ action: 'rewrite', reason: 'r', text: 'other' }));
-  expect(await dispatch(event, [rewriting], ports)).toMatchObject({
-    rewritten: undefined,
-    rows: [{ action: 'error' }],
-  });
-});

@@ -14,7 +14,7 @@ type Place = Pick<Context, 'project' | 'env'>;
 export async function proveProgram(place: Place, manifest: Manifest, command: string, host?: string): Promise<Proof> {
   const { probe, program } = manifest;
   if (probe.kind === 'program-tool' && program?.server) {
-    const { connectToServer } = await import('../../../core/tools/client.ts');
+    const { connectToServer } = await import('../../../core/system/mcp-client.ts');
     await using server = await connectToServer({ command, args: program.server.args }, place.project, place.env);
     return expecting(await server.call(probe.tool, probe.input), probe.expect, `its ${probe.tool} tool`);
   }

@@ -1,33 +1,27 @@
 import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
-import got, { HTTPError, type NormalizedOptions, RequestError } from 'got';
+import got, { HTTPError, type NormalizedOptions, type Request, RequestError } from 'got';
 import { HttpProxyAgent, HttpsProxyAgent } from 'hpagent';
-import { classifyFailure } from '../../../core/kernel/retry.ts';
 import { trustedAuthorities } from '../../../core/system/network/authorities.ts';
 import { isHttpProxy, networkOf, proxyFor } from '../../../core/system/network/proxies.ts';
 import { UnreachableError } from './unreachable.ts';
 
-const ATTEMPTS = 3;
-
-class UnusableProxy extends Error {}
+const RETRY = {
+  limit: 2,
+  backoffLimit: 600,
+  maxRetryAfter: 60_000,
+  // A body that ends early is not among got's reasons.
+  errorCodes: [...(got.defaults.options.retry.errorCodes ?? []), 'ERR_HTTP_CONTENT_LENGTH_MISMATCH'],
+};
 
 /** Chosen per request, since a redirect may lead to a host that `NO_PROXY` treats differently. */
 function useProxy(options: NormalizedOptions): void {
   const url = new URL(String(options.url));
   const proxy = proxyFor(url, networkOf(process.env, []));
-  if (proxy && !isHttpProxy(proxy)) throw new UnusableProxy('the proxy that is set is not an HTTP or HTTPS one');
+  if (proxy && !isHttpProxy(proxy)) throw new Error('the proxy that is set is not an HTTP or HTTPS one');
   if (url.protocol === 'https:') options.https = { certificateAuthority: trustedAuthorities() };
   options.agent = proxy
     ? { http: new HttpProxyAgent({ proxy }), https: new HttpsProxyAgent({ proxy }) }
     : { http: undefined, https: undefined };
-}
-
-/** How long to wait before the next attempt, or `undefined` if another would not help. */
-function delayAfter(error: RequestError, attempt: number): number | undefined {
-  if (error.cause instanceof UnusableProxy) return undefined;
-  const { kind, retry, waitMs } = classifyFailure(error, { attempt });
-  // A download changes nothing, so a fault that has no name, such as a body that ends early, is tried again too.
-  return retry || kind === 'unknown' ? waitMs : undefined;
 }
 
 function causeOf(error: RequestError): string {
@@ -43,29 +37,33 @@ export async function download<T>(
   silenceMs: number,
   consume: (body: Readable) => Promise<T>,
 ): Promise<T> {
-  for (let attempt = 0; ; attempt++) {
-    const body = got.stream(url, {
-      // The digest is of the bytes as they are stored, whatever Content-Encoding a server puts on them.
-      decompress: false,
-      retry: { limit: 0 },
-      headers: { 'user-agent': 'toolkit' },
-      timeout: { lookup: silenceMs, connect: silenceMs, secureConnect: silenceMs, socket: silenceMs },
-      hooks: { beforeRequest: [useProxy] },
+  async function attempt(body: Request): Promise<T> {
+    // To retry, got waits, ends this stream, and offers the next one.
+    let nextStream: (() => Request) | undefined;
+    body.once('retry', (_count, _error, createRetryStream) => {
+      nextStream = createRetryStream;
     });
     try {
       return await consume(body);
     } catch (cause) {
+      if (nextStream) return attempt(nextStream());
       if (!(cause instanceof RequestError)) throw cause;
-      const delay = attempt + 1 < ATTEMPTS ? delayAfter(cause, attempt) : undefined;
-      if (delay === undefined) {
-        throw new UnreachableError(`Could not fetch ${shownAs}: ${causeOf(cause)}.`, {
-          next: 'Check the address, your connection and HTTPS_PROXY.',
-          cause,
-        });
-      }
-      await sleep(delay);
+      throw new UnreachableError(`Could not fetch ${shownAs}: ${causeOf(cause)}.`, {
+        next: 'Check the address, your connection and HTTPS_PROXY.',
+        cause,
+      });
     } finally {
       body.destroy();
     }
   }
+  return attempt(
+    got.stream(url, {
+      // The digest is of the bytes as they are stored, whatever Content-Encoding a server puts on them.
+      decompress: false,
+      retry: RETRY,
+      headers: { 'user-agent': 'toolkit' },
+      timeout: { lookup: silenceMs, connect: silenceMs, secureConnect: silenceMs, socket: silenceMs },
+      hooks: { beforeRequest: [useProxy] },
+    }),
+  );
 }

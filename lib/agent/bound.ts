@@ -1,14 +1,9 @@
-import { byteLength, counted } from '../kernel/text.ts';
+import { byteLength, counted, startWithin } from '../../core/kernel/text.ts';
 
 /** Room for a notice, the line that marks the gap, and the margin by which a replacement has to pay. */
 export const NOTICE_ROOM = 400;
 const GAP = '\n[...]\n';
 const NEWLINE = 0x0a;
-
-/** The longest start of `text` that fits, in whole characters. */
-export function startWithin(text: string, bytes: number): string {
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(Math.min(bytes, 3 * text.length))).read);
-}
 
 /** Both ends of `text` within `bytes`, each cut at a line's end if one is near. */
 export function endsWithin(text: string, bytes: number): { text: string; omitted: string } {

@@ -1,4 +1,4 @@
-import { ToolkitError } from '../errors.ts';
+import { ToolkitError } from '../../core/errors.ts';
 import type { Tool } from './tool.ts';
 
 /** What both Anthropic and OpenAI take. */

@@ -1,4 +1,4 @@
-import type { ToolKind } from '../kernel/events.ts';
+import type { ToolKind } from '../../core/kernel/events.ts';
 import type { Call, CallScope } from './tool.ts';
 
 export interface Result {

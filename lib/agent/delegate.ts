@@ -1,6 +1,6 @@
-import { ToolkitError } from '../errors.ts';
-import { Budget } from '../kernel/budget.ts';
-import { grouped } from '../kernel/text.ts';
+import { ToolkitError } from '../../core/errors.ts';
+import { Budget } from '../../core/kernel/budget.ts';
+import { grouped } from '../../core/kernel/text.ts';
 import type { Dispatcher } from './dispatcher.ts';
 import type { Tool } from './tool.ts';
 

@@ -1,4 +1,4 @@
-import type { ReservationRecord } from '../kernel/budget.ts';
+import type { ReservationRecord } from '../../core/kernel/budget.ts';
 
 /** What one hook, the filter or the bound did about a call. */
 export interface CallStep {

@@ -1,10 +1,10 @@
-import type { ToolInfo } from '../../tools/tool.ts';
-import type { Answered, PairedFormat } from '../format.ts';
-import type { Item } from '../items.ts';
-import { type Span, spanOf } from '../json/span.ts';
-import { callsAmong, markedText, wrongAnswer } from '../normalise.ts';
-import { type Pairing, repair } from '../repair.ts';
-import { chatItems, responsesItem } from './items.ts';
+import type { Item } from '../../../core/wires/items.ts';
+import { type Span, spanOf } from '../../../core/wires/json/span.ts';
+import { chatItems, responsesItem } from '../../../core/wires/openai/items.ts';
+import type { ToolInfo } from '../tool.ts';
+import type { Answered, PairedFormat } from './format.ts';
+import { callsAmong, markedText, wrongAnswer } from './normalise.ts';
+import { type Pairing, repair } from './repair.ts';
 
 interface FunctionInfo {
   name: string;

@@ -1,7 +1,7 @@
-import { messageOf, ToolkitError } from '../errors.ts';
-import type { Call } from '../tools/tool.ts';
+import { messageOf, ToolkitError } from '../../../core/errors.ts';
+import type { CallItem, Item } from '../../../core/wires/items.ts';
+import type { Call } from '../tool.ts';
 import type { Answered } from './format.ts';
-import type { CallItem, Item } from './items.ts';
 
 /** The calls among the items, with their arguments decoded. */
 export function callsAmong(items: readonly Item[]): Call[] {

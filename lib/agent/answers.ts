@@ -1,5 +1,5 @@
 // What a user's code hands back to the dispatcher is outside data.
-import { explanationOf, ToolkitError } from '../errors.ts';
+import { explanationOf, ToolkitError } from '../../core/errors.ts';
 import type { CallStep } from './envelope.ts';
 import type { AfterAnswer, BeforeAnswer } from './hooks.ts';
 

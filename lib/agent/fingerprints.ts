@@ -1,5 +1,5 @@
-import type { Call } from '../core/tools/tool.ts';
-import * as guard from '../packs/hooks/guard/fingerprint.ts';
+import * as guard from '../../packs/hooks/guard/fingerprint.ts';
+import type { Call } from './tool.ts';
 
 /** Equal for two calls of one tool with the same arguments, whatever their ids and the order of their keys. */
 export function callFingerprint({ name, input }: Pick<Call, 'name' | 'input'>): string {

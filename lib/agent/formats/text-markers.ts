@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf, ToolkitError } from '../../errors.ts';
-import type { Call } from '../../tools/tool.ts';
-import type { Format } from '../format.ts';
-import { markedText } from '../normalise.ts';
-import { type ChatDefinition, openaiChat } from '../openai/formats.ts';
+import { messageOf, ToolkitError } from '../../../core/errors.ts';
+import type { Call } from '../tool.ts';
+import type { Format } from './format.ts';
 import { LiteralReader } from './literals.ts';
+import { markedText } from './normalise.ts';
+import { type ChatDefinition, openaiChat } from './openai.ts';
 
 /** LFM's markers, the ones that most other models on MLX use, and a thought, in which a call is only considered. */
 const CLOSERS: Readonly<Record<string, string>> = {

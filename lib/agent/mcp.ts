@@ -1,4 +1,5 @@
-import { ToolkitError } from '../errors.ts';
+import { ToolkitError } from '../../core/errors.ts';
+import { type McpResult, textOfResult } from '../../core/text/tool-results.ts';
 import type { InputSchema, Tool } from './tool.ts';
 
 /** The part of an MCP client that is used. The official SDK's `Client` has it. */
@@ -8,12 +9,6 @@ export interface McpClient {
     nextCursor?: string;
   }>;
   callTool(params: { name: string; arguments?: Record<string, unknown> }): Promise<object>;
-}
-
-export interface McpResult {
-  content?: readonly { type: string; text?: string; uri?: string; mimeType?: string; resource?: { text?: string } }[];
-  structuredContent?: unknown;
-  isError?: boolean;
 }
 
 /** A connected server's tools, each named `prefix` and then its own name. */
@@ -36,15 +31,4 @@ export async function mcpTools(client: McpClient, { prefix = '' }: { prefix?: st
     cursor = page.nextCursor;
   }
   return tools;
-}
-
-/** What is not text is named, so that the model knows that there was more. */
-export function textOfResult({ content = [], structuredContent }: McpResult): string {
-  if (content.length === 0 && structuredContent !== undefined) return JSON.stringify(structuredContent);
-  return content
-    .map(
-      ({ type, text, resource, uri, mimeType }) =>
-        text ?? resource?.text ?? `[${type}: ${uri ?? mimeType ?? 'not text'}]`,
-    )
-    .join('\n');
 }

@@ -1,11 +1,9 @@
 import { hash } from 'node:crypto';
-import { ToolkitError } from '../errors.ts';
-import { counted, headOf } from '../kernel/text.ts';
-import { linesIn } from '../text/lines.ts';
-import { NOTICE_ROOM, startWithin } from './bound.ts';
+import { ToolkitError } from '../../core/errors.ts';
+import { startWithin } from '../../core/kernel/text.ts';
+import { EXPAND, EXPAND_DESCRIPTION, type PageRequest, pageOf } from '../../core/text/expand-page.ts';
+import { NOTICE_ROOM } from './bound.ts';
 import type { Tool } from './tool.ts';
-
-export const EXPAND = 'expand';
 
 const MEMORY_CHARACTERS = 64 * 1024 * 1024;
 const ID_LENGTH = 16;
@@ -47,30 +45,22 @@ export function keepIn(archive: Archive, original: string): string {
   return id;
 }
 
-export function expandToolFor(
-  archive: Archive,
-  maxBytes: number,
-): Tool<{ id: string; lines?: string; grep?: string; offset?: number }> {
+export function expandToolFor(archive: Archive, maxBytes: number): Tool<PageRequest & { id: string }> {
   const text = { type: 'string' };
   return {
     name: EXPAND,
-    description: 'Get the original of a result that ends in a [toolkit: ... expand <id>] notice.',
+    description: EXPAND_DESCRIPTION,
     inputSchema: {
       type: 'object',
       properties: { id: text, lines: { ...text, description: 'e.g. 10-40' }, grep: text, offset: { type: 'integer' } },
       required: ['id'],
     },
-    async run({ id, offset = 0, ...selection }) {
+    async run({ id, ...request }) {
       const original = archive.get(id.trim());
       if (original === undefined) throw new ToolkitError(`Nothing is archived as "${id}".`);
       if (OUR_ID.test(id.trim()) && idOf(original) !== id.trim())
         throw new ToolkitError(`The archived copy of ${id} is damaged: it does not match its digest.`);
-      const whole = await linesIn(original, selection);
-      const start = headOf(whole, Math.max(0, offset)).length;
-      const page = startWithin(whole.slice(start), maxBytes - NOTICE_ROOM);
-      const end = start + page.length;
-      if (end === whole.length) return whole === '' ? 'No lines match.' : page;
-      return `${page}\n[toolkit: ${counted(whole.length - end, 'character')} more. Call again with offset ${end}]`;
+      return (await pageOf(original, request, (rest) => startWithin(rest, maxBytes - NOTICE_ROOM))).text;
     },
   };
 }

@@ -1,4 +1,4 @@
-import { ToolkitError } from '../errors.ts';
+import { ToolkitError } from '../../core/errors.ts';
 import type { InputSchema } from './tool.ts';
 
 function typeOf(value: unknown): string {

@@ -1,5 +1,5 @@
-import type { Envelope } from '../tools/envelope.ts';
-import type { Call, ToolInfo } from '../tools/tool.ts';
+import type { Envelope } from '../envelope.ts';
+import type { Call, ToolInfo } from '../tool.ts';
 
 /** What a format needs of an envelope. */
 export type Answered = Pick<Envelope, 'callId' | 'status' | 'text'>;

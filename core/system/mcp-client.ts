@@ -1,8 +1,8 @@
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { messageOf, ToolkitError } from '../errors.ts';
-import type { Env } from '../system/home.ts';
-import { type McpResult, textOfResult } from './mcp.ts';
+import { type McpResult, textOfResult } from '../text/tool-results.ts';
+import type { Env } from './home.ts';
 
 const TIMEOUT_MS = 20_000;
 

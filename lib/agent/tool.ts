@@ -1,5 +1,5 @@
-import type { Budget, Reserve } from '../kernel/budget.ts';
-import type { ToolKind } from '../kernel/events.ts';
+import type { Budget, Reserve } from '../../core/kernel/budget.ts';
+import type { ToolKind } from '../../core/kernel/events.ts';
 import type { Dispatcher } from './dispatcher.ts';
 
 /** A model's request for a tool, whichever API it came by. */

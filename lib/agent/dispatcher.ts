@@ -1,10 +1,12 @@
-import { ToolkitError } from '../errors.ts';
-import { Budget } from '../kernel/budget.ts';
+import { ToolkitError } from '../../core/errors.ts';
+import { Budget } from '../../core/kernel/budget.ts';
+import { EXPAND } from '../../core/text/expand-page.ts';
+import { unknownTool } from '../../core/text/tool-results.ts';
+import { type Archive, expandToolFor, MemoryArchive } from './archive.ts';
 import type { Envelope } from './envelope.ts';
-import { Flight, type Rules } from './flight.ts';
 import type { Filter, Hook } from './hooks.ts';
-import { type Archive, EXPAND, expandToolFor, MemoryArchive } from './originals.ts';
 import { Registry } from './registry.ts';
+import { type CallRules, RunningCall } from './running-call.ts';
 import type { Call, Tool, ToolInfo } from './tool.ts';
 
 const LEAST_BYTES = 1000;
@@ -33,10 +35,10 @@ export class Dispatcher {
   readonly archive: Archive;
   readonly budget: Budget;
   readonly #registry: Registry;
-  readonly #rules: Rules;
+  readonly #rules: CallRules;
   readonly #expand: Tool<unknown> | undefined;
   /** Set in a delegate's dispatcher. */
-  #parent: { delegates: readonly string[]; signal: AbortSignal; flight: Flight } | undefined;
+  #parent: { delegates: readonly string[]; signal: AbortSignal; running: RunningCall } | undefined;
 
   constructor(registry: Registry, options: DispatcherOptions = {}) {
     const { hooks = [], filter, maxBytes = 32_000, archive = new MemoryArchive(), timeoutMs = Infinity } = options;
@@ -62,18 +64,18 @@ export class Dispatcher {
   async call(call: Call, { signal = new AbortController().signal }: CallOptions = {}): Promise<Envelope> {
     const parent = this.#parent;
     const delegates = parent?.delegates ?? [];
-    const flight: Flight = new Flight(call, this.#rules, {
+    const running: RunningCall = new RunningCall(call, this.#rules, {
       signal: parent ? AbortSignal.any([signal, parent.signal]) : signal,
       budget: this.budget,
       delegates,
       spawn: (tools, budget, inner) => {
         const child = new Dispatcher(this.#narrowed(tools), { ...this.#rules, budget });
-        child.#parent = { delegates: [...delegates, call.name], signal: inner, flight };
+        child.#parent = { delegates: [...delegates, call.name], signal: inner, running };
         return child;
       },
     });
-    const envelope = await flight.run(() => this.#toolFor(call));
-    if (envelope.terminate && parent) parent.flight.terminate = true;
+    const envelope = await running.run(() => this.#toolFor(call));
+    if (envelope.terminate && parent) parent.running.terminate = true;
     return envelope;
   }
 
@@ -90,9 +92,8 @@ export class Dispatcher {
   #toolFor({ name, malformed }: Call): Tool<unknown> {
     if (malformed !== undefined) throw new ToolkitError(`The call could not be read: ${malformed}. Make it again.`);
     const tool = (name === EXPAND && this.#expand) || this.#registry.get(name);
-    if (tool) return tool;
-    const names = this.tools.map((known) => known.name).join(', ');
-    throw new ToolkitError(`There is no tool named "${name}". The tools are: ${names || 'none'}.`);
+    if (!tool) throw unknownTool(name, this.tools);
+    return tool;
   }
 
   #narrowed(names: readonly string[] | undefined): Registry {

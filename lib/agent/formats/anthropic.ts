@@ -1,10 +1,10 @@
-import type { InputSchema } from '../../tools/tool.ts';
-import type { Answered, PairedFormat } from '../format.ts';
-import type { Item } from '../items.ts';
-import { spanOf } from '../json/span.ts';
-import { callsAmong, wrongAnswer } from '../normalise.ts';
-import { type Pairing, repair } from '../repair.ts';
-import { blockItem } from './items.ts';
+import { blockItem } from '../../../core/wires/anthropic/items.ts';
+import type { Item } from '../../../core/wires/items.ts';
+import { spanOf } from '../../../core/wires/json/span.ts';
+import type { InputSchema } from '../tool.ts';
+import type { Answered, PairedFormat } from './format.ts';
+import { callsAmong, wrongAnswer } from './normalise.ts';
+import { type Pairing, repair } from './repair.ts';
 
 interface Definition {
   name: string;

@@ -1,6 +1,6 @@
-import { ToolkitError } from '../errors.ts';
+import { ToolkitError } from '../../../core/errors.ts';
+import type { Item } from '../../../core/wires/items.ts';
 import type { Answered, Repaired } from './format.ts';
-import type { Item } from './items.ts';
 
 const INTERRUPTED = 'This call was interrupted, and has no result. It may or may not have run.';
 
