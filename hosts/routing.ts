@@ -2,8 +2,8 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Edit } from '../core/edits/edit.ts';
 import type { Access, Route } from '../core/installation/relay.ts';
 import type { ToolCall, ToolResult } from '../core/kernel/events.ts';
+import type { ToolUse } from '../core/kernel/history.ts';
 import type { Env, Home } from '../core/system/home.ts';
-import type { ToolUse } from '../core/wires/history.ts';
 import type { Endpoints } from '../core/wires/providers.ts';
 import type { Paths } from './host.ts';
 

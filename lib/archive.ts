@@ -2,19 +2,18 @@
 
 import { Config } from '../core/config/config.ts';
 import { ToolkitError } from '../core/errors.ts';
+import type { HistoryPorts } from '../core/kernel/edit-history.ts';
 import { byteLength } from '../core/kernel/text.ts';
 import type { Rates } from '../core/prices/usage.ts';
 import { EXPAND } from '../core/text/expand-page.ts';
-import type { ToolUse } from '../core/wires/history.ts';
 import { wireFor } from '../core/wires/registry.ts';
 import type { Prompt, Wire } from '../core/wires/wire.ts';
-import type { Rules } from '../packs/proxy/archive/cuts.ts';
-import { type Account, step } from '../packs/proxy/archive/policy.ts';
-import { editsOf, inForce, type StoredBatch, type StoredCut } from '../packs/proxy/archive/standing.ts';
-import { stubOf } from '../packs/proxy/archive/stub.ts';
+import { cutsInPlace, editsOf, type StoredBatch, sentCuts } from '../packs/proxy/archive/batches.ts';
+import { archiveOldResults } from '../packs/proxy/archive/old-results.ts';
+import type { RunningAccount } from '../packs/proxy/archive/policy.ts';
 import { termsOf } from '../packs/proxy/archive/terms.ts';
-import { age, doneAge, inputs, minBytes, rulesOf, staleAge } from '../packs/proxy/settings.ts';
-import { type Archive, ArchiveFullError, keepIn } from './agent/archive.ts';
+import { type ArchiveRules, age, doneAge, inputs, minBytes, rulesOf, staleAge } from '../packs/proxy/settings.ts';
+import { type Archive, ArchiveFullError, idOf } from './agent/archive.ts';
 
 const DEFAULT_AGE = 5;
 const PATHS = new Map(
@@ -51,11 +50,11 @@ export interface Archived<Request> {
 /** For one conversation. It stubs old results in batches, and only when that is worth more than the cache that it costs. */
 export class ArchivePolicy {
   readonly #wire: Wire;
-  readonly #rules: Rules;
-  readonly #archive: Archive;
+  readonly #rules: ArchiveRules;
+  readonly #ports: HistoryPorts;
   readonly #rates: Rates | undefined;
   readonly #batches: StoredBatch[] = [];
-  #account: Account | undefined;
+  #account: RunningAccount | undefined;
 
   constructor({ api, archive, rates, ...given }: ArchivePolicyOptions) {
     const wire = wireFor(PATHS.get(api) ?? '');
@@ -71,7 +70,13 @@ export class ArchivePolicy {
     };
     this.#rules = rulesOf(Config.of(values, 'the options of ArchivePolicy'));
     this.#wire = wire;
-    this.#archive = archive;
+    this.#ports = {
+      idOf,
+      recall: () => undefined,
+      archive(entries) {
+        for (const { id, content } of entries) archive.set(id, String(content));
+      },
+    };
     this.#rates = rates;
   }
 
@@ -83,32 +88,32 @@ export class ArchivePolicy {
     const { history } = prompt;
     for (const use of history.uses) use.expands ||= use.call.name === EXPAND;
     const terms = termsOf(prompt.caching, this.#rates, this.#rules);
-    const { batch, held = '', account } = step(history, inForce(history, this.#batches), terms, now, this.#account);
+    const question = { history, inPlace: cutsInPlace(history, this.#batches), terms, now, account: this.#account };
+    const event = { origin: { host: 'library', session: '', project: '' }, history, original: prompt.original };
     try {
-      if (batch) {
-        const cuts = batch.cuts.map((cut): StoredCut => {
-          const { use, overdue: _overdue, ...stored } = cut;
-          const original = prompt.original(use, cut.part);
-          const text = stubOf(cut, original, keepIn(this.#archive, original));
-          return { ...stored, text, left: cut.part === 'input' ? cut.left : byteLength(text) };
-        });
-        this.#batches.push({ since: (history.uses.at(-1) as ToolUse).call.id, settled: batch.settled, cuts });
-      }
+      // Renewed each time, since a conversation can outlive its originals in the caller's archive.
+      const { decision, account, batch } = archiveOldResults(event, question, { ports: this.#ports, renews: true });
+      this.#account = account;
+      if (batch) this.#batches.push(batch);
+      return {
+        ...this.#edited(request, prompt, batch !== undefined),
+        reason: decision.batch?.why ?? decision.held ?? '',
+      };
     } catch (error) {
       if (!(error instanceof ArchiveFullError)) throw error;
       return { ...this.#edited(request, prompt, false), reason: error.message };
     }
-    this.#account = account;
-    return { ...this.#edited(request, prompt, batch !== undefined), reason: batch?.why ?? held };
   }
 
   #edited<Request>(request: Request, prompt: Prompt, isNewBatch: boolean): Omit<Archived<Request>, 'reason'> {
-    const edits = editsOf(prompt.history, inForce(prompt.history, this.#batches), isNewBatch);
-    // Archived anew each time, since a conversation can outlive its originals there.
-    const cuts = (edits.replace ?? []).map(({ use, part }) => {
-      const original = prompt.original(use, part);
-      return { callId: use.call.id, part, bytes: byteLength(original), archiveId: keepIn(this.#archive, original) };
-    });
-    return { cuts, request: cuts.length > 0 ? JSON.parse(prompt.rewrite(edits).toString()) : request };
+    const inPlace = cutsInPlace(prompt.history, this.#batches);
+    const cuts = sentCuts(prompt.history, inPlace).map(({ use, part, archiveId = '' }) => ({
+      callId: use.call.id,
+      part,
+      bytes: byteLength(prompt.original(use, part)),
+      archiveId,
+    }));
+    if (cuts.length === 0) return { cuts, request };
+    return { cuts, request: JSON.parse(prompt.rewrite(editsOf(prompt.history, inPlace, isNewBatch)).toString()) };
   }
 }

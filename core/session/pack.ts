@@ -1,6 +1,7 @@
 import type { Config } from '../config/config.ts';
 import type { Setting } from '../config/setting.ts';
 import type { Feature } from '../kernel/feature.ts';
+import type { FoldEvent, HistoryPolicy } from '../kernel/history-policy.ts';
 import type { KeptDatabase } from '../store/kept-database.ts';
 import type { Store } from '../store/store.ts';
 import type { Home } from '../system/home.ts';
@@ -42,6 +43,8 @@ export interface PackCode {
   features(context: PackContext): Feature[];
   /** Kept apart from the features, so that a command hook does not load them. */
   tools(): Promise<PackTool[]>;
+  /** Shortens a history that a host hands over whole. */
+  fold?(context: PackContext): Promise<HistoryPolicy<FoldEvent>>;
   /** Work ahead of the first call, begun when the MCP server has started. A failure is left for that call to meet. */
   prepare?(context: PackContext): Promise<void>;
   /** Runs in the MCP server for as long as its session lasts, whatever the settings and the switches say. */

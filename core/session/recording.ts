@@ -2,8 +2,11 @@ import type { Config } from '../config/config.ts';
 import type { Setting } from '../config/setting.ts';
 import { injectBudget } from '../config/settings.ts';
 import { MAX_RESULT_BYTES, type Outcome } from '../kernel/dispatch.ts';
+import type { HistoryChange } from '../kernel/edit-history.ts';
 import type { AgentEvent } from '../kernel/events.ts';
 import { type Feature, keyOf } from '../kernel/feature.ts';
+import type { HistoryEvent } from '../kernel/history-policy.ts';
+import type { Store } from '../store/store.ts';
 import type { TraceTexts } from '../store/trace-entry.ts';
 import { traceRulesOf } from '../store/trace-rules.ts';
 import type { PackContext } from './pack.ts';
@@ -36,6 +39,25 @@ export function recordOutcome(
   db.transaction(() => {
     if (rows.length > 0) measurements.recordDecisions(event, rows);
     if (isTraced) attempt(() => trace.add(entry, textsOf(event, outcome, keep === 'inputs', context.config, lineup)));
+  }).immediate();
+}
+
+/** Writes a measurement and an entry in the trace for each change to a history, with one commit. */
+export function recordChanges(
+  { db, measurements, trace }: Store,
+  event: HistoryEvent,
+  changes: readonly HistoryChange[],
+): void {
+  const { transcript: _path, ...origin } = event.origin;
+  db.transaction(() => {
+    for (const { row, call, text } of changes) {
+      const isPending = event.unconfirmed && row.action === 'replace';
+      measurements.recordDecisions({ type: 'history', origin, call }, [
+        isPending ? { ...row, action: 'unreached', bytesAfter: row.bytesBefore } : row,
+      ]);
+      const entry = { ...origin, callId: call?.id ?? '', tool: call?.name, steps: [row], reservations: [] };
+      attempt(() => trace.add({ ...entry, type: 'cut' }, { subject: call?.subject, replacement: text }));
+    }
   }).immediate();
 }
 

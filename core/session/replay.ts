@@ -10,7 +10,7 @@ export interface PackReplay {
   alsoRun?: readonly string[];
   /** Text that the pack puts in every request other than through dispatch, such as a server's instructions. */
   standingText?: string;
-  history?: readonly HistoryPolicy[];
+  history?: readonly ReplayPolicy[];
   backOff?: BackOffRule;
 }
 
@@ -28,16 +28,16 @@ export interface BackOffRule {
 }
 
 /** Decides, request by request, which old tool results and inputs leave the context. */
-export interface HistoryPolicy {
+export interface ReplayPolicy {
   feature: string;
   /** Called once for each context window, main or subagent, in order of time. `undefined` leaves that one alone. */
-  begin(conversation: { host: string; agent?: string }): HistoryDecider | undefined;
+  begin(conversation: { host: string; agent?: string }): ReplayDecider | undefined;
 }
 
-export type HistoryDecider = (request: HistoryRequest) => HistoryEdit | undefined;
+export type ReplayDecider = (request: ReplayRequest) => ReplayEdit | undefined;
 
 /** What could be known just before a request is sent. Sizes are tokens, as they stand after earlier edits. */
-export interface HistoryRequest {
+export interface ReplayRequest {
   index: number;
   at: number;
   /** Since the request before. Infinite for the first. */
@@ -58,10 +58,10 @@ export interface HistoryRequest {
   /** The starting prompt, which stays cached when the history changes. */
   startTokens: number;
   /** Oldest first. */
-  parts: readonly HistoryPart[];
+  parts: readonly ReplayPart[];
 }
 
-export interface HistoryPart {
+export interface ReplayPart {
   kind: 'input' | 'result';
   call: ToolCall;
   failed: boolean;
@@ -75,14 +75,14 @@ export interface HistoryPart {
   cleared: boolean;
 }
 
-export interface HistoryEdit {
+export interface ReplayEdit {
   /** Each is replaced by a stub of that size, from this request on. A cleared part that grows is given back. */
-  clear: readonly { part: HistoryPart; stubBytes: number }[];
+  clear: readonly { part: ReplayPart; stubBytes: number }[];
   /**
    * The cache holds up to the first change. That is always so where the provider caches by itself. Where the client
    * marks what to cache, it takes a mark at that place, and without one only the starting prompt is kept.
    */
   keepsPrefix?: boolean;
   /** Where that mark is, if it stands before the first change. */
-  markedAt?: HistoryPart;
+  markedAt?: ReplayPart;
 }

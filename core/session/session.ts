@@ -2,13 +2,16 @@ import { dirname } from 'node:path';
 import { Config } from '../config/config.ts';
 import type { Setting } from '../config/setting.ts';
 import { whyOff } from '../config/switches.ts';
+import { messageOf } from '../errors.ts';
 import { noteCall, serverRole } from '../installation/activity.ts';
 import { announcePresence } from '../installation/presence.ts';
 import { covering, ownPacks, type Placement, readState, type State } from '../installation/state.ts';
 import { dispatch, type Outcome } from '../kernel/dispatch.ts';
+import { editHistory, type HistoryOutcome, type HistoryPorts } from '../kernel/edit-history.ts';
 import type { AgentEvent, Origin } from '../kernel/events.ts';
-import { type Excludes, excluding } from '../kernel/exclusions.ts';
 import type { Feature } from '../kernel/feature.ts';
+import type { FoldRequest } from '../kernel/history-policy.ts';
+import { historyOf } from '../kernel/messages.ts';
 import { wasReplaced } from '../store/database.ts';
 import { retentionOf } from '../store/retention.ts';
 import { Store } from '../store/store.ts';
@@ -16,7 +19,7 @@ import { traceRulesOf } from '../store/trace-rules.ts';
 import { keepFresh } from '../system/files/fresh.ts';
 import type { Env, Home } from '../system/home.ts';
 import type { PackCode, PackContext, PackLoaders } from './pack.ts';
-import { featurePorts } from './ports.ts';
+import { featurePorts, storedHistoryPorts } from './ports.ts';
 import { recordOutcome } from './recording.ts';
 import { exclusionsOf, rememberExclusions } from './session-exclusions.ts';
 import type { PackTool } from './tool.ts';
@@ -90,12 +93,30 @@ export class PackSession {
     });
   }
 
-  /** For a pack that meets calls outside dispatch, as the proxy does in a request's history. */
-  excludes(origin: Origin, pack: string): Excludes {
-    return excluding(() => {
-      const off = whyOff(this.config(), pack);
-      return off ? { all: off, entries: [] } : exclusionsOf(this.home, this.config(), this.env, origin);
-    });
+  /** Hands a host's messages to the pack that folds them there. On any fault the host keeps its own. */
+  async fold(request: FoldRequest, host: string): Promise<HistoryOutcome> {
+    this.rememberExclusions(request.origin);
+    try {
+      const packs = this.home.isOff
+        ? []
+        : await this.installedCode((name) => this.isWired(name, host) && this.isOn(name));
+      const policy = await packs.find(({ fold }) => fold)?.fold?.(this.context);
+      if (!policy) return { reason: 'no pack folds here', stubs: [] };
+      return editHistory({ ...request, ...historyOf(request.messages) }, policy, this.historyPorts(policy.pack));
+    } catch (error) {
+      return { reason: messageOf(error), stubs: [], error };
+    }
+  }
+
+  /** For `editHistory`. Where the pack is switched off, every call is excluded. */
+  historyPorts(pack: string): HistoryPorts {
+    return {
+      ...storedHistoryPorts(this.context),
+      exclusions: (origin) => {
+        const off = whyOff(this.config(), pack);
+        return off ? { all: off, entries: [] } : exclusionsOf(this.home, this.config(), this.env, origin);
+      },
+    };
   }
 
   /** For `status`, which reports when each host last really called. */

@@ -70,6 +70,11 @@ export class ArchiveStore {
     });
   }
 
+  /** The id that this content has, or would get. */
+  idOf(content: Buffer): string {
+    return this.idFor(sha256Of(content));
+  }
+
   /** With `project`, only what was archived in that project is visible. */
   get(id: string, project?: string): Lookup {
     const row = this.sql<{ sha256: string; used_at: number; expired_at: number | null; deflated: Buffer | null }>(`
@@ -142,7 +147,7 @@ export class ArchiveStore {
   }
 
   /** An original is on the disk before a notice names it. Measurements are not worth that wait. */
-  private durably<T>(work: () => T): T {
+  durably<T>(work: () => T): T {
     const commit = this.db.transaction(work).immediate;
     // SQLite takes the setting only between transactions.
     if (this.db.inTransaction) return commit();

@@ -1,5 +1,5 @@
 import type { Measurement } from '../kernel/dispatch.ts';
-import type { AgentEvent } from '../kernel/events.ts';
+import type { Origin, ToolCall } from '../kernel/events.ts';
 import { DAY_MS } from '../time.ts';
 import type { Database } from './database.ts';
 import { type Prepare, statementCache } from './statements.ts';
@@ -14,7 +14,7 @@ interface ExpandCount {
   expanded: number;
 }
 
-export interface ToolUse {
+export interface ToolCallCounts {
   servers: number;
   serversCalled: number;
   calls: { tool: string; calls: number; bytes: number }[];
@@ -34,13 +34,13 @@ export class Measurements {
     this.now = now;
   }
 
-  recordDecisions(event: AgentEvent, rows: readonly Measurement[]): void {
+  recordDecisions(event: { type: string; origin: Origin; call?: ToolCall }, rows: readonly Measurement[]): void {
     const insert = this.sql(`
       INSERT INTO decisions (at, host, session, agent, project, model, call_id, tool,
                              pack, feature, action, reason, bytes_before, bytes_after, archive_id, micros)
       VALUES (@at, @host, @session, @agent, @project, @model, @callId, @tool,
               @pack, @feature, @action, @reason, @bytesBefore, @bytesAfter, @archiveId, @micros)`);
-    const call = 'call' in event ? event.call : { id: '', name: event.type };
+    const call = event.call ?? { id: '', name: event.type };
     const shared = { at: this.now(), agent: null, model: null, ...event.origin, callId: call.id, tool: call.name };
     this.db
       .transaction(() => {
@@ -48,6 +48,30 @@ export class Measurements {
         this.expireSome('decisions');
       })
       .immediate();
+  }
+
+  /** The provider has applied these stubs, so their rows become savings. */
+  confirm(feature: string, stubs: readonly { callId: string; archiveId?: string; bytes: number }[]): void {
+    // A stub that was turned down and made again has two rows, and counts once.
+    const confirm = this.sql(`
+      UPDATE decisions SET action = 'replace', bytes_after = @bytes WHERE action = 'unreached' AND rowid = (
+        SELECT max(rowid) FROM decisions WHERE archive_id = @archiveId AND call_id = @callId AND feature = @feature
+      )`);
+    this.db
+      .transaction(() => {
+        for (const stub of stubs) if (stub.archiveId) confirm.run({ ...stub, feature });
+      })
+      .immediate();
+  }
+
+  /** The model got these results whole after all, so their rows are no savings. */
+  retract(session: string, callIds: readonly string[]): void {
+    this.sql(`
+      UPDATE decisions SET action = 'unreached', bytes_after = bytes_before
+      WHERE action = 'replace' AND session = ? AND call_id IN (SELECT value FROM json_each(?))`).run(
+      session,
+      JSON.stringify(callIds),
+    );
   }
 
   /** `tool` is the agent fetching back, which counts against the saving. `command` may be a person. */
@@ -80,11 +104,11 @@ export class Measurements {
     this.expireSome('tool_calls');
   }
 
-  toolUse(pack: string): ToolUse {
-    const sessions = this.sql<Omit<ToolUse, 'calls'>>(`
+  toolUse(pack: string): ToolCallCounts {
+    const sessions = this.sql<Omit<ToolCallCounts, 'calls'>>(`
       SELECT count(DISTINCT server) AS servers, count(DISTINCT server) FILTER (WHERE tool IS NOT NULL) AS serversCalled
       FROM tool_calls WHERE pack = ?`).get(pack);
-    const calls = this.sql<ToolUse['calls'][number]>(`
+    const calls = this.sql<ToolCallCounts['calls'][number]>(`
       SELECT tool, count(*) AS calls, sum(bytes) AS bytes
       FROM tool_calls WHERE pack = ? AND tool IS NOT NULL GROUP BY tool ORDER BY calls DESC`).all(pack);
     return { servers: 0, serversCalled: 0, ...sessions, calls };

@@ -4,7 +4,7 @@ import type { Decision } from '../kernel/feature.ts';
 import type { Step } from '../kernel/step.ts';
 import type { Usage } from '../prices/usage.ts';
 
-/** A `turn` is a request to a model. A `cut` is an old result or input that a turn took out of the history. */
+/** A `turn` is a request to a model. A `cut` is an edit of a history: one old result or input, or a whole fold. */
 export type TraceType = EventType | 'turn' | 'cut';
 
 /** One event, and what was done about it: sizes, reasons and ids, never text. */
@@ -32,6 +32,8 @@ export type NewTraceEntry = Omit<TraceEntry, 'id' | 'at' | 'archiveId'>;
 export interface TraceTexts {
   /** What the model read in place of the original. */
   replacement?: string;
+  /** The command or path that a `cut` was about. */
+  subject?: string;
   context?: string;
   refusal?: string;
   /** Its result's text is empty where the archive has that. */

@@ -109,8 +109,8 @@ export class Trace {
 
   /** The original beside what the model was given. Looking is not counted as an expand. */
   comparison(entry: TraceEntry): Comparison {
-    const { event, replacement, refusal, context } = this.textsOf(entry) ?? {};
-    const subject = event && 'call' in event ? event.call.subject : undefined;
+    const { event, replacement, refusal, context, ...texts } = this.textsOf(entry) ?? {};
+    const subject = event && 'call' in event ? event.call.subject : texts.subject;
     const original = event?.type === 'tool-result' ? event.result.text : this.archived(entry);
     return { subject, original, context, given: replacement ?? refusal ?? (entry.archiveId ? undefined : original) };
   }

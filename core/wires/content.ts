@@ -1,11 +1,9 @@
-import type { ToolUse } from './history.ts';
+import { MEDIA_BYTES, type ToolUse } from '../kernel/history.ts';
 import type { Span } from './json/span.ts';
 import { replaced, type Splice } from './json/splice.ts';
 
 const TEXT_TYPES = ['text', 'input_text'];
 const MEDIA_TYPES = ['image', 'document', 'input_image', 'input_file', 'image_url', 'file'];
-/** A provider bills an image by its pixels, at about the price of this much text, whatever its size in base64. */
-const MEDIA_BYTES = 4500;
 /** Shorter values of an input, such as its path, stay beside the stub. */
 const LONG_VALUE_BYTES = 300;
 

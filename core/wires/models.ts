@@ -33,3 +33,6 @@ const SMALL_WINDOW = 128_000;
 export function windowOf(model: string): number {
   return WINDOWS.find(([models]) => models.test(model))?.[1] ?? SMALL_WINDOW;
 }
+
+/** Of a prompt, until a bill says better. */
+export const BYTES_PER_TOKEN = 3;

@@ -1,6 +1,6 @@
+import type { History, ToolUse, UsePart } from '../kernel/history.ts';
 import type { Usage } from '../prices/usage.ts';
 import type { SideRun } from '../transcripts/anthropic-usage.ts';
-import type { History, ToolUse } from './history.ts';
 
 /** What a response said about itself. */
 export interface Reply {
@@ -20,8 +20,6 @@ export interface Reply {
   prefixChanged?: boolean;
 }
 
-export type Part = 'result' | 'input';
-
 /** How the provider caches this request. */
 export interface Caching {
   /** After this long without a request the cache is surely gone. Zero where nothing is cached. */
@@ -32,7 +30,7 @@ export interface Caching {
 
 export interface Edits {
   /** What the model reads in place of a result, or of the long values of an input. */
-  replace?: readonly { use: ToolUse; part: Part; text: string }[];
+  replace?: readonly { use: ToolUse; part: UsePart; text: string }[];
   /** The cache is to be readable up to each of these calls. */
   anchors?: readonly ToolUse[];
 }
@@ -51,7 +49,7 @@ export interface Prompt {
   maxOutputTokens?: number;
   /** The name by which the model can call this tool of our MCP server, if it can. */
   offered(tool: string): string | undefined;
-  original(use: ToolUse, part: Part): string;
+  original(use: ToolUse, part: UsePart): string;
   /** The request's body with these edits. */
   rewrite(edits: Edits): Buffer;
 }

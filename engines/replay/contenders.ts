@@ -2,7 +2,7 @@ import type { Manifest } from '../../core/installation/manifest.ts';
 import type { Feature } from '../../core/kernel/feature.ts';
 import { byteLength } from '../../core/kernel/text.ts';
 import type { PackCode, PackContext } from '../../core/session/pack.ts';
-import type { BackOffRule, HistoryPolicy, PackReplay } from '../../core/session/replay.ts';
+import type { BackOffRule, PackReplay, ReplayPolicy } from '../../core/session/replay.ts';
 import { type PackTool, SERVER_NAME } from '../../core/session/tool.ts';
 import { retentionOf } from '../../core/store/retention.ts';
 import { Store } from '../../core/store/store.ts';
@@ -20,7 +20,7 @@ export interface Pack {
 
 /** What decides from request to request, and remembers from one conversation to the next. */
 export interface Rules {
-  policies: HistoryPolicy[];
+  policies: ReplayPolicy[];
   backOffs: BackOffRule[];
 }
 
@@ -119,7 +119,7 @@ export class Contenders implements Disposable {
     const key = features.map(({ pack, name }) => `${pack}/${name}`).join();
     const lane = this.lanesByFeatures.get(key) ?? new Lane(features, scratch);
     this.lanesByFeatures.set(key, lane);
-    const policiesOf = ({ history = [] }: PackReplay): HistoryPolicy[] =>
+    const policiesOf = ({ history = [] }: PackReplay): ReplayPolicy[] =>
       history.filter(({ feature }) => !only || feature === only);
     return {
       lane,

@@ -1,5 +1,5 @@
 import { contextOf, costOf, type Rates } from '../../core/prices/usage.ts';
-import type { BackOffRule, HistoryDecider, HistoryPolicy } from '../../core/session/replay.ts';
+import type { BackOffRule, ReplayDecider, ReplayPolicy } from '../../core/session/replay.ts';
 import { sum } from '../../core/sum.ts';
 import { type CacheState, cacheStates, freshRate, modelledCost } from '../usage/context/cache.ts';
 import type { Conversation, Part, Turn } from '../usage/context/conversation.ts';
@@ -15,7 +15,7 @@ const EXPAND_CALL_TOKENS = 60;
 
 export interface Treatment {
   effects?: Effects;
-  policies?: readonly HistoryPolicy[];
+  policies?: readonly ReplayPolicy[];
   backOffs?: readonly BackOffRule[];
   /** Tool schemas and other text at the head of every request. */
   standingBytes?: number;
@@ -58,7 +58,7 @@ class Simulation {
   private readonly conversation: Conversation;
   private readonly treatment: Treatment;
   private readonly pricing: Pricing;
-  private readonly deciders: HistoryDecider[];
+  private readonly deciders: ReplayDecider[];
   private readonly arriving: Map<number, Part[]>;
   private readonly leaving: Map<number, Part[]>;
   private readonly compaction: Compaction;

@@ -1,4 +1,4 @@
-import type { HistoryEdit, HistoryPart, Shortening } from '../../core/session/replay.ts';
+import type { ReplayEdit, ReplayPart, Shortening } from '../../core/session/replay.ts';
 import type { Part } from '../usage/context/conversation.ts';
 
 /** What features did to a part as it arrived. */
@@ -17,7 +17,7 @@ interface Entry {
   omitted: number;
   change?: Change;
   /** The policy's view of a tool's input or result. */
-  view?: HistoryPart;
+  view?: ReplayPart;
 }
 
 /** One conversation's context as it would have been, request by request. Sizes are tokens. */
@@ -66,15 +66,15 @@ export class Window {
     return this.entries.get(part);
   }
 
-  views(turn: number): HistoryPart[] {
-    const views: HistoryPart[] = [];
+  views(turn: number): ReplayPart[] {
+    const views: ReplayPart[] = [];
     for (const [{ from }, { view, position }] of this.entries)
       if (view) views.push(Object.assign(view, { position, age: turn - from }));
     return views;
   }
 
   /** Returns how many tokens stand before the first change. */
-  edit({ clear, markedAt }: HistoryEdit, bytesPerToken: number): number {
+  edit({ clear, markedAt }: ReplayEdit, bytesPerToken: number): number {
     const stubs = new Map(clear.map(({ part, stubBytes }) => [part, stubBytes / bytesPerToken]));
     let first = markedAt?.position ?? Number.POSITIVE_INFINITY;
     this.resize((_, entry) => {

@@ -35,7 +35,7 @@ export class MemoryArchive implements Archive {
 export class ArchiveFullError extends ToolkitError {}
 
 /** The id comes from the content, so equal results give equal notices. */
-function idOf(original: string): string {
+export function idOf(original: string | Uint8Array): string {
   return hash('sha256', original).slice(0, ID_LENGTH);
 }
 

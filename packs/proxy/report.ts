@@ -5,7 +5,7 @@ import type { Home } from '../../core/system/home.ts';
 import { DAY_MS } from '../../core/time.ts';
 import type { RequestEvent } from '../../core/transcripts/events.ts';
 import { afterChange, bindsHistory } from '../../core/wires/models.ts';
-import { isStopped, RETRY_DAYS, type Trial } from './archive/trial.ts';
+import { isStopped, type ModelTrial, RETRY_DAYS } from './archive/trial.ts';
 import { Records, recordsExist } from './records/records.ts';
 import { HANDLING, type Totals } from './records/requests.ts';
 
@@ -16,13 +16,13 @@ const CLEARED = 'cleared by the provider';
 export interface Report {
   days: number;
   totals: Totals | undefined;
-  trials: Omit<Trial, 'root'>[];
+  trials: Omit<ModelTrial, 'root'>[];
   /** Spend warnings of the last day. */
   warnings: string[];
 }
 
 /** A model that binds its history has no trial to run. Only a stop of its filters is worth a line. */
-function matters(trial: Trial, now: number): boolean {
+function matters(trial: ModelTrial, now: number): boolean {
   if (trial.phase !== 'stopped') return !bindsHistory(trial.model);
   return afterChange(trial.model) !== 'rejects' && (trial.binds === true || isStopped(trial, now));
 }

@@ -1,7 +1,6 @@
 import * as v from 'valibot';
 import type { Config } from '../../core/config/config.ts';
 import type { Setting } from '../../core/config/setting.ts';
-import type { Rules } from './archive/cuts.ts';
 
 const atLeast = (least: number) => v.pipe(v.number(), v.integer(), v.minValue(least));
 
@@ -106,7 +105,16 @@ export const settings: readonly Setting[] = [
   spendAction,
 ];
 
-export function rulesOf(config: Config): Rules {
+/** The values of the settings of the same names. */
+export interface ArchiveRules {
+  age: number;
+  doneAge: number;
+  staleAge: number;
+  minBytes: number;
+  inputs: boolean;
+}
+
+export function rulesOf(config: Config): ArchiveRules {
   return {
     age: config.get(age),
     doneAge: config.get(doneAge),

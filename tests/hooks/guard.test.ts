@@ -1,11 +1,12 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Config } from '../../core/config/config.ts';
 import { dispatch } from '../../core/kernel/dispatch.ts';
+import { editHistory } from '../../core/kernel/edit-history.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
+import { storedHistoryPorts } from '../../core/session/ports.ts';
 import { Store } from '../../core/store/store.ts';
 import { Home } from '../../core/system/home.ts';
 import { guardFeature } from '../../packs/hooks/guard/feature.ts';
-import { archiveCuts } from '../../packs/proxy/archive/originals.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 const FILE = 'const line = 1;\n'.repeat(60);
@@ -100,7 +101,9 @@ test('it forgets when the proxy takes results out of the context', async () => {
   const { run, pointed, store } = agent();
   await run();
   const use = { call: { id: '0', name: 'Read', kind: 'read', subject: 'a.ts' }, failed: false };
-  archiveCuts(store, ORIGIN, { bound: true, original: () => FILE }, [{ use, part: 'result', bytes: 960, left: 30 }]);
+  const decide = () => ({ reason: 'old', stubs: [{ use, part: 'result', reason: 'old', omitted: () => 'a read' }] });
+  const event = { origin: ORIGIN, history: { uses: [use], bytes: 960 }, original: () => FILE };
+  editHistory(event, { pack: 'proxy', name: 'archive', decide }, storedHistoryPorts({ store: () => store }));
   expect(await pointed()).toBe(false);
 });
 

@@ -94,8 +94,9 @@ test.each([{ TOOLKIT_RAW: '1' }, { TOOLKIT_HOOKS_FILTER_ENABLED: 'false' }, { TO
     const { home, project, origin, send } = machine({ env });
     await send({ type: 'session-start', source: 'startup' });
     const daemon = new PackSession(home, project, packLoaders, {});
-    expect(daemon.excludes(origin, 'proxy')(shell('vault read a'))).toBeTruthy();
-    expect(daemon.excludes({ ...origin, session: 'other' }, 'proxy')(shell('vault read a'))).toBeUndefined();
+    const excludesIn = (where) => excluding(() => daemon.historyPorts('proxy').exclusions(where));
+    expect(excludesIn(origin)(shell('vault read a'))).toBeTruthy();
+    expect(excludesIn({ ...origin, session: 'other' })(shell('vault read a'))).toBeUndefined();
   },
 );
 

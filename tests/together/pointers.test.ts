@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { blankHistory, noteStep } from '../../packs/hooks/guard/history.ts';
 import { keyOf } from '../../packs/proxy/archive/cuts.ts';
-import { step } from '../../packs/proxy/archive/policy.ts';
+import { decideBatch } from '../../packs/proxy/archive/policy.ts';
 
 const RULES = { age: 5, doneAge: 5, staleAge: 3, minBytes: 500, inputs: true };
 const POINTER_BYTES = 140;
@@ -31,7 +31,13 @@ function session(reads) {
     if (distance) pointers.push({ at, twin: uses[at - distance] });
 
     now += pause ? 600_000 : 5000;
-    const taken = step({ uses, turns: at + 1, task: 1, bytes }, standing, terms, now, account);
+    const taken = decideBatch({
+      history: { uses, turns: at + 1, task: 1, bytes },
+      inPlace: standing,
+      terms,
+      now,
+      account,
+    });
     account = taken.account;
     if (taken.batch) {
       standing.settled = taken.batch.settled;

@@ -1,6 +1,6 @@
+import { FRAME_BYTES, type History, type ToolUse } from '../../kernel/history.ts';
 import { asksToExpand, callOf } from '../calls.ts';
 import { holdingsOf, weightOf } from '../content.ts';
-import type { History, ToolUse } from '../history.ts';
 import type { Span } from '../json/span.ts';
 import { TaskCounter } from '../tasks.ts';
 import { blockItem } from './items.ts';
@@ -69,9 +69,6 @@ export function readMessages(messages: Span, headBytes: number): Messages | unde
   }
   return { history: { uses: [...blocks.keys()], turns, task: tasks.task, bytes: at }, blocks };
 }
-
-/** About what the provider's own framing of a call or a result costs. */
-const FRAME_BYTES = 60;
 
 function weightOfInput(block: Span): number {
   return block.get('input')?.bytes ?? 0;

@@ -1,11 +1,11 @@
+import type { ToolUse, UsePart } from '../../kernel/history.ts';
 import { modelAt } from '../../prices/usage.ts';
 import { isOurTool } from '../calls.ts';
 import { hasType, stubbedValues, textOf } from '../content.ts';
-import type { ToolUse } from '../history.ts';
 import { type Span, scan } from '../json/span.ts';
 import { replaced, type Splice, spliced } from '../json/splice.ts';
 import { bindsHistory } from '../models.ts';
-import type { Part, Prompt } from '../wire.ts';
+import type { Prompt } from '../wire.ts';
 import { anchored, lifetimeOf, marksOf } from './breakpoints.ts';
 import { type Blocks, readMessages } from './history.ts';
 
@@ -53,7 +53,7 @@ function offered(request: Span, tool: string): string | undefined {
   return !ours?.deferred || tools.some(({ name }) => /^tool_?search/i.test(name)) ? ours?.name : undefined;
 }
 
-function replacing({ call, result }: Blocks, part: Part, text: string): Splice[] {
+function replacing({ call, result }: Blocks, part: UsePart, text: string): Splice[] {
   const target = part === 'input' ? call.get('input') : result.get('content');
   if (!target) return [];
   if (part === 'input') return stubbedValues(target, text);

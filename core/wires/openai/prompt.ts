@@ -1,13 +1,13 @@
+import type { ToolUse, UsePart } from '../../kernel/history.ts';
 import { DAY_MS, HOUR_MS } from '../../time.ts';
 import { asksToExpand, callOf } from '../calls.ts';
 import { holdingsOf, stubbedValues, textOf, weightOf } from '../content.ts';
-import type { ToolUse } from '../history.ts';
 import type { CallItem as Call, Item } from '../items.ts';
 import { type Span, scan } from '../json/span.ts';
 import { replaced, type Splice, spliced } from '../json/splice.ts';
 import { bindsHistory } from '../models.ts';
 import { TaskCounter } from '../tasks.ts';
-import type { Caching, Part, Prompt } from '../wire.ts';
+import type { Caching, Prompt } from '../wire.ts';
 
 const FRAME_BYTES = 30;
 /** From GPT-5.6 on, the cache is kept at breakpoints. Before, it is kept for every prefix. */
@@ -104,7 +104,7 @@ function toolUse(made: Made, content: Span | undefined, at: number): ToolUse {
   };
 }
 
-function replacing({ call, content }: Pair, part: Part, text: string): Splice[] {
+function replacing({ call, content }: Pair, part: UsePart, text: string): Splice[] {
   if (part === 'result') {
     const type = content?.items[0]?.get('type')?.text;
     return content ? [replaced(content, type ? [{ type, text }] : text)] : [];

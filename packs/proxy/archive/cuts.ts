@@ -1,39 +1,29 @@
+import type { History, ToolUse, UsePart } from '../../../core/kernel/history.ts';
 import { sum } from '../../../core/sum.ts';
-import type { History, ToolUse } from '../../../core/wires/history.ts';
-import type { Part } from '../../../core/wires/wire.ts';
-
-export interface Rules {
-  /** How many answers of the model a result stays whole for. */
-  age: number;
-  /** The same once its task is done. */
-  doneAge: number;
-  /** The same for a read of a file that has since been read again, or was edited in a task that is done. */
-  staleAge: number;
-  /** Smaller results and inputs stay. */
-  minBytes: number;
-  /** Whether the inputs of old writes and edits go too. */
-  inputs: boolean;
-}
+import type { ArchiveRules } from '../settings.ts';
 
 /** One result or input that is left out. */
 export interface Cut {
   id: string;
-  part: Part;
+  part: UsePart;
   /** Its size as the client sends it. */
   bytes: number;
   /** The size of what stands in its place. */
   left: number;
   reason: string;
+  /** What the model reads instead. Absent where the cut was only observed. */
+  text?: string;
+  archiveId?: string;
 }
 
-export interface Candidate extends Cut {
+export interface CutCandidate extends Cut {
   use: ToolUse;
   /** For how many requests it could already have been left out. */
   overdue: number;
 }
 
 /** The rules as they apply to one request. */
-export interface Sieve extends Rules {
+export interface RequestRules extends ArchiveRules {
   /** Tasks up to this one count as done. */
   doneTasks: number;
 }
@@ -63,36 +53,38 @@ export function removedBy(cuts: Iterable<Cut>): number {
 }
 
 /** For how many requests a use has been old. Negative while it is young. */
-function overdueOf({ turn, task }: ToolUse, { turns }: History, { age, doneAge, doneTasks }: Sieve): number {
+function overdueOf({ turn, task }: ToolUse, { turns }: History, { age, doneAge, doneTasks }: RequestRules): number {
   return turns - turn - (task <= doneTasks ? Math.min(age, doneAge) : age);
 }
 
 /** How many uses are old enough to go. Calls that were made together go together, and the latest never do. */
-export function oldCount(history: History, from: number, sieve: Sieve): number {
+export function oldCount(history: History, from: number, rules: RequestRules): number {
   const { uses } = history;
-  const kept = Math.min(uses.at(-1)?.turn ?? 0, pointedAt(history, from, sieve));
-  return uses.findLastIndex((use) => use.turn < kept && overdueOf(use, history, sieve) >= 0) + 1;
+  const kept = Math.min(uses.at(-1)?.turn ?? 0, pointedAt(history, from, rules));
+  return uses.findLastIndex((use) => use.turn < kept && overdueOf(use, history, rules) >= 0) + 1;
 }
 
 /**
- * The earliest turn whose result a young one may point at, by repeating its call and being tiny. The model has just
- * asked for that result again, so it stays for as long as the pointer is young.
+ * When a call is repeated, a hook or the host may answer with a pointer to its earlier result. That result is not
+ * archived while the pointer is recent. Returns the earliest turn that such a pointer may refer to.
  */
-function pointedAt(history: History, from: number, sieve: Sieve): number {
+function pointedAt(history: History, from: number, rules: RequestRules): number {
   const { uses } = history;
-  const pointers = uses.filter((use) => overdueOf(use, history, sieve) < 0 && use.resultBytes <= POINTER_BYTES);
-  const twins = pointers.map(({ call, turn, resultBytes }) => {
+  const pointers = uses.filter((use) => overdueOf(use, history, rules) < 0 && use.resultBytes <= POINTER_BYTES);
+  const turns = pointers.map(({ call, turn, resultBytes }) => {
     const at = uses.findLastIndex(
       (use) => use.turn < turn && use.call.name === call.name && use.call.subject === call.subject,
     );
-    const twin = at >= from ? uses[at] : undefined;
-    return twin && twin.resultBytes > Math.max(resultBytes, POINTER_BYTES) ? twin.turn : Number.POSITIVE_INFINITY;
+    const earlier = at >= from ? uses[at] : undefined;
+    return earlier && earlier.resultBytes > Math.max(resultBytes, POINTER_BYTES)
+      ? earlier.turn
+      : Number.POSITIVE_INFINITY;
   });
-  return Math.min(...twins);
+  return Math.min(...turns);
 }
 
 /** What we would stub: large results and inputs that are old, and stale reads sooner. */
-export function stubbable(history: History, from: number, rules: Sieve): Candidate[] {
+export function stubbable(history: History, from: number, rules: RequestRules): CutCandidate[] {
   const stale = staleReads(history.uses, rules.doneTasks);
   const kept = pointedAt(history, from, rules);
   return history.uses.slice(from).flatMap((use) => {
@@ -100,7 +92,7 @@ export function stubbable(history: History, from: number, rules: Sieve): Candida
     const [age, old] = [history.turns - use.turn, overdueOf(use, history, rules)];
     const staleAt = stale.get(use);
     const overdue = Math.max(old, staleAt ? Math.min(age - rules.staleAge, history.turns - staleAt) : -1);
-    const found: Candidate[] = [];
+    const found: CutCandidate[] = [];
     if (rules.inputs && use.call.kind === 'edit' && use.inputBytes >= rules.minBytes && old >= 0) {
       found.push(candidate(use, 'input', 2 * STUB_BYTES, 'old', old));
     }
@@ -111,7 +103,7 @@ export function stubbable(history: History, from: number, rules: Sieve): Candida
   });
 }
 
-function candidate(use: ToolUse, part: Part, left: number, reason: string, overdue: number): Candidate {
+function candidate(use: ToolUse, part: UsePart, left: number, reason: string, overdue: number): CutCandidate {
   const bytes = part === 'input' ? use.inputBytes : use.resultBytes;
   return { id: use.call.id, part, bytes, left, reason, use, overdue };
 }

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Origin } from '../../../core/kernel/events.ts';
-import type { ToolUse } from '../../../core/wires/history.ts';
+import type { ToolUse } from '../../../core/kernel/history.ts';
 import type { Prompt } from '../../../core/wires/wire.ts';
 
 /** What a conversation's records are stored under. */

@@ -1,6 +1,6 @@
 import { grouped } from '../../../core/kernel/text.ts';
 import type { Usage } from '../../../core/prices/usage.ts';
-import type { Finding } from './trial.ts';
+import type { BillCheck } from './trial.ts';
 
 /** Providers cache in blocks, and nothing at all below a minimum. */
 const SLACK_TOKENS = 4096;
@@ -15,7 +15,7 @@ export interface Prediction {
   uncached: boolean;
 }
 
-export function compared(prediction: Prediction, usage: Usage): Finding | undefined {
+export function compared(prediction: Prediction, usage: Usage): BillCheck | undefined {
   if (prediction.cacheRead === undefined) return prediction.uncached ? { is: 'agreement' } : undefined;
   const least = prediction.cacheRead * prediction.tolerance - SLACK_TOKENS;
   if (least <= 0) return undefined;

@@ -1,24 +1,10 @@
-// The money rule's question and answer as plain data, for run records.
+// The policy's question and answer as plain data, for run records.
 import * as v from 'valibot';
 import { TOOL_KINDS } from '../../../core/kernel/events.ts';
 import { validate } from '../../../core/text/validate.ts';
-import type { History } from '../../../core/wires/history.ts';
 import { doneAge } from '../settings.ts';
 import { keyOf } from './cuts.ts';
-import { type Account, type Standing, type Step, step, type Terms } from './policy.ts';
-
-interface Question {
-  history: History;
-  standing: Standing;
-  terms: Terms;
-  now: number;
-  account?: Account;
-}
-
-export interface Ruling {
-  question: Question;
-  answer: Step;
-}
+import { type BatchDecision, type BatchQuestion, decideBatch } from './policy.ts';
 
 const [number, text, flag] = [v.number(), v.string(), v.boolean()];
 const firstTask = v.optional(number, 1);
@@ -63,20 +49,16 @@ const QuestionSchema = v.object({
   ),
 });
 
-export function ask({ history, standing, terms, now, account }: Question): Step {
-  return step(history, standing, terms, now, account);
-}
-
-/** It holds no text: the rule only asks whether two subjects are equal, so each becomes a number. */
-export function recorded({ question, answer }: Ruling): { input: unknown; output: unknown } {
-  const { history, standing, ...rest } = question;
+/** It holds no text: the policy only asks whether two subjects are equal, so each becomes a number. */
+export function recorded(question: BatchQuestion, answer: BatchDecision): { input: unknown; output: unknown } {
+  const { history, inPlace, ...rest } = question;
   const numbers = new Map(history.uses.map(({ call }, at) => [call.subject, call.subject && String(at)]));
   const uses = history.uses.map((use) => ({ ...use, call: { ...use.call, subject: numbers.get(use.call.subject) } }));
   const input = {
     ...rest,
     history: { ...history, uses },
-    settled: standing.settled,
-    cuts: [...standing.cuts.values()],
+    settled: inPlace.settled,
+    cuts: [...inPlace.cuts.values()],
   };
   // The schema leaves out all that it does not name, such as the text of a stub.
   return { input: v.parse(QuestionSchema, input), output: outputOf(answer) };
@@ -84,9 +66,9 @@ export function recorded({ question, answer }: Ruling): { input: unknown; output
 
 export function rerun(input: unknown): unknown {
   const { settled, cuts, ...rest } = validate(QuestionSchema, input, "A turn's input");
-  return outputOf(ask({ ...rest, standing: { settled, cuts: new Map(cuts.map((cut) => [keyOf(cut), cut])) } }));
+  return outputOf(decideBatch({ ...rest, inPlace: { settled, cuts: new Map(cuts.map((cut) => [keyOf(cut), cut])) } }));
 }
 
-function outputOf({ batch, held }: Step): unknown {
+function outputOf({ batch, held }: BatchDecision): unknown {
   return { reason: batch?.why ?? held, cuts: batch?.cuts.map((cut) => `${cut.reason} ${keyOf(cut)}`) ?? [] };
 }

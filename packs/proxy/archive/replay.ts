@@ -1,37 +1,47 @@
 import { type Excludes, type Exclusions, excluding } from '../../../core/kernel/exclusions.ts';
-import type { HistoryDecider, HistoryPart, HistoryPolicy, HistoryRequest } from '../../../core/session/replay.ts';
+import type { History, ToolUse } from '../../../core/kernel/history.ts';
+import type { ReplayDecider, ReplayPart, ReplayPolicy, ReplayRequest } from '../../../core/session/replay.ts';
 import { asksToExpand } from '../../../core/wires/calls.ts';
-import type { History, ToolUse } from '../../../core/wires/history.ts';
 import { bindsHistory, windowOf } from '../../../core/wires/models.ts';
 import { cachingOf } from '../../../core/wires/openai/prompt.ts';
 import { hosts } from '../../../hosts/registry.ts';
-import { type Cut, keyOf, type Rules, removedBy } from './cuts.ts';
-import { type Account, holding, step } from './policy.ts';
-import { charged } from './rereads.ts';
+import type { ArchiveRules } from '../settings.ts';
+import { applyBatch, type CutsInPlace } from './batches.ts';
+import type { Cut } from './cuts.ts';
+import { archiveOldResults, FEATURE } from './old-results.ts';
+import { type RunningAccount, withoutNewCuts } from './policy.ts';
 import { termsOf } from './terms.ts';
-import { admitted, booked, judged, type Trial } from './trial.ts';
+import { afterCheck, afterSaving, type ModelTrial, trialFor } from './trial.ts';
 
-type Parts = { input: HistoryPart; result: HistoryPart };
+type Parts = { input: ReplayPart; result: ReplayPart };
 
-/** The shipped money rule and trial, fed from transcripts. */
-export function archivePolicy(rules: Rules, exclusions: () => Exclusions = () => ({ entries: [] })): HistoryPolicy {
+/** The shipped policy and trial, fed from transcripts. */
+export function archivePolicy(
+  rules: ArchiveRules,
+  exclusions: () => Exclusions = () => ({ entries: [] }),
+): ReplayPolicy {
   /** By model. Replay takes the provider to bill as predicted, so only a loss stops one. */
-  const trials = new Map<string, Trial>();
-  let begun = 0;
+  const trials = new Map<string, ModelTrial>();
+  let count = 0;
   return {
-    feature: 'archive',
+    feature: FEATURE,
     begin: ({ host }) =>
-      hosts[host]?.routing ? decider(rules, excluding(exclusions), trials, String(begun++)) : undefined,
+      hosts[host]?.routing ? decider(rules, excluding(exclusions), trials, String(count++)) : undefined,
   };
 }
 
-function decider(rules: Rules, excludes: Excludes, trials: Map<string, Trial>, root: string): HistoryDecider {
+function decider(
+  rules: ArchiveRules,
+  excludes: Excludes,
+  trials: Map<string, ModelTrial>,
+  root: string,
+): ReplayDecider {
   /** Replay shows parts as they stand after our edits. A client goes on sending them whole. */
-  const whole = new WeakMap<HistoryPart, number>();
+  const whole = new WeakMap<ReplayPart, number>();
   const excluded = new Map<string, boolean>();
-  let first: { part: HistoryPart | undefined; turn: number } = { part: undefined, turn: 0 };
-  let standing = { settled: 0, cuts: new Map<string, Cut>() };
-  let account: Account | undefined;
+  let first: { part: ReplayPart | undefined; turn: number } = { part: undefined, turn: 0 };
+  let inPlace: CutsInPlace = { settled: 0, cuts: new Map() };
+  let account: RunningAccount | undefined;
 
   return (request) => {
     const { api, model, lifetimeMs, rates, index, parts, at: now, bytesPerToken } = request;
@@ -39,7 +49,7 @@ function decider(rules: Rules, excludes: Excludes, trials: Map<string, Trial>, r
     // As in the daemon, a history that starts with another tool use is another conversation.
     if (parts[0] !== first.part) {
       first = { part: parts[0], turn: request.compacted ? index : first.turn };
-      standing = { settled: 0, cuts: new Map() };
+      inPlace = { settled: 0, cuts: new Map() };
       account = undefined;
     }
     if (parts.length === 0 || bindsHistory(model)) return undefined;
@@ -51,24 +61,25 @@ function decider(rules: Rules, excludes: Excludes, trials: Map<string, Trial>, r
     }
     const caching = isAnthropic ? { lifetimeMs, keepsPrefix: true } : cachingOf(model);
     const terms = { ...termsOf(caching, rates, rules), window: { tokens: windowOf(model), bytesPerToken } };
-    standing.settled = Math.min(standing.settled, history.uses.length);
-    const anchor = history.uses[Math.max(0, standing.settled - 1)];
-    const trial = admitted(trials.get(model), { model, upstream: '', root }, now);
-    const taken = step(history, standing, trial ? terms : holding(terms), now, account);
-    const { batch, restore = [] } = taken;
+    inPlace.settled = Math.min(inPlace.settled, history.uses.length);
+    const anchor = history.uses[Math.max(0, inPlace.settled - 1)];
+    const trial = trialFor(trials.get(model), { model, upstream: '', root }, now);
     const before = account?.saved ?? 0;
-    const sent = history.bytes - removedBy(standing.cuts.values());
-    const reread = standing.cuts.size > 0 ? request.rereadTokens * bytesPerToken : 0;
-    account = charged(taken.account, reread, sent, taken.cold, terms);
-    if (trial && (batch || standing.cuts.size > 0)) {
-      const agreed = judged(trial, { is: 'agreement' }, now);
-      trials.set(model, booked(agreed, (account.saved - before) / bytesPerToken, batch?.paysBackIn, now));
+    const isEdited = inPlace.cuts.size > 0;
+    const taken = archiveOldResults(
+      { origin: { host: '', session: root, project: '' }, history, original: () => '' },
+      { history, inPlace, terms: trial ? terms : withoutNewCuts(terms), now, account },
+      { rereadBytes: isEdited ? request.rereadTokens * bytesPerToken : 0 },
+    );
+    const { batch, restore = [] } = taken.decision;
+    account = taken.account;
+    if (trial && (batch || isEdited)) {
+      const agreed = afterCheck(trial, { is: 'agreement' }, now);
+      trials.set(model, afterSaving(agreed, (account.saved - before) / bytesPerToken, batch?.paysBackIn, now));
     }
 
-    if (!batch && restore.length === 0) return undefined;
-    standing.settled = batch?.settled ?? 0;
-    for (const cut of restore) standing.cuts.delete(keyOf(cut));
-    for (const cut of batch?.cuts ?? []) standing.cuts.set(keyOf(cut), cut);
+    if (!taken.batch) return undefined;
+    applyBatch(inPlace, taken.batch);
     const byId = new Map(history.uses.map((use) => [use.call.id, partsOf.get(use) as Parts]));
     const resized = (cut: Cut, stubBytes: number) => ({ part: (byId.get(cut.id) as Parts)[cut.part], stubBytes });
     return {
@@ -83,11 +94,11 @@ function decider(rules: Rules, excludes: Excludes, trials: Map<string, Trial>, r
 }
 
 function historyOf(
-  { parts, index, task, bytesPerToken, contextTokens }: HistoryRequest,
-  whole: WeakMap<HistoryPart, number>,
+  { parts, index, task, bytesPerToken, contextTokens }: ReplayRequest,
+  whole: WeakMap<ReplayPart, number>,
   firstTurn: number,
 ): { history: History; partsOf: Map<ToolUse, Parts> } {
-  const inputs = new Map<string, { part: HistoryPart; at: number; bytes: number }>();
+  const inputs = new Map<string, { part: ReplayPart; at: number; bytes: number }>();
   const partsOf = new Map<ToolUse, Parts>();
   let removed = 0;
   for (const part of parts) {

@@ -1,8 +1,10 @@
 // What it costs when the agent wants back what was left out.
+
+import type { History, ToolUse } from '../../../core/kernel/history.ts';
 import { sum } from '../../../core/sum.ts';
-import type { History, ToolUse } from '../../../core/wires/history.ts';
+import type { CutsInPlace } from './batches.ts';
 import { isFirstSight, keyOf } from './cuts.ts';
-import type { Account, Standing, Terms } from './policy.ts';
+import type { BatchDecision, BatchTerms, RunningAccount } from './policy.ts';
 
 const SHOWS_FILE = /(?:^|[\s;&|(])(?:cat|head|tail|sed|nl|less|type|Get-Content)\s([^;&|\n]*)/g;
 const FILE_NAME = /[\w@./\\-]*\.[A-Za-z]\w*/g;
@@ -10,9 +12,9 @@ const FILE_NAME = /[\w@./\\-]*\.[A-Za-z]\w*/g;
 const ASKING = 900;
 
 /** The size of the newest results that are expands of archived text, or reads of a file whose last read is archived. */
-export function rereadBytes(history: History, standing: Standing, account: Account | undefined): number {
+export function rereadBytes(history: History, inPlace: CutsInPlace, account: RunningAccount | undefined): number {
   const isArchived = ({ call }: ToolUse): boolean => {
-    const cut = standing.cuts.get(keyOf({ id: call.id, part: 'result' }));
+    const cut = inPlace.cuts.get(keyOf({ id: call.id, part: 'result' }));
     return cut !== undefined && !isFirstSight(cut);
   };
   const { uses, turns } = history;
@@ -39,10 +41,15 @@ function isSameFile(one: string, other: string): boolean {
 }
 
 /**
- * Charges an account, after the step of a request, with `bytes` that were just read again: the request that asked for
+ * Charges a request's account with `bytes` that were just read again: the request that asked for
  * them, and their place in the cache. Those of earlier requests are carried in this one too.
  */
-export function charged(account: Account, bytes: number, sentBytes: number, cold: boolean, terms: Terms): Account {
+export function afterRereads(
+  { account, cold }: BatchDecision,
+  bytes: number,
+  sentBytes: number,
+  terms: BatchTerms,
+): RunningAccount {
   const { reread = 0 } = account;
   const asking = bytes > 0 ? (sentBytes - bytes) * terms.read + ASKING : 0;
   const cost = asking + bytes * terms.write + reread * (cold ? terms.write : terms.read);

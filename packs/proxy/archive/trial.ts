@@ -14,7 +14,7 @@ const IDLE_MS = 30 * 60_000;
 const LEAST_GRACE = 10;
 export const RETRY_DAYS = 7;
 
-export interface Trial {
+export interface ModelTrial {
   model: string;
   upstream: string;
   phase: 'trying' | 'proven' | 'stopped';
@@ -35,29 +35,32 @@ export interface Trial {
   binds?: boolean;
 }
 
-export type Finding =
+export type BillCheck =
   | { is: 'agreement' }
   /** The cache was read less than predicted, which can be chance. */
   | { is: 'miss'; detail: string }
   /** The provider turned an edit down, or dropped reasoning for it. */
   | { is: 'fault'; detail: string };
 
-export function isStopped(trial: Trial | undefined, now: number): boolean {
+export function isStopped(trial: ModelTrial | undefined, now: number): boolean {
   return trial?.phase === 'stopped' && now - trial.at < RETRY_DAYS * DAY_MS;
 }
 
-export function begun({ model, upstream, root }: Pick<Trial, 'model' | 'upstream' | 'root'>, now: number): Trial {
+export function newTrial(
+  { model, upstream, root }: Pick<ModelTrial, 'model' | 'upstream' | 'root'>,
+  now: number,
+): ModelTrial {
   return { model, upstream, root, phase: 'trying', startedAt: now, at: now, checks: [], net: 0 };
 }
 
 /** The trial under which this conversation may be edited further, if it may. */
-export function admitted(
-  trial: Trial | undefined,
-  candidate: Pick<Trial, 'model' | 'upstream' | 'root'>,
+export function trialFor(
+  trial: ModelTrial | undefined,
+  candidate: Pick<ModelTrial, 'model' | 'upstream' | 'root'>,
   now: number,
-): Trial | undefined {
+): ModelTrial | undefined {
   if (isStopped(trial, now) || trial?.binds) return undefined;
-  if (!trial || trial.phase === 'stopped') return begun(candidate, now);
+  if (!trial || trial.phase === 'stopped') return newTrial(candidate, now);
   if (trial.phase === 'proven' || trial.root === candidate.root) return trial;
   return now - trial.at > IDLE_MS ? { ...trial, root: candidate.root, at: now } : undefined;
 }
@@ -66,7 +69,7 @@ export function admitted(
  * Adds what one edited request saved, and stops at a loss. `paysBackIn` comes with a new batch. It buys no more time for
  * a trial that is already behind, or one bad batch after another would never be judged.
  */
-export function booked(trial: Trial, saved: number, paysBackIn: number | undefined, now: number): Trial {
+export function afterSaving(trial: ModelTrial, saved: number, paysBackIn: number | undefined, now: number): ModelTrial {
   const granted = paysBackIn !== undefined && trial.net >= 0 ? Math.max(paysBackIn, LEAST_GRACE) : 0;
   const next = {
     ...trial,
@@ -78,15 +81,15 @@ export function booked(trial: Trial, saved: number, paysBackIn: number | undefin
   return { ...next, phase: 'stopped', reason: 'its rewrites and re-reads cost more than its edits saved' };
 }
 
-export function judged(trial: Trial, finding: Finding, now: number): Trial {
-  const checks = [...trial.checks, finding.is === 'agreement'].slice(-WINDOW);
+export function afterCheck(trial: ModelTrial, check: BillCheck, now: number): ModelTrial {
+  const checks = [...trial.checks, check.is === 'agreement'].slice(-WINDOW);
   const misses = checks.filter((agreed) => !agreed).length;
   const next = { ...trial, checks, at: now };
-  if (finding.is === 'agreement') {
+  if (check.is === 'agreement') {
     return checks.length - misses >= AGREEMENTS_TO_PROVE ? { ...next, phase: 'proven' } : next;
   }
-  if (finding.is === 'fault') return { ...next, phase: 'stopped', reason: finding.detail };
+  if (check.is === 'fault') return { ...next, phase: 'stopped', reason: check.detail };
   if (misses < (trial.phase === 'proven' ? MISSES_IN_WINDOW : MISSES_TO_FAIL)) return next;
-  const reason = `the cache missed on ${misses} of the last ${checks.length} edited requests (${finding.detail})`;
+  const reason = `the cache missed on ${misses} of the last ${checks.length} edited requests (${check.detail})`;
   return { ...next, phase: 'stopped', reason };
 }

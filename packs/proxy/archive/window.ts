@@ -1,7 +1,7 @@
 // A host compacts by the usage that it is told, which is that of the edited prompt. Left alone, its own history would
 // outgrow the model's window, and the first request to go unedited, after `off`, a removal or a fault, would fail.
-import type { History } from '../../../core/wires/history.ts';
-import { BYTES_PER_TOKEN } from '../spend/estimate.ts';
+import type { History } from '../../../core/kernel/history.ts';
+import { BYTES_PER_TOKEN } from '../../../core/wires/models.ts';
 import { type Cut, isFirstSight, removedBy } from './cuts.ts';
 
 /** From this share of the window on, the host has to see its history's true size. */
@@ -11,7 +11,7 @@ const FULL = 0.92;
 /** Hosts compact before the window is full, so this share of it can stay hidden for good. */
 const SPARE = 0.06;
 
-export interface Window {
+export interface ContextLimit {
   tokens: number;
   /** Of the prompt as it is sent, by the last bill. */
   bytesPerToken: number;
@@ -23,14 +23,14 @@ export function spareBytes(windowTokens: number): number {
 }
 
 /** By how many bytes the history may still grow before it is nearly full without our edits. */
-export function roomIn(window: Window, history: History, cuts: readonly Cut[]): number {
+export function roomIn(window: ContextLimit, history: History, cuts: readonly Cut[]): number {
   const removed = removedBy(cuts);
   const tokens = (history.bytes - removed) / window.bytesPerToken + hiddenTokens(window, removed);
   return (NEARLY_FULL * window.tokens - tokens) * window.bytesPerToken;
 }
 
 /** The cuts to undo in a nearly full history: all that fit, newest first. */
-export function toRestore(window: Window, history: History, cuts: readonly Cut[]): Cut[] {
+export function toRestore(window: ContextLimit, history: History, cuts: readonly Cut[]): Cut[] {
   const removed = removedBy(cuts);
   if (hiddenTokens(window, removed) <= SPARE * window.tokens) return [];
   const order = new Map(history.uses.map(({ call }, at) => [call.id, at]));
@@ -44,6 +44,6 @@ export function toRestore(window: Window, history: History, cuts: readonly Cut[]
 }
 
 /** Unbilled parts of a prompt, such as deferred tools, make its text look lighter than tool results are. */
-function hiddenTokens({ bytesPerToken }: Window, bytes: number): number {
+function hiddenTokens({ bytesPerToken }: ContextLimit, bytes: number): number {
   return bytes / Math.min(bytesPerToken, BYTES_PER_TOKEN);
 }

@@ -1,13 +1,13 @@
 import { hash } from 'node:crypto';
 import type { Origin } from '../../../core/kernel/events.ts';
+import type { ToolUse } from '../../../core/kernel/history.ts';
 import type { PackSession } from '../../../core/session/session.ts';
 import { ID_LENGTH } from '../../../core/store/archive.ts';
-import type { ToolUse } from '../../../core/wires/history.ts';
 import type { Prompt } from '../../../core/wires/wire.ts';
 import type { Routing, ScriptOutput } from '../../../hosts/routing.ts';
 import { PACK } from '../name.ts';
 
-export interface Surroundings {
+export interface FirstSightContext {
   prompt: Prompt;
   origin: Origin;
   routing: Routing;
@@ -18,14 +18,14 @@ export interface Surroundings {
  * Emits a new result as a hook does, and returns what the model is to read instead, if anything. Other packs are asked
  * only about those that no hook could replace.
  */
-export async function firstSight(use: ToolUse, surroundings: Surroundings): Promise<string | undefined> {
-  const { prompt, origin, routing, session } = surroundings;
+export async function firstSight(use: ToolUse, context: FirstSightContext): Promise<string | undefined> {
+  const { prompt, origin, routing, session } = context;
   if (use.excluded || use.holds || use.expands) return undefined;
   const escaped = routing.escapesHooks(use);
   const text = prompt.original(use, 'result');
   let shown = text;
   // From the end, so that the places of the others hold.
-  for (const { command, result, start, end, written } of outputsOf(use, surroundings).toReversed()) {
+  for (const { command, result, start, end, written } of outputsOf(use, context).toReversed()) {
     const call = { ...use.call, subject: command };
     const { replacement } = await session.dispatch(
       { type: 'tool-result', origin, call, result, noContext: 'the proxy adds no context' },
@@ -38,16 +38,16 @@ export async function firstSight(use: ToolUse, surroundings: Surroundings): Prom
 }
 
 /** The host's transcript has the result whole and no notice, so the archive lets its original expire. This puts it back. */
-export function renewFiltered(use: ToolUse, replacement: string, surroundings: Surroundings): void {
-  const { origin, session } = surroundings;
-  for (const { command, result } of use.excluded ? [] : outputsOf(use, surroundings)) {
+export function renewFiltered(use: ToolUse, replacement: string, context: FirstSightContext): void {
+  const { origin, session } = context;
+  for (const { command, result } of use.excluded ? [] : outputsOf(use, context)) {
     if (!replacement.includes(`expand ${hash('sha256', result.text).slice(0, ID_LENGTH)}`)) continue;
     const owner = { pack: PACK, project: origin.project, subject: command, isOwed: true };
     session.context.store().archive.put(Buffer.from(result.text), owner);
   }
 }
 
-function outputsOf(use: ToolUse, { prompt, routing }: Surroundings): ScriptOutput[] {
+function outputsOf(use: ToolUse, { prompt, routing }: FirstSightContext): ScriptOutput[] {
   const text = prompt.original(use, 'result');
   const whole = { command: use.call.subject, result: { text, failed: use.failed }, start: 0, end: text.length };
   return routing.outputsOfScript?.(use.call, prompt.original(use, 'input'), text) ?? [{ ...whole, written: String }];

@@ -1,18 +1,17 @@
 import { hash } from 'node:crypto';
+import type { ToolUse } from '../../../core/kernel/history.ts';
 import { byteLength } from '../../../core/kernel/text.ts';
-import type { ToolUse } from '../../../core/wires/history.ts';
 import type { Prompt } from '../../../core/wires/wire.ts';
-import { FIRST_SIGHT } from '../archive/cuts.ts';
-import { RENEW_AFTER_MS } from '../archive/originals.ts';
-import type { StoredCut } from '../archive/standing.ts';
+import { RENEW_AFTER_MS } from '../archive/batches.ts';
+import { type Cut, FIRST_SIGHT } from '../archive/cuts.ts';
+import type { FirstSend } from '../records/first-sends.ts';
 import type { Records } from '../records/records.ts';
-import type { Sighting } from '../records/sightings.ts';
 
 const REMEMBERED_CALLS = 20_000;
 
 /** What a request's results were sent as before. */
 export interface Recalled {
-  filtered: StoredCut[];
+  filtered: Cut[];
   /** The results that no model has read yet. */
   fresh: ToolUse[];
 }
@@ -25,9 +24,9 @@ export interface Recalled {
 export class SentResults {
   private readonly records: () => Records;
   /** By call id, and then by digest. */
-  private readonly known = new Map<string, Map<string, Sighting>>();
-  private readonly renewedAt = new WeakMap<Map<string, Sighting>, number>();
-  private unsaved: Sighting[] = [];
+  private readonly known = new Map<string, Map<string, FirstSend>>();
+  private readonly renewedAt = new WeakMap<Map<string, FirstSend>, number>();
+  private unsaved: FirstSend[] = [];
 
   constructor(records: () => Records) {
     this.records = records;
@@ -37,7 +36,7 @@ export class SentResults {
   load({ history }: Prompt): void {
     for (const id of this.known.keys().take(Math.max(0, this.known.size - REMEMBERED_CALLS))) this.known.delete(id);
     const missing = history.uses.map(({ call }) => call.id).filter((id) => !this.known.has(id));
-    if (missing.length > 0) for (const sighting of this.records().sightings.of(missing)) this.remember(sighting);
+    if (missing.length > 0) for (const send of this.records().firstSends.of(missing)) this.remember(send);
   }
 
   recall(prompt: Prompt): Recalled {
@@ -45,8 +44,8 @@ export class SentResults {
     // The model has answered to a result that never passed here, so it was last sent all before that unedited.
     const lastDirect = uses.findLastIndex(({ call, turn }) => turn < turns && !this.known.has(call.id));
     const filtered = uses.slice(lastDirect + 1).flatMap((use) => {
-      const namesakes = [...(this.known.get(use.call.id)?.values() ?? [])];
-      const text = namesakes.some(({ replacement }) => replacement !== null) && this.find(prompt, use)?.replacement;
+      const sameId = [...(this.known.get(use.call.id)?.values() ?? [])];
+      const text = sameId.some(({ replacement }) => replacement !== null) && this.find(prompt, use)?.replacement;
       return text ? [filteredCut(use, text)] : [];
     });
     return { filtered, fresh: uses.filter((use) => use.turn === turns && !this.find(prompt, use)) };
@@ -54,54 +53,54 @@ export class SentResults {
 
   /** Throws if it cannot be stored. The replacement must then not be sent, since a restart would withdraw it. */
   noteFiltered(prompt: Prompt, use: ToolUse, replacement: string): void {
-    const sighting = { callId: use.call.id, digest: digestOf(prompt, use), replacement };
-    this.records().sightings.save(sighting);
-    this.remember(sighting);
+    const send = { callId: use.call.id, digest: digestOf(prompt, use), replacement };
+    this.records().firstSends.save(send);
+    this.remember(send);
   }
 
   /** What cannot be stored now is stored with the next. */
   noteWhole(prompt: Prompt, uses: readonly ToolUse[]): void {
     for (const use of uses) {
-      const sighting = { callId: use.call.id, digest: digestOf(prompt, use), replacement: null };
-      this.remember(sighting);
-      this.unsaved.push(sighting);
+      const send = { callId: use.call.id, digest: digestOf(prompt, use), replacement: null };
+      this.remember(send);
+      this.unsaved.push(send);
     }
     if (this.unsaved.length === 0) return;
     this.unsaved = this.unsaved.slice(-REMEMBERED_CALLS);
     const records = this.records();
     records.atOnce(() => {
-      for (const sighting of this.unsaved) records.sightings.save(sighting);
+      for (const send of this.unsaved) records.firstSends.save(send);
     });
     this.unsaved = [];
   }
 
   /** True once every few hours for each call, and once after each start. */
   isDueForRenewal(callId: string, now: number): boolean {
-    const namesakes = this.known.get(callId);
-    if (!namesakes || now - (this.renewedAt.get(namesakes) ?? 0) <= RENEW_AFTER_MS) return false;
-    this.renewedAt.set(namesakes, now);
+    const sameId = this.known.get(callId);
+    if (!sameId || now - (this.renewedAt.get(sameId) ?? 0) <= RENEW_AFTER_MS) return false;
+    this.renewedAt.set(sameId, now);
     return true;
   }
 
   /** The upstream would only take these results whole. */
   withdraw(callIds: readonly string[]): void {
-    for (const sighting of callIds.flatMap((id) => [...(this.known.get(id)?.values() ?? [])])) {
-      sighting.replacement = null;
-      this.records().sightings.save(sighting);
+    for (const send of callIds.flatMap((id) => [...(this.known.get(id)?.values() ?? [])])) {
+      send.replacement = null;
+      this.records().firstSends.save(send);
     }
   }
 
-  private find(prompt: Prompt, use: ToolUse): Sighting | undefined {
+  private find(prompt: Prompt, use: ToolUse): FirstSend | undefined {
     return this.known.get(use.call.id)?.get(digestOf(prompt, use));
   }
 
-  private remember(sighting: Sighting): void {
-    const namesakes = this.known.get(sighting.callId) ?? new Map<string, Sighting>();
-    this.known.set(sighting.callId, namesakes.set(sighting.digest, sighting));
+  private remember(send: FirstSend): void {
+    const sameId = this.known.get(send.callId) ?? new Map<string, FirstSend>();
+    this.known.set(send.callId, sameId.set(send.digest, send));
   }
 }
 
-export function filteredCut({ call, resultBytes }: ToolUse, text: string): StoredCut {
+export function filteredCut({ call, resultBytes }: ToolUse, text: string): Cut {
   return { id: call.id, part: 'result', bytes: resultBytes, left: byteLength(text), reason: FIRST_SIGHT, text };
 }
 

@@ -1,21 +1,21 @@
+import { markExcluded } from '../../../core/kernel/edit-history.ts';
 import type { Origin } from '../../../core/kernel/events.ts';
+import type { ToolUse } from '../../../core/kernel/history.ts';
 import type { Rates } from '../../../core/prices/usage.ts';
-import type { ToolUse } from '../../../core/wires/history.ts';
 import { afterChange, bindsHistory, windowOf } from '../../../core/wires/models.ts';
 import type { Edits, Prompt } from '../../../core/wires/wire.ts';
-import { Conversation } from '../archive/conversation.ts';
-import { removedBy } from '../archive/cuts.ts';
+import { cutsInPlace, editsOf, type StoredBatch } from '../archive/batches.ts';
+import { type Cut, removedBy } from '../archive/cuts.ts';
 import { type Keys, keysOf } from '../archive/keys.ts';
-import { discreditFiltered } from '../archive/originals.ts';
-import { editsOf, inForce, type StoredBatch, type StoredCut } from '../archive/standing.ts';
 import { termsOf } from '../archive/terms.ts';
-import { begun, isStopped, judged } from '../archive/trial.ts';
+import { afterCheck, isStopped, newTrial } from '../archive/trial.ts';
 import { spareBytes } from '../archive/window.ts';
-import { firstSight, renewFiltered, type Surroundings } from '../first-sight/dispatch.ts';
+import { type FirstSightContext, firstSight, renewFiltered } from '../first-sight/dispatch.ts';
 import { filteredCut } from '../first-sight/sent-results.ts';
 import { PACK } from '../name.ts';
 import { HANDLING } from '../records/requests.ts';
 import { mode, rulesOf } from '../settings.ts';
+import { Archiver } from './archiver.ts';
 import type { Admitted } from './gate.ts';
 import type { Workshop } from './workshop.ts';
 
@@ -28,14 +28,15 @@ export interface Edited {
 
 /** The edits of one request that has tool uses. It reads no setting until `decide`, so `keep` works whatever is broken. */
 export class Editing {
-  conversation: Conversation | undefined;
+  archiver: Archiver | undefined;
   private readonly workshop: Workshop;
   private readonly admitted: Admitted;
   private readonly origin: Origin;
   private readonly at: number;
   private readonly keys: Keys;
-  private readonly filtered: StoredCut[] = [];
-  private readonly newlyFiltered: StoredCut[] = [];
+  private readonly filtered: Cut[] = [];
+  /** The ids of the calls that were filtered in this request. */
+  private readonly newlyFiltered: string[] = [];
   /** New results that nothing has been decided for yet. */
   private fresh: ToolUse[] = [];
   /** Stubs that a model which drops reasoning was sent by an earlier version. */
@@ -62,7 +63,7 @@ export class Editing {
   keep(prompt: Prompt, handling: string): Edited {
     return this.finish(
       prompt,
-      editsOf(prompt.history, inForce(prompt.history, this.stubbed, this.filtered), false),
+      editsOf(prompt.history, cutsInPlace(prompt.history, this.stubbed, this.filtered), false),
       handling,
     );
   }
@@ -74,8 +75,11 @@ export class Editing {
     if (!origin.project) return this.keep(prompt, 'no hook has named its project');
     if (!prompt.offered('expand')) return this.keep(prompt, 'it has no expand tool');
     const { records } = workshop;
-    const { config, store } = workshop.sessionIn(origin.project).context;
-    this.markExcluded(prompt);
+    const session = workshop.sessionIn(origin.project);
+    const { config, store } = session.context;
+    const event = { origin, history: prompt.history, original: prompt.original, unconfirmed: true };
+    const ports = session.historyPorts(PACK);
+    markExcluded(event, ports);
     const observes = config.get(mode) === 'observe';
     workshop.attempt('renewing originals', () => this.renew(prompt));
     if (!observes && !isStopped(records.trials.find(keys.trial), now)) await this.filterFresh(prompt);
@@ -83,11 +87,11 @@ export class Editing {
     if (prompt.bound) return this.keep(prompt, idle('its history may not be edited'));
 
     const terms = termsOf(prompt.caching, rates(), rulesOf(config));
-    const conversation = new Conversation(prompt, { records, store, origin, keys, filtered, terms, now });
-    const edits = observes ? conversation.observe() : conversation.edit(prompt);
-    this.conversation = conversation;
+    const archiver = new Archiver(prompt, { records, store, keys, filtered, terms, now });
+    const edits = observes ? archiver.observe(event) : archiver.edit(event, ports);
+    this.archiver = archiver;
     if (!edits) return this.keep(prompt, 'observed');
-    if (conversation.removedBytes === 0) return this.keep(prompt, idle('nothing to archive yet'));
+    if (archiver.removedBytes === 0) return this.keep(prompt, idle('nothing to archive yet'));
     return this.finish(prompt, edits, HANDLING.stubbed);
   }
 
@@ -97,7 +101,7 @@ export class Editing {
     this.stop(`the upstream refused our edit: ${detail}`, true);
     workshop.sent.withdraw(this.filtered.map(({ id }) => id));
     if (newlyFiltered.length > 0)
-      discreditFiltered(workshop.sessionIn(origin.project).context.store(), origin, newlyFiltered);
+      workshop.sessionIn(origin.project).context.store().measurements.retract(origin.session, newlyFiltered);
   }
 
   /**
@@ -115,18 +119,11 @@ export class Editing {
     const { trials, conversations } = this.workshop.records;
     const known = trials.find(keys.trial);
     if (withdraws) {
-      this.conversation?.disown();
+      this.archiver?.discard();
       conversations.withdrawBatches(keys.trial);
     } else if (isStopped(known, at)) return;
-    const stopped = judged(known ?? begun(keys, at), { is: 'fault', detail }, at);
+    const stopped = afterCheck(known ?? newTrial(keys, at), { is: 'fault', detail }, at);
     trials.save(keys.trial, { ...stopped, binds: binds || known?.binds });
-  }
-
-  private markExcluded(prompt: Prompt): void {
-    const excludes = this.workshop.sessionIn(this.origin.project).excludes(this.origin, PACK);
-    for (const use of prompt.history.uses) {
-      if (excludes(use.call, use.call.kind === 'shell' ? prompt.original(use, 'input') : '')) use.excluded = true;
-    }
   }
 
   private async filterFresh(prompt: Prompt): Promise<void> {
@@ -134,25 +131,22 @@ export class Editing {
     for (const use of this.fresh) {
       // It can never be given back, so the history with all of it has to fit the window when the host compacts.
       if (removedBy(filtered) + use.resultBytes > spareBytes(windowOf(prompt.model))) continue;
-      const text = await firstSight(use, this.surroundingsOf(prompt));
+      const text = await firstSight(use, this.contextOf(prompt));
       if (text === undefined) continue;
       workshop.sent.noteFiltered(prompt, use, text);
-      for (const list of [filtered, this.newlyFiltered]) list.push(filteredCut(use, text));
+      filtered.push(filteredCut(use, text));
+      this.newlyFiltered.push(use.call.id);
       this.fresh = this.fresh.filter((other) => other !== use);
     }
   }
 
   private renew(prompt: Prompt): void {
     for (const { id, text = '' } of this.filtered.filter(({ id }) => this.workshop.sent.isDueForRenewal(id, this.at))) {
-      renewFiltered(
-        prompt.history.uses.find(({ call }) => call.id === id) as ToolUse,
-        text,
-        this.surroundingsOf(prompt),
-      );
+      renewFiltered(prompt.history.uses.find(({ call }) => call.id === id) as ToolUse, text, this.contextOf(prompt));
     }
   }
 
-  private surroundingsOf(prompt: Prompt): Surroundings {
+  private contextOf(prompt: Prompt): FirstSightContext {
     const { workshop, origin, admitted } = this;
     return { prompt, origin, routing: admitted.routing, session: workshop.sessionIn(origin.project) };
   }

@@ -4,16 +4,16 @@ import type { Priceable } from '../../../core/prices/prices.ts';
 import type { Rates } from '../../../core/prices/usage.ts';
 import { sum } from '../../../core/sum.ts';
 import type { Prompt, Reply, Wire } from '../../../core/wires/wire.ts';
-import type { Savings } from '../archive/conversation.ts';
 import { HANDLING } from '../records/requests.ts';
 import type { Hold } from '../spend/budgets.ts';
 import { estimatedFromSize, estimatedUsage } from '../spend/estimate.ts';
+import type { EstimatedSavings } from './archiver.ts';
 import { billsOf, priceOf } from './bills.ts';
 import { type Coding, codingOf, MAX_BODY_BYTES } from './body.ts';
 import { type Edited, Editing } from './editing.ts';
 import type { Admitted } from './gate.ts';
 import { Refusal } from './refusal.ts';
-import { type Turn, traceTurn } from './turn-trace.ts';
+import { type TurnNotes, traceTurn } from './turn-trace.ts';
 import type { Workshop } from './workshop.ts';
 
 /** All that the features do to one request for an answer. A fault in any of them forwards it with nothing new left out. */
@@ -31,12 +31,12 @@ export class Treatment implements Disposable {
   private isEdited = false;
   private hold: Hold | undefined;
   private estimate: Priceable | undefined;
-  private readonly turn: Turn = {};
+  private readonly turn: TurnNotes = {};
 
   constructor(workshop: Workshop, admitted: Admitted, wire: Wire, headers: IncomingHttpHeaders) {
     const { host } = admitted.route;
     const { session = '', agent } = admitted.routing.identify(headers);
-    const known = workshop.attempt('finding the session', () => workshop.records.sessions.find({ host, session }));
+    const known = workshop.attempt('check the session', () => workshop.records.sessions.find({ host, session }));
     this.workshop = workshop;
     this.admitted = admitted;
     this.wire = wire;
@@ -87,7 +87,7 @@ export class Treatment implements Disposable {
     const priced = bills.filter(({ costUsd }) => costUsd !== undefined);
     const costUsd = priced.length > 0 ? sum(priced, (bill) => bill.costUsd ?? 0) : undefined;
     this.turn.bill = { id, usage, costUsd };
-    const check = (): Savings | undefined => editing?.conversation?.settle(firstRun ?? usage, answer.tokenUsd);
+    const check = (): EstimatedSavings | undefined => editing?.archiver?.settle(firstRun ?? usage, answer.tokenUsd);
     const record = (): void => {
       const savings = complete ? workshop.attempt('checking a bill', check) : undefined;
       const row = { ...this.origin, saved: 0, wouldSave: 0 };
@@ -102,14 +102,14 @@ export class Treatment implements Disposable {
     if (costUsd !== undefined) this.hold?.settle(costUsd);
     const uncounted = bills.filter((bill) => !isRecorded || bill.costUsd === undefined);
     if (uncounted.length > 0) this.charge(uncounted, isRecorded ? costUsd : undefined);
-    workshop.attempt('crediting edits', () => editing?.conversation?.credit());
+    workshop.attempt('crediting edits', () => editing?.archiver?.credit());
   }
 
   [Symbol.dispose](): void {
     const { workshop, origin, handling, hold } = this;
     hold?.[Symbol.dispose]();
     if (workshop.home.isOff) return;
-    const turn = { ...this.turn, origin, handling, conversation: this.editing?.conversation, hold };
+    const turn = { ...this.turn, origin, handling, archiver: this.editing?.archiver, hold };
     workshop.attempt('tracing a turn', () => traceTurn(workshop.sessionIn(origin.project).context, turn));
   }
 
@@ -144,7 +144,7 @@ export class Treatment implements Disposable {
   /** Returns the reason to record. */
   private failed(error: unknown): string {
     this.turn.failed = true;
-    if (this.editing) this.editing.conversation = undefined;
+    if (this.editing) this.editing.archiver = undefined;
     this.workshop.fault('editing a request', error);
     return 'a fault of ours';
   }

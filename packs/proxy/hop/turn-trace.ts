@@ -3,13 +3,13 @@ import type { Step } from '../../../core/kernel/step.ts';
 import type { Usage } from '../../../core/prices/usage.ts';
 import type { PackContext } from '../../../core/session/pack.ts';
 import { traceRulesOf } from '../../../core/store/trace-rules.ts';
-import type { Conversation } from '../archive/conversation.ts';
 import { recorded } from '../archive/recorded.ts';
 import { PACK } from '../name.ts';
 import type { Hold } from '../spend/budgets.ts';
+import type { Archiver } from './archiver.ts';
 
 /** What is noted while a request is under way. */
-export interface Turn {
+export interface TurnNotes {
   /** The prompt's size as the client sent it. */
   bytes?: number;
   micros?: number;
@@ -20,10 +20,10 @@ export interface Turn {
   bill?: { id?: string; usage: Usage; costUsd?: number };
 }
 
-interface EndedTurn extends Turn {
+interface EndedTurn extends TurnNotes {
   origin: Origin;
   handling: string;
-  conversation?: Conversation;
+  archiver?: Archiver;
   hold?: Hold;
 }
 
@@ -31,13 +31,13 @@ interface EndedTurn extends Turn {
 export function traceTurn({ config, store }: PackContext, turn: EndedTurn): void {
   const { keep } = traceRulesOf(config);
   if (keep === 'nothing') return;
-  const { origin, hold, bill, conversation } = turn;
+  const { origin, hold, bill, archiver } = turn;
   const steps = turn.refused ? [spendStep(turn)] : [spendStep(turn), archiveStep(turn)];
-  const ruling = keep === 'inputs' ? conversation?.ruling : undefined;
+  const asked = keep === 'inputs' ? archiver?.asked : undefined;
   const billed = { callId: bill?.id ?? '', usage: bill?.usage, costUsd: bill?.costUsd };
   store().trace.add(
     { ...origin, ...billed, type: 'turn', steps, reservations: hold?.records() ?? [] },
-    ruling && { whole: true, policies: { [`${PACK}/archive`]: recorded(ruling) } },
+    asked && { whole: true, policies: { [`${PACK}/archive`]: recorded(asked.question, asked.decision) } },
   );
 }
 
@@ -48,9 +48,9 @@ function spendStep({ hold, refused, bytes = 0 }: EndedTurn): Step {
   return { ...step, action: refused ? 'refuse' : 'continue', reason };
 }
 
-function archiveStep({ handling, conversation, failed, bytes = 0, micros = 0 }: EndedTurn): Step {
-  const { batch, held } = conversation?.ruling?.answer ?? {};
-  const removed = failed ? 0 : (conversation?.removedBytes ?? 0);
+function archiveStep({ handling, archiver, failed, bytes = 0, micros = 0 }: EndedTurn): Step {
+  const { batch, held } = archiver?.asked?.decision ?? {};
+  const removed = failed ? 0 : (archiver?.removedBytes ?? 0);
   const cuts = batch?.cuts.map(({ id, part, reason }) => ({ id, reason: `${reason} ${part}` }));
   const why = batch ? `${removed > 0 ? 'a new batch' : 'a batch was due'} (${batch.why})` : held;
   return {

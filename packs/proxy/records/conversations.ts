@@ -1,8 +1,8 @@
 import type { Prepare } from '../../../core/store/statements.ts';
-import type { Account } from '../archive/policy.ts';
-import type { StoredBatch } from '../archive/standing.ts';
+import type { StoredBatch } from '../archive/batches.ts';
+import type { RunningAccount } from '../archive/policy.ts';
 
-export interface StoredAccount extends Account {
+export interface StoredAccount extends RunningAccount {
   /** What `saved` would be, for the requests that were only observed. */
   wouldSave: number;
   headBytes: number;

@@ -7,11 +7,11 @@ import { DAY_MS } from '../../../core/time.ts';
 import { PACK } from '../name.ts';
 import { CHARGES_TABLE, Charges } from './charges.ts';
 import { Conversations } from './conversations.ts';
+import { FirstSends } from './first-sends.ts';
 import { Requests, TERMS_TABLE } from './requests.ts';
 import { SESSION_LIMITS_TABLE, SessionLimits } from './session-limits.ts';
 import { Sessions } from './sessions.ts';
-import { Sightings } from './sightings.ts';
-import { Trials } from './trials.ts';
+import { ModelTrials } from './trials.ts';
 
 /** Every stream waits while the daemon waits for a lock. */
 const BUSY_MS = 400;
@@ -77,8 +77,8 @@ export class Records {
   readonly db: Database;
   readonly sessions: Sessions;
   readonly conversations: Conversations;
-  readonly sightings: Sightings;
-  readonly trials: Trials;
+  readonly firstSends: FirstSends;
+  readonly trials: ModelTrials;
   readonly requests: Requests;
   readonly charges: Charges;
   readonly sessionLimits: SessionLimits;
@@ -98,8 +98,8 @@ export class Records {
     const sql = statementCache(this.db);
     this.sessions = new Sessions(sql);
     this.conversations = new Conversations(sql);
-    this.sightings = new Sightings(sql);
-    this.trials = new Trials(sql);
+    this.firstSends = new FirstSends(sql);
+    this.trials = new ModelTrials(sql);
     this.requests = new Requests(sql);
     this.charges = new Charges(sql);
     this.sessionLimits = new SessionLimits(sql);
@@ -110,7 +110,7 @@ export class Records {
     this.db.exec('BEGIN IMMEDIATE; DELETE FROM trials WHERE 0; ROLLBACK');
   }
 
-  /** Forgets conversations whose cache is long gone. Billed usage stays, and so do sightings: a host can resume at any time. */
+  /** Forgets conversations whose cache is long gone. Billed usage stays, and so does how each result was first sent: a host can resume at any time. */
   prune(now: number): void {
     this.sessions.forgetBefore(now - KEEP_MS);
     this.sessionLimits.forgetOrphans();

@@ -15,9 +15,9 @@ export const TERMS_TABLE = `
     id TEXT NOT NULL, at INTEGER NOT NULL, tier TEXT, region TEXT, web_searches INTEGER, PRIMARY KEY (id, at)
   ) WITHOUT ROWID`;
 
-type Terms = Pick<RequestEvent, 'tier' | 'region' | 'webSearches'>;
+type RequestTerms = Pick<RequestEvent, 'tier' | 'region' | 'webSearches'>;
 
-export interface Billed extends Terms {
+export interface Billed extends RequestTerms {
   /** The provider's id for its response, by which a transcript's copy is recognised. */
   id: string;
   at: number;

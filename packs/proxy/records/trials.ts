@@ -1,26 +1,26 @@
 import type { Prepare } from '../../../core/store/statements.ts';
-import type { Trial } from '../archive/trial.ts';
+import type { ModelTrial } from '../archive/trial.ts';
 
 /** One for each model on each upstream. */
-export class Trials {
+export class ModelTrials {
   private readonly sql: Prepare;
 
   constructor(sql: Prepare) {
     this.sql = sql;
   }
 
-  find(key: string): Trial | undefined {
+  find(key: string): ModelTrial | undefined {
     const row = this.sql<{ trial: string }>('SELECT trial FROM trials WHERE key = ?').get(key);
-    return row && (JSON.parse(row.trial) as Trial);
+    return row && (JSON.parse(row.trial) as ModelTrial);
   }
 
-  all(): Trial[] {
+  all(): ModelTrial[] {
     return this.sql<{ trial: string }>('SELECT trial FROM trials ORDER BY key')
       .all()
-      .map(({ trial }) => JSON.parse(trial) as Trial);
+      .map(({ trial }) => JSON.parse(trial) as ModelTrial);
   }
 
-  save(key: string, trial: Trial): void {
+  save(key: string, trial: ModelTrial): void {
     this.sql('INSERT OR REPLACE INTO trials VALUES (?, ?)').run(key, JSON.stringify(trial));
   }
 

@@ -1,7 +1,7 @@
 import type { Usage } from '../../../core/prices/usage.ts';
+import { BYTES_PER_TOKEN } from '../../../core/wires/models.ts';
 import type { Prompt } from '../../../core/wires/wire.ts';
 
-export const BYTES_PER_TOKEN = 3;
 /** Agents allow a hundred times what an answer takes. Reserving all of that would refuse requests far below a limit. */
 const LIKELY_OUTPUT_TOKENS = 2000;
 

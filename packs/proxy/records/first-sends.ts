@@ -1,7 +1,7 @@
 import type { Prepare } from '../../../core/store/statements.ts';
 
 /** How one result went to the model the first time. */
-export interface Sighting {
+export interface FirstSend {
   callId: string;
   /** Of the call and its result, since some models number their calls from 0 in every conversation. */
   digest: string;
@@ -9,20 +9,20 @@ export interface Sighting {
   replacement: string | null;
 }
 
-export class Sightings {
+export class FirstSends {
   private readonly sql: Prepare;
 
   constructor(sql: Prepare) {
     this.sql = sql;
   }
 
-  of(callIds: readonly string[]): Sighting[] {
-    return this.sql<Sighting>(`
+  of(callIds: readonly string[]): FirstSend[] {
+    return this.sql<FirstSend>(`
       SELECT call_id AS callId, digest, replacement FROM sightings
       WHERE call_id IN (SELECT value FROM json_each(?))`).all(JSON.stringify(callIds));
   }
 
-  save(sighting: Sighting): void {
-    this.sql('INSERT OR REPLACE INTO sightings VALUES (@callId, @digest, @replacement)').run(sighting);
+  save(send: FirstSend): void {
+    this.sql('INSERT OR REPLACE INTO sightings VALUES (@callId, @digest, @replacement)').run(send);
   }
 }

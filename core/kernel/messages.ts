@@ -1,0 +1,87 @@
+import {
+  FRAME_BYTES,
+  type History,
+  type HistoryMessage,
+  MEDIA_BYTES,
+  type MessagePart,
+  type ToolUse,
+  type UsePart,
+} from './history.ts';
+import { byteLength } from './text.ts';
+
+/** The text of a call's input or of a result, as it is archived. */
+export function textOfPart(part: MessagePart): string {
+  return part.type === 'call' ? JSON.stringify(part.call.input ?? {}) : 'text' in part ? part.text : '';
+}
+
+/** In bytes of text that would cost the same. */
+export function sizeOfPart(part: MessagePart): number {
+  if (part.type === 'thinking') return part.bytes;
+  if (part.type === 'media') return MEDIA_BYTES;
+  const media = part.type === 'result' ? (part.media?.length ?? 0) * MEDIA_BYTES : 0;
+  return byteLength(textOfPart(part)) + media + (part.type === 'text' ? 0 : FRAME_BYTES);
+}
+
+/** A call that an interrupt left without a result is a use all the same, so that the switches cover it. */
+export function historyOf(messages: readonly HistoryMessage[]): {
+  history: History;
+  original(use: ToolUse, part: UsePart): string;
+} {
+  const history = { uses: [] as ToolUse[], turns: 0, task: 1, bytes: 0 };
+  const latest = new Map<string, ToolUse>();
+  const results = new Map<ToolUse, string>();
+  let hasAnswered = false;
+  for (const [index, { role, parts }] of messages.entries()) {
+    if (role === 'assistant' && messages[index - 1]?.role !== role) history.turns++;
+    for (const part of parts) {
+      const [at, size] = [history.bytes, sizeOfPart(part)];
+      history.bytes += size;
+      // A task ends where the model answers without a call, and the user speaks next.
+      if (part.type === 'text' && part.by === 'user' && hasAnswered) history.task++;
+      if (part.type === 'call' || (part.type === 'text' && part.by !== 'host'))
+        hasAnswered = part.type === 'text' && part.by === 'model';
+      if (part.type === 'call') {
+        const places = { callAt: at, inputBytes: size - FRAME_BYTES, resultAt: history.bytes, resultBytes: 0 };
+        const use = { call: part.call, turn: history.turns, task: history.task, ...places, failed: false };
+        history.uses.push(use);
+        latest.set(part.call.id, use);
+      } else if (part.type === 'result') {
+        const use = latest.get(part.callId);
+        if (!use) continue;
+        Object.assign(use, { resultAt: at, resultBytes: size - FRAME_BYTES, failed: part.failed });
+        if (part.media?.length) use.holds = 'media';
+        results.set(use, part.text);
+      }
+    }
+  }
+  const inputOf = ({ call }: ToolUse): string => textOfPart({ type: 'call', call });
+  return { history, original: (use, part) => (part === 'input' ? inputOf(use) : (results.get(use) ?? '')) };
+}
+
+/** Throws if `after` breaks a pair of call and result that `before` had, or changes an excluded call. */
+export function assertSound(
+  before: readonly HistoryMessage[],
+  after: readonly HistoryMessage[],
+  excluded: ReadonlySet<string>,
+): void {
+  const known = unpaired(before);
+  const broken = [...unpaired(after)].find((id) => !known.has(id));
+  if (broken !== undefined) throw new Error(`the edit parts call ${broken} from its result`);
+  const covered = (messages: readonly HistoryMessage[]): string =>
+    JSON.stringify(messages.flatMap(({ parts }) => parts.filter((part) => excluded.has(callIdOf(part) ?? ''))));
+  if (covered(before) !== covered(after)) throw new Error('the edit changes an excluded call');
+}
+
+function callIdOf(part: MessagePart): string | undefined {
+  return part.type === 'call' ? part.call.id : part.type === 'result' ? part.callId : undefined;
+}
+
+/** The ids of calls that no result follows, and of results that follow no call. */
+function unpaired(messages: readonly HistoryMessage[]): Set<string> {
+  const [open, stray] = [new Set<string>(), new Set<string>()];
+  for (const part of messages.flatMap(({ parts }) => parts)) {
+    if (part.type === 'call') open.add(part.call.id);
+    else if (part.type === 'result' && !open.delete(part.callId)) stray.add(part.callId);
+  }
+  return new Set([...open, ...stray]);
+}
