@@ -76,7 +76,8 @@ function discover(settings: string, shell: Env): Ways {
 }
 
 /** An open session follows a changed value and misses a deleted one, so going direct names the upstream. */
-function edits({ paths, upstream, companions }: Route, access: Access | undefined, home: Home): Edit[] {
+function edits(route: Route, access: Access | undefined, home: Home): Edit[] {
+  const { paths, upstream, companions } = route;
   const { url, trustFile } = access ?? {};
   const variable = (name: string, value: string, label: string): Edit => ({
     file: paths.settings ?? '',
@@ -96,7 +97,7 @@ function edits({ paths, upstream, companions }: Route, access: Access | undefine
       url ?? upstream ?? ENDPOINTS.anthropic[0].url,
       `${BASE_URL}, to ${url ? 'the proxy' : 'the upstream'}`,
     ),
-    ...(access ? guardEdits(paths.settings ?? '', home) : []),
+    ...(access ? guardEdits(route, home) : []),
   ];
 }
 

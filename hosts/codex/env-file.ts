@@ -11,14 +11,14 @@ import { LOOPBACK } from '../common/network.ts';
 export const CA_FILE = 'SSL_CERT_FILE';
 /** Tells a hook that its session was started with these lines. */
 export const ROUTED = 'ROUTED_THROUGH_TOOLKIT';
-const MARK = " # toolkit's proxy";
+export const MARK = " # toolkit's proxy";
 
 const VariablesSchema = v.pipe(
   v.record(v.string(), v.string()),
   v.transform((variables) => ({ variables })),
 );
 
-function envFile(config: string): string {
+export function envFile(config: string): string {
   return join(dirname(config), '.env');
 }
 

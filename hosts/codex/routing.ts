@@ -3,7 +3,7 @@ import * as v from 'valibot';
 import type { Edit } from '../../core/edits/edit.ts';
 import { type Access, isTrustFile, type Route } from '../../core/installation/relay.ts';
 import { SERVER_NAME } from '../../core/session/tool.ts';
-import type { Env } from '../../core/system/home.ts';
+import type { Env, Home } from '../../core/system/home.ts';
 import { networkOf } from '../../core/system/network/proxies.ts';
 import { lenient } from '../../core/text/validate.ts';
 import { ENDPOINTS } from '../../core/wires/providers.ts';
@@ -11,6 +11,7 @@ import { readLayers } from '../common/layers.ts';
 import { obstacleIn } from '../common/network.ts';
 import { headerOf, type Routing, type Traffic, type Ways } from '../routing.ts';
 import { CA_FILE, envEdits, ownVariables, ROUTED } from './env-file.ts';
+import { guardEdits } from './guard.ts';
 import { projectConfig, systemConfigs } from './paths.ts';
 import { outputsOfScript } from './script-output.ts';
 import { readSettings } from './settings.ts';
@@ -52,8 +53,10 @@ function baseUrlKey(provider: string): string[] {
   return provider === BUILT_IN ? ['openai_base_url'] : ['model_providers', provider, 'base_url'];
 }
 
-function edits({ paths: { config = '' }, provider }: Route, access: Access | undefined): Edit[] {
+function edits(route: Route, access: Access | undefined, home: Home): Edit[] {
   if (!access) return [];
+  const { config = '' } = route.paths;
+  const key = baseUrlKey(route.provider);
   const set = (path: string[], value: unknown, purpose: string): Edit => ({
     file: config,
     format: 'toml',
@@ -64,9 +67,10 @@ function edits({ paths: { config = '' }, provider }: Route, access: Access | und
   });
   return [
     ...envEdits(config, access.trustFile),
-    set(baseUrlKey(provider), access.url, 'to the proxy'),
+    set(key, access.url, 'to the proxy'),
     // Our server starts the daemon. With our program deleted, this is also the one failure that Codex always shows.
     { ...set(['mcp_servers', SERVER_NAME, 'required'], true, 'so that it starts the daemon'), ours: {} },
+    ...guardEdits(route, key.join('.'), home),
     // It takes a refused connection for a network that is down, and would wait for ever.
     set(['features', 'unbounded_connection_retries'], false, 'off, so that it cannot hang on the proxy'),
   ];

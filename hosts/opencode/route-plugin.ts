@@ -44,7 +44,7 @@ export const ToolkitRoute = async () => ({
         // After "off" or a removal this file is gone, and the daemon need not come back. It has read nothing of the request.
         const isRefused = ['ECONNREFUSED', 'ConnectionRefused'].includes(error.code) && !input.url;
         if (isRefused && !existsSync(FILE)) return direct(ROUTE.replaces[0] + String(input).slice(ROUTE.url.length), init);
-        if (!init?.signal?.aborted) error.message += ' (toolkit\\'s proxy did not answer. To go direct, run "toolkit off".)';
+        if (!init?.signal?.aborted) error.message += ' (toolkit\\'s proxy did not answer. To go direct, run "toolkit off", or delete ' + FILE + '.)';
         throw error;
       });
     };

@@ -1,6 +1,6 @@
 // Runs tests/hosts/claude, tests/hosts/codex and tests/hosts/opencode where the daemon is down, gone or not ours.
 import { once } from 'node:events';
-import { rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -130,22 +130,67 @@ claude.test('claude: with our program deleted the prompt is held, and the way ou
   rmSync(box.launcher);
   expect(await run()).toContain('Done.');
   await stopDaemon(home, relay(), 60_000);
-  expect(await run()).toMatch(/toolkit: .* is gone.*undo env\.ANTHROPIC_BASE_URL in /);
-  box.editJson('.claude/settings.json', ({ env }) => delete env.ANTHROPIC_BASE_URL);
-  await run();
+  const [, url] = /toolkit: .* is gone.*set env\.ANTHROPIC_BASE_URL back to (\S+) /.exec(await run());
+  box.editJson('.claude/settings.json', ({ env }) => Object.assign(env, { ANTHROPIC_BASE_URL: url }));
+  expect([url, await run()]).toEqual([model.url, expect.stringContaining('Done.')]);
   expect(model.turns).toHaveLength(2);
 });
 
-codex.test('codex: with our program deleted it fails at once, and names toolkit', async () => {
-  const { box, run } = await stage('codex');
-  rmSync(box.launcher);
-  expect(await run()).toMatch(/required MCP servers failed to initialize: toolkit/);
-});
+const LOSSES = {
+  'our program deleted': (box) => rmSync(box.launcher),
+  'our program cut short': (box) => {
+    // It is a link to the binary that all tests share.
+    rmSync(box.launcher);
+    writeFileSync(box.launcher, '\x7fELF\0', { mode: 0o700 });
+  },
+  'the data dir deleted': (box) => rmSync(box.dataDir, { recursive: true }),
+};
+
+for (const [loss, lose] of Object.entries(LOSSES)) {
+  codex.test(`codex: with ${loss} it fails at once, and the way out that it prints works`, async () => {
+    const { box, run, model } = await stage('codex');
+    lose(box);
+    const wayOut =
+      /toolkit's proxy cannot start.* in (\S+), set (\S+) back to (\S+) and delete each table that starts with (\S+); in (\S+), delete the lines that end with (# toolkit's proxy)/;
+    const [, config, key, url, table, env, mark] = wayOut.exec(await run());
+    expect(model.turns).toEqual([]);
+    const tables = readFileSync(config, 'utf8').split(/^(?=\[)/m);
+    const kept = tables.filter((text) => !text.startsWith(table)).join('');
+    writeFileSync(config, kept.replace(new RegExp(`^${key} = .*`, 'm'), `${key} = "${url}"`));
+    const lines = readFileSync(env, 'utf8').split('\n');
+    writeFileSync(env, lines.filter((line) => !line.endsWith(mark)).join('\n'));
+    expect(await run()).toContain('Done.');
+  });
+
+  claude.test(`claude: with ${loss} the prompt is held, with the way out`, async () => {
+    const { box, run, model } = await stage('claude');
+    lose(box);
+    expect(await run()).toContain(`set env.ANTHROPIC_BASE_URL back to ${model.url} `);
+  });
+}
 
 opencode.test('opencode: with our program deleted it goes direct', async () => {
   const { box, run, relayed } = await stage('opencode');
   rmSync(box.launcher);
   expect([await run(), await relayed()]).toEqual([expect.stringContaining('Done.'), 0]);
+});
+
+opencode.test(
+  'opencode: with our program cut short it names a file, and goes direct once that is deleted',
+  async () => {
+    const { box, run } = await stage('opencode');
+    LOSSES['our program cut short'](box);
+    rmSync(/toolkit's proxy did not answer.* or delete (\S+)\.\)/.exec(await run())[1]);
+    expect(await run()).toContain('Done.');
+  },
+);
+
+codex.test('codex: the server that names the way out is silent while all is well, and leaves no byte', async () => {
+  const { box, run, model } = await stage('codex');
+  expect(await run()).not.toMatch(/guard|way out/);
+  expect(model.turns).toHaveLength(1);
+  await box.toolkit(['plugin', 'remove', 'proxy', '--yes']);
+  expect(box.read('.codex/config.toml')).toBe(`openai_base_url = "${model.url}/v1"\n`);
 });
 
 opencode.test('opencode: an open session outlives a removal', async () => {
