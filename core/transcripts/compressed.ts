@@ -8,12 +8,18 @@ const MAX_UNPACKED_BYTES = 2 ** 30;
 /** Codex compresses its older rollouts with Zstandard, and people archive transcripts with gzip. */
 export const JSON_LINES = ['.jsonl', '.ndjson', '.jsonl.zst', '.jsonl.gz'];
 
+/** Some file systems and archivers change the case of names. */
+export function hasEnding(path: string, endings: readonly string[]): boolean {
+  const lower = path.toLowerCase();
+  return endings.some((ending) => lower.endsWith(ending));
+}
+
 export function isCompressed(path: string): boolean {
-  return path.endsWith('.zst') || path.endsWith('.gz');
+  return hasEnding(path, ['.zst', '.gz']);
 }
 
 export function unpacked(path: string): Buffer {
-  const unpack = path.endsWith('.gz') ? zlib.gunzipSync : zlib.zstdDecompressSync;
+  const unpack = hasEnding(path, ['.gz']) ? zlib.gunzipSync : zlib.zstdDecompressSync;
   try {
     return unpack(readFileSync(path), { maxOutputLength: MAX_UNPACKED_BYTES });
   } catch (error) {

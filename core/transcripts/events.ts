@@ -18,10 +18,16 @@ export interface RequestEvent extends Stamped {
   type: 'request';
   /** Behind some gateways, several requests have the same one. */
   id: string;
+  /** The provider's id of the HTTP request, where the host logs one. */
+  requestId?: string;
   /** In a fork: the id that this request has in the parent, if the parent made it. */
   copyOf?: string;
   /** Names that its copies in other files share, where the original may be gone. */
   aliases?: string[];
+  /** It may repeat a request of a thread that its file does not name. `likely` where it was written as a replay is. */
+  mayBeCopy?: 'likely' | 'possible';
+  /** Its counts are a running total, which may include what that thread had used by that time. */
+  includes?: { thread: string; until: number };
   model: string;
   /** Whose API served it: `anthropic`, `openai`, `google`, or the host's name for another provider. */
   api: string;

@@ -1,7 +1,13 @@
 import { contextOf } from '../prices/usage.ts';
+import { type Copies, findCopies } from './copies.ts';
 import type { RequestEvent, Thread } from './events.ts';
-import { copiesAmong, isSameRequest, keysOf } from './identity.ts';
+import { isSameRequest, keysOf } from './identity.ts';
+import { trimOpeningTotals } from './opening-totals.ts';
 import { SessionTotals } from './session-totals.ts';
+
+interface Settled extends Copies {
+  trimmed: Map<RequestEvent, RequestEvent>;
+}
 
 /** Counts each request once, however many rows, files and forks repeat it. */
 export class RequestSet {
@@ -10,11 +16,12 @@ export class RequestSet {
   private readonly byId = new Map<string, RequestEvent>();
   /** The requests whose id an earlier one has too, by `keysOf`. */
   private readonly namesakes = new Map<string, RequestEvent[]>();
-  private copies: Set<RequestEvent> | undefined;
+  private readonly reuses = new Map<string, number>();
+  private settled: Settled | undefined;
 
   /** Returns whether it is new. The first sighting says whose it is. */
   add(request: RequestEvent): boolean {
-    this.copies = undefined;
+    this.settled = undefined;
     const known = this.find(request);
     if (known) {
       this.totals.link(known.thread, request.thread);
@@ -23,7 +30,10 @@ export class RequestSet {
     }
     this.requests.push(request);
     if (!this.byId.has(request.id)) this.byId.set(request.id, request);
-    else for (const key of keysOf(request)) this.namesakes.set(key, [...(this.namesakes.get(key) ?? []), request]);
+    else {
+      this.reuses.set(request.id, (this.reuses.get(request.id) ?? 0) + 1);
+      for (const key of keysOf(request)) this.namesakes.set(key, [...(this.namesakes.get(key) ?? []), request]);
+    }
     return true;
   }
 
@@ -34,8 +44,8 @@ export class RequestSet {
 
   /** The requests that are logged one by one. */
   logged(): RequestEvent[] {
-    const copies = this.findCopies();
-    const logged = this.requests.filter((request) => !copies.has(request));
+    const { copies, trimmed } = this.settle();
+    const logged = this.requests.filter((one) => !copies.has(one)).map((one) => trimmed.get(one) ?? one);
     moveToTopSessions(logged, this.requests);
     return logged;
   }
@@ -48,7 +58,13 @@ export class RequestSet {
   /** The request that is billed for this sighting, if any is. */
   billedAs(sighting: RequestEvent): RequestEvent | undefined {
     const request = this.find(sighting);
-    return request && !this.findCopies().has(request) ? request : undefined;
+    const { copies, trimmed } = this.settle();
+    return request && !copies.has(request) ? (trimmed.get(request) ?? request) : undefined;
+  }
+
+  /** The requests that may have been counted wrongly, with the cause. */
+  doubts(): ReadonlyMap<RequestEvent, string> {
+    return this.settle().doubts;
   }
 
   private find(request: RequestEvent): RequestEvent | undefined {
@@ -59,16 +75,23 @@ export class RequestSet {
       .find((other) => isSameRequest(other, request));
   }
 
-  private findCopies(): Set<RequestEvent> {
-    this.copies ??= copiesAmong(this.requests, (id) => this.byId.has(id));
-    return this.copies;
+  private settle(): Settled {
+    if (!this.settled) {
+      const found = findCopies(this.requests, (id) => Number(this.byId.has(id)) + (this.reuses.get(id) ?? 0));
+      this.settled = { ...found, trimmed: trimOpeningTotals(this.requests, found) };
+    }
+    return this.settled;
   }
 }
 
 /** The largest output is kept, since some rows are logged before the stream ends. Any sighting may lack a detail. */
 function update(known: RequestEvent, later: RequestEvent): void {
   const growth = later.usage.output - known.usage.output || contextOf(later.usage) - contextOf(known.usage);
-  if (growth > 0) known.usage = later.usage;
+  // A request's own counts are better than a running total that includes them.
+  const isBetter = Boolean(known.includes) === Boolean(later.includes) ? growth > 0 : !later.includes;
+  if (isBetter) known.usage = later.usage;
+  if (known.includes && !later.includes) known.includes = undefined;
+  if (later.requestId) known.requestId ??= later.requestId;
   if (later.hostUsd && (growth > 0 || !known.hostUsd)) known.hostUsd = later.hostUsd;
   if ((later.webSearches ?? 0) > (known.webSearches ?? 0)) known.webSearches = later.webSearches;
   if (later.region) known.region = later.region;

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { decodeText } from '../system/files/read.ts';
-import { isCompressed } from './compressed.ts';
+import { hasEnding, isCompressed } from './compressed.ts';
 import { type Fields, fields } from './fields.ts';
 import { linesOf, MAX_LINE_BYTES } from './lines.ts';
 import type { Reading } from './reader.ts';
@@ -37,7 +37,7 @@ export function rowsOf(path: string, reading: Reading, skim?: Skim): Iterable<Fi
 
 /** People save what a host prints as `.json`, whether it is one document or a row on each line. */
 function isDocument(path: string): boolean {
-  if (!path.endsWith('.json')) return false;
+  if (!hasEnding(path, ['.json'])) return false;
   for (const { bytes } of linesOf(path)) {
     const first = bytes && parse(bytes.toString());
     return first === undefined || Array.isArray(first);

@@ -1,12 +1,11 @@
 import { contextOf } from '../../core/prices/usage.ts';
 import { HOUR_MS } from '../../core/time.ts';
 import type { RequestEvent } from '../../core/transcripts/events.ts';
-import { count, type Fields, fields, list, text } from '../../core/transcripts/fields.ts';
+import { count, type Fields, fields, list } from '../../core/transcripts/fields.ts';
 import { isRandomId } from '../../core/transcripts/identity.ts';
 
 interface Reply {
   request: RequestEvent;
-  requestId: string;
   /** Its latest row was logged before the stream had ended. */
   isOpen: boolean;
   userRows: number;
@@ -31,13 +30,16 @@ export class Replies {
     this.state.userRows += 1;
   }
 
+  end(agent: string | undefined): void {
+    delete this.state.latest[`@${agent ?? ''}`];
+  }
+
   /** Gives a request the time of its reply's first row. */
   date(request: RequestEvent, row: Fields): void {
     const { latest, userRows } = this.state;
     const key = `@${request.thread.agent ?? ''}`;
     const reply = {
       request,
-      requestId: text(row.requestId),
       isOpen: fields(row.message).stop_reason === null,
       userRows,
     };
@@ -63,8 +65,8 @@ export class Replies {
 function continues(before: Reply, next: Reply): boolean {
   const [a, b] = [before.request, next.request];
   if (a.id !== b.id || Math.abs(b.at - a.at) >= HOUR_MS) return false;
-  if (before.requestId && next.requestId) {
-    if (before.requestId !== next.requestId) return false;
+  if (a.requestId && b.requestId) {
+    if (a.requestId !== b.requestId) return false;
     if (isRandomId(a.id)) return true;
   }
   const read = contextOf(a.usage);

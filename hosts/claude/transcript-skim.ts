@@ -49,7 +49,8 @@ export function skimmer(): Skim {
     const counts = names.includes('{') || EXTRAS.test(tail) ? null : COUNTS.exec(tail);
     const output = counts?.[4] ?? counts?.[6];
     // The first reply is parsed whole, for the folder that it names.
-    const isSkimmed = counts && output !== undefined && !isFirst && !head.includes('"costUSD"');
+    const isSkimmed =
+      counts && output !== undefined && !isFirst && !head.includes('"costUSD"') && tail.includes('"requestId"');
     isFirst = false;
     if (!isSkimmed) return undefined;
     // Each block of a reply has a row, and most repeat the one before. Only a random id proves that it is a repeat.
@@ -61,6 +62,7 @@ export function skimmer(): Skim {
 }
 
 function userRow(line: Buffer): ReturnType<Skim> {
+  if (!line.includes('"tool_result"')) return undefined;
   return line.includes(SEARCH.mark, Math.max(line.length - SEARCH.withinBytes, 0)) ? undefined : USER_ROW;
 }
 

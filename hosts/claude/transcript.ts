@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { contextOf, modelAt } from '../../core/prices/usage.ts';
 import { anthropicExtras, anthropicUsage, sideRunId } from '../../core/transcripts/anthropic-usage.ts';
 import { JSON_LINES } from '../../core/transcripts/compressed.ts';
 import type { RequestEvent, Thread, TranscriptEvent } from '../../core/transcripts/events.ts';
 import { dollars, type Fields, fields, list, parsed, text, time } from '../../core/transcripts/fields.ts';
+import { sessionOfFile } from '../../core/transcripts/file-session.ts';
 import { isRandomId } from '../../core/transcripts/identity.ts';
 import type { Reading, TranscriptReader } from '../../core/transcripts/reader.ts';
 import { modifiedAt, NO_COUNTS, rowsOf, UNDATED, unknownType } from '../../core/transcripts/rows.ts';
@@ -24,6 +25,8 @@ interface State {
   sideModel?: string;
   subscription?: boolean;
   project?: string;
+  /** For rows that name none. */
+  session?: string;
   replies: RepliesState;
   /** The time of the latest request, since a total has none. */
   lastAt?: number;
@@ -117,7 +120,7 @@ class Transcript {
   }
 
   private threadOf(row: Fields, subagent?: string): Thread {
-    const session = text(row.sessionId) || text(row.session_id) || basename(this.path, '.jsonl');
+    const session = text(row.sessionId) || text(row.session_id) || this.ownSession();
     const agent =
       subagent ??
       (row.isSidechain === true ? text(row.agentId) || 'subagent' : text(row.parent_tool_use_id) || undefined);
@@ -128,6 +131,11 @@ class Transcript {
     if (known?.session === session && known.agent === agent && known.project === project) return known;
     this.thread = { host: 'claude', session, agent, project };
     return this.thread;
+  }
+
+  private ownSession(): string {
+    this.state.session ??= sessionOfFile(this.path);
+    return this.state.session;
   }
 
   /** Some versions log a subagent's messages only here, and those of its own subagents one level further in. */
@@ -148,6 +156,7 @@ class Transcript {
       requests = this.requests(row, thread, id, text(message.model), message.usage);
     } else {
       this.replies.noteUserRow();
+      if (isPrompt(row)) this.replies.end(thread.agent);
       requests = this.replies.withSearches(thread.agent, fields(row.toolUseResult));
     }
     return this.content ? [...requests, ...this.content.message(row, { thread, at: time(row.timestamp) })] : requests;
@@ -188,6 +197,7 @@ class Transcript {
       thread,
       at,
       id: id || `${thread.session} ${at}`,
+      requestId: text(row.requestId) || undefined,
       copyOf: undefined,
       model: modelAt(model || 'unknown', tokens.speed),
       api: 'anthropic',
@@ -197,7 +207,7 @@ class Transcript {
       region,
       webSearches,
       hostUsd: dollars(row.costUSD),
-      aliases: aliasesOf(id, text(row.requestId), contextOf(usage)),
+      aliases: aliasesOf(id, row),
     };
     this.replies.date(answer, row);
     const alone = { aside: true, webSearches: undefined, hostUsd: undefined };
@@ -230,9 +240,14 @@ class Transcript {
   }
 }
 
-/** A short id may be reused. With the same request id and input it is a copy, whatever its time and thread. */
-function aliasesOf(id: string, requestId: string, read: number): string[] | undefined {
-  return requestId && read > 0 && !isRandomId(id) ? [`${id} ${requestId} ${read}`] : undefined;
+/** Without a request id, the row's own id is what shows a copy that has a new time. */
+function aliasesOf(id: string, { requestId, uuid }: Fields): string[] | undefined {
+  return !requestId && isRandomId(text(uuid)) ? [`${id} ${uuid}`] : undefined;
+}
+
+/** The host's notes and tools' results may stand between the rows of one reply. What the user typed cannot. */
+function isPrompt({ isMeta, message }: Fields): boolean {
+  return isMeta !== true && !list(fields(message).content).some((block) => fields(block).type === 'tool_result');
 }
 
 /** Each version adds kinds of notes about the session. A new one is known by having no message and no token counts. */

@@ -4,7 +4,7 @@ import { type Fields, fields, text } from '../../core/transcripts/fields.ts';
 /** These ids sort by the time at which they were made. */
 const UUID_7 = /^[0-9a-f]{8}-[0-9a-f]{4}-7/;
 /** A replay is written in one go. A longer pause ends it, and a fork's is allowed more since it is sure to have one. */
-const PAUSE_MS = { fork: 5000, subagent: 1000 };
+const PAUSE_MS = { fork: 5000, other: 1000 };
 
 /** Where a rollout comes from. A fork or a subagent may start with a replay of its parent's rows, under new times. */
 export interface Lineage {
@@ -16,6 +16,9 @@ export interface Lineage {
   isFork: boolean;
   /** The time of the latest row that seemed part of the replay. Absent once that has ended. */
   replayAt?: number;
+  /** 0 where the rollout has lost its first row. */
+  startedAt: number;
+  turnId?: string;
   /** Known for sure where turns have ids. */
   isOwnTurn?: boolean;
 }
@@ -32,7 +35,13 @@ export function startOf(meta: Fields, fallbackId: string, at: number): { lineage
   const top = text(meta.session_id);
   const session = spawner ? (top !== id && top) || spawner : id;
   return {
-    lineage: { id, ancestors: parent ? [parent] : [], isFork: Boolean(meta.forked_from_id), replayAt: at },
+    lineage: {
+      id,
+      ancestors: parent ? [parent] : [],
+      isFork: Boolean(meta.forked_from_id),
+      replayAt: at,
+      startedAt: at,
+    },
     thread: { host: 'codex', session, agent: spawner ? id : undefined, project: text(meta.cwd) },
   };
 }
@@ -46,17 +55,33 @@ export function noteAncestor(lineage: Lineage, meta: Fields): void {
 }
 
 export function noteTurn(lineage: Lineage, turnId: string): void {
+  lineage.turnId = turnId;
   lineage.isOwnTurn = UUID_7.test(turnId) && UUID_7.test(lineage.id) ? turnId > lineage.id : undefined;
 }
 
-/** The ids that the request with this running total may have in the rollout's ancestors. */
-export function originsOf(lineage: Lineage, key: string, at: number): Pick<RequestEvent, 'copyOf' | 'aliases'> {
-  const { ancestors, isFork, replayAt, isOwnTurn } = lineage;
-  if (ancestors.length === 0 || isOwnTurn) return {};
-  const isInOneGo = replayAt !== undefined && at - replayAt < PAUSE_MS[isFork ? 'fork' : 'subagent'];
+/** What shows that the request with this running total is a copy. `isFirst` if the total holds no other request. */
+export function originsOf(
+  lineage: Lineage,
+  key: string,
+  at: number,
+  isFirst: boolean,
+): Pick<RequestEvent, 'copyOf' | 'aliases' | 'mayBeCopy'> {
+  const { ancestors, isFork, replayAt, isOwnTurn, turnId } = lineage;
+  if (isOwnTurn) return {};
+  const isInOneGo = replayAt !== undefined && at - replayAt < PAUSE_MS[isFork ? 'fork' : 'other'];
   lineage.replayAt = isInOneGo ? Math.max(at, replayAt) : undefined;
   const ids = ancestors.map((ancestor) => `${ancestor}:${key}`);
-  if (isInOneGo || isOwnTurn === false) return { copyOf: ids[0], aliases: ids };
+  const [copyOf] = ids;
+  if (isOwnTurn === false) return { copyOf, aliases: [...ids, `${turnId} ${key}`], mayBeCopy: 'likely' };
+  if (isInOneGo) return { copyOf, aliases: copyOf ? ids : undefined, mayBeCopy: 'likely' };
   // Time alone proves nothing, so a fork's later request is still a copy if its parent has the same total.
-  return isFork ? { copyOf: ids[0] } : {};
+  if (isFork) return { copyOf };
+  // Two sessions that start with the same prompt may well have the same first total.
+  return isFirst ? {} : { mayBeCopy: 'possible' };
+}
+
+/** Whose usage the rollout's first running total may include: a fork's parent's, or that of its own earlier files. */
+export function includedBy({ id, ancestors, isFork, startedAt }: Lineage, at: number): RequestEvent['includes'] {
+  const [parent] = ancestors;
+  return isFork && parent ? { thread: parent, until: startedAt } : { thread: id, until: at - 1 };
 }

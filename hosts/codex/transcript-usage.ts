@@ -16,8 +16,8 @@ export function tokensIn(logged: Fields): Tokens {
 
 /** What a running total has gained. One that fell has started again from nothing. */
 export function gain(total: Tokens, before: Tokens | undefined): Tokens {
-  if (!before || total.input_tokens < before.input_tokens || total.output_tokens < before.output_tokens) return total;
-  return tokensFrom((kind) => Math.max(0, total[kind] - before[kind]));
+  if (!before || KINDS.some((kind) => total[kind] < before[kind])) return total;
+  return tokensFrom((kind) => total[kind] - before[kind]);
 }
 
 export function plus(a: Tokens, b: Tokens | undefined): Tokens {

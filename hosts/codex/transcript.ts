@@ -1,7 +1,8 @@
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { JSON_LINES } from '../../core/transcripts/compressed.ts';
 import type { RequestEvent, TranscriptEvent } from '../../core/transcripts/events.ts';
 import { type Fields, fields, text, time } from '../../core/transcripts/fields.ts';
+import { sessionOfFile } from '../../core/transcripts/file-session.ts';
 import type { Reading, TranscriptReader } from '../../core/transcripts/reader.ts';
 import { IDLE, modifiedAt, NO_COUNTS, rowsOf, type Skim, UNDATED, unknownType } from '../../core/transcripts/rows.ts';
 import { configDir } from './paths.ts';
@@ -51,9 +52,10 @@ class Rollout {
   constructor(path: string, reading: Reading) {
     this.path = path;
     this.reading = reading;
-    const name = basename(path).replace(/\.jsonl(?:\.\w+)?$/, '');
+    const name = sessionOfFile(path);
     this.state = {
       ...startOf({}, name, 0),
+      seen: {},
       exec: { session: name, threads: {} },
       ...(reading.bookmark?.state as Partial<State>),
     };
@@ -91,7 +93,7 @@ class Rollout {
         if (payload.type === 'task_started') noteTurn(state.lineage, text(payload.turn_id));
         state.hasReply ||=
           payload.type === 'agent_message' || (payload.type === 'token_count' && Boolean(payload.info));
-        return payload.type === 'token_count' ? this.billed(counted(state, payload, at)) : [];
+        return payload.type === 'token_count' ? this.billed(counted(state, payload, at, this.reading.skip)) : [];
       case 'token_usage_record':
         return this.billed(record(state, payload, at));
       case 'response_item':

@@ -3,6 +3,7 @@ import { readIfPresent } from '../../core/system/files/read.ts';
 import { JSON_LINES } from '../../core/transcripts/compressed.ts';
 import type { Thread, TranscriptEvent } from '../../core/transcripts/events.ts';
 import { type Fields, fields, list, text, textOf, time } from '../../core/transcripts/fields.ts';
+import { sessionOfFile } from '../../core/transcripts/file-session.ts';
 import type { Reading, TranscriptReader } from '../../core/transcripts/reader.ts';
 import { modifiedAt, NO_COUNTS, rowsOf, UNDATED, unknownType } from '../../core/transcripts/rows.ts';
 import { callOf } from './calls.ts';
@@ -56,7 +57,7 @@ class Chat {
   constructor(path: string, reading: Reading) {
     this.path = path;
     this.reading = reading;
-    const thread = { host: 'gemini', session: basename(path), project: projectOf(path) };
+    const thread = { host: 'gemini', session: sessionOfFile(path), project: projectOf(path) };
     this.state = { thread, ...(reading.bookmark?.state as Partial<State>) };
     if (reading.bookmark) reading.bookmark.state = this.state;
   }
@@ -116,11 +117,12 @@ class Chat {
     else if (row.tokens) {
       // A chat that is copied into a new session keeps its messages' ids and times.
       const aliases = [`${name}@${stamp.at}.${usage.input}`];
-      yield { type: 'request', ...stamp, id, aliases, model: text(row.model) || 'unknown', api: 'google', usage };
+      const model = text(row.model) || 'unknown';
+      yield { type: 'request', ...stamp, id, aliases, mayBeCopy: 'possible', model, api: 'google', usage };
     }
     if (this.reading.requestsOnly) return;
     const words = textOf(row.content);
-    if (words && this.isNew(id)) {
+    if (words && this.isNew(`${id} ${stamp.at}`)) {
       const added = row.type === 'user' ? (FROM_THE_HOST.exec(words)?.[0] ?? '') : '';
       if (added) yield { type: 'text', ...stamp, role: 'host', text: added };
       const role = row.type === 'gemini' ? 'assistant' : 'user';

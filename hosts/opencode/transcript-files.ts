@@ -1,7 +1,8 @@
 /** OpenCode's sessions as JSON: the store of its older versions, an export, and what a headless run prints. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, parse } from 'node:path';
 import { decodeText, listIfPresent } from '../../core/system/files/read.ts';
+import { hasEnding } from '../../core/transcripts/compressed.ts';
 import { type Fields, fields, list, parsed, text, time } from '../../core/transcripts/fields.ts';
 import type { Reading } from '../../core/transcripts/reader.ts';
 import { rowsOf, unknownType } from '../../core/transcripts/rows.ts';
@@ -20,7 +21,7 @@ export function sessionsInStore(folder: string): Session[] {
   const root = dirname(folder);
   // The oldest stores are `session/{info,message,part}`. Later ones have `session/<project>` beside `message`.
   const infoFolders = [join(root, 'info'), ...foldersIn(join(root, 'session'))];
-  const infoFiles = new Map(infoFolders.flatMap(filesIn).map((path) => [basename(path, '.json'), path]));
+  const infoFiles = new Map(infoFolders.flatMap(filesIn).map((path) => [parse(path).name, path]));
   const ids = new Set([...foldersIn(folder).map((path) => basename(path)), ...infoFiles.keys()]);
   return [...ids].map((id) => {
     const infoFile = infoFiles.get(id);
@@ -28,7 +29,7 @@ export function sessionsInStore(folder: string): Session[] {
     const info = infoFile ? readJson(infoFile) : {};
     return sessionOf({ ...info, id, directory: info.directory ?? folderNamedIn(messages) }, function* () {
       for (const path of messages) {
-        const name = basename(path, '.json');
+        const { name } = parse(path);
         const partFolder = [join(root, 'part', name), join(root, 'part', id, name)].find(existsSync);
         const data = readJson(path);
         yield { id: text(data.id) || name, data, parts: () => (partFolder ? filesIn(partFolder).map(readJson) : []) };
@@ -81,7 +82,7 @@ function readJson(path: string): Fields {
 
 function filesIn(folder: string): string[] {
   return listIfPresent(folder)
-    .filter((name) => name.endsWith('.json'))
+    .filter((name) => hasEnding(name, ['.json']))
     .sort()
     .map((name) => join(folder, name));
 }

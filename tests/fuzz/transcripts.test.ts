@@ -52,6 +52,8 @@ function billed(...readings) {
   return set.billed();
 }
 
+/** Another name would get a digest of the file's first rows, which the cut changes. */
+const NAME = '6f1c2a34-0000-4000-8000-000000000000.jsonl';
 const counts = (requests) => requests.map(({ id, usage }) => ({ id, usage }));
 
 test.each(Object.keys(ROWS))(
@@ -67,9 +69,9 @@ test.each(Object.keys(ROWS))(
       const bytes = Buffer.from(text);
       const bookmark = { offset: 0 };
       const early = [
-        ...reader.read(write('a.jsonl', bytes.subarray(0, cut % bytes.length)), { bookmark, requestsOnly: true }),
+        ...reader.read(write(NAME, bytes.subarray(0, cut % bytes.length)), { bookmark, requestsOnly: true }),
       ];
-      const path = write('a.jsonl', bytes);
+      const path = write(NAME, bytes);
       const resumed = { bookmark: JSON.parse(JSON.stringify(bookmark)), requestsOnly: true };
       const whole = billed(reader.read(path, { requestsOnly: true }));
 

@@ -3,34 +3,12 @@ import { appendFileSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync, zstdCompressSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { statsReport } from '../../cli/views/usage/reports.ts';
 import { connect } from '../../core/store/database.ts';
-import { exportFor } from '../../engines/usage/stats/exporting.ts';
-import { scopeIn } from './scope.ts';
+import { count, report } from './counted.ts';
 import { claude, codex, gemini, jsonl, SONNET, START, scratchFolder, writeOpenCode } from './transcripts.ts';
 
 const DAY = 86_400;
 const NO_COUNTS = 'replies with no token counts';
-
-async function report(folder, options = {}) {
-  const scope = await scopeIn(folder, options);
-  const { json, lines } = await statsReport(scope, { by: 'session', ...options });
-  const requests = Object.fromEntries(json.rows.map((row) => [row.key, row.requests]));
-  const skipped = scope.sources.skips.list().map(({ reason }) => reason);
-  return { ...json, ...json.totals, by: requests, text: lines.join(' '), skipped };
-}
-
-/** Also checks that the ledger, and an export alone or beside its transcripts, give the same totals. */
-async function count(files, options = {}) {
-  const folder = scratchFolder();
-  for (const [name, content] of Object.entries(files)) folder.write(`in/${name}`, content);
-  const path = [join(folder.root, 'in')];
-  const first = await report(folder, { path, ...options });
-  const exported = folder.write('export.json', JSON.stringify(exportFor(await scopeIn(folder, { path }))));
-  for (const again of [path, [exported], [exported, ...path]])
-    expect((await report(folder, { path: again })).totals).toEqual(first.totals);
-  return first;
-}
 
 const withUsage = (row, usage) => ({ ...row, message: { ...row.message, usage: { ...row.message.usage, ...usage } } });
 /** In the host's own order of fields, which the skimmer reads. */
@@ -272,7 +250,7 @@ describe('Codex', () => {
   });
 
   test('compressed rollouts', async () => {
-    const rollout = (id) => jsonl([...codex.start(id), ...history]);
+    const rollout = (id) => jsonl([...codex.start(id), codex.count(300, 300, { at: 9 }), own(300 + id.charCodeAt(0))]);
     const files = {
       'a.jsonl': rollout('A'),
       'a.jsonl.zst': zstdCompressSync(rollout('A')),

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, resolve, sep } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
 import type { Env } from '../../../core/system/home.ts';
-import { isCompressed, JSON_LINES, unpacked } from '../../../core/transcripts/compressed.ts';
+import { hasEnding, isCompressed, JSON_LINES, unpacked } from '../../../core/transcripts/compressed.ts';
 import { bytesAt, linesOf } from '../../../core/transcripts/lines.ts';
 import type { TranscriptReader } from '../../../core/transcripts/reader.ts';
 import { transcriptReaders } from '../../../hosts/transcripts.ts';
@@ -20,7 +20,7 @@ export interface SourceFile {
 const HEAD_BYTES = 4096;
 const LINES_TO_TRY = 200;
 /** Most JSON files in a folder are no transcripts, but older Codex and Gemini CLI named theirs like this. */
-const TRANSCRIPT_NAME = /^(?:rollout|session)-\d/;
+const TRANSCRIPT_NAME = /^(?:rollout|session)-\d/i;
 const NEVER_ABOVE_TRANSCRIPTS = new Set(['node_modules', '.git']);
 
 /** The files that a command reports on: those under `--path`, else those in the hosts' own folders. */
@@ -64,14 +64,11 @@ export class Sources {
   formatOf({ path, size, storeOf }: SourceFile): string | undefined {
     if (storeOf) return storeOf;
     const isNamed = this.roots.includes(path);
-    const candidates = [...this.readers].filter(
-      ([, { endings }]) => isNamed || endings.some((end) => path.endsWith(end)),
-    );
+    const candidates = [...this.readers].filter(([, { endings }]) => isNamed || hasEnding(path, endings));
     const recognise = (head: string): string | undefined =>
       candidates.find(([, reader]) => reader.recognises(head))?.[0];
     const format = recognise(headOfFile(path));
-    const isLikely =
-      isNamed || TRANSCRIPT_NAME.test(basename(path)) || JSON_LINES.some((ending) => path.endsWith(ending));
+    const isLikely = isNamed || TRANSCRIPT_NAME.test(basename(path)) || hasEnding(path, JSON_LINES);
     if (format || size === 0 || !isLikely) return format;
     // Damaged or unknown rows may come first.
     let tried = 0;
@@ -119,7 +116,7 @@ export class Sources {
   }
 
   private isCandidate(name: string): boolean {
-    return this.endings.some((ending) => name.endsWith(ending));
+    return hasEnding(name, this.endings);
   }
 }
 

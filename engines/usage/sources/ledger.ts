@@ -3,6 +3,7 @@ import { messageOf } from '../../../core/errors.ts';
 import { type Database, openDatabase } from '../../../core/store/database.ts';
 import type { KeptDatabase } from '../../../core/store/kept-database.ts';
 import type { Home } from '../../../core/system/home.ts';
+import type { Thread } from '../../../core/transcripts/events.ts';
 import { fields, list } from '../../../core/transcripts/fields.ts';
 import { bytesAt } from '../../../core/transcripts/lines.ts';
 import type { Bookmark, TranscriptReader } from '../../../core/transcripts/reader.ts';
@@ -30,7 +31,7 @@ const migrations = [
  * Raise this when a reader changes, to have every file that is still there read again. It starts each seal.
  * A migration could do the same, but a rollback would then refuse the database.
  */
-const READERS_VERSION = 'v3 ';
+const READERS_VERSION = 'v4 ';
 const SEAL_BYTES = 512;
 /** What was read is saved this often, so that a run that is stopped loses little. */
 const SAVE_EVERY_BYTES = 64 * 1024 * 1024;
@@ -74,12 +75,13 @@ export class Ledger implements Disposable {
       sources.files.reduce((sum, { size }) => sum + size, 0),
     );
     const exports: string[] = [];
+    const paths = new Map<Thread, string>();
     let [done, savedAt] = [0, 0];
     for (const path of [...present.keys(), ...retained].sort()) {
       const file = present.get(path);
       const stored = select.get(path);
       const entry = file ? this.refreshed(file, stored, sources, done) : stored;
-      if (entry) addTo(requests, entry);
+      if (entry) addTo(requests, entry, (thread) => paths.set(thread, path));
       if (file && entry?.format === 'export' && entry.modified === file.modified) exports.push(path);
       const skips: Record<string, number> = JSON.parse((file && entry?.skips) ?? '{}');
       for (const [reason, count] of Object.entries(skips)) sources.skips.add(path, reason, count);
@@ -90,6 +92,7 @@ export class Ledger implements Disposable {
       savedAt = done;
     }
     this.save(gone.filter(({ lasting }) => !lasting));
+    for (const [{ thread }, cause] of requests.doubts()) sources.skips.add(paths.get(thread) ?? '', cause);
     progress.stop();
     return { deletedFiles: retained.length, exports };
   }
@@ -189,9 +192,9 @@ function open({ home, warn }: Context): Database {
   }
 }
 
-function addTo(set: RequestSet, { fresh, requests }: Entry): void {
+function addTo(set: RequestSet, { fresh, requests }: Entry, note?: (thread: Thread) => void): void {
   const groups = fresh ? [] : list(JSON.parse(requests));
-  for (const request of fresh?.all() ?? unpack(groups)) set.add(request);
+  for (const request of fresh?.all() ?? unpack(groups)) if (set.add(request)) note?.(request.thread);
   for (const total of fresh?.totals.all() ?? unpack(fields(groups.at(-1)).totals)) set.totals.add(total);
 }
 

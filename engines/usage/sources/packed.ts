@@ -11,7 +11,7 @@ export interface PackedGroup extends Thread {
 }
 
 /** What few requests have. */
-type More = Pick<RequestEvent, 'aliases' | 'region' | 'webSearches' | 'hostUsd' | 'isSum'>;
+type More = Pick<RequestEvent, 'aliases' | 'mayBeCopy' | 'includes' | 'region' | 'webSearches' | 'hostUsd' | 'isSum'>;
 
 export const PACKED_COLUMNS = [
   'id',
@@ -23,13 +23,14 @@ export const PACKED_COLUMNS = [
   'output',
   'copyOf',
   'more',
+  'requestId',
 ];
 
 export function pack(requests: Iterable<SessionTotal>): PackedGroup[] {
   const groups = new Map<string, PackedGroup>();
   let open: { thread: Thread; group: PackedGroup } | undefined;
   for (const request of requests) {
-    const { thread, model, api, tier, subscription = false, id, at, usage, copyOf } = request;
+    const { thread, model, api, tier, subscription = false, id, at, usage, copyOf, requestId } = request;
     if (
       open?.thread !== thread ||
       open.group.model !== model ||
@@ -46,22 +47,31 @@ export function pack(requests: Iterable<SessionTotal>): PackedGroup[] {
     const { group } = open;
     const { input, cacheWrite, cacheWrite1h, cacheRead, output } = usage;
     const more = moreOf(request);
-    const rest = more ? [copyOf ?? '', more] : copyOf ? [copyOf] : [];
+    const rest = requestId
+      ? [copyOf ?? '', more ?? '', requestId]
+      : more
+        ? [copyOf ?? '', more]
+        : copyOf
+          ? [copyOf]
+          : [];
     group.rows.push([id, at, input, cacheWrite, cacheWrite1h, cacheRead, output, ...rest]);
   }
   return [...groups.values()];
 }
 
-function moreOf({ aliases, region, webSearches, hostUsd, isSum }: More): More | undefined {
-  return aliases || region || webSearches || hostUsd || isSum
-    ? { aliases, region, webSearches, hostUsd, isSum }
+function moreOf({ aliases, mayBeCopy, includes, region, webSearches, hostUsd, isSum }: More): More | undefined {
+  return aliases || mayBeCopy || includes || region || webSearches || hostUsd || isSum
+    ? { aliases, mayBeCopy, includes, region, webSearches, hostUsd, isSum }
     : undefined;
 }
 
 function moreIn(packed: unknown): More {
-  const { aliases, region, webSearches, hostUsd, isSum } = fields(packed);
+  const { aliases, mayBeCopy, includes, region, webSearches, hostUsd, isSum } = fields(packed);
+  const { thread, until } = fields(includes);
   return {
     aliases: aliases ? list(aliases).map(text).filter(Boolean) : undefined,
+    mayBeCopy: mayBeCopy === 'likely' || mayBeCopy === 'possible' ? mayBeCopy : undefined,
+    includes: includes ? { thread: text(thread), until: time(until) } : undefined,
     region: text(region) || undefined,
     webSearches: count(webSearches) || undefined,
     hostUsd: dollars(hostUsd),
@@ -92,6 +102,7 @@ export function* unpack(groups: unknown, onInvalid?: () => void): Generator<Requ
           thread,
           at,
           id,
+          requestId: text(row[9]) || undefined,
           copyOf: text(row[7]) || undefined,
           model,
           api,
