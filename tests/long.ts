@@ -7,6 +7,8 @@ export const LONG_TESTS = [
   'tests/memory/hosts.test.ts',
   'tests/proxy/{obeying-hosts,real-hosts,real-routes}.test.ts',
   'tests/privacy/real-hosts.test.ts',
+  // It builds a release from changed source.
+  'tests/bats/new-prices.bats',
   // It boots wine.
   'tests/core/windows-files.test.ts',
   // Many runs, orders or kills of the same thing.
