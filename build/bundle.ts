@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build, type Metafile, type Plugin, transform } from 'esbuild';
+import { narrowDoors } from './doors.ts';
 import { NODE_VERSION, ROOT } from './project.ts';
 
 const shared = {
@@ -49,7 +50,7 @@ export async function bundleApp(): Promise<Bundle> {
     chunkNames: '[name]-[hash]',
     outdir: 'dist/app',
     metafile: true,
-    plugins: [inkWithoutAwait],
+    plugins: [inkWithoutAwait, narrowDoors],
     // React would otherwise ship both of its builds, and run the slow one.
     define: { 'process.env.NODE_ENV': '"production"' },
     // oclif can load these to run TypeScript plugins from source, which we never ask it to.

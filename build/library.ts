@@ -2,6 +2,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, type Metafile, type Plugin } from 'esbuild';
+import { narrowDoors } from './doors.ts';
 import { writeInto } from './files.ts';
 import { writeTypes } from './library-types.ts';
 import { DIST, ROOT } from './project.ts';
@@ -42,7 +43,7 @@ export async function writeLibrary(dir: string = join(DIST, 'lib')): Promise<Met
       target: 'node20',
       mainFields: ['module', 'main'],
       inject: ['./build/library-shims.js'],
-      plugins: [execaOnNode20],
+      plugins: [execaOnNode20, narrowDoors],
       preserveSymlinks: true,
       outdir: 'dist/lib',
       metafile: true,

@@ -8,11 +8,22 @@ import type { Rates } from '../core/prices/usage.ts';
 import { EXPAND } from '../core/text/expand-page.ts';
 import { wireFor } from '../core/wires/registry.ts';
 import type { Prompt, Wire } from '../core/wires/wire.ts';
-import { cutsInPlace, editsOf, type StoredBatch, sentCuts } from '../packs/proxy/archive/batches.ts';
-import { archiveOldResults } from '../packs/proxy/archive/old-results.ts';
-import type { RunningAccount } from '../packs/proxy/archive/policy.ts';
-import { termsOf } from '../packs/proxy/archive/terms.ts';
-import { type ArchiveRules, age, doneAge, inputs, minBytes, rulesOf, staleAge } from '../packs/proxy/settings.ts';
+import type { RunningAccount } from '../packs/proxy/index.ts';
+import {
+  type ArchiveRules,
+  age,
+  archiveOldResults,
+  cutsInPlace,
+  doneAge,
+  editsOf,
+  inputs,
+  minBytes,
+  rulesOf,
+  type StoredBatch,
+  sentCuts,
+  staleAge,
+  termsOf,
+} from '../packs/proxy/index.ts';
 import { type Archive, ArchiveFullError, idOf } from './agent/archive.ts';
 
 const DEFAULT_AGE = 5;

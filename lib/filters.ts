@@ -3,11 +3,14 @@ import { Config } from '../core/config/config.ts';
 import { ToolkitError } from '../core/errors.ts';
 import { MAX_RESULT_BYTES } from '../core/kernel/dispatch.ts';
 import { byteLength } from '../core/kernel/text.ts';
-import { MAX_RULE_CHARACTERS } from '../packs/hooks/filter/engine.ts';
-import { FILTERED_KINDS, reasonToPass } from '../packs/hooks/filter/feature.ts';
-import { shorten } from '../packs/hooks/filter/shorten.ts';
-import { readRules } from '../packs/hooks/rules/read.ts';
-import * as settings from '../packs/hooks/settings.ts';
+import {
+  FILTERED_KINDS,
+  MAX_RULE_CHARACTERS,
+  readRules,
+  reasonToPass,
+  filterSettings as settings,
+  shorten,
+} from '../packs/hooks/index.ts';
 import type { Filter } from './agent/hooks.ts';
 
 export interface FilterOptions {

@@ -2,8 +2,8 @@ import type { PackLoaders } from '../core/session/pack.ts';
 
 /** The packs whose code is compiled in. Each has a folder of the same name, with its `plugin.json`. */
 export const packLoaders: PackLoaders = {
-  hooks: async () => (await import('./hooks/pack.ts')).pack,
-  memory: async () => (await import('./memory/pack.ts')).pack,
-  graph: async () => (await import('./graph/pack.ts')).pack,
-  proxy: async () => (await import('./proxy/pack.ts')).pack,
+  hooks: async () => (await import('./hooks/index.ts')).pack,
+  memory: async () => (await import('./memory/index.ts')).pack,
+  graph: async () => (await import('./graph/index.ts')).pack,
+  proxy: async () => (await import('./proxy/index.ts')).pack,
 };

@@ -1,5 +1,5 @@
 import { Home } from '../../core/system/home.ts';
-import { runDaemon } from '../../packs/proxy/daemon/run.ts';
+import { runDaemon } from '../../packs/proxy/index.ts';
 import { packLoaders } from '../../packs/registry.ts';
 
 export async function serveProxy(supervised: boolean): Promise<void> {

@@ -2,10 +2,8 @@ import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { holdsExpectation } from '../../packs/hooks/filter/sections/expectations.ts';
-import { holdsHunk } from '../../packs/hooks/filter/sections/hunks.ts';
+import { holdsExpectation, holdsHunk, RunningTests } from '../../packs/hooks/index.ts';
 import type { OutputFilter } from './output.ts';
-import { RunningTests } from './running-tests.ts';
 
 const MAX_BATCH_BYTES = 4 * 1024 * 1024;
 /** A process that the program left in the background may hold its output open for good. */

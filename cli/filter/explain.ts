@@ -1,9 +1,8 @@
 import { whyOff } from '../../core/config/switches.ts';
 import { grouped } from '../../core/kernel/text.ts';
 import type { Context } from '../../engines/context.ts';
-import { HEAD_AND_TAIL } from '../../packs/hooks/filter/cut/filter.ts';
-import { cleaners, folds, shapes } from '../../packs/hooks/filter/shapes/registry.ts';
-import type { Rule } from '../../packs/hooks/rules/compile.ts';
+import type { Rule } from '../../packs/hooks/index.ts';
+import { cleaners, folds, HEAD_AND_TAIL, shapes } from '../../packs/hooks/index.ts';
 import { wrap } from '../views/text.ts';
 import type { Filtered } from './output.ts';
 

@@ -1,9 +1,7 @@
 import { ruleFilesIn } from '../../core/config/trust.ts';
 import { counted } from '../../core/kernel/text.ts';
 import type { Context } from '../../engines/context.ts';
-import { type Trial, tryExamples } from '../../packs/hooks/rules/examples.ts';
-import { ruleFolders, watchRules } from '../../packs/hooks/rules/files.ts';
-import { type RuleBook, readRules } from '../../packs/hooks/rules/read.ts';
+import { type RuleBook, readRules, ruleFolders, type Trial, tryExamples, watchRules } from '../../packs/hooks/index.ts';
 import { printable } from '../views/text.ts';
 
 export function readRuleBook(context: Context): Promise<RuleBook> {

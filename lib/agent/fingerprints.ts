@@ -1,4 +1,4 @@
-import * as guard from '../../packs/hooks/guard/fingerprint.ts';
+import { fingerprints as guard } from '../../packs/hooks/index.ts';
 import type { Call } from './tool.ts';
 
 /** Equal for two calls of one tool with the same arguments, whatever their ids and the order of their keys. */

@@ -21,7 +21,11 @@ let caller: string | undefined;
 type Place = Pick<PackContext, 'home' | 'project'>;
 
 /** For a command, as the pack is installed. */
-export function installedOptions({ home, project }: Place, env: Env = process.env): GraphOptions {
+export function installedGraph(root: string, place: Place, env: Env): Graph {
+  return new Graph(root, installedOptions(place, env));
+}
+
+function installedOptions({ home, project }: Place, env: Env = process.env): GraphOptions {
   return {
     home,
     project,

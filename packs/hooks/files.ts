@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import type { PackContext } from '../../core/session/pack.ts';
 import { decodeText, readIfPresent } from '../../core/system/files/read.ts';
+import { ruleFiles, ruleFolders } from './filter/rules/files.ts';
 import { chosenModes } from './inject/modes.ts';
-import { ruleFiles, ruleFolders } from './rules/files.ts';
 
 /** The rules and the chosen modes, each under the path at which a replay will look for it. */
 export function filesRead(context: PackContext): Record<string, string> {

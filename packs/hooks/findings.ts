@@ -1,7 +1,7 @@
 import type { Finding, PackContext } from '../../core/session/pack.ts';
+import { tryExamples } from './filter/rules/examples.ts';
+import { watchRules } from './filter/rules/files.ts';
 import { modeFindings } from './inject/findings.ts';
-import { tryExamples } from './rules/examples.ts';
-import { watchRules } from './rules/files.ts';
 
 export async function findings(context: PackContext): Promise<Finding[]> {
   const { rules, problems } = await watchRules(context)();

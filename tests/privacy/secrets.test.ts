@@ -3,7 +3,7 @@ import { holdsKey, redact } from '../../core/text/secrets/redact.ts';
 import { exportRecord } from '../../engines/trace/export.ts';
 import { replayRecord } from '../../engines/trace/runner.ts';
 import { withoutSecrets } from '../../packs/graph/files/secrets.ts';
-import { repoHandoff } from '../../packs/graph/repo/index.ts';
+import { repoHandoff } from '../../packs/graph/index.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { repoWith } from '../graph/repo.ts';
 import { noisyTestRun } from '../harness/samples.ts';

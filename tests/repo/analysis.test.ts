@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { repoAnalyze } from '../../packs/graph/repo/index.ts';
+import { repoAnalyze } from '../../packs/graph/index.ts';
 import { branching, folderWith, TOKEN, valid } from './fixture.ts';
 
 const analyzed = async (options) => valid(await repoAnalyze(options));

@@ -4,7 +4,7 @@ import * as fc from 'fast-check';
 import { blake3 } from 'hash-wasm';
 import { getEncoding } from 'js-tiktoken';
 import { expect, test } from 'vitest';
-import { repoContext, repoExport, repoHandoff } from '../../packs/graph/repo/index.ts';
+import { repoContext, repoExport, repoHandoff } from '../../packs/graph/index.ts';
 import { branching, folderWith, TOKEN, valid } from './fixture.ts';
 
 const reference = { o200k_base: getEncoding('o200k_base'), cl100k_base: getEncoding('cl100k_base') };

@@ -2,7 +2,7 @@ import { chmodSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { repoCockpit } from '../../packs/graph/repo/index.ts';
+import { repoCockpit } from '../../packs/graph/index.ts';
 import { branching, folderWith, TOKEN, valid } from './fixture.ts';
 
 async function reviewed(options) {

@@ -3,7 +3,7 @@ import { delimiter, join, relative } from 'node:path';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { ROOT } from '../../build/project.ts';
-import * as repo from '../../packs/graph/repo/index.ts';
+import * as repo from '../../packs/graph/index.ts';
 import { branching, folderWith, valid } from './fixture.ts';
 
 const FILES = {

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { repoBaseline, repoGate } from '../../packs/graph/repo/index.ts';
+import { repoBaseline, repoGate } from '../../packs/graph/index.ts';
 import { branching, folderWith, TOKEN, valid } from './fixture.ts';
 
 const FILES = {

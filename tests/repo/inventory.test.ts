@@ -2,7 +2,7 @@ import { symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { getEncoding } from 'js-tiktoken';
 import { expect, test } from 'vitest';
-import { repoExport } from '../../packs/graph/repo/index.ts';
+import { repoExport } from '../../packs/graph/index.ts';
 import { formatOf } from '../../packs/graph/repo/inventory/languages.ts';
 import { countLines } from '../../packs/graph/repo/inventory/lines.ts';
 import { folderWith, TOKEN, valid } from './fixture.ts';

@@ -1,6 +1,6 @@
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { expect, test } from 'vitest';
-import { repoExport } from '../../packs/graph/repo/index.ts';
+import { repoExport } from '../../packs/graph/index.ts';
 import { errorsAgainst, folderWith, SCHEMAS, schemaFile } from './fixture.ts';
 
 // `npm test -- tests/repo/schemas.test.ts -u` rewrites them.

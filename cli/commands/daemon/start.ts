@@ -13,8 +13,7 @@ export class DaemonStart extends ToolkitCommand {
   async run(): Promise<object> {
     const { flags } = await this.parse(DaemonStart);
     const { context } = this;
-    const { lifecycle } = await import('../../../packs/proxy/lifecycle.ts');
-    const { daemonLine, daemonState, retryTrials } = await import('../../../packs/proxy/daemon/state.ts');
+    const { lifecycle, daemonLine, daemonState, retryTrials } = await import('../../../packs/proxy/index.ts');
     const found = await daemonState(context.home);
     const { moveFrom, reviewRoutes } = await import('../../../engines/install/relay/switch.ts');
     if (found.state === 'port-taken') {

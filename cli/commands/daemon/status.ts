@@ -10,8 +10,7 @@ export class DaemonStatus extends ToolkitCommand {
   async run(): Promise<object> {
     await this.parse(DaemonStatus);
     const { home } = this.context;
-    const { daemonLine, daemonState } = await import('../../../packs/proxy/daemon/state.ts');
-    const { reportLines, reportOf } = await import('../../../packs/proxy/report.ts');
+    const { daemonLine, daemonState, reportLines, reportOf } = await import('../../../packs/proxy/index.ts');
     const [daemon, report] = [await daemonState(home), reportOf(home)];
     const routes = daemon.routes.map(
       ({ host, provider, upstream, paused }) =>

@@ -12,8 +12,7 @@ export class DaemonStop extends ToolkitCommand {
   async run(): Promise<object> {
     await this.parse(DaemonStop);
     const { home, command } = this.context;
-    const { stopDaemon } = await import('../../../packs/proxy/daemon/control.ts');
-    const { requireInstalled } = await import('../../../packs/proxy/installed.ts');
+    const { stopDaemon, requireInstalled } = await import('../../../packs/proxy/index.ts');
     const { relay } = requireInstalled(home);
     const outcome = await stopDaemon(home, relay, DRAIN_MS);
     const said = {

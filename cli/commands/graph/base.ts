@@ -5,7 +5,7 @@ import type * as v from 'valibot';
 import { messageOf, ToolkitError, UsageError } from '../../../core/errors.ts';
 import { projectRoot } from '../../../core/system/project.ts';
 import { validate } from '../../../core/text/validate.ts';
-import type { Graph, Reply } from '../../../packs/graph/graph.ts';
+import type { Graph, Reply } from '../../../packs/graph/index.ts';
 import { printable } from '../../views/text.ts';
 import { ToolkitCommand } from '../base.ts';
 
@@ -28,12 +28,9 @@ export abstract class GraphCommand extends ToolkitCommand {
 
   protected async answer(root: string | undefined, ask: (graph: Graph) => Promise<Reply>): Promise<object> {
     const { home, env, project: here } = this.context;
-    const [{ Graph }, { installedOptions }] = await Promise.all([
-      import('../../../packs/graph/graph.ts'),
-      import('../../../packs/graph/serving.ts'),
-    ]);
+    const { installedGraph } = await import('../../../packs/graph/index.ts');
     const folder = root === undefined ? here : resolve(root);
-    using graph = new Graph(folder, installedOptions({ home, project: projectRoot(folder) }, env));
+    using graph = installedGraph(folder, { home, project: projectRoot(folder) }, env);
     const { text, data } = await ask(graph);
     this.print([process.stdout.isTTY ? printable(text) : text]);
     return data;

@@ -1,5 +1,5 @@
 import { Args, Flags } from '@oclif/core';
-import { SymbolRequest } from '../../../packs/graph/requests.ts';
+import { SymbolRequest } from '../../../packs/graph/index.ts';
 import { GraphCommand, offsetFlag, rootFlag } from './base.ts';
 
 export class GraphCallers extends GraphCommand {

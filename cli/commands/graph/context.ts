@@ -1,5 +1,5 @@
 import { Args, Flags } from '@oclif/core';
-import { ContextRequest } from '../../../packs/graph/requests.ts';
+import { ContextRequest } from '../../../packs/graph/index.ts';
 import { GraphCommand, knownFlag, rootFlag, scopeFlags } from './base.ts';
 
 export class GraphContext extends GraphCommand {

@@ -1,5 +1,5 @@
 import { Args, Flags } from '@oclif/core';
-import { ReadRequest } from '../../../packs/graph/requests.ts';
+import { ReadRequest } from '../../../packs/graph/index.ts';
 import { GraphCommand, knownFlag, offsetFlag, rootFlag } from './base.ts';
 
 export class GraphOutline extends GraphCommand {

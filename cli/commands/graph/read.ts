@@ -1,5 +1,5 @@
 import { Args, Flags } from '@oclif/core';
-import { ReadRequest, VIEWS } from '../../../packs/graph/requests.ts';
+import { ReadRequest, VIEWS } from '../../../packs/graph/index.ts';
 import { GraphCommand, knownFlag, offsetFlag, rootFlag } from './base.ts';
 
 export class GraphRead extends GraphCommand {

@@ -1,5 +1,5 @@
 import { Args, Flags } from '@oclif/core';
-import { SEARCH_MODES, SearchRequest } from '../../../packs/graph/requests.ts';
+import { SEARCH_MODES, SearchRequest } from '../../../packs/graph/index.ts';
 import { GraphCommand, rootFlag, scopeFlags } from './base.ts';
 
 export class GraphSearch extends GraphCommand {

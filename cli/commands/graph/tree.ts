@@ -1,5 +1,5 @@
 import { Args, Flags } from '@oclif/core';
-import { TreeRequest } from '../../../packs/graph/requests.ts';
+import { TreeRequest } from '../../../packs/graph/index.ts';
 import { GraphCommand, offsetFlag, rootFlag } from './base.ts';
 
 export class GraphTree extends GraphCommand {

@@ -1,6 +1,5 @@
 import { Args, Flags } from '@oclif/core';
-import type { Note } from '../../../packs/memory/notes/note.ts';
-import type { Notes } from '../../../packs/memory/notes/notes.ts';
+import type { Note, Notes } from '../../../packs/memory/index.ts';
 import { printable } from '../../views/text.ts';
 import { ToolkitCommand } from '../base.ts';
 
@@ -13,7 +12,7 @@ export abstract class MemoryCommand extends ToolkitCommand {
   static override enableJsonFlag = true;
 
   protected async open(options?: ConstructorParameters<typeof Notes>[1]): Promise<Notes> {
-    const { Notes } = await import('../../../packs/memory/notes/notes.ts');
+    const { Notes } = await import('../../../packs/memory/index.ts');
     return new Notes(this.context, options);
   }
 
@@ -23,8 +22,7 @@ export abstract class MemoryCommand extends ToolkitCommand {
   }
 
   protected async asJson(notes: Notes): Promise<(note: Note) => object> {
-    const { missingFiles } = await import('../../../packs/memory/notes/describe.ts');
-    const { rowOf } = await import('../../../packs/memory/exchange/rows.ts');
+    const { missingFiles, rowOf } = await import('../../../packs/memory/index.ts');
     return (note) => {
       const missing = missingFiles(notes, note);
       return { ...rowOf(note, { withProject: true }), stale: missing.length > 0, missingFiles: missing };

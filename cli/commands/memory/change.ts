@@ -19,9 +19,6 @@ const fieldFlags = {
   source: Flags.string({ summary: 'Where it is from' }),
 };
 
-const changes = () => import('../../../packs/memory/notes/changes.ts');
-const describe = () => import('../../../packs/memory/notes/describe.ts');
-
 async function typedOrPiped(text: string | undefined): Promise<string | undefined> {
   if (text !== '-') return text;
   return exactText(await buffer(process.stdin));
@@ -49,11 +46,9 @@ export class MemorySave extends MemoryCommand {
     const { title, kind, tag: tags, source = 'user', user: forUser, pin, supersedes } = flags;
     const draft = { text: await typedOrPiped(args.text), title, kind, tags, source };
     using notes = await this.open({ create: true });
-    const { note, existed, redacted } = (await changes()).save(notes, draft, { forUser, pin, supersedes });
-    this.print([
-      `${existed ? 'Already saved' : 'Saved'} as ${note.id}.`,
-      ...(await describe()).redactionNotice(redacted),
-    ]);
+    const { save, redactionNotice } = await import('../../../packs/memory/index.ts');
+    const { note, existed, redacted } = save(notes, draft, { forUser, pin, supersedes });
+    this.print([`${existed ? 'Already saved' : 'Saved'} as ${note.id}.`, ...redactionNotice(redacted)]);
     return { ...(await this.asJson(notes))(note), existed, redacted };
   }
 }
@@ -72,8 +67,9 @@ export class MemoryEdit extends MemoryCommand {
       throw new UsageError('Nothing was given to change.', { next: 'Add --text, --title, --kind, --tag or --source.' });
     }
     using notes = await this.open();
-    const { note, redacted } = (await changes()).edit(notes, args.id, fields);
-    this.print([`Changed ${note.id}.`, ...(await describe()).redactionNotice(redacted)]);
+    const { edit, redactionNotice } = await import('../../../packs/memory/index.ts');
+    const { note, redacted } = edit(notes, args.id, fields);
+    this.print([`Changed ${note.id}.`, ...redactionNotice(redacted)]);
     return { ...(await this.asJson(notes))(note), redacted };
   }
 }
@@ -87,7 +83,7 @@ export class MemoryPin extends MemoryCommand {
   async run(): Promise<object> {
     const { args, flags } = await this.parse(MemoryPin);
     using notes = await this.open();
-    const note = (await changes()).setPinned(notes, args.id, !flags.off);
+    const note = (await import('../../../packs/memory/index.ts')).setPinned(notes, args.id, !flags.off);
     this.print([`${flags.off ? 'Unpinned' : 'Pinned'} ${note.id}.`]);
     return (await this.asJson(notes))(note);
   }
@@ -102,7 +98,7 @@ export class MemoryForget extends MemoryCommand {
 
   async run(): Promise<object> {
     const { argv, flags } = await this.parse(MemoryForget);
-    const { headline } = await describe();
+    const { forget, headline } = await import('../../../packs/memory/index.ts');
     using notes = await this.open();
     const doomed = [...new Set(argv.map(String))].map((id) => notes.get(id, { everywhere: true }));
     const ids = doomed.map(({ id }) => id);
@@ -112,7 +108,7 @@ export class MemoryForget extends MemoryCommand {
       return { changed: false, ids };
     }
     await this.confirm(flags.yes);
-    if (!(await changes()).forget(notes, doomed)) {
+    if (!forget(notes, doomed)) {
       throw new ToolkitError(
         'The notes are deleted, but another process is reading the database, so its log still holds their text.',
         {

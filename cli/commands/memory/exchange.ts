@@ -5,7 +5,7 @@ import { Args, Flags } from '@oclif/core';
 import { UsageError } from '../../../core/errors.ts';
 import { counted } from '../../../core/kernel/text.ts';
 import { replaceFile } from '../../../core/system/files/replace.ts';
-import type { Rescue } from '../../../packs/memory/exchange/rescue.ts';
+import type { Rescue } from '../../../packs/memory/index.ts';
 import { changeFlags } from '../base.ts';
 import { allFlag, MemoryCommand, userFlag } from './base.ts';
 
@@ -30,10 +30,10 @@ export class MemoryExport extends MemoryCommand {
 
   async run(): Promise<object> {
     const { format, out, all, json } = (await this.parse(MemoryExport)).flags;
-    const { asJsonLines, asMarkdown, exportOf, writeMarkdownFolder } = await import(
-      '../../../packs/memory/exchange/export.ts'
+    const { asJsonLines, asMarkdown, exportOf, rescueNotes, writeMarkdownFolder } = await import(
+      '../../../packs/memory/index.ts'
     );
-    const rescue = (await import('../../../packs/memory/exchange/rescue.ts')).rescueNotes(this.context);
+    const rescue = rescueNotes(this.context);
     using notes = await this.open({ db: rescue?.db });
     if (rescue) this.reportDamage(rescue);
     const isPartial = rescue !== undefined && rescue.lost !== 0;
@@ -93,9 +93,7 @@ export class MemoryImport extends MemoryCommand {
 
   async run(): Promise<object> {
     const { args, flags } = await this.parse(MemoryImport);
-    const { entriesAt, entriesIn } = await import('../../../packs/memory/exchange/read.ts');
-    const { importEntries } = await import('../../../packs/memory/exchange/import.ts');
-    const { redactionNotice } = await import('../../../packs/memory/notes/describe.ts');
+    const { entriesAt, entriesIn, importEntries, redactionNotice } = await import('../../../packs/memory/index.ts');
     const dryRun = flags['dry-run'];
     const entries = args.file === '-' ? entriesIn(await buffer(process.stdin)) : entriesAt(args.file);
     using notes = await this.open({ create: !dryRun });

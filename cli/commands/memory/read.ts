@@ -16,9 +16,7 @@ export class MemorySearch extends MemoryCommand {
 
   async run(): Promise<object> {
     const { argv, flags } = await this.parse(MemorySearch);
-    const { search } = await import('../../../packs/memory/search/search.ts');
-    const { coverageText, hitText, missingFiles } = await import('../../../packs/memory/notes/describe.ts');
-    const { cutNotice } = await import('../../../packs/memory/search/query.ts');
+    const { search, coverageText, hitText, missingFiles, cutNotice } = await import('../../../packs/memory/index.ts');
     for (const notice of cutNotice(argv.join(' '))) this.context.warn(notice);
     using notes = await this.open();
     const hits = search(notes, argv.join(' '), { limit: flags.limit, everywhere: flags.all });
@@ -45,9 +43,7 @@ export class MemoryGet extends MemoryCommand {
 
   async run(): Promise<object> {
     const { id } = (await this.parse(MemoryGet)).args;
-    const { CHECKPOINT_ID } = await import('../../../packs/memory/checkpoint/stored.ts');
-    const { latestCheckpointText } = await import('../../../packs/memory/checkpoint/render.ts');
-    const { noteText } = await import('../../../packs/memory/notes/describe.ts');
+    const { CHECKPOINT_ID, latestCheckpointText, noteText } = await import('../../../packs/memory/index.ts');
     using notes = await this.open();
     if (id === CHECKPOINT_ID) {
       const text = latestCheckpointText(notes, this.context.config());
@@ -75,7 +71,7 @@ export class MemoryList extends MemoryCommand {
 
   async run(): Promise<object> {
     const { all, stale, limit, ...selection } = (await this.parse(MemoryList)).flags;
-    const { coverageText, headline, missingFiles } = await import('../../../packs/memory/notes/describe.ts');
+    const { coverageText, headline, missingFiles } = await import('../../../packs/memory/index.ts');
     using notes = await this.open();
     const listed = notes
       .list({ ...selection, everywhere: all, limit: stale ? undefined : limit })

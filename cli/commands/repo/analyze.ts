@@ -16,10 +16,8 @@ export class RepoAnalyze extends RepoCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(RepoAnalyze);
-    const [{ repoAnalyze }, { analysisLines }] = await Promise.all([
-      import('../../../packs/graph/repo/analysis/analyze.ts'),
-      import('./views.ts'),
-    ]);
+    const { repoAnalyze } = await import('../../../packs/graph/index.ts');
+    const { analysisLines } = await import('./views.ts');
     const analysis = await repoAnalyze(this.options(flags));
     this.warnOf(analysis.warnings);
     this.deliver(`${analysisLines(analysis, flags.top).join('\n')}\n`, flags.out);

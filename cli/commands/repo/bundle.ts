@@ -13,7 +13,7 @@ export class RepoContext extends RepoCommand {
   async run(): Promise<object> {
     const { flags } = await this.parse(RepoContext);
     const { budget, task, out } = flags;
-    const { repoContext } = await import('../../../packs/graph/repo/bundle/context.ts');
+    const { repoContext } = await import('../../../packs/graph/index.ts');
     const options = this.options(flags);
     const context = await repoContext({ ...options, budget, task, isDenied: await this.denial(options.root) });
     this.warnOf(context.warnings);
@@ -37,7 +37,7 @@ export class RepoHandoff extends RepoCommand {
   async run(): Promise<object> {
     const { flags } = await this.parse(RepoHandoff);
     const { budget, task, out, 'summary-budget': summaryBudget } = flags;
-    const { repoHandoff } = await import('../../../packs/graph/repo/bundle/handoff.ts');
+    const { repoHandoff } = await import('../../../packs/graph/index.ts');
     const options = this.options(flags);
     const isDenied = await this.denial(options.root);
     const { manifest, intelligence, files } = await repoHandoff({ ...options, budget, task, summaryBudget, isDenied });

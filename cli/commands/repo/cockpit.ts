@@ -21,7 +21,7 @@ export class RepoCockpit extends RepoCommand {
   async run(): Promise<object> {
     const { flags } = await this.parse(RepoCockpit);
     const { base, head, out } = flags;
-    const { repoCockpit } = await import('../../../packs/graph/repo/cockpit/cockpit.ts');
+    const { repoCockpit } = await import('../../../packs/graph/index.ts');
     const { report, comment } = await repoCockpit({ ...this.options(flags), base, head });
     this.warnOf(report.warnings);
     this.deliver(comment, out && `${join(out, 'report.json')} and ${join(out, 'comment.md')}`);

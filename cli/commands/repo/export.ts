@@ -20,7 +20,7 @@ export class RepoExport extends RepoCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(RepoExport);
-    const { repoExport } = await import('../../../packs/graph/repo/inventory/export.ts');
+    const { repoExport } = await import('../../../packs/graph/index.ts');
     const { inventory, text } = await repoExport({ ...this.options(flags), format: flags.format });
     this.warnOf(inventory.warnings);
     this.deliver(text, flags.out && `${counted(inventory.files.length, 'file')} to ${flags.out}`);

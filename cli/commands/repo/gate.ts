@@ -1,5 +1,5 @@
 import { Flags } from '@oclif/core';
-import { jsonText } from '../../../packs/graph/repo/output/marks.ts';
+import { jsonText } from '../../../packs/graph/index.ts';
 import { historyFlags, outFile, placeFlags, RepoCommand } from './base.ts';
 
 export class RepoBaseline extends RepoCommand {
@@ -9,7 +9,7 @@ export class RepoBaseline extends RepoCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(RepoBaseline);
-    const { repoBaseline } = await import('../../../packs/graph/repo/gate/baseline.ts');
+    const { repoBaseline } = await import('../../../packs/graph/index.ts');
     const baseline = await repoBaseline(this.options(flags));
     this.warnOf(baseline.warnings);
     this.deliver(jsonText(baseline), flags.out);
@@ -44,10 +44,8 @@ tolerance_percent = 2`;
 
   async run(): Promise<object> {
     const { flags } = await this.parse(RepoGate);
-    const [{ repoGate }, { gateLines }] = await Promise.all([
-      import('../../../packs/graph/repo/gate/gate.ts'),
-      import('./views.ts'),
-    ]);
+    const { repoGate } = await import('../../../packs/graph/index.ts');
+    const { gateLines } = await import('./views.ts');
     const gate = await repoGate({ ...this.options(flags), policy: flags.policy, baseline: flags.baseline });
     this.warnOf(gate.warnings);
     this.print(gateLines(gate));

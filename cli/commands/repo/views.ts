@@ -1,6 +1,6 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
-import type { Analysis, Gate } from '../../../packs/graph/repo/index.ts';
-import { nameText } from '../../../packs/graph/repo/output/names.ts';
+import type { Analysis, Gate } from '../../../packs/graph/index.ts';
+import { nameText } from '../../../packs/graph/index.ts';
 import { paint, wrap } from '../../views/text.ts';
 
 /** A list that was not measured is not shown: its warning has said why. */

@@ -1,9 +1,9 @@
 import type { ToolResultEvent } from '../../../core/kernel/events.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
 import type { PackContext } from '../../../core/session/pack.ts';
-import { watchRules } from '../rules/files.ts';
 import { losslessOnly, maxBytes } from '../settings.ts';
 import { backOffs } from './back-off.ts';
+import { watchRules } from './rules/files.ts';
 import { shorten } from './shorten.ts';
 
 export type Engine = (event: ToolResultEvent) => Promise<Decision>;

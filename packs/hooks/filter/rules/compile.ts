@@ -1,9 +1,9 @@
 import { RE2JS } from 're2js';
-import { messageOf } from '../../../core/errors.ts';
-import { counted } from '../../../core/kernel/text.ts';
-import { isError } from '../filter/error-lines.ts';
-import type { Call, Filter, Shortened } from '../filter/filter.ts';
-import { holdsHunk } from '../filter/sections/hunks.ts';
+import { messageOf } from '../../../../core/errors.ts';
+import { counted } from '../../../../core/kernel/text.ts';
+import { isError } from '../error-lines.ts';
+import type { Call, Filter, Shortened } from '../filter.ts';
+import { holdsHunk } from '../sections/hunks.ts';
 import type { RuleSource } from './schema.ts';
 
 export interface Rule {

@@ -1,5 +1,5 @@
-import { withoutEscapes } from '../../packs/hooks/filter/shapes/terminal.ts';
-import { announcedTests } from '../../packs/hooks/filter/shapes/tests/starts.ts';
+import { withoutEscapes } from './shapes/terminal.ts';
+import { announcedTests } from './shapes/tests/starts.ts';
 
 /** The tests whose start an earlier batch showed. If a later one hid their outcome, they would seem to hang. */
 export class RunningTests {

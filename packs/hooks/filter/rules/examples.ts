@@ -1,7 +1,7 @@
-import { stepsOf } from '../filter/command/steps.ts';
-import type { Call } from '../filter/filter.ts';
-import { splitSections } from '../filter/sections/split.ts';
-import { withoutEscapes } from '../filter/shapes/terminal.ts';
+import { stepsOf } from '../command/steps.ts';
+import type { Call } from '../filter.ts';
+import { splitSections } from '../sections/split.ts';
+import { withoutEscapes } from '../shapes/terminal.ts';
 import type { Rule } from './compile.ts';
 
 export interface Trial {

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { strictTable } from '../../../core/text/validate.ts';
+import { strictTable } from '../../../../core/text/validate.ts';
 
 const pattern = v.pipe(v.string(), v.nonEmpty('expected a pattern'), v.maxLength(2000));
 const patterns = v.optional(

@@ -1,6 +1,6 @@
-import { projectRuleFiles, projectRuleFolder, ruleFilesIn } from '../../../core/config/trust.ts';
-import type { PackContext } from '../../../core/session/pack.ts';
-import { keepFresh } from '../../../core/system/files/fresh.ts';
+import { projectRuleFiles, projectRuleFolder, ruleFilesIn } from '../../../../core/config/trust.ts';
+import type { PackContext } from '../../../../core/session/pack.ts';
+import { keepFresh } from '../../../../core/system/files/fresh.ts';
 import type { RuleBook } from './read.ts';
 
 type Place = Pick<PackContext, 'home' | 'project'>;
