@@ -7,6 +7,7 @@ import {
   type ToolUse,
   type UsePart,
 } from './history.ts';
+import { HistoryBuilder } from './history-builder.ts';
 import { byteLength } from './text.ts';
 
 /** The text of a call's input or of a result, as it is archived. */
@@ -27,35 +28,26 @@ export function historyOf(messages: readonly HistoryMessage[]): {
   history: History;
   original(use: ToolUse, part: UsePart): string;
 } {
-  const history = { uses: [] as ToolUse[], turns: 0, task: 1, bytes: 0 };
-  const latest = new Map<string, ToolUse>();
-  const results = new Map<ToolUse, string>();
-  let hasAnswered = false;
-  for (const [index, { role, parts }] of messages.entries()) {
-    if (role === 'assistant' && messages[index - 1]?.role !== role) history.turns++;
+  const builder = new HistoryBuilder(FRAME_BYTES);
+  const results = new Map<ToolUse | undefined, string>();
+  for (const { role, parts } of messages) {
     for (const part of parts) {
-      const [at, size] = [history.bytes, sizeOfPart(part)];
-      history.bytes += size;
-      // A task ends where the model answers without a call, and the user speaks next.
-      if (part.type === 'text' && part.by === 'user' && hasAnswered) history.task++;
-      if (part.type === 'call' || (part.type === 'text' && part.by !== 'host'))
-        hasAnswered = part.type === 'text' && part.by === 'model';
-      if (part.type === 'call') {
-        const places = { callAt: at, inputBytes: size - FRAME_BYTES, resultAt: history.bytes, resultBytes: 0 };
-        const use = { call: part.call, turn: history.turns, task: history.task, ...places, failed: false };
-        history.uses.push(use);
-        latest.set(part.call.id, use);
-      } else if (part.type === 'result') {
-        const use = latest.get(part.callId);
-        if (!use) continue;
-        Object.assign(use, { resultAt: at, resultBytes: size - FRAME_BYTES, failed: part.failed });
-        if (part.media?.length) use.holds = 'media';
-        results.set(use, part.text);
-      }
+      const size = sizeOfPart(part);
+      if (part.type === 'call') builder.addCall(part.call, size - FRAME_BYTES);
+      else if (part.type === 'result') {
+        const holds = part.media?.length ? 'media' : undefined;
+        results.set(
+          builder.addResult(part.callId, { resultBytes: size - FRAME_BYTES, failed: part.failed, holds }),
+          part.text,
+        );
+      } else builder.addOther(part.type === 'text' ? part.by : role === 'user' ? 'user' : 'model', size);
     }
   }
   const inputOf = ({ call }: ToolUse): string => textOfPart({ type: 'call', call });
-  return { history, original: (use, part) => (part === 'input' ? inputOf(use) : (results.get(use) ?? '')) };
+  return {
+    history: builder.history,
+    original: (use, part) => (part === 'input' ? inputOf(use) : (results.get(use) ?? '')),
+  };
 }
 
 /** Throws if `after` breaks a pair of call and result that `before` had, or changes an excluded call. */

@@ -1,7 +1,7 @@
 import type { ToolCall, ToolKind } from '../kernel/events.ts';
 import { headOf } from '../kernel/text.ts';
 import { SERVER_NAME } from '../session/tool.ts';
-import type { Span } from './json/span.ts';
+import type { JsonSpan } from '../text/json-span.ts';
 
 /** A request does not say which program sent it, so tools are told apart by the names that agents give them. */
 const KINDS: readonly [ToolKind, RegExp][] = [
@@ -33,12 +33,12 @@ export function asksToExpand({ name, kind, subject }: ToolCall, script = ''): bo
 }
 
 /** `input` is the call's arguments, or the free text of a tool that takes a patch or a script. */
-export function callOf(id: string, name: string, input: Span | string | undefined): ToolCall {
+export function callOf(id: string, name: string, input: JsonSpan | string | undefined): ToolCall {
   const subject = typeof input === 'string' ? subjectOfText(input) : input ? subjectOfFields(input) : '';
   return { id, name, kind: kindOf(name), subject: headOf(subject, SUBJECT_LENGTH) };
 }
 
-function subjectOfFields(input: Span): string {
+function subjectOfFields(input: JsonSpan): string {
   for (const name of SUBJECT_FIELDS) {
     const field = input.get(name);
     if (field) return field.text ?? field.items.map((word) => word.text).join(' ');

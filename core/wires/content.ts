@@ -1,19 +1,19 @@
 import { MEDIA_BYTES, type ToolUse } from '../kernel/history.ts';
-import type { Span } from './json/span.ts';
-import { replaced, type Splice } from './json/splice.ts';
+import type { JsonSpan } from '../text/json-span.ts';
+import { replaced, type Splice } from './splice.ts';
 
 const TEXT_TYPES = ['text', 'input_text'];
 const MEDIA_TYPES = ['image', 'document', 'input_image', 'input_file', 'image_url', 'file'];
 /** Shorter values of an input, such as its path, stay beside the stub. */
 const LONG_VALUE_BYTES = 300;
 
-export function hasType(block: Span, ...types: string[]): boolean {
+export function hasType(block: JsonSpan, ...types: string[]): boolean {
   const type = block.get('type');
   return type !== undefined && types.some((name) => type.is(name));
 }
 
 /** The size of a string, a block or a list of blocks, in bytes of text that would cost the same. */
-export function weightOf(content: Span | undefined): number {
+export function weightOf(content: JsonSpan | undefined): number {
   if (!content) return 0;
   if (content.isList) return content.items.reduce((sum, block) => sum + weightOf(block), 0);
   if (content.isString) return content.bytes;
@@ -24,7 +24,7 @@ export function weightOf(content: Span | undefined): number {
   return (hasType(content, ...TEXT_TYPES) ? content.get('text') : content)?.bytes ?? 0;
 }
 
-export function holdingsOf(content: Span | undefined): ToolUse['holds'] {
+export function nonTextIn(content: JsonSpan | undefined): ToolUse['holds'] {
   if (!content || content.isString) return undefined;
   if (!content.isList) return 'unknown';
   const others = content.items.filter((block) => !hasType(block, ...TEXT_TYPES) || block.get('citations'));
@@ -33,9 +33,9 @@ export function holdingsOf(content: Span | undefined): ToolUse['holds'] {
 }
 
 /** A result's text. One that is more than text is given as the JSON that it came as. */
-export function textOf(content: Span | undefined): string {
+export function textOf(content: JsonSpan | undefined): string {
   if (!content) return '';
-  if (holdingsOf(content)) return content.raw;
+  if (nonTextIn(content)) return content.raw;
   return content.text ?? content.items.map((block) => block.get('text')?.text ?? '').reduce(joinLines, '');
 }
 
@@ -44,11 +44,11 @@ function joinLines(text: string, next: string): string {
 }
 
 /** Replaces the longest value of a call's arguments by `text`, and the other long ones by a mark. The shape stays. */
-export function stubbedValues(input: Span, text: string): Splice[] {
+export function stubbedValues(input: JsonSpan, text: string): Splice[] {
   const long = stringsIn(input).filter(({ bytes }) => bytes >= LONG_VALUE_BYTES);
   return long.toSorted((a, b) => b.bytes - a.bytes).map((value, at) => replaced(value, at === 0 ? text : '[left out]'));
 }
 
-function stringsIn(span: Span): Span[] {
+function stringsIn(span: JsonSpan): JsonSpan[] {
   return span.isString ? [span] : span.children.flatMap(stringsIn);
 }

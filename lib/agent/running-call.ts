@@ -1,7 +1,7 @@
 import { Reservations } from '../../core/kernel/budget.ts';
 import type { ToolCall } from '../../core/kernel/events.ts';
+import { spanOf } from '../../core/text/json-span.ts';
 import { callOf } from '../../core/wires/calls.ts';
-import { spanOf } from '../../core/wires/json/span.ts';
 import { checkAnswer, wordsFor } from './answers.ts';
 import type { CallStep, Envelope } from './envelope.ts';
 import type { AfterAnswer, BeforeAnswer, Hook, Result } from './hooks.ts';

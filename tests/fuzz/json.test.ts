@@ -1,21 +1,20 @@
-// Our two JSON scanners, and what is built on them, against JSON.parse.
+// Our JSON scanner, and what is built on it, against JSON.parse.
 import { decode } from '@toon-format/toon';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { scan } from '../../core/wires/json/span.ts';
-import { replaced, spliced } from '../../core/wires/json/splice.ts';
+import { JsonScanner, scan } from '../../core/text/json-span.ts';
+import { replaced, spliced } from '../../core/wires/splice.ts';
 import { compact } from '../../packs/hooks/filter/shapes/json/compact.ts';
-import { Scanner } from '../../packs/hooks/filter/shapes/json/scan.ts';
 import { asToon } from '../../packs/proxy/first-sight/toon.ts';
 import { accepted, damaged, JSON_PIECES, runs } from './inputs.ts';
 
 const printed = (values) => fc.tuple(values, fc.nat(2)).map(([value, indent]) => JSON.stringify(value, null, indent));
 const documents = printed(fc.jsonValue({ maxDepth: 3, stringUnit: 'grapheme' }));
 
-/** Both scanners leave the inside of a string to whoever reads it. */
-const withEmptyStrings = (text) => text.replace(/"(?:[^"\\]|\\.)*"/gs, '""');
+/** The scanner leaves the inside of a string to whoever reads it, unless it breaks the line. */
+const withEmptyStrings = (text) => text.replace(/"(?:[^"\\]|\\.)*"/gs, (one) => (one.includes('\n') ? '"\n"' : '""'));
 
-test('the span scanner takes exactly the structures that JSON.parse takes, and finds the same values', async () => {
+test('the scanner takes exactly the structures that JSON.parse takes, and finds the same values', async () => {
   const rebuilt = (span) => {
     if (span.isList) return span.items.map(rebuilt);
     return span.isObject ? Object.fromEntries(span.children.map((one) => [one.key.text, rebuilt(one)])) : span.value;
@@ -42,9 +41,9 @@ test('splices in any order change their own values and no other byte', async () 
   await fc.assert(property, runs(200));
 });
 
-test("the filter's scanner takes all JSON and nothing else, and compacting keeps the data", async () => {
+test('within a text it takes all JSON and nothing else, and compacting keeps the data', async () => {
   const property = fc.property(damaged(documents, JSON_PIECES), (text) => {
-    const scanner = new Scanner(text);
+    const scanner = new JsonScanner(text);
     const value = scanner.value();
     const reference = accepted(JSON.parse, text);
     if (value) expect(accepted(JSON.parse, withEmptyStrings(text.slice(0, scanner.at)))).toBeDefined();

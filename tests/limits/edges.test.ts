@@ -32,7 +32,7 @@ import { MAX_TEXT_BYTES } from '../../packs/graph/repo/inventory/scan.ts';
 import { ContextRequest, SearchRequest, SymbolRequest, TreeRequest } from '../../packs/graph/requests.ts';
 import { readTask } from '../../packs/graph/retrieve/task.ts';
 import { readRules } from '../../packs/hooks/filter/rules/read.ts';
-import { Scanner } from '../../packs/hooks/filter/shapes/json/scan.ts';
+import { compacted } from '../../packs/hooks/filter/shapes/json/filter.ts';
 import { decideCheckpoint } from '../../packs/memory/checkpoint/decide.ts';
 import { entriesAt } from '../../packs/memory/exchange/read.ts';
 import { save } from '../../packs/memory/notes/changes.ts';
@@ -120,7 +120,7 @@ const QUICK = {
     return reason.includes('mine');
   },
   'A command': async (size) => (await agent().send(padded('npm test', size), noisyTestRun())).replaced,
-  'Nesting of JSON in a result': (size) => new Scanner('['.repeat(size) + ']'.repeat(size)).value() !== undefined,
+  'Nesting of JSON in a result': (size) => !compacted(`${'['.repeat(size)} "" ${']'.repeat(size)}`).includes(' '),
   'A rule file': (size) => isInForce(padded(RULE, size, '#'), /over 1 MiB/),
   'A pattern in a rule': (size) => isInForce(RULE.replace('make', x(size)), /at match.*2000/),
   'Context added at one event': (size) => passes(injectBudget.schema, size),

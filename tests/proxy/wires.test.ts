@@ -1,10 +1,10 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { scan } from '../../core/text/json-span.ts';
 import { anthropicMessages } from '../../core/wires/anthropic/wire.ts';
-import { scan } from '../../core/wires/json/span.ts';
-import { spliced, withField, withoutField } from '../../core/wires/json/splice.ts';
 import { bindsHistory } from '../../core/wires/models.ts';
 import { ENDPOINTS, endpointFor } from '../../core/wires/providers.ts';
+import { spliced, withField, withoutField } from '../../core/wires/splice.ts';
 import { admit } from '../../packs/proxy/hop/gate.ts';
 import { Provider } from './provider/provider.ts';
 

@@ -1,17 +1,17 @@
+import type { JsonSpan } from '../../text/json-span.ts';
 import { MINUTE_MS } from '../../time.ts';
-import type { Span } from '../json/span.ts';
-import { type Splice, withField, withoutField } from '../json/splice.ts';
+import { type Splice, withField, withoutField } from '../splice.ts';
 
 const MAX_BREAKPOINTS = 4;
 
 interface Mark {
-  block: Span;
-  control: Span;
+  block: JsonSpan;
+  control: JsonSpan;
   inHead: boolean;
 }
 
 /** The `cache_control` marks of a request, in the order of the prompt. One on the request itself stands for its end. */
-export function marksOf(request: Span): Mark[] {
+export function marksOf(request: JsonSpan): Mark[] {
   const head = [...(request.get('tools')?.items ?? []), ...(request.get('system')?.items ?? [])];
   const body = (request.get('messages')?.items ?? [])
     .flatMap((message) => message.get('content')?.items ?? [])
@@ -33,7 +33,7 @@ export function lifetimeOf(marks: readonly Mark[]): number {
  * Marks `blocks` too. Where that would be too many, the client's earliest marks give way, except the last of its
  * system prompt and the last of all.
  */
-export function anchored(marks: readonly Mark[], blocks: readonly Span[]): Splice[] {
+export function anchored(marks: readonly Mark[], blocks: readonly JsonSpan[]): Splice[] {
   const last = marks.at(-1);
   if (!last || last.inHead) return [];
   const wanted = blocks.filter((block) => block.end < last.block.end && !marks.some((mark) => mark.block === block));
@@ -42,7 +42,7 @@ export function anchored(marks: readonly Mark[], blocks: readonly Span[]): Splic
   const dropped = spare.slice(0, Math.max(0, marks.length + wanted.length - MAX_BREAKPOINTS));
   if (marks.length + wanted.length - dropped.length > MAX_BREAKPOINTS) return [];
   // Longer lifetimes have to come first, so a new mark copies the one that follows it.
-  const controlAfter = (block: Span): unknown =>
+  const controlAfter = (block: JsonSpan): unknown =>
     (marks.find((mark) => !mark.inHead && mark.block.end > block.end) ?? last).control.value;
   return [
     ...dropped.map(({ block, control }) => withoutField(block, control)),

@@ -1,13 +1,14 @@
-import type { ToolUse, UsePart } from '../../kernel/history.ts';
+import { FRAME_BYTES, type UsePart } from '../../kernel/history.ts';
 import { modelAt } from '../../prices/usage.ts';
+import { type JsonSpan, scan } from '../../text/json-span.ts';
 import { isOurTool } from '../calls.ts';
-import { hasType, stubbedValues, textOf } from '../content.ts';
-import { type Span, scan } from '../json/span.ts';
-import { replaced, type Splice, spliced } from '../json/splice.ts';
+import { hasType, stubbedValues } from '../content.ts';
+import { readHistory, type UseSpans } from '../history.ts';
 import { bindsHistory } from '../models.ts';
+import { replaced, type Splice, spliced } from '../splice.ts';
 import type { Prompt } from '../wire.ts';
 import { anchored, lifetimeOf, marksOf } from './breakpoints.ts';
-import { type Blocks, readMessages } from './history.ts';
+import { messageItems } from './items.ts';
 
 export function readPrompt(body: Buffer): Prompt | undefined {
   const request = scan(body);
@@ -16,10 +17,9 @@ export function readPrompt(body: Buffer): Prompt | undefined {
   // A thread keeps the history at the provider, so the request holds only part of it.
   if (!request || !model || !messages?.isList || request.get('thread')) return undefined;
   const headBytes = (request.get('tools')?.bytes ?? 0) + (request.get('system')?.bytes ?? 0);
-  const read = readMessages(messages, headBytes);
-  if (!read) return undefined;
+  const read = readHistory(messages.items.flatMap(messageItems), FRAME_BYTES, headBytes);
+  if (!read?.isPaired) return undefined;
   const marks = marksOf(request);
-  const blocksOf = (use: ToolUse): Blocks => read.blocks.get(use) as Blocks;
 
   return {
     model,
@@ -30,12 +30,11 @@ export function readPrompt(body: Buffer): Prompt | undefined {
     headBytes,
     maxOutputTokens: Number(request.get('max_tokens')?.raw) || undefined,
     offered: (tool) => offered(request, tool),
-    original: (use, part) =>
-      part === 'input' ? (blocksOf(use).call.get('input')?.raw ?? '') : textOf(blocksOf(use).result.get('content')),
+    original: read.original,
     rewrite({ replace = [], anchors = [] }) {
-      const calls = anchors.map((use) => blocksOf(use).call);
+      const calls = anchors.map((use) => read.spansOf(use).call.block);
       const splices = [
-        ...replace.flatMap(({ use, part, text }) => replacing(blocksOf(use), part, text)),
+        ...replace.flatMap(({ use, part, text }) => replacing(read.spansOf(use), part, text)),
         ...anchored(marks, calls),
       ];
       return spliced(body, splices);
@@ -44,7 +43,7 @@ export function readPrompt(body: Buffer): Prompt | undefined {
 }
 
 /** A deferred tool counts where the model has a tool to search for it with. */
-function offered(request: Span, tool: string): string | undefined {
+function offered(request: JsonSpan, tool: string): string | undefined {
   const tools = (request.get('tools')?.items ?? []).map((entry) => ({
     name: entry.get('name')?.text ?? '',
     deferred: entry.get('defer_loading')?.raw === 'true',
@@ -53,8 +52,8 @@ function offered(request: Span, tool: string): string | undefined {
   return !ours?.deferred || tools.some(({ name }) => /^tool_?search/i.test(name)) ? ours?.name : undefined;
 }
 
-function replacing({ call, result }: Blocks, part: UsePart, text: string): Splice[] {
-  const target = part === 'input' ? call.get('input') : result.get('content');
+function replacing({ call, content }: UseSpans, part: UsePart, text: string): Splice[] {
+  const target = part === 'input' ? call.input : content;
   if (!target) return [];
   if (part === 'input') return stubbedValues(target, text);
   if (!target.isList) return [replaced(target, text)];

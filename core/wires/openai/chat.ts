@@ -1,5 +1,5 @@
+import { scan } from '../../text/json-span.ts';
 import { isOurTool } from '../calls.ts';
-import { scan } from '../json/span.ts';
 import type { Prompt, Wire } from '../wire.ts';
 import { chatItems } from './items.ts';
 import { promptOf } from './prompt.ts';
@@ -10,7 +10,9 @@ function read(body: Buffer): Prompt | undefined {
   const messages = request?.get('messages');
   if (!request || !messages?.isList) return undefined;
   const names = (request.get('tools')?.items ?? []).map((entry) => entry.get('function')?.get('name')?.text ?? '');
-  return promptOf(request, messages.items.flatMap(chatItems), (tool) => names.find((name) => isOurTool(name, tool)));
+  return promptOf(body, request, messages.items.flatMap(chatItems), (tool) =>
+    names.find((name) => isOurTool(name, tool)),
+  );
 }
 
 export const openaiChat: Wire = {

@@ -1,16 +1,25 @@
+import type { JsonSpan } from '../../text/json-span.ts';
 import { hasType, weightOf } from '../content.ts';
-import type { Item } from '../items.ts';
-import type { Span } from '../json/span.ts';
+import type { WireItem } from '../items.ts';
 
-export function chatItems(message: Span): Item[] {
+const FAILED_COMMAND = /^(?:Process exited with code|Exit code:) [1-9]/m;
+
+/** These APIs have no mark for a failure, so it is read from how the result opens. */
+function resultItem(id: string | undefined, content: JsonSpan | undefined): WireItem {
+  const opening = content?.rawHead(200).slice(1).replaceAll('\\n', '\n') ?? '';
+  return { is: 'result', id, content, failed: FAILED_COMMAND.test(opening) };
+}
+
+export function chatItems(message: JsonSpan): WireItem[] {
   const [role, content] = [message.get('role'), message.get('content')];
-  if (role?.is('tool')) return [{ is: 'result', id: message.get('tool_call_id')?.text, content }];
-  const calls = (message.get('tool_calls')?.items ?? []).map((call): Item => {
+  if (role?.is('tool')) return [resultItem(message.get('tool_call_id')?.text, content)];
+  const calls = (message.get('tool_calls')?.items ?? []).map((call): WireItem => {
     const custom = call.get('custom');
     const tool = custom ?? call.get('function');
     const input = tool?.get(custom ? 'input' : 'arguments');
     return {
       is: 'call',
+      block: call,
       id: call.get('id')?.text,
       name: tool?.get('name')?.text ?? '',
       input,
@@ -23,15 +32,16 @@ export function chatItems(message: Span): Item[] {
   ];
 }
 
-export function responsesItem(item: Span): Item {
+export function responsesItem(item: JsonSpan): WireItem {
   const id = item.get('call_id')?.text;
   if (hasType(item, 'function_call_output', 'custom_tool_call_output')) {
-    return { is: 'result', id, content: item.get('output') };
+    return resultItem(id, item.get('output'));
   }
   if (hasType(item, 'function_call', 'custom_tool_call')) {
     const freeText = hasType(item, 'custom_tool_call');
     return {
       is: 'call',
+      block: item,
       id,
       name: nameOf(item),
       input: item.get(freeText ? 'input' : 'arguments'),
@@ -48,7 +58,7 @@ export function responsesItem(item: Span): Item {
   };
 }
 
-export function nameOf(tool: Span, namespace = tool.get('namespace')?.text): string {
+export function nameOf(tool: JsonSpan, namespace = tool.get('namespace')?.text): string {
   const name = tool.get('name')?.text ?? '';
   return namespace?.startsWith('mcp_') ? `${namespace.replace(/_+$/, '')}__${name}` : name;
 }

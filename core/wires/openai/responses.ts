@@ -1,14 +1,14 @@
 import { SERVER_NAME } from '../../session/tool.ts';
+import { type JsonSpan, scan } from '../../text/json-span.ts';
 import { isOurTool } from '../calls.ts';
 import { textOf } from '../content.ts';
-import { type Span, scan } from '../json/span.ts';
 import type { Prompt, Wire } from '../wire.ts';
 import { nameOf, responsesItem } from './items.ts';
 import { promptOf } from './prompt.ts';
 import { error, gather } from './reply.ts';
 
 /** Tools stand in the request, in an item, or as a namespace that a developer message says can be searched for. */
-function offered(request: Span, input: readonly Span[], tool: string): string | undefined {
+function offered(request: JsonSpan, input: readonly JsonSpan[], tool: string): string | undefined {
   const listed = [request, ...input].flatMap((holder) => holder.get('tools')?.items ?? []);
   const names = listed.flatMap((entry) => [
     nameOf(entry),
@@ -19,10 +19,10 @@ function offered(request: Span, input: readonly Span[], tool: string): string | 
   const namespace = `mcp__${SERVER_NAME}`;
   const deferred = new RegExp(`\\n- ${namespace}(?:__)?(?::|\\n)`);
   const mentioned =
-    listed.some((entry) => entry.includes(`${namespace}__${tool}`)) ||
+    listed.some((entry) => entry.raw.includes(`${namespace}__${tool}`)) ||
     input.some(
       (item) =>
-        item.get('role')?.is('developer') && item.includes(namespace) && deferred.test(textOf(item.get('content'))),
+        item.get('role')?.is('developer') && item.raw.includes(namespace) && deferred.test(textOf(item.get('content'))),
     );
   return mentioned ? `${namespace}__${tool}` : undefined;
 }
@@ -34,7 +34,7 @@ function read(body: Buffer): Prompt | undefined {
   const input = request.get('input');
   if (!input) return undefined;
   const items = input.isList ? input.items : [input];
-  return promptOf(request, items.map(responsesItem), (tool) => offered(request, items, tool));
+  return promptOf(body, request, items.map(responsesItem), (tool) => offered(request, items, tool));
 }
 
 export const openaiResponses: Wire = {

@@ -1,6 +1,6 @@
+import { spanOf } from '../../../core/text/json-span.ts';
 import { blockItem } from '../../../core/wires/anthropic/items.ts';
-import type { Item } from '../../../core/wires/items.ts';
-import { spanOf } from '../../../core/wires/json/span.ts';
+import type { WireItem } from '../../../core/wires/items.ts';
 import type { InputSchema } from '../tool.ts';
 import type { Answered, PairedFormat } from './format.ts';
 import { callsAmong, wrongAnswer } from './normalise.ts';
@@ -29,7 +29,7 @@ function blocksOf({ content }: Message): readonly object[] {
   return Array.isArray(content) ? content : [{ type: 'text', text: content }];
 }
 
-function partsOf(message: Message): { part: object; item: Item }[] {
+function partsOf(message: Message): { part: object; item: WireItem }[] {
   const byModel = message.role === 'assistant';
   return blocksOf(message).map((part) => {
     const block = spanOf(part);

@@ -1,10 +1,10 @@
 import { messageOf, ToolkitError } from '../../../core/errors.ts';
-import type { CallItem, Item } from '../../../core/wires/items.ts';
+import type { CallItem, WireItem } from '../../../core/wires/items.ts';
 import type { Call } from '../tool.ts';
 import type { Answered } from './format.ts';
 
 /** The calls among the items, with their arguments decoded. */
-export function callsAmong(items: readonly Item[]): Call[] {
+export function callsAmong(items: readonly WireItem[]): Call[] {
   return items.flatMap((item) => (item.is === 'call' ? decoded(item) : []));
 }
 

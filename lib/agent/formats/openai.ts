@@ -1,5 +1,5 @@
-import type { Item } from '../../../core/wires/items.ts';
-import { type Span, spanOf } from '../../../core/wires/json/span.ts';
+import { type JsonSpan, spanOf } from '../../../core/text/json-span.ts';
+import type { WireItem } from '../../../core/wires/items.ts';
 import { chatItems, responsesItem } from '../../../core/wires/openai/items.ts';
 import type { ToolInfo } from '../tool.ts';
 import type { Answered, PairedFormat } from './format.ts';
@@ -25,14 +25,14 @@ function functionOf({ name, description, inputSchema }: ToolInfo): FunctionInfo 
   return { name, description, parameters: inputSchema };
 }
 
-function itemsIn(message: unknown, read: (span: Span) => Item | Item[]): Item[] {
+function itemsIn(message: unknown, read: (span: JsonSpan) => WireItem | WireItem[]): WireItem[] {
   const span = spanOf(message);
   return span ? [read(span)].flat() : [];
 }
 
 /** In both APIs a result is a message of its own. */
 function pairingOf(
-  read: (span: Span) => Item | Item[],
+  read: (span: JsonSpan) => WireItem | WireItem[],
   joinsAnswers: boolean,
   resultFor: Pairing['resultFor'],
 ): Pairing {

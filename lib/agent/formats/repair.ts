@@ -1,5 +1,5 @@
 import { ToolkitError } from '../../../core/errors.ts';
-import type { Item } from '../../../core/wires/items.ts';
+import type { WireItem } from '../../../core/wires/items.ts';
 import type { Answered, Repaired } from './format.ts';
 
 const INTERRUPTED = 'This call was interrupted, and has no result. It may or may not have run.';
@@ -7,7 +7,7 @@ const INTERRUPTED = 'This call was interrupted, and has no result. It may or may
 /** How one API's history holds calls and results. */
 export interface Pairing {
   /** What a message consists of. A result's `part` is what has to be moved to move it. */
-  read(message: object): { part: object; item: Item }[];
+  read(message: object): { part: object; item: WireItem }[];
   /** Whether messages of the model that follow one another are one answer. */
   joinsAnswers: boolean;
   /** `undefined` if nothing is left of it. */

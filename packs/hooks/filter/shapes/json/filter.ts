@@ -1,18 +1,19 @@
+import { JsonScanner } from '../../../../../core/text/json-span.ts';
 import type { Filter } from '../../filter.ts';
 import { compact } from './compact.ts';
-import { Scanner } from './scan.ts';
 
+const MAX_LEVELS = 65;
 const OPENS = /^(?:\{(?:"|$)|\[(?:[{["]|$))/;
 
 /** Compacts each document that starts a line. The text around the documents stays. */
 export function compacted(text: string): string {
-  const scanner = new Scanner(text);
+  const scanner = new JsonScanner(text);
   const opener = /^[{[]/gm;
   const pieces: string[] = [];
   let copied = 0;
   for (let start = opener.exec(text)?.index; start !== undefined; ) {
     scanner.at = start;
-    const value = scanner.value();
+    const value = scanner.value(MAX_LEVELS);
     if (value) {
       // A box to tick, or a time in brackets, reads as a list too.
       pieces.push(text.slice(copied, start), /["\n]/.test(value.raw) ? compact(value) : value.raw);

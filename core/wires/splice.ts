@@ -1,4 +1,4 @@
-import type { Span } from './span.ts';
+import type { JsonSpan } from '../text/json-span.ts';
 
 export interface Splice {
   start: number;
@@ -6,22 +6,22 @@ export interface Splice {
   text: string;
 }
 
-export function replaced(span: Span, value: unknown): Splice {
+export function replaced(span: JsonSpan, value: unknown): Splice {
   return { start: span.start, end: span.end, text: JSON.stringify(value) };
 }
 
 /** Adds a last child, given as JSON text, to an object or a list. */
-function appended(container: Span, text: string): Splice {
+function appended(container: JsonSpan, text: string): Splice {
   const at = container.end - 1;
   return { start: at, end: at, text: container.children.length > 0 ? `,${text}` : text };
 }
 
-export function withField(object: Span, name: string, value: unknown): Splice {
+export function withField(object: JsonSpan, name: string, value: unknown): Splice {
   const field = object.field(name);
   return field ? replaced(field, value) : appended(object, `${JSON.stringify(name)}:${JSON.stringify(value)}`);
 }
 
-export function withoutField(object: Span, field: Span): Splice {
+export function withoutField(object: JsonSpan, field: JsonSpan): Splice {
   const at = object.children.indexOf(field);
   const [before, after] = [object.children[at - 1], object.children[at + 1]];
   if (before) return { start: before.end, end: field.end, text: '' };
