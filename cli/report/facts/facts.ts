@@ -3,7 +3,7 @@ import type { Pack } from '../../../engines/replay/contenders.ts';
 import { type Replay, replayWithHistory } from '../../../engines/replay/replay.ts';
 import { type Audit, auditPrompt } from '../../../engines/usage/audit/audit.ts';
 import { spareMemory } from '../../../engines/usage/context/heap.ts';
-import { EXPORT_SKIP } from '../../../engines/usage/context/history.ts';
+import { EXPORT_SKIP } from '../../../engines/usage/sources/read.ts';
 import type { Scope } from '../../../engines/usage/sources/scope.ts';
 import type { Skipped } from '../../../engines/usage/sources/skips.ts';
 import { type CacheHealth, cacheHealth } from '../../../engines/usage/stats/cache-health.ts';

@@ -5,6 +5,7 @@ import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import { Sources } from '../../usage/sources/find.ts';
+import { readRequestsInto } from '../../usage/sources/read.ts';
 import type { Workspace } from './workspace.ts';
 
 export interface Reading {
@@ -28,11 +29,8 @@ export async function readMeter(workspace: Workspace, name: string, prices: Pric
   if (!reader || roots.length === 0) return NOTHING;
   const sources = await Sources.find({}, roots);
   const requests = new RequestSet();
-  for (const file of sources.files.filter((one) => sources.formatOf(one) === name)) {
-    for (const event of reader.read(file.path, { requestsOnly: true, home: workspace.dataDir }))
-      if (event.type === 'request') requests.add(event);
-  }
-  return readingOf(requests.billed(), prices);
+  readRequestsInto(requests, sources, { home: workspace.dataDir });
+  return readingOf(requests.logged(), prices);
 }
 
 export function readingOf(requests: readonly RequestEvent[], prices: Prices): Reading {

@@ -7,7 +7,7 @@ import { keptStore } from '../../../core/store/kept-store.ts';
 import { openStore } from '../../../core/store/store.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
-import { keptUsage } from '../../usage/sources/ledger.ts';
+import { keptUsage } from '../../usage/sources/database.ts';
 import { damageText, databasesOf } from '../status/databases.ts';
 import type { Finding } from './finding.ts';
 

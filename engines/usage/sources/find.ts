@@ -28,7 +28,6 @@ export class Sources {
   /** Where it looked. */
   readonly roots: string[];
   readonly isDefault: boolean;
-  /** In the order of their paths, which for hosts that put a date in them is the order of time. */
   readonly files: SourceFile[] = [];
   readonly skips = new Skips();
   readonly readers: ReadonlyMap<string, TranscriptReader>;

@@ -1,7 +1,7 @@
 import type { RequestEvent, SessionTotal, Thread } from '../../../core/transcripts/events.ts';
 import { count, dollars, fields, list, text, time } from '../../../core/transcripts/fields.ts';
 
-/** Requests in columns' order, with what they share said once. The ledger and exports both hold this form. */
+/** Requests in columns' order, with what they share said once. The usage database and exports both hold this form. */
 export interface PackedGroup extends Thread {
   model: string;
   api: string;

@@ -1,7 +1,8 @@
 import { billingPlan } from '../../../core/config/price-settings.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
-import { Ledger } from './ledger.ts';
+import { UsageDatabase } from './database.ts';
+import { readRequestsInto } from './read.ts';
 import { withRelayed } from './relayed.ts';
 import type { Scope } from './scope.ts';
 
@@ -15,11 +16,11 @@ export interface Counted {
 }
 
 export function countRequests({ context, sources, period, relayed }: Scope): Counted {
-  using ledger = new Ledger(context);
+  using saved = new UsageDatabase(context, sources);
   const set = new RequestSet();
-  const read = ledger.readInto(set, sources);
+  const exports = readRequestsInto(set, sources, { saved, home: context.home, progress: context.progress });
   const requests = set.totals.complete(withRelayed(set.logged(), relayed)).filter(({ at }) => period.has(at));
-  return { requests: requests.sort((a, b) => a.at - b.at), ...read };
+  return { requests: requests.sort((a, b) => a.at - b.at), deletedFiles: saved.deleted.length, exports };
 }
 
 /** The user's setting decides, then the transcript, and for this machine's own transcripts the host's login. */

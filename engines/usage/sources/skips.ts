@@ -1,4 +1,5 @@
 import { codeOf, messageOf } from '../../../core/errors.ts';
+import { sum } from '../../../core/sum.ts';
 
 export interface Skipped {
   path: string;
@@ -20,10 +21,20 @@ const SYSTEM_REASONS: Record<string, string> = {
 export class Skips {
   private readonly byPath = new Map<string, Map<string, number>>();
 
+  /** A second reading of the same file meets the same faults, so counts do not add up. */
   add(path: string, reason: string, count = 1): void {
-    const reasons = this.byPath.get(path) ?? new Map<string, number>();
-    const key = reasons.has(reason) || reasons.size < MAX_REASONS_PER_FILE ? reason : 'other faults';
-    this.byPath.set(path, reasons.set(key, (reasons.get(key) ?? 0) + count));
+    this.byPath.set(path, (this.byPath.get(path) ?? new Map()).set(reason, count));
+  }
+
+  addAll(path: string, counts: Record<string, number>): void {
+    const reasons = Object.entries(counts);
+    for (const [reason, count] of reasons.splice(0, MAX_REASONS_PER_FILE)) this.add(path, reason, count);
+    if (reasons.length > 0)
+      this.add(
+        path,
+        'other faults',
+        sum(reasons, ([, count]) => count),
+      );
   }
 
   addError(path: string, error: unknown): void {

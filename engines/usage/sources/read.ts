@@ -1,0 +1,124 @@
+/** The one way from transcript files to events and counted requests. */
+
+import { sum } from '../../../core/sum.ts';
+import type { Home } from '../../../core/system/home.ts';
+import type { RequestEvent, SessionTotal, Thread, TranscriptEvent } from '../../../core/transcripts/events.ts';
+import type { Bookmark } from '../../../core/transcripts/reader.ts';
+import { RequestSet } from '../../../core/transcripts/request-set.ts';
+import { NO_COUNTS, TORN } from '../../../core/transcripts/rows.ts';
+import type { Progress } from '../../context.ts';
+import type { SourceFile, Sources } from './find.ts';
+
+export const EXPORT_SKIP = 'an export, which holds no conversation';
+const TOTALS_SKIP = 'a run’s totals, which hold no conversation';
+
+/** What one file holds, as far as its bookmark. */
+export interface FileUsage {
+  format: string;
+  bookmark: Bookmark;
+  skips: Record<string, number>;
+  requests: RequestEvent[];
+  totals: SessionTotal[];
+}
+
+/** What earlier runs have read. */
+export interface SavedUsage {
+  /** Files that are gone, and still count. */
+  deleted: readonly string[];
+  /** With no `file`, of a deleted one. Unless it `isCurrent`, the file is read from the bookmark on. */
+  get(path: string, file?: SourceFile): { usage: FileUsage; isCurrent: boolean } | undefined;
+  put(file: SourceFile, usage: FileUsage): void;
+}
+
+export interface PipelineOptions {
+  /** Gets each file's requests and totals. */
+  requests?: RequestSet;
+  requestsOnly?: boolean;
+  /** Lists the files that hold counts and no conversation as skipped. */
+  needsConversations?: boolean;
+  saved?: SavedUsage;
+  home?: Home;
+  progress?: Progress;
+}
+
+type FileEnd = { type: 'file-end'; path: string; format?: string };
+
+/** The events of each file in the order of their paths. What is left out or in doubt goes to `sources.skips`. */
+export function* readEvents(sources: Sources, options: PipelineOptions): Generator<TranscriptEvent | FileEnd> {
+  const { requests, saved, progress } = options;
+  const files = new Map(sources.files.map((file) => [file.path, file]));
+  const paths = new Map<Thread, string>();
+  let done = 0;
+  progress?.start(
+    'Reading transcripts',
+    sum(sources.files, ({ size }) => size),
+  );
+  for (const path of [...files.keys(), ...(saved?.deleted ?? [])].sort()) {
+    const file = files.get(path);
+    const stored = saved?.get(path, file);
+    const reach = (offset: number): void => progress?.reach(done + offset);
+    const usage =
+      file && !stored?.isCurrent ? yield* readFile(sources, file, options, reach, stored?.usage) : stored?.usage;
+    for (const request of usage?.requests ?? []) if (requests?.add(request)) paths.set(request.thread, path);
+    for (const total of usage?.totals ?? []) requests?.totals.add(total);
+    if (file && usage) sources.skips.addAll(path, usage.skips);
+    yield { type: 'file-end', path, format: usage?.format };
+    reach(file?.size ?? 0);
+    done += file?.size ?? 0;
+  }
+  const doubts = Map.groupBy(requests?.doubts() ?? [], ([{ thread }]) => paths.get(thread) ?? '');
+  for (const [path, own] of doubts)
+    for (const [cause, { length }] of Map.groupBy(own, ([, cause]) => cause)) sources.skips.add(path, cause, length);
+  progress?.stop();
+}
+
+/** Counts the requests, and returns the paths of the exports among the files. */
+export function readRequestsInto(requests: RequestSet, sources: Sources, options: PipelineOptions = {}): string[] {
+  const exports: string[] = [];
+  for (const event of readEvents(sources, { ...options, requests, requestsOnly: true }))
+    if (event.type === 'file-end' && event.format === 'export') exports.push(event.path);
+  return exports;
+}
+
+/** What was read `before` stands if the file cannot be read now. */
+function* readFile(
+  sources: Sources,
+  file: SourceFile,
+  { requestsOnly, needsConversations, saved, home }: PipelineOptions,
+  reach: (offset: number) => void,
+  before?: FileUsage,
+): Generator<TranscriptEvent, FileUsage | undefined> {
+  try {
+    const resumed = before?.bookmark.offset ? before : undefined;
+    const format = resumed?.format ?? sources.formatOf(file) ?? '';
+    const reader = sources.readers.get(format);
+    if (!reader) return sources.isDefault ? before : undefined;
+    if (needsConversations && format === 'export') return void sources.skips.add(file.path, EXPORT_SKIP);
+
+    const bookmark = resumed?.bookmark ?? { offset: 0 };
+    // These two are about the file's end, which has moved.
+    const { [TORN]: _torn, [NO_COUNTS]: _noCounts, ...skips } = resumed?.skips ?? {};
+    const skip = (reason: string): void => {
+      skips[reason] = (skips[reason] ?? 0) + 1;
+    };
+    const found = new RequestSet();
+    // A host deletes old sessions from its database as another deletes files.
+    const earlier = resumed ?? (reader.isDatabase && sources.isDefault ? before : undefined);
+    for (const request of earlier?.requests ?? []) found.add(request);
+    for (const total of earlier?.totals ?? []) found.totals.add(total);
+    let hasEvents = false;
+    const total = (one: SessionTotal): void => found.totals.add(one);
+    for (const event of reader.read(file.path, { requestsOnly, bookmark, home, skip, total, reach })) {
+      if (event.type === 'request') found.add(event);
+      hasEvents = true;
+      yield event;
+    }
+    const usage = { format, bookmark, skips, requests: found.all(), totals: found.totals.all() };
+    if (needsConversations && !hasEvents && usage.totals.length > 0) skip(TOTALS_SKIP);
+    saved?.put(file, usage);
+    return usage;
+  } catch (error) {
+    sources.skips.addError(file.path, error);
+    return before;
+  }
+}
