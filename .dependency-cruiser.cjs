@@ -1,54 +1,66 @@
+// In each list, a folder may import those after it and none before it. docs/architecture.md draws them.
+const LAYERS = ['lib', 'cli', 'engines', 'packs', 'hosts', 'core'];
+const ENGINES = ['abtest', 'trace', 'health', 'replay', 'usage', 'install', 'serve', 'retention'];
+const CORE = [
+  'session',
+  'wires',
+  'installation',
+  'store',
+  'transcripts',
+  'prices',
+  'config',
+  'edits',
+  'tokens',
+  'system',
+  'text',
+  'kernel',
+];
+
+const PRODUCT = `^(${LAYERS.join('|')})/`;
+
+const forbid = (name, from, to, more) => ({ name, severity: 'error', from, to, ...more });
+
+const downwards = (parent, folders) =>
+  folders
+    .slice(1)
+    .map((folder, at) =>
+      forbid(
+        `${parent}${folder}-imports-downwards`,
+        { path: `^${parent}${folder}/` },
+        { path: `^${parent}(${folders.slice(0, at + 1).join('|')})/` },
+      ),
+    );
+
 module.exports = {
   forbidden: [
-    { name: 'core-imports-only-core', severity: 'error', from: { path: '^core/' }, to: { path: '^(cli|packs)/' } },
-    { name: 'packs-do-not-import-cli', severity: 'error', from: { path: '^packs/' }, to: { path: '^cli/' } },
-    {
-      name: 'no-pack-imports-another',
-      severity: 'error',
-      from: { path: '^packs/([^/]+)/' },
-      to: { path: '^packs/', pathNot: '^packs/$1/' },
-    },
-    {
-      name: 'kernel-has-no-io',
-      comment: 'The kernel imports nothing but itself, so it can hold no I/O.',
-      severity: 'error',
-      from: { path: '^core/kernel/' },
-      to: { pathNot: '^core/kernel/' },
-    },
-    {
-      name: 'the-library-only-exports',
-      comment: 'What the product needs lives in the product, and lib/ names what of it is public.',
-      severity: 'error',
-      from: { path: '^(cli|packs|core)/' },
-      to: { path: '^lib/' },
-    },
-    {
-      name: 'hosts-through-the-registry',
-      severity: 'error',
-      from: { path: '^(cli|lib|packs)/' },
-      to: { path: '^core/hosts/[^/]+/' },
-    },
-    {
-      name: 'product-does-not-import-tooling',
-      severity: 'error',
-      from: { path: '^(cli|lib|packs|core)/' },
-      to: { path: '^(build|release|verify|tests|bench)/' },
-    },
-    {
-      name: 'oclif-stays-in-cli',
-      severity: 'error',
-      from: { path: '^(lib|packs|core)/' },
-      to: { path: 'node_modules/@oclif/' },
-    },
-    {
-      name: 'no-cycles',
-      severity: 'error',
-      from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only', 'dynamic-import'] } },
-    },
+    ...downwards('', LAYERS),
+    ...downwards('engines/', ENGINES),
+    ...downwards('core/', CORE),
+    forbid('the-kernel-has-no-io', { path: '^core/kernel/' }, { pathNot: '^core/kernel/' }),
+    forbid('no-pack-imports-another', { path: '^packs/([^/]+)/' }, { path: '^packs/', pathNot: '^packs/$1/' }),
+    forbid(
+      'a-pack-has-one-door',
+      { pathNot: '^packs/[^/]+/' },
+      { path: '^packs/[^/]+/', pathNot: '^packs/[^/]+/index[.]ts$' },
+    ),
+    forbid('hosts-through-the-registry', { path: PRODUCT, pathNot: '^hosts/' }, { path: '^hosts/[^/]+/' }),
+    forbid(
+      'no-host-imports-another',
+      { path: '^hosts/([^/]+)/' },
+      { path: '^hosts/[^/]+/', pathNot: '^hosts/($1|common)/' },
+    ),
+    forbid('the-product-imports-no-tooling', { path: PRODUCT }, { path: '^(build|release|verify|tests|bench)/' }),
+    forbid('oclif-stays-in-cli', { path: PRODUCT, pathNot: '^cli/' }, { path: 'node_modules/@oclif/' }),
+    forbid('no-cycle-of-folders', { path: PRODUCT }, { circular: true }, { scope: 'folder' }),
+    forbid(
+      'no-cycle-of-files',
+      {},
+      { circular: true, viaOnly: { dependencyTypesNot: ['type-only', 'dynamic-import'] } },
+    ),
   ],
   options: {
     doNotFollow: { path: 'node_modules' },
+    // Imports of types count too.
     tsPreCompilationDeps: true,
     enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'require', 'node', 'default'] },
   },

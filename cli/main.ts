@@ -6,7 +6,7 @@ async function main(argv: string[]): Promise<void> {
   const wantsHelp = argv.includes('--help') || argv.includes('-h');
   if (first === 'hook' && second && !wantsHelp) return (await import('./entries/hook.ts')).runHook(second);
   reportFaults();
-  if (first === 'mcp' && argv.length === 1) return (await import('./entries/mcp.ts')).runServer();
+  if (first === 'mcp' && argv.length === 1) return (await import('./mcp-server.ts')).runServer();
   if (first === 'statusline' && argv.length === 1) return (await import('./entries/statusline.ts')).runStatusLine();
   if (first === 'statusline' && second === '--measure') {
     return (await import('./statusline/measure.ts')).measureSession(argv.slice(2));

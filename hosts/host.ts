@@ -5,6 +5,7 @@ import type { Env } from '../core/system/home.ts';
 import type { TranscriptReader } from '../core/transcripts/reader.ts';
 import type { Capabilities } from './capabilities.ts';
 import type { Headless } from './headless.ts';
+import type { Paths } from './paths.ts';
 import type { PromptSources } from './prompt.ts';
 import type { ReadRules } from './read-rules.ts';
 import type { Routing } from './routing.ts';
@@ -69,8 +70,6 @@ export interface Wiring {
   /** The switches that keep us from a session, for a host that gives a server only the variables that it names. */
   variables?: string[];
 }
-
-export type Paths = Record<string, string>;
 
 /** A setting of the user's or their administrator's that keeps correct wiring from running. */
 export interface Blocker {

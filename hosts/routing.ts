@@ -5,7 +5,7 @@ import type { ToolCall, ToolResult } from '../core/kernel/events.ts';
 import type { ToolUse } from '../core/kernel/history.ts';
 import type { Env, Home } from '../core/system/home.ts';
 import type { Endpoints } from '../core/wires/providers.ts';
-import type { Paths } from './host.ts';
+import type { Paths } from './paths.ts';
 
 /** One provider that a host is set up to use, as its config and the shell stand now. */
 export interface Way extends Omit<Route, 'id' | 'host' | 'paths' | 'upstream' | 'fromShell' | 'paused'> {

@@ -2,8 +2,8 @@ import type { Edit } from '../core/edits/edit.ts';
 import { docOf, formats } from '../core/edits/formats.ts';
 import { readHostFile } from '../core/edits/host-file.ts';
 import { type LedgerFile, recordOf } from '../core/edits/ledger.ts';
+import { SERVER_NAME } from '../core/installation/server-names.ts';
 import type { Placement } from '../core/installation/state.ts';
-import { SERVER_NAME } from '../core/session/tool.ts';
 import type { Home } from '../core/system/home.ts';
 import { hostNamed } from './registry.ts';
 

@@ -1,7 +1,7 @@
 import type { Edit } from '../core/edits/edit.ts';
 import type { Env } from '../core/system/home.ts';
 import type { Command } from './common/command-line.ts';
-import type { Paths } from './host.ts';
+import type { Paths } from './paths.ts';
 
 /** Holds the command of the status line that the user had before ours. The host's config sets it. */
 export const KEPT_LINE_VARIABLE = 'TOOLKIT_YOUR_LINE';

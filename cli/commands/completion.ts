@@ -1,5 +1,5 @@
 import { Args } from '@oclif/core';
-import { COMPLETION_SCRIPTS } from '../help/shells.ts';
+import { COMPLETION_SCRIPTS } from '../views/completion-scripts.ts';
 import { ToolkitCommand } from './base.ts';
 
 export class Completion extends ToolkitCommand {

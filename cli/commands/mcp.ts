@@ -7,6 +7,6 @@ export class Mcp extends ToolkitCommand {
 
   async run(): Promise<void> {
     await this.parse(Mcp);
-    await (await import('../entries/mcp.ts')).runServer();
+    await (await import('../mcp-server.ts')).runServer();
   }
 }

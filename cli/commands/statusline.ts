@@ -16,7 +16,7 @@ export class Statusline extends ToolkitCommand {
   async run(): Promise<object> {
     await this.parse(Statusline);
     const { drawStatusLine } = await import('../statusline/draw.ts');
-    const { INPUT_DEADLINE_MS, readInput } = await import('../entries/stdio.ts');
+    const { INPUT_DEADLINE_MS, readInput } = await import('../stdio.ts');
     const payload = process.stdin.isTTY ? Buffer.alloc(0) : await readInput(INPUT_DEADLINE_MS);
     const { text, status, saving = null } = await drawStatusLine(payload, this.context.home, this.context.env);
     if (!status) {

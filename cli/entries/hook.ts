@@ -4,7 +4,7 @@ import { Home } from '../../core/system/home.ts';
 import { projectRoot } from '../../core/system/project.ts';
 import { answerHook } from '../../engines/serve/hook.ts';
 import { packLoaders } from '../../packs/registry.ts';
-import { INPUT_DEADLINE_MS, readInput, writeOutput } from './stdio.ts';
+import { INPUT_DEADLINE_MS, readInput, writeOutput } from '../stdio.ts';
 
 /** A command hook. It always exits 0, because other codes make hosts block the call or show an error. */
 export async function runHook(host: string): Promise<void> {

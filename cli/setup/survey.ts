@@ -1,4 +1,5 @@
 import { livePacks, readState } from '../../core/installation/state.ts';
+import { sentence } from '../../core/text/words.ts';
 import { choosePlacements } from '../../engines/install/plan/hosts.ts';
 import { shippedPacks } from '../../engines/replay/contenders.ts';
 import { HOST_DEFAULT } from '../../engines/replay/pricing.ts';
@@ -7,7 +8,7 @@ import type { Net } from '../../engines/replay/saving.ts';
 import type { Scope } from '../../engines/usage/sources/scope.ts';
 import { hosts as allHosts, hostNamed } from '../../hosts/registry.ts';
 import { billLine, outcomeText, pricedAsText, shortenedText } from '../views/replay.ts';
-import { paint, sentence, wrap } from '../views/text.ts';
+import { paint, wrap } from '../views/text.ts';
 import { nothingFoundLines, skippedLines } from '../views/usage/sources.ts';
 import { type Offer, offersOf } from './offers.ts';
 

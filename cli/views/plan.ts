@@ -1,9 +1,10 @@
 import { fingerprintOf } from '../../core/installation/signature.ts';
 import { listIfPresent } from '../../core/system/files/read.ts';
 import type { Home } from '../../core/system/home.ts';
+import { sizeText } from '../../core/text/words.ts';
 import { newDisclosures, type Plan } from '../../engines/install/plan/plan.ts';
 import { describeSource } from '../../engines/install/source/read.ts';
-import { paint, shortPath, sizeText, wrap } from './text.ts';
+import { paint, shortPath, wrap } from './text.ts';
 
 function packChanges({ before, after }: Plan): { name: string; from?: string; to?: string }[] {
   return [...new Set([...Object.keys(before.packs), ...Object.keys(after.packs)])].flatMap((name) => {

@@ -1,5 +1,5 @@
+import { sizeText } from '../../core/text/words.ts';
 import type { Progress } from '../../engines/context.ts';
-import { sizeText } from './text.ts';
 
 const BAR_WIDTH = 24;
 const REDRAW_MS = 80;

@@ -1,4 +1,5 @@
 import { counted } from '../../core/kernel/text.ts';
+import { sentence, sizeText } from '../../core/text/words.ts';
 import { HOST_DEFAULT } from '../../engines/replay/pricing.ts';
 import type { Replay, Savings } from '../../engines/replay/replay.ts';
 import type { Judged, Net, Saving, Verdict } from '../../engines/replay/saving.ts';
@@ -6,7 +7,7 @@ import type { Unmeasured } from '../../engines/replay/unmeasured.ts';
 import { MIN_SESSIONS } from '../../engines/statistics.ts';
 import { dollars, percent, range, tokens } from './figures.ts';
 import { table } from './table.ts';
-import { paint, sentence, sizeText, wrap } from './text.ts';
+import { paint, wrap } from './text.ts';
 import { unpricedLines } from './usage/sources.ts';
 
 /** A cache model that is further off than this does not fit the transcripts. */

@@ -1,9 +1,10 @@
 import { grouped } from '../../core/kernel/text.ts';
+import { listed, sentence } from '../../core/text/words.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
 import type { HostStatus, PackStatus } from '../../engines/health/status/status.ts';
 import type { Verdict } from '../../engines/health/status/verdict.ts';
 import { hostNamed } from '../../hosts/registry.ts';
-import { listed, paint, printable, sentence, wrap } from './text.ts';
+import { paint, printable, wrap } from './text.ts';
 
 const COLOURS = { working: 'green', degraded: 'yellow', inert: 'red', 'not-installed': 'dim' } as const;
 /** How many verdicts need no summary. */

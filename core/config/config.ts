@@ -5,6 +5,7 @@ import { ToolkitError } from '../errors.ts';
 import { readIfPresent } from '../system/files/read.ts';
 import type { Env, Home } from '../system/home.ts';
 import { parentsOf } from '../system/project.ts';
+import { isTable } from '../text/table.ts';
 import { validate } from '../text/validate.ts';
 import { envNameOf, fromText, onlyRestricts, partsOf, type Setting } from './setting.ts';
 import { type Trust, trustFile, trustIn } from './trust.ts';
@@ -134,10 +135,6 @@ function valueAt(table: Layer['table'], key: string): unknown {
     return (rest.length > 0 && isTable(inner) ? within(inner, rest) : undefined) ?? at[[first, ...rest].join('.')];
   };
   return within(table, partsOf(key));
-}
-
-export function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
 function keysOf(table: Record<string, unknown>, known: readonly Setting[], prefix = ''): string[] {

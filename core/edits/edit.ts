@@ -1,6 +1,6 @@
 import * as v from 'valibot';
-import { isTable } from '../config/config.ts';
 import { ToolkitError } from '../errors.ts';
+import { isTable } from '../text/table.ts';
 
 export const FormatNameSchema = v.picklist(['json', 'jsonc', 'toml', 'lines', 'file']);
 

@@ -1,7 +1,8 @@
 // Machines that share a settings file share some entries in it too. Each notes in the file which ones it uses, so
 // that the last to leave takes an entry out.
-import { isTable } from '../config/config.ts';
+
 import { crypto } from '../system/builtins.ts';
+import { isTable } from '../text/table.ts';
 import { type Edit, valueIn } from './edit.ts';
 import type { Applied } from './ledger.ts';
 

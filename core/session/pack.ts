@@ -1,26 +1,13 @@
-import type { Config } from '../config/config.ts';
 import type { Setting } from '../config/setting.ts';
 import type { Feature } from '../kernel/feature.ts';
 import type { FoldEvent, HistoryPolicy } from '../kernel/history-policy.ts';
 import type { KeptDatabase } from '../store/kept-database.ts';
-import type { Store } from '../store/store.ts';
 import type { Home } from '../system/home.ts';
 import type { RequestEvent } from '../transcripts/events.ts';
+import type { PackContext } from './context.ts';
 import type { Lifecycle } from './lifecycle.ts';
 import type { PackReplay } from './replay.ts';
 import type { PackTool } from './tool.ts';
-
-export interface PackContext {
-  home: Home;
-  project: string;
-  config: Config;
-  /** Set during a probe: a folder that is thrown away after it, for what a pack would write to its own. */
-  scratch?: string;
-  /** Opens the shared database on first use. */
-  store(): Store;
-  /** The host that started this MCP server, if it is one that we know. */
-  host?: string;
-}
 
 /** A fault in what the user has given a pack, such as a bad rule. `status` shows the pack as degraded. */
 export interface Finding {

@@ -3,7 +3,7 @@ import { exclusionsIn } from '../config/switches.ts';
 import type { Ports } from '../kernel/dispatch.ts';
 import type { HistoryPorts } from '../kernel/edit-history.ts';
 import { loadTokenCounter } from '../tokens/count.ts';
-import type { PackContext } from './pack.ts';
+import type { PackContext } from './context.ts';
 import { recordChanges } from './recording.ts';
 
 const elapsed = (): number => Number(process.hrtime.bigint()) / 1e6;

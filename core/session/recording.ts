@@ -9,7 +9,7 @@ import type { HistoryEvent } from '../kernel/history-policy.ts';
 import type { Store } from '../store/store.ts';
 import type { TraceTexts } from '../store/trace-entry.ts';
 import { traceRulesOf } from '../store/trace-rules.ts';
-import type { PackContext } from './pack.ts';
+import type { PackContext } from './context.ts';
 
 /** What was at work on an event. */
 interface Lineup {

@@ -1,13 +1,5 @@
 import type * as v from 'valibot';
-import type { PackContext } from './pack.ts';
-
-export const SERVER_NAME = 'toolkit';
-
-/** Hosts call this tool as a warm hook. It is never listed, so the model neither sees it nor pays for it. */
-export const HOOK_TOOL = 'hook';
-
-/** Names the project, for a host that starts the server in another folder. */
-export const WORKSPACE_VARIABLE = 'TOOLKIT_WORKSPACE';
+import type { PackContext } from './context.ts';
 
 /** A tool that a pack offers through the MCP server. */
 export interface PackTool<Input = unknown> {

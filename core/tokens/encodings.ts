@@ -1,4 +1,3 @@
-import type { Encoding } from './count.ts';
 import { tableOf } from './vocabulary.ts';
 
 const RANKS = {
@@ -7,7 +6,7 @@ const RANKS = {
 };
 
 /** The pattern that splits text into pieces, on a line of its own, and then the vocabulary's table. */
-export async function compileEncoding(encoding: Encoding): Promise<Buffer> {
+export async function compileEncoding(encoding: keyof typeof RANKS): Promise<Buffer> {
   const { bpe_ranks, pat_str } = (await RANKS[encoding]()).default;
   return Buffer.concat([Buffer.from(`${pat_str}\n`), tableOf(bpe_ranks)]);
 }

@@ -1,6 +1,6 @@
+import { SERVER_NAME } from '../installation/server-names.ts';
 import type { ToolCall, ToolKind } from '../kernel/events.ts';
 import { headOf } from '../kernel/text.ts';
-import { SERVER_NAME } from '../session/tool.ts';
 import type { JsonSpan } from '../text/json-span.ts';
 
 /** A request does not say which program sent it, so tools are told apart by the names that agents give them. */

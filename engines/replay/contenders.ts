@@ -1,16 +1,18 @@
 import type { Manifest } from '../../core/installation/manifest.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import type { Feature } from '../../core/kernel/feature.ts';
 import { byteLength } from '../../core/kernel/text.ts';
-import type { PackCode, PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
+import { listingOf } from '../../core/session/listing.ts';
+import type { PackCode } from '../../core/session/pack.ts';
 import type { BackOffRule, PackReplay, ReplayPolicy } from '../../core/session/replay.ts';
-import { type PackTool, SERVER_NAME } from '../../core/session/tool.ts';
+import type { PackTool } from '../../core/session/tool.ts';
 import { retentionOf } from '../../core/store/retention.ts';
 import { Store } from '../../core/store/store.ts';
 import { sum } from '../../core/sum.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import type { Context } from '../context.ts';
 import { openRelease } from '../install/source/release.ts';
-import { listingOf } from '../serve/mcp.ts';
 import { Lane } from './lane.ts';
 
 export interface Pack {

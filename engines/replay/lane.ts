@@ -5,7 +5,7 @@ import { dispatch, type Outcome, type Ports } from '../../core/kernel/dispatch.t
 import type { AgentEvent, Origin } from '../../core/kernel/events.ts';
 import type { Feature } from '../../core/kernel/feature.ts';
 import { byteLength } from '../../core/kernel/text.ts';
-import type { PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
 import type { ResultEvent } from '../../core/transcripts/events.ts';
 import { heldTo } from '../../hosts/capabilities.ts';

@@ -1,8 +1,8 @@
-import { type CallToolResult, type Tool as ListedTool, Server } from '@modelcontextprotocol/server';
-import { toJsonSchema } from '@valibot/to-json-schema';
+import { type CallToolResult, Server } from '@modelcontextprotocol/server';
 import { explanationOf } from '../../core/errors.ts';
+import { HOOK_TOOL, SERVER_NAME } from '../../core/installation/server-names.ts';
+import { listingOf } from '../../core/session/listing.ts';
 import type { PackSession } from '../../core/session/session.ts';
-import { HOOK_TOOL, type PackTool, SERVER_NAME } from '../../core/session/tool.ts';
 import { unknownTool } from '../../core/text/tool-results.ts';
 import { validate } from '../../core/text/validate.ts';
 import { hosts } from '../../hosts/registry.ts';
@@ -30,7 +30,9 @@ async function callTool(session: PackSession, name: string, input: unknown): Pro
     const tools = await session.tools();
     const tool = tools.find((one) => one.name === name);
     if (!tool) throw unknownTool(name, tools);
-    return textResult(await tool.call(validate(tool.input, input, `The input of ${name}`), session.context));
+    const { context } = session;
+    const answerRoom = hosts[context.host ?? '']?.capabilities.answerRoom;
+    return textResult(await tool.call(validate(tool.input, input, `The input of ${name}`), { ...context, answerRoom }));
   } catch (error) {
     return { ...textResult(explanationOf(error)), isError: true };
   }
@@ -38,20 +40,4 @@ async function callTool(session: PackSession, name: string, input: unknown): Pro
 
 function textResult(text: string): CallToolResult {
   return { content: [{ type: 'text', text: text.toWellFormed() }] };
-}
-
-export function listingOf(tool: PackTool): ListedTool {
-  const { $schema: _dialect, ...inputSchema } = toJsonSchema(tool.input, { errorMode: 'ignore' });
-  return {
-    name: tool.name,
-    description: tool.description,
-    inputSchema: inputSchema as ListedTool['inputSchema'],
-    // Unless it says otherwise, a tool that writes is taken to destroy. None of ours can delete anything.
-    annotations: {
-      readOnlyHint: tool.readOnly,
-      ...(!tool.readOnly && { destructiveHint: false }),
-      openWorldHint: false,
-    },
-    _meta: { 'anthropic/alwaysLoad': tool.alwaysLoad, 'anthropic/maxResultSizeChars': tool.maxCharacters },
-  };
 }

@@ -1,5 +1,5 @@
 import { Config } from '../../core/config/config.ts';
-import type { PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
 import type { Store } from '../../core/store/store.ts';
 import type { TraceEntry, TraceTexts } from '../../core/store/trace-entry.ts';
 import { packLoaders } from '../../packs/registry.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as v from 'valibot';
 import type { Edit } from '../../core/edits/edit.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import { decodeText, readIfPresent } from '../../core/system/files/read.ts';
 import { ASK_ADMINISTRATOR } from '../common/layers.ts';
 import type { Blocker } from '../host.ts';

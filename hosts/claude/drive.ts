@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import * as v from 'valibot';
 import { ToolkitError } from '../../core/errors.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import { validateJson } from '../../core/text/validate.ts';
 import { runCommandHook } from '../command-hook.ts';
 import { type Command, isOurCommandLine, throughShell } from '../common/command-line.ts';

@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import * as v from 'valibot';
 import { lenient } from '../../core/text/validate.ts';
 import { readLayers } from '../common/layers.ts';
-import type { Paths } from '../host.ts';
+import type { Paths } from '../paths.ts';
 
 /** The plans whose administrators can set rules on Anthropic's server. */
 const MANAGED_PLAN = /team|enterprise/i;

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import type { Edit } from '../../core/edits/edit.ts';
 import { lenient } from '../../core/text/validate.ts';
 import { readLayers } from '../common/layers.ts';
-import type { Paths } from '../host.ts';
+import type { Paths } from '../paths.ts';
 import type { StatusLineSetup } from '../status-line.ts';
 import { layersFor, readSettings } from './settings.ts';
 import { ourLine, usersPart } from './status-line-command.ts';

@@ -1,6 +1,6 @@
 import type { Edit } from '../../core/edits/edit.ts';
+import { HOOK_TOOL, SERVER_NAME } from '../../core/installation/server-names.ts';
 import { EVENT_TYPES, type EventType } from '../../core/kernel/events.ts';
-import { HOOK_TOOL, SERVER_NAME } from '../../core/session/tool.ts';
 import { type Command, commandLine, ourCommandLine } from '../common/command-line.ts';
 import { groupedHook, type Trigger } from '../common/hook-groups.ts';
 import { listedServer } from '../common/server-edit.ts';

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { covers, type Edit } from '../../core/edits/edit.ts';
-import { HOOK_TOOL, SERVER_NAME } from '../../core/session/tool.ts';
+import { HOOK_TOOL, SERVER_NAME } from '../../core/installation/server-names.ts';
 import { ASK_ADMINISTRATOR } from '../common/layers.ts';
 import { unreadable } from '../common/unreadable.ts';
 import type { Blocker } from '../host.ts';

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as v from 'valibot';
 import { ToolkitError } from '../../core/errors.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import { scratchFolder } from '../../core/system/files/scratch.ts';
 import { validateJson } from '../../core/text/validate.ts';
 import { hooksMatching } from '../common/hook-groups.ts';

@@ -1,6 +1,6 @@
 import type { Edit } from '../../core/edits/edit.ts';
 import type { Route } from '../../core/installation/relay.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import type { Home } from '../../core/system/home.ts';
 import { undoBaseUrl } from '../common/way-out.ts';
 import { envFile, MARK } from './env-file.ts';

@@ -2,7 +2,7 @@ import { parse } from 'smol-toml';
 import * as v from 'valibot';
 import type { Edit } from '../../core/edits/edit.ts';
 import { type Access, isTrustFile, type Route } from '../../core/installation/relay.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import type { Env, Home } from '../../core/system/home.ts';
 import { networkOf } from '../../core/system/network/proxies.ts';
 import { lenient } from '../../core/text/validate.ts';

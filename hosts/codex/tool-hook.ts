@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import type { AgentEvent, Origin, ToolCall, ToolKind } from '../../core/kernel/events.ts';
 import { byteLength } from '../../core/kernel/text.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
 import { keepFresh } from '../../core/system/files/fresh.ts';
 import type { Env } from '../../core/system/home.ts';
 import { NOT_TEXT, type Reading, readMcpResult } from '../common/mcp-result.ts';

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as v from 'valibot';
-import { isTable } from '../../core/config/config.ts';
 import { covers, type Edit } from '../../core/edits/edit.ts';
 import { digestOf } from '../../core/system/files/digest.ts';
+import { isTable } from '../../core/text/table.ts';
 import { hooksIn, type PlacedHook } from '../common/hook-groups.ts';
 import { readLayers } from '../common/layers.ts';
 import type { Settings } from './settings.ts';

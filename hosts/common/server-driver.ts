@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { valueIn } from '../../core/edits/edit.ts';
 import { ToolkitError } from '../../core/errors.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import { connectToServer, type ServerCommand, type ServerConnection } from '../../core/system/mcp-client.ts';
 import { validate } from '../../core/text/validate.ts';
 import type { DriveOptions, Driver } from '../host.ts';

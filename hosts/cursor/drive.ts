@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { WORKSPACE_VARIABLE } from '../../core/session/tool.ts';
+import { WORKSPACE_VARIABLE } from '../../core/installation/server-names.ts';
 import { validate, validateJson } from '../../core/text/validate.ts';
 import { driveServer, serverEntry } from '../common/server-driver.ts';
 import { runOurHook } from '../common/shell-hook.ts';

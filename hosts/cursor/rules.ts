@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import { lenient } from '../../core/text/validate.ts';
 import { names, readLayers, wildcardMatches } from '../common/layers.ts';
 

@@ -1,8 +1,8 @@
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import type { Edit } from '../../core/edits/edit.ts';
+import { SERVER_NAME, WORKSPACE_VARIABLE } from '../../core/installation/server-names.ts';
 import type { EventType } from '../../core/kernel/events.ts';
-import { SERVER_NAME, WORKSPACE_VARIABLE } from '../../core/session/tool.ts';
 import { commandLine, ourCommandLine } from '../common/command-line.ts';
 import type { Trigger } from '../common/hook-groups.ts';
 import { readLayers } from '../common/layers.ts';

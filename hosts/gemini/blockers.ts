@@ -2,7 +2,7 @@ import { dirname, join, sep } from 'node:path';
 import { parse, stripComments } from 'jsonc-parser';
 import * as v from 'valibot';
 import type { Edit } from '../../core/edits/edit.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import { lenient } from '../../core/text/validate.ts';
 import { ASK_ADMINISTRATOR, readLayers } from '../common/layers.ts';
 import { unreadable } from '../common/unreadable.ts';

@@ -1,5 +1,5 @@
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import type { ToolCall, ToolKind } from '../../core/kernel/events.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
 import { subjectOf } from '../common/subject.ts';
 
 const KINDS = new Map<string, ToolKind>([

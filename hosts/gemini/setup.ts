@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import * as v from 'valibot';
 import { which } from '../../core/system/which.ts';
-import type { HostSetup, Paths } from '../host.ts';
+import type { HostSetup } from '../host.ts';
+import type { Paths } from '../paths.ts';
 import { blockers } from './blockers.ts';
 import { configDir, type GeminiPaths, locate } from './paths.ts';
 import { edits, hookEdit, serverEdit } from './wiring.ts';

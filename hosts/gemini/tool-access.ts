@@ -1,4 +1,4 @@
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import { wildcardMatches } from '../common/layers.ts';
 import { OUR_PREFIX } from './calls.ts';
 import { policyAgainst, policyTiers, readPolicies } from './policies.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Edit } from '../../core/edits/edit.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import type { EventType } from '../../core/kernel/events.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
 import { commandLine, ourCommandLine } from '../common/command-line.ts';
 import { groupedHook, type Trigger } from '../common/hook-groups.ts';
 import { listedServer } from '../common/server-edit.ts';

@@ -1,6 +1,6 @@
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import { lenient } from '../../core/text/validate.ts';
 import { readLayers } from '../common/layers.ts';
 import type { Blocker } from '../host.ts';

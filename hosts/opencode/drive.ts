@@ -2,7 +2,7 @@ import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process'
 import { once } from 'node:events';
 import { compileFunction } from 'node:vm';
 import * as v from 'valibot';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import { validate } from '../../core/text/validate.ts';
 import { driveServer } from '../common/server-driver.ts';
 import type { DriveOptions, Driver } from '../host.ts';

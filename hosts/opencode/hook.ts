@@ -1,7 +1,7 @@
 import * as v from 'valibot';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import type { Outcome } from '../../core/kernel/dispatch.ts';
 import { type AgentEvent, type Origin, SESSION_SOURCES } from '../../core/kernel/events.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
 import { lenient } from '../../core/text/validate.ts';
 import type { Exchange, HookAdapter } from '../host.ts';
 import { callOf } from './calls.ts';

@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import { wildcardMatches } from '../common/layers.ts';
 
 export const RuleSchema = v.object({ permission: v.string(), pattern: v.string(), action: v.string() });

@@ -1,4 +1,4 @@
-import { HOOK_TOOL, SERVER_NAME } from '../../core/session/tool.ts';
+import { HOOK_TOOL, SERVER_NAME } from '../../core/installation/server-names.ts';
 import { HOOK_SECONDS, OUR_FILE, type Wiring } from '../host.ts';
 
 export const PLUGIN_MARK = `// ${OUR_FILE}`;

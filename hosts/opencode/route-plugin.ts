@@ -4,7 +4,7 @@ import type { Access, Route } from '../../core/installation/relay.ts';
 import { readIfPresent } from '../../core/system/files/read.ts';
 import { namesIn } from '../common/layers.ts';
 import { LOOPBACK } from '../common/network.ts';
-import type { Paths } from '../host.ts';
+import type { Paths } from '../paths.ts';
 import { PLUGIN_MARK } from './plugin.ts';
 
 const PREFIX = 'toolkit-route-';

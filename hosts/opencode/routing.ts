@@ -10,7 +10,7 @@ import { lenient } from '../../core/text/validate.ts';
 import { ENDPOINTS, type Endpoints } from '../../core/wires/providers.ts';
 import { readLayers } from '../common/layers.ts';
 import { obstacleIn } from '../common/network.ts';
-import type { Paths } from '../host.ts';
+import type { Paths } from '../paths.ts';
 import { headerOf, type Routing, type Traffic, type Ways } from '../routing.ts';
 import { configLayers } from './paths.ts';
 import { pluggedUrl, routePluginEdit } from './route-plugin.ts';

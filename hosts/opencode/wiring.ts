@@ -1,5 +1,5 @@
 import type { Edit } from '../../core/edits/edit.ts';
-import { SERVER_NAME } from '../../core/session/tool.ts';
+import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import type { Program, Wiring } from '../host.ts';
 import type { OpenCodePaths } from './paths.ts';
 import { PLUGIN_MARK, pluginText } from './plugin.ts';

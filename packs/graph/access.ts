@@ -1,7 +1,7 @@
 import { basename, join, resolve } from 'node:path';
 import { ToolkitError } from '../../core/errors.ts';
 import { pathWithin } from '../../core/system/files/paths.ts';
-import type { ReadDenial } from '../../hosts/read-rules.ts';
+import type { ReadDenial } from '../../hosts/read-denial.ts';
 import { realPathOf } from './files/root.ts';
 import { withoutSecrets } from './files/secrets.ts';
 import { type SkipReason, skipByName, skipByText } from './files/skip.ts';

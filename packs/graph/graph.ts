@@ -4,7 +4,7 @@ import type { Config } from '../../core/config/config.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Env, Home } from '../../core/system/home.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
-import { loadReadDenial, type ReadDenial } from '../../hosts/read-rules.ts';
+import { loadReadDenial, type ReadDenial } from '../../hosts/read-denial.ts';
 import { Access } from './access.ts';
 import type { Answer, Draft } from './answers/answer.ts';
 import { answerCallers } from './answers/callers.ts';

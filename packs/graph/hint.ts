@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Feature } from '../../core/kernel/feature.ts';
 import { grouped } from '../../core/kernel/text.ts';
-import type { PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
 import { connect } from '../../core/store/database.ts';
 import { pathWithin } from '../../core/system/files/paths.ts';
 import { realPathOf } from './files/root.ts';

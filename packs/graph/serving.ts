@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { Config } from '../../core/config/config.ts';
 import { installedFile } from '../../core/installation/pack-files.ts';
 import { livePacks, readState } from '../../core/installation/state.ts';
-import type { PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
 import { keepFresh } from '../../core/system/files/fresh.ts';
 import { keepHeap } from '../../core/system/heap.ts';
 import { type Env, Home } from '../../core/system/home.ts';

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import { byteLength } from '../../core/kernel/text.ts';
-import type { PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
 import { defineTool, type PackTool } from '../../core/session/tool.ts';
 import type { Graph, Reply } from './graph.ts';
 import { ContextRequest, ReadRequest, SearchRequest, SymbolRequest } from './requests.ts';

@@ -1,7 +1,7 @@
 import { counted, grouped } from '../../core/kernel/text.ts';
-import type { PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
+import { listingOf } from '../../core/session/listing.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
-import { listingOf } from '../../engines/serve/mcp.ts';
 import { tools } from './tools.ts';
 
 /** For `stats --pack graph`: the calls that the tools got, beside what it costs to offer them. */

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
 import { decodeText, readIfPresent } from '../../core/system/files/read.ts';
 import { ruleFiles, ruleFolders } from './filter/rules/files.ts';
 import { chosenModes } from './inject/modes.ts';

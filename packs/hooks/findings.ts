@@ -1,4 +1,5 @@
-import type { Finding, PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
+import type { Finding } from '../../core/session/pack.ts';
 import { tryExamples } from './filter/rules/examples.ts';
 import { watchRules } from './filter/rules/files.ts';
 import { modeFindings } from './inject/findings.ts';

@@ -1,4 +1,4 @@
-import type { PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
 import { latestCheckpointText } from './checkpoint/render.ts';
 import { CHECKPOINT_ID } from './checkpoint/stored.ts';
 import { save } from './notes/changes.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
 
 export type Place = Pick<PackContext, 'home' | 'project' | 'scratch'>;
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Feature } from '../../core/kernel/feature.ts';
-import type { PackCode, PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
+import type { PackCode } from '../../core/session/pack.ts';
 import { databasePath } from './location.ts';
 import { checkpointDays, settings } from './settings.ts';
 

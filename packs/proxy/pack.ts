@@ -1,6 +1,7 @@
 import { exclusionsIn } from '../../core/config/switches.ts';
 import type { Feature } from '../../core/kernel/feature.ts';
-import type { PackCode, PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
+import type { PackCode } from '../../core/session/pack.ts';
 import { toonFeature } from './first-sight/toon-feature.ts';
 import { PACK } from './name.ts';
 import { rulesOf, service, settings, toon } from './settings.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { tokens } from '../../cli/views/figures.ts';
-import { sizeText } from '../../cli/views/text.ts';
+import { sizeText } from '../../core/text/words.ts';
 
 test('a figure that rounds up to a thousand takes the next unit', () => {
   expect([9999, 999_949, 999_950, 999_950_000, -999_950].map(tokens).join(' ')).toBe('9,999 999.9K 1.0M 1.0B -1.0M');

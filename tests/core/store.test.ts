@@ -9,6 +9,7 @@ import { expand } from '../../core/store/expand.ts';
 import { migrations } from '../../core/store/migrations.ts';
 import { Store, storePath } from '../../core/store/store.ts';
 import { Home } from '../../core/system/home.ts';
+import { hosts } from '../../hosts/registry.ts';
 
 const owner = { project: '/a', pack: 'hooks', subject: 'make' };
 const newHome = () => new Home(mkdtempSync(join(tmpdir(), 'data-')));
@@ -99,7 +100,10 @@ test('under OpenCode, expand answers in parts that the host leaves uncut, and th
   const id = archive.put(Buffer.from(original), owner);
   let [joined, offset] = ['', 0];
   while (!Number.isNaN(offset)) {
-    const answer = await expandTool.call({ id, offset }, { store: () => store, project: '/a', host: 'opencode' });
+    const answer = await expandTool.call(
+      { id, offset },
+      { store: () => store, project: '/a', answerRoom: hosts.opencode.capabilities.answerRoom },
+    );
     expect([Buffer.byteLength(answer) <= 50 * 1024, answer.split('\n').length <= 2000]).toEqual([true, true]);
     const [page, next] = answer.split(/\n\[toolkit: .* offset (\d+)\]$/);
     [joined, offset] = [joined + page, Number(next)];

@@ -2,8 +2,8 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync
 import { dirname, join } from 'node:path';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
+import { listingOf } from '../../core/session/listing.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
-import { listingOf } from '../../engines/serve/mcp.ts';
 import { getAnswer, saveAnswer, searchAnswer } from '../../packs/memory/answers.ts';
 import { databasePath } from '../../packs/memory/location.ts';
 import { edit, forget, save } from '../../packs/memory/notes/changes.ts';

@@ -12,7 +12,8 @@ export class ConfigTrust extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(ConfigTrust);
-    const { contentLines, contentOf, trustContent, waitingIn } = await import('../../../engines/trust.ts');
+    const { contentLines } = await import('../../views/trust.ts');
+    const { contentOf, trustContent, waitingIn } = await import('../../../engines/trust.ts');
     const { withLock } = await import('../../../engines/install/apply/lock.ts');
     const { project } = this.context;
     const content = await contentOf(this.context);

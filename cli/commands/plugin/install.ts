@@ -1,8 +1,9 @@
 import { Args, Flags } from '@oclif/core';
+import { listed } from '../../../core/text/words.ts';
 import { hostNamed, hosts } from '../../../hosts/registry.ts';
 import { pathAdvice } from '../../views/invocation.ts';
 import { planJson } from '../../views/plan.ts';
-import { listed, wrap } from '../../views/text.ts';
+import { wrap } from '../../views/text.ts';
 import { changeFlags, fromFlag, ToolkitCommand, trustFlag } from '../base.ts';
 import { packNames, packSpec } from './pack-names.ts';
 

@@ -13,7 +13,8 @@ export class PluginStatus extends ToolkitCommand {
     const packs = await statusOf(this.context);
     if (!packs.every(isHealthy)) process.exitCode = 1;
     this.print(statusLines(packs));
-    const { untrustedIn, waitingLines } = await import('../../../engines/trust.ts');
+    const { waitingLines } = await import('../../views/trust.ts');
+    const { untrustedIn } = await import('../../../engines/trust.ts');
     const untrusted = await untrustedIn(this.context);
     this.print(waitingLines(this.context, untrusted));
     return { off: this.context.home.isOff, packs: statusJson(packs), untrusted };

@@ -61,7 +61,7 @@ export abstract class RepoCommand extends ToolkitCommand {
 
   /** An agent may run these commands, so a bundle holds nothing that a host keeps from its own read tool. */
   protected async denial(root: string): Promise<(path: string) => boolean> {
-    const { loadReadDenial } = await import('../../../hosts/read-rules.ts');
+    const { loadReadDenial } = await import('../../../hosts/read-denial.ts');
     const ruleAgainst = (await loadReadDenial([projectRoot(root)], this.context.env))();
     return (path) => ruleAgainst(path) !== undefined;
   }

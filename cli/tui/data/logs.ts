@@ -3,8 +3,8 @@ import type { Store } from '../../../core/store/store.ts';
 import { listIfPresent } from '../../../core/system/files/read.ts';
 import { lastLines } from '../../../core/system/files/tail.ts';
 import type { Home } from '../../../core/system/home.ts';
+import { sizeText } from '../../../core/text/words.ts';
 import type { Context } from '../../../engines/context.ts';
-import { sizeText } from '../../views/text.ts';
 import { fromStore } from './store.ts';
 
 const MOST_ENTRIES = 1000;

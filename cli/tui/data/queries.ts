@@ -1,7 +1,6 @@
 // What the dashboard can ask. The answers are worked out in other processes, so that no key waits for one.
 import type { Context } from '../../../engines/context.ts';
-
-export type Signal = 'transcripts' | 'records' | 'setup';
+import type { Signal } from './signals.ts';
 
 interface Query {
   /** The changes after which it is asked again. */

@@ -3,7 +3,6 @@ import { Config } from '../../../core/config/config.ts';
 import type { Context } from '../../../engines/context.ts';
 import { Sources } from '../../../engines/usage/sources/find.ts';
 import { logFiles } from './logs.ts';
-import type { Signal } from './queries.ts';
 
 /** Each changes when what it stands for has. */
 export type Signals = Record<Signal, string> & { isOff: boolean };
@@ -48,3 +47,5 @@ export async function signals(context: Context, { path }: { path?: string[] }): 
     isOff: home.isOff,
   };
 }
+
+export type Signal = 'transcripts' | 'records' | 'setup';

@@ -1,6 +1,7 @@
 import type { Step } from '../../../core/kernel/step.ts';
+import { sizeText } from '../../../core/text/words.ts';
 import { dollars } from '../../views/figures.ts';
-import { shortPath, sizeText } from '../../views/text.ts';
+import { shortPath } from '../../views/text.ts';
 import { clockOf, momentOf } from '../../views/time.ts';
 import type { Call } from '../data/calls.ts';
 import type { Feed } from '../data/feed.ts';

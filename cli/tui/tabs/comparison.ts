@@ -1,5 +1,5 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
-import { sizeText } from '../../views/text.ts';
+import { sizeText } from '../../../core/text/words.ts';
 import type { Call, Side, Sides } from '../data/calls.ts';
 import type { Feed } from '../data/feed.ts';
 import { beside, dim, halfOf, type Line, paragraph, type Size, span } from '../draw/line.ts';

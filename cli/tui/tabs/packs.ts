@@ -1,8 +1,9 @@
 import { messageOf } from '../../../core/errors.ts';
+import { sentence } from '../../../core/text/words.ts';
 import type { PackStatus } from '../../../engines/health/status/status.ts';
 import type { Verdict } from '../../../engines/health/status/verdict.ts';
 import { hosts } from '../../../hosts/registry.ts';
-import { sentence, shortPath } from '../../views/text.ts';
+import { shortPath } from '../../views/text.ts';
 import type { Feed } from '../data/feed.ts';
 import type { Switch } from '../data/switches.ts';
 import { cell, dim, type Line, paragraph, rule, type Size, span, type Tone } from '../draw/line.ts';

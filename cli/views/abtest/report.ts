@@ -1,11 +1,12 @@
 import { counted } from '../../../core/kernel/text.ts';
+import { sentence } from '../../../core/text/words.ts';
 import { chargedIn, isScored, pendingIn, type Results, type Run } from '../../../engines/abtest/results.ts';
 import type { Figure } from '../../../engines/abtest/score/figures.ts';
 import type { ArmReport, Comparison, Report } from '../../../engines/abtest/score/report.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import { dollars, percent } from '../figures.ts';
 import { table } from '../table.ts';
-import { paint, printable, sentence, wrap } from '../text.ts';
+import { paint, printable, wrap } from '../text.ts';
 
 const COLOURS = { keep: 'green', drop: 'red', 'cannot tell': 'yellow' } as const;
 const NOT_SCORED: Partial<Record<Run['outcome'], string>> = {

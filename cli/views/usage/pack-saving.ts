@@ -1,9 +1,10 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
+import { sizeText } from '../../../core/text/words.ts';
 import { type Carried, noneCarried, plus } from '../../../engines/usage/context/carried.ts';
 import type { PackSaving } from '../../../engines/usage/stats/pack-saving.ts';
 import { estimatedCost, percent, range, tokens } from '../figures.ts';
 import { type Sheet, sheetOf, table } from '../table.ts';
-import { sizeText, wrap } from '../text.ts';
+import { wrap } from '../text.ts';
 
 export function packSavingLines({
   name,

@@ -1,5 +1,5 @@
 import { ParseError } from 'toml-eslint-parser';
-import { isTable } from '../../config/config.ts';
+import { isTable } from '../../text/table.ts';
 import { covers, type Doc, type Edit, type Format, inUse, problemAt, valueIn } from '../edit.ts';
 import { eolOf, splice } from '../text.ts';
 import { isAt, type Outline, outlineOf, partsOf } from './outline.ts';

@@ -1,4 +1,4 @@
-import { isTable } from '../../config/config.ts';
+import { isTable } from '../../text/table.ts';
 import type { Scaffold } from '../edit.ts';
 import { addLines, lastLineEnd, lineEnd, removeLines, splice } from '../text.ts';
 import { type Entry, isAt, isWithin, type Outline, type Path, type Table } from './outline.ts';

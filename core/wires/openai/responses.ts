@@ -1,4 +1,4 @@
-import { SERVER_NAME } from '../../session/tool.ts';
+import { SERVER_NAME } from '../../installation/server-names.ts';
 import { type JsonSpan, scan } from '../../text/json-span.ts';
 import { isOurTool } from '../calls.ts';
 import { textOf } from '../content.ts';

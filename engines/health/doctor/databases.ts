@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { sizeText } from '../../../cli/views/text.ts';
 import { messageOf, nextStepFor, ToolkitError } from '../../../core/errors.ts';
 import { openDatabase } from '../../../core/store/database.ts';
 import { damageIn, type KeptDatabase } from '../../../core/store/kept-database.ts';
 import { keptStore } from '../../../core/store/kept-store.ts';
 import { openStore } from '../../../core/store/store.ts';
+import { sizeText } from '../../../core/text/words.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
 import { keptUsage } from '../../usage/sources/database.ts';

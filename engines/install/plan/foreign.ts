@@ -1,7 +1,7 @@
 import { gt } from 'semver';
 import { ToolkitError } from '../../../core/errors.ts';
+import { SERVER_NAME } from '../../../core/installation/server-names.ts';
 import type { PackRecord } from '../../../core/installation/state.ts';
-import { SERVER_NAME } from '../../../core/session/tool.ts';
 import type { Target } from '../../../core/system/targets.ts';
 import type { Context } from '../../context.ts';
 import { sourceFrom } from '../source/read.ts';

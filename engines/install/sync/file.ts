@@ -1,12 +1,12 @@
 import { dirname, resolve } from 'node:path';
 import * as v from 'valibot';
-import { isTable } from '../../../core/config/config.ts';
 import type { Setting } from '../../../core/config/setting.ts';
 import { parseToml } from '../../../core/edits/toml/parse.ts';
 import { ToolkitError } from '../../../core/errors.ts';
 import { PackNameSchema, VersionSchema } from '../../../core/installation/manifest.ts';
 import { parsePublicKey } from '../../../core/installation/signature.ts';
 import { exactText, readIfPresent } from '../../../core/system/files/read.ts';
+import { isTable } from '../../../core/text/table.ts';
 import { strictTable, validate, validateJson } from '../../../core/text/validate.ts';
 import { hosts } from '../../../hosts/registry.ts';
 import { keyFrom } from '../source/trust.ts';

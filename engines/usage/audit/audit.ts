@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
+import { SERVER_NAME } from '../../../core/installation/server-names.ts';
 import { contextOf } from '../../../core/prices/usage.ts';
-import { SERVER_NAME } from '../../../core/session/tool.ts';
 import { sum } from '../../../core/sum.ts';
 import { DAY_MS } from '../../../core/time.ts';
 import { type PromptItem, type PromptSources, promptText } from '../../../hosts/prompt.ts';

@@ -1,6 +1,6 @@
 import type { ToolResultEvent } from '../../../core/kernel/events.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
-import type { PackContext } from '../../../core/session/pack.ts';
+import type { PackContext } from '../../../core/session/context.ts';
 import { losslessOnly, maxBytes } from '../settings.ts';
 import { backOffs } from './back-off.ts';
 import { watchRules } from './rules/files.ts';

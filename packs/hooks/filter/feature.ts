@@ -1,7 +1,7 @@
 import type { ToolResultEvent } from '../../../core/kernel/events.ts';
 import type { Feature } from '../../../core/kernel/feature.ts';
 import { noticeIdIn } from '../../../core/kernel/notice.ts';
-import type { PackContext } from '../../../core/session/pack.ts';
+import type { PackContext } from '../../../core/session/context.ts';
 import type { Engine } from './engine.ts';
 
 /** Under this, no result could shrink by more than its notice and still say anything. */

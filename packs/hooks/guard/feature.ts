@@ -1,5 +1,5 @@
 import type { Feature } from '../../../core/kernel/feature.ts';
-import type { PackContext } from '../../../core/session/pack.ts';
+import type { PackContext } from '../../../core/session/context.ts';
 import { guardDeny, guardEnabled, guardWindow } from '../settings.ts';
 
 export function guardFeature({ config, store }: PackContext): Feature {

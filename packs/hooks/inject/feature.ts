@@ -1,6 +1,6 @@
 import { messageOf } from '../../../core/errors.ts';
 import type { Feature } from '../../../core/kernel/feature.ts';
-import type { PackContext } from '../../../core/session/pack.ts';
+import type { PackContext } from '../../../core/session/context.ts';
 import { chosenModes } from './modes.ts';
 
 export function injectFeature(context: PackContext): Feature<'session-start' | 'subagent-start'> {

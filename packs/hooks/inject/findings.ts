@@ -1,7 +1,8 @@
 import { injectBudget } from '../../../core/config/settings.ts';
 import { messageOf, nextStepFor } from '../../../core/errors.ts';
 import { inject } from '../../../core/kernel/inject.ts';
-import type { Finding, PackContext } from '../../../core/session/pack.ts';
+import type { PackContext } from '../../../core/session/context.ts';
+import type { Finding } from '../../../core/session/pack.ts';
 import { loadTokenCounter } from '../../../core/tokens/count.ts';
 import { chosenModes } from './modes.ts';
 

@@ -3,7 +3,7 @@ import type { EventOf, Origin } from '../../../core/kernel/events.ts';
 import type { Excludes } from '../../../core/kernel/exclusions.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
 import { counted } from '../../../core/kernel/text.ts';
-import type { PackContext } from '../../../core/session/pack.ts';
+import type { PackContext } from '../../../core/session/context.ts';
 import { transcriptReaders } from '../../../hosts/transcripts.ts';
 import { openMemory } from '../database.ts';
 import { HOOK_BUSY_MS } from '../recalled.ts';

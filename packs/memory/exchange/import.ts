@@ -1,7 +1,7 @@
 import * as v from 'valibot';
-import { isTable } from '../../../core/config/config.ts';
 import { ToolkitError } from '../../../core/errors.ts';
 import { counted } from '../../../core/kernel/text.ts';
+import { isTable } from '../../../core/text/table.ts';
 import { CHECKPOINT_ID } from '../checkpoint/stored.ts';
 import { compose, unusedId } from '../notes/changes.ts';
 import { type Note, USER } from '../notes/note.ts';

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { isTable } from '../../../core/config/config.ts';
 import { headOf } from '../../../core/kernel/text.ts';
 import { splitFrontMatter } from '../../../core/text/front-matter.ts';
+import { isTable } from '../../../core/text/table.ts';
 import type { Note } from '../notes/note.ts';
 import { rowOf } from './rows.ts';
 

@@ -2,7 +2,7 @@ import type { SessionStartEvent } from '../../../core/kernel/events.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
 import type { ContextItem } from '../../../core/kernel/inject.ts';
 import { counted, headOf } from '../../../core/kernel/text.ts';
-import type { PackContext } from '../../../core/session/pack.ts';
+import type { PackContext } from '../../../core/session/context.ts';
 import { CHECKPOINT_ID, Checkpoints } from '../checkpoint/stored.ts';
 import { HOOK_BUSY_MS, listed, priorityOf } from '../recalled.ts';
 import { recallTitles } from '../settings.ts';

@@ -1,7 +1,7 @@
 import type { Origin } from '../../../core/kernel/events.ts';
 import type { Step } from '../../../core/kernel/step.ts';
 import type { Usage } from '../../../core/prices/usage.ts';
-import type { PackContext } from '../../../core/session/pack.ts';
+import type { PackContext } from '../../../core/session/context.ts';
 import { traceRulesOf } from '../../../core/store/trace-rules.ts';
 import { recorded } from '../archive/recorded.ts';
 import { PACK } from '../name.ts';

@@ -1,5 +1,5 @@
 import { projectRuleFiles, projectRuleFolder, ruleFilesIn } from '../../../../core/config/trust.ts';
-import type { PackContext } from '../../../../core/session/pack.ts';
+import type { PackContext } from '../../../../core/session/context.ts';
 import { keepFresh } from '../../../../core/system/files/fresh.ts';
 import type { RuleBook } from './read.ts';
 

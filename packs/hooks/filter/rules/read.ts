@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
-import { isTable } from '../../../../core/config/config.ts';
 import { MAX_RULE_FILE_BYTES } from '../../../../core/config/trust.ts';
 import { readToml } from '../../../../core/edits/toml/parse.ts';
 import { messageOf, nextStepFor } from '../../../../core/errors.ts';
+import { isTable } from '../../../../core/text/table.ts';
 import { validate } from '../../../../core/text/validate.ts';
 import { compileRule, type Rule } from './compile.ts';
 import { FileSchema, RuleSchema } from './schema.ts';

@@ -1,13 +1,18 @@
-import { watchFile } from 'node:fs';
+import { existsSync, watchFile } from 'node:fs';
 import { PassThrough } from 'node:stream';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { announcePresence } from '../../core/installation/presence.ts';
-import { ownPacks } from '../../core/installation/state.ts';
-import type { PackSession } from '../../core/session/session.ts';
-import { keepHeap } from '../../core/system/heap.ts';
-import { readStamp } from '../../core/system/stamp.ts';
-import { sweepQuietly } from '../retention/sweep.ts';
-import { createServer } from './mcp.ts';
+import { announcePresence } from '../core/installation/presence.ts';
+import { WORKSPACE_VARIABLE } from '../core/installation/server-names.ts';
+import { ownPacks } from '../core/installation/state.ts';
+import { PackSession } from '../core/session/session.ts';
+import { withHome } from '../core/system/files/paths.ts';
+import { keepHeap } from '../core/system/heap.ts';
+import { Home } from '../core/system/home.ts';
+import { projectRoot } from '../core/system/project.ts';
+import { readStamp } from '../core/system/stamp.ts';
+import { sweepQuietly } from '../engines/retention/sweep.ts';
+import { createServer } from '../engines/serve/mcp.ts';
+import { packLoaders } from '../packs/registry.ts';
 
 /** Above what dispatch will look at, so that an oversized result is passed on rather than ending the server. */
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
@@ -18,7 +23,7 @@ const SWEEP_CHECK_MS = 3_600_000;
 const DRAIN_MS = 2000;
 
 /** Serves on stdio until the host goes away or the last pack is removed. */
-export async function serveStdio(session: PackSession): Promise<void> {
+async function serveStdio(session: PackSession): Promise<void> {
   let packs = installedPacks(session);
   // A host restarts a server that ends, so after a removal the installed binary has to decline.
   if (packs === '' && session.home.isRunningLauncher) {
@@ -65,4 +70,10 @@ function installedPacks(session: PackSession): string | undefined {
   } catch {
     return undefined;
   }
+}
+
+export function runServer(): Promise<void> {
+  const workspace = withHome(process.env[WORKSPACE_VARIABLE] ?? '');
+  const dir = workspace && existsSync(workspace) ? workspace : process.cwd();
+  return serveStdio(new PackSession(Home.locate(), projectRoot(dir), packLoaders));
 }

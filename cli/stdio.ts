@@ -1,7 +1,7 @@
 // Node's streams take a tenth of a command hook's time to load, so it reads and writes its descriptors directly.
 import { fstatSync, readSync, writeSync } from 'node:fs';
-import { codeOf } from '../../core/errors.ts';
-import { pause } from '../../core/system/pause.ts';
+import { codeOf } from '../core/errors.ts';
+import { pause } from '../core/system/pause.ts';
 
 /** How long a host may take to send the payload. One that leaves stdin open must not hang its agent. */
 export const INPUT_DEADLINE_MS = 1500;
