@@ -1,6 +1,6 @@
-import { shippedPacks } from '../../engines/replay/contenders.ts';
-import type { Scope } from '../../engines/usage/sources/scope.ts';
-import type { Stats } from '../../engines/usage/stats/stats.ts';
+import { shippedPacks } from '../../engines/replay/variants.ts';
+import type { ReportScope } from '../../engines/usage/sources/scope.ts';
+import type { UsageStats } from '../../engines/usage/stats/stats.ts';
 import { checkDestination, savePage } from './destination.ts';
 import { gatherFacts } from './facts/facts.ts';
 import { withoutText } from './facts/without-text.ts';
@@ -13,7 +13,10 @@ export interface ReportOptions {
   replace: boolean;
 }
 
-export async function writeReport(scope: Scope, { file, includesText, replace }: ReportOptions): Promise<Stats> {
+export async function writeReport(
+  scope: ReportScope,
+  { file, includesText, replace }: ReportOptions,
+): Promise<UsageStats> {
   checkDestination(file, replace);
   const facts = await gatherFacts(scope, await shippedPacks(scope.context));
   savePage(file, pageOf(includesText ? facts : withoutText(facts)));

@@ -1,6 +1,6 @@
-import type { Pack } from '../../engines/replay/contenders.ts';
-import type { Replay } from '../../engines/replay/replay.ts';
+import type { ReplayReport } from '../../engines/replay/replay.ts';
 import type { Net } from '../../engines/replay/saving.ts';
+import type { ShippedPack } from '../../engines/replay/variants.ts';
 import { outcomeText } from '../views/replay.ts';
 
 export interface Offer {
@@ -19,7 +19,7 @@ export interface Offer {
  * A pack is suggested if it would save money on today's default models, after likely re-reads, and has not failed its kill
  * number. With no history to go by, only the first pack is, which asks least of the user.
  */
-export function offersOf(packs: readonly Pack[], report: Replay, installed: ReadonlySet<string>): Offer[] {
+export function offersOf(packs: readonly ShippedPack[], report: ReplayReport, installed: ReadonlySet<string>): Offer[] {
   const hasHistory = report.billed.requests > 0;
   return packs.map(({ manifest: { name, description } }, at) => {
     const offer = { name, description, installed: installed.has(name) };

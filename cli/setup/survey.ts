@@ -1,11 +1,11 @@
 import { livePacks, readState } from '../../core/installation/state.ts';
 import { sentence } from '../../core/text/words.ts';
 import { choosePlacements } from '../../engines/install/plan/hosts.ts';
-import { shippedPacks } from '../../engines/replay/contenders.ts';
 import { HOST_DEFAULT } from '../../engines/replay/pricing.ts';
 import { replay } from '../../engines/replay/replay.ts';
 import type { Net } from '../../engines/replay/saving.ts';
-import type { Scope } from '../../engines/usage/sources/scope.ts';
+import { shippedPacks } from '../../engines/replay/variants.ts';
+import type { ReportScope } from '../../engines/usage/sources/scope.ts';
 import { hosts as allHosts, hostNamed } from '../../hosts/registry.ts';
 import { billLine, outcomeText, pricedAsText, shortenedText } from '../views/replay.ts';
 import { paint, wrap } from '../views/text.ts';
@@ -14,7 +14,7 @@ import { type Offer, offersOf } from './offers.ts';
 
 /** Finds the hosts, replays their history, and prints each step as it ends. It changes nothing. */
 export async function survey(
-  scope: Scope,
+  scope: ReportScope,
   print: (lines: string[]) => void,
 ): Promise<{ hosts: string[]; offers: Offer[]; net: Net | null }> {
   const { context } = scope;

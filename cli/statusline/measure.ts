@@ -4,9 +4,9 @@ import { announcePresence } from '../../core/installation/presence.ts';
 import { storeExists } from '../../core/store/store.ts';
 import { listIfPresent } from '../../core/system/files/read.ts';
 import { DAY_MS } from '../../core/time.ts';
+import { netSaving } from '../../engines/replay/recorded/net-saving.ts';
 import { readHistory } from '../../engines/usage/context/history.ts';
 import { openScope } from '../../engines/usage/sources/scope.ts';
-import { netSaving } from '../../engines/usage/stats/net-saving.ts';
 import { createContext } from '../context.ts';
 import { isSessionId, notesFolder, writeNote } from './saving.ts';
 

@@ -1,8 +1,8 @@
 import { counted } from '../../core/kernel/text.ts';
 import { sentence, sizeText } from '../../core/text/words.ts';
 import { HOST_DEFAULT } from '../../engines/replay/pricing.ts';
-import type { Replay, Savings } from '../../engines/replay/replay.ts';
-import type { Judged, Net, Saving, Verdict } from '../../engines/replay/saving.ts';
+import type { PricedSavings, ReplayReport } from '../../engines/replay/replay.ts';
+import type { Net, SavingVerdict, SavingWithVerdict, SimulatedSaving } from '../../engines/replay/saving.ts';
 import type { Unmeasured } from '../../engines/replay/unmeasured.ts';
 import { MIN_SESSIONS } from '../../engines/statistics.ts';
 import { dollars, percent, range, tokens } from './figures.ts';
@@ -14,7 +14,7 @@ import { unpricedLines } from './usage/sources.ts';
 const TRUSTED_ERROR = 0.03;
 
 /** Unmeasured packs stand among the features too, with no share, so that none is taken for zero. */
-export function replayJson(report: Replay): object {
+export function replayJson(report: ReplayReport): object {
   const packs = report.unmeasured.filter(({ addedCostShare }) => addedCostShare !== undefined);
   const unmeasured = packs.map(({ name, verdict, reason }) => ({
     name,
@@ -27,7 +27,7 @@ export function replayJson(report: Replay): object {
   return { net: report.saved.net, ...report, features: [...report.features, ...unmeasured] };
 }
 
-export function billLine({ billed }: Replay): string {
+export function billLine({ billed }: ReplayReport): string {
   const cost =
     billed.costUsd > 0 ? `, ${dollars(billed.costUsd)}${billed.subscription ? ' (API-equivalent)' : ''}` : '';
   return `${counted(billed.sessions, 'session')}: ${counted(billed.requests, 'request')}, ${tokens(billed.input)} input tokens${cost}`;
@@ -47,23 +47,25 @@ export function outcomeText({ costShare, costUsd, interval }: Net): string {
   return `would have ${effect} the bill after likely re-reads${amount}${doubt}`;
 }
 
-export function pricedAsText({ pricedAs }: Savings): string {
+export function pricedAsText({ pricedAs }: PricedSavings): string {
   // With no priced model there is no bill to give.
   if (!pricedAs?.costUsd) return '';
   return ` Priced as ${pricedAs.models.join(', ')}, the bill would have been ${dollars(pricedAs.costUsd)}.`;
 }
 
-export function defaultModelsText({ onDefaultModels: today }: Replay): string | undefined {
+export function defaultModelsText({ onDefaultModels: today }: ReplayReport): string | undefined {
   return today ? `On today's default models the net saving would be ${netText(today.saved.net)}.` : undefined;
 }
 
 /** A transcript holds a shortened result and not its original, so no replay can find that saving again. */
-export function shortenedText({ shortenedSessions: count }: Pick<Replay, 'shortenedSessions'>): string | undefined {
+export function shortenedText({
+  shortenedSessions: count,
+}: Pick<ReplayReport, 'shortenedSessions'>): string | undefined {
   if (count === 0) return undefined;
   return `A pack had already shortened results in ${counted(count, 'session')}, so this is only what is left to save. "stats --pack hooks" has what it did save.`;
 }
 
-const WORTH: Record<Verdict, (killNumber: string) => string> = {
+const WORTH: Record<SavingVerdict, (killNumber: string) => string> = {
   pass: (least) => `yes, over ${least}`,
   fail: (least) => `no, under ${least}`,
   inconclusive: () => 'too close to tell',
@@ -71,11 +73,11 @@ const WORTH: Record<Verdict, (killNumber: string) => string> = {
 };
 
 /** Whether the pack saves the share that its manifest sets as the least. */
-export function worthText({ net }: Judged, killNumber: number): string {
+export function worthText({ net }: SavingWithVerdict, killNumber: number): string {
   return net.interval ? WORTH[net.verdict](percent(killNumber)) : 'too few sessions';
 }
 
-export function replayLines(report: Replay, withDetail = false): string[] {
+export function replayLines(report: ReplayReport, withDetail = false): string[] {
   const { saved, packs, unmeasured, modelCheck } = report;
   const today = defaultModelsText(report);
   const shortened = shortenedText(report);
@@ -116,7 +118,7 @@ export function replayLines(report: Replay, withDetail = false): string[] {
   ];
 }
 
-function detailLines({ saved, packs, features, unmeasured }: Replay): string[] {
+function detailLines({ saved, packs, features, unmeasured }: ReplayReport): string[] {
   const idle = features.filter(({ omissions, costShare }) => omissions === 0 && costShare === 0);
   const rows = packs.flatMap((pack) => [
     savingRow(pack.name, pack),
@@ -140,12 +142,12 @@ function detailLines({ saved, packs, features, unmeasured }: Replay): string[] {
   ];
 }
 
-export function modelCheckText({ modelCheck: { error } }: Replay): string {
+export function modelCheckText({ modelCheck: { error } }: ReplayReport): string {
   const fit = Math.abs(error) > TRUSTED_ERROR ? ' That is too far off: treat these figures as rough.' : '';
   return `With no pack, the cache model differs from the billed cost by ${percent(error)}.${fit}`;
 }
 
-function savingRow(name: string, saving: Saving): string[] {
+function savingRow(name: string, saving: SimulatedSaving): string[] {
   const { inputShare, atFetchBack, breakEvenRate: even, likelyFetchBack: likely, omissions } = saving;
   return [
     name,

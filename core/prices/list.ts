@@ -4,7 +4,7 @@ import { type ModelId, undated } from './names.ts';
 import { listedName, REGION_FACTOR, SUPPLEMENT, SUPPLEMENT_DATE, TIER_FACTORS, WEB_SEARCH_USD } from './supplement.ts';
 
 /** Where, how and when a model was asked. */
-export interface Terms {
+export interface PriceTerms {
   api?: string;
   tier?: string;
   day: Date;
@@ -19,7 +19,7 @@ export interface ListPrice {
 const UNLISTED: ListPrice = { bands: [], webSearchUsd: WEB_SEARCH_USD };
 
 /** The price at standard speed: the seller's own if it is listed, or else the maker's. */
-export function listPrice(model: string, id: ModelId, terms: Terms): ListPrice {
+export function listPrice(model: string, id: ModelId, terms: PriceTerms): ListPrice {
   if (id.isFree) return { ...UNLISTED, bands: bandsOf({ input_mtok: 0 }) };
   const own = id.bedrock ? atTier(id.bedrock, { ...terms, api: 'aws' }) : sellersPrice(model, id, terms);
   if (own) return own;
@@ -30,32 +30,32 @@ export function listPrice(model: string, id: ModelId, terms: Terms): ListPrice {
   return isRegional ? { ...makers, bands: scaled(makers.bands, REGION_FACTOR) } : makers;
 }
 
-function sellersPrice(model: string, id: ModelId, terms: Terms): ListPrice | undefined {
+function sellersPrice(model: string, id: ModelId, terms: PriceTerms): ListPrice | undefined {
   // The data set matches many names by their start, and would take a newer or faster model for one that it knows.
   if (!terms.api || id.isFast || SUPPLEMENT.has(undated(id.name))) return undefined;
   return atTier(model, terms);
 }
 
-function supplemented(name: string, { tier = '' }: Terms): ListPrice | undefined {
+function supplemented(name: string, { tier = '' }: PriceTerms): ListPrice | undefined {
   const price = SUPPLEMENT.get(undated(name));
   const factor = (name.startsWith('gpt-') && TIER_FACTORS.get(tier)) || 1;
   return price && { bands: scaled(bandsOf(price), factor), webSearchUsd: WEB_SEARCH_USD };
 }
 
-function atTier(model: string, terms: Terms): ListPrice | undefined {
+function atTier(model: string, terms: PriceTerms): ListPrice | undefined {
   const bands = bandsOf(lookUp(model, terms));
   if (bands.length === 0) return undefined;
   const standard = { ...terms, tier: undefined };
   const perThousand = lookUp(model, standard)?.web_searches_kcount;
   const webSearchUsd = typeof perThousand === 'number' ? perThousand / 1000 : WEB_SEARCH_USD;
-  const inputOn = (asked: Terms): number => ratesAt(bandsOf(lookUp(model, asked)), 0)?.input ?? 0;
+  const inputOn = (asked: PriceTerms): number => ratesAt(bandsOf(lookUp(model, asked)), 0)?.input ?? 0;
   if (inputOn(terms) !== inputOn(standard)) return { bands, webSearchUsd };
   // The data set has no history of tiers, so an earlier day takes the latest proportion.
   const day = new Date(SUPPLEMENT_DATE);
   return { bands: scaled(bands, inputOn({ ...terms, day }) / inputOn({ ...standard, day }) || 1), webSearchUsd };
 }
 
-function lookUp(model: string, { api, tier, day }: Terms): ModelPrice | undefined {
+function lookUp(model: string, { api, tier, day }: PriceTerms): ModelPrice | undefined {
   const priceContext = tier ? { service_tier: tier } : undefined;
   return calcPrice({}, model, { providerId: api, timestamp: day, priceContext })?.model_price;
 }

@@ -7,7 +7,7 @@ export const MAX_LINE_BYTES = 64 * 1024 * 1024;
 const CHUNK_BYTES = 1024 * 1024;
 const NEWLINE = 0x0a;
 
-export interface Line {
+export interface FileLine {
   /** Valid until the next line is asked for. Absent for a line over the limit. */
   bytes?: Buffer;
   /** Where the next line starts. Absent for a last line with no newline, which may still be growing. */
@@ -18,7 +18,7 @@ export interface Line {
 let spare: Buffer | undefined;
 
 /** The lines of a file of any size, from byte `offset`, holding no more than one long line in memory. */
-export function* linesOf(path: string, offset = 0, maxBytes = MAX_LINE_BYTES): Generator<Line> {
+export function* linesOf(path: string, offset = 0, maxBytes = MAX_LINE_BYTES): Generator<FileLine> {
   if (isCompressed(path)) return yield* linesIn(unpacked(path), offset, maxBytes);
   const file = openSync(path, 'r');
   const chunk = spare ?? Buffer.allocUnsafe(CHUNK_BYTES);
@@ -46,7 +46,7 @@ export function* linesOf(path: string, offset = 0, maxBytes = MAX_LINE_BYTES): G
   }
 }
 
-function* linesIn(data: Buffer, offset: number, maxBytes: number): Generator<Line> {
+function* linesIn(data: Buffer, offset: number, maxBytes: number): Generator<FileLine> {
   for (let start = offset; start < data.length; ) {
     const newline = data.indexOf(NEWLINE, start);
     const bytes = data.subarray(start, newline === -1 ? undefined : newline);

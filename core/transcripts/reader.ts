@@ -7,7 +7,7 @@ export interface Bookmark {
   state?: unknown;
 }
 
-export interface Reading {
+export interface ReaderOptions {
   /** Lets the reader pass over rows that hold no request, which is several times faster. */
   requestsOnly?: boolean;
   /** The reading starts here and moves it on. A reader that cannot resume leaves it at 0. */
@@ -38,5 +38,5 @@ export interface TranscriptReader {
   /** Whether a file that starts with `head` is in this format. */
   recognises(head: string): boolean;
   /** Throws only if the file cannot be read at all. */
-  read(path: string, reading?: Reading): Iterable<TranscriptEvent>;
+  read(path: string, reading?: ReaderOptions): Iterable<TranscriptEvent>;
 }

@@ -3,7 +3,7 @@ import { decodeText } from '../system/files/read.ts';
 import { hasEnding, isCompressed } from './compressed.ts';
 import { type Fields, fields } from './fields.ts';
 import { linesOf, MAX_LINE_BYTES } from './lines.ts';
-import type { Reading } from './reader.ts';
+import type { ReaderOptions } from './reader.ts';
 
 export const TORN = 'the last line is cut off';
 export const UNDATED = 'a request with no valid time';
@@ -29,7 +29,7 @@ export function modifiedAt(path: string): number {
 }
 
 /** The rows of a JSON Lines file, or of a JSON document that is one row or a list of them. */
-export function rowsOf(path: string, reading: Reading, skim?: Skim): Iterable<Fields> {
+export function rowsOf(path: string, reading: ReaderOptions, skim?: Skim): Iterable<Fields> {
   if (!isDocument(path)) return linesParsed(path, reading, skim);
   if (statSync(path).size > MAX_LINE_BYTES) throw new Error(`a JSON document over ${MAX_LINE_BYTES / 2 ** 20} MiB`);
   return [JSON.parse(decodeText(readFileSync(path)))].flat().map(fields);
@@ -46,10 +46,10 @@ function isDocument(path: string): boolean {
 }
 
 /** With `requestsOnly`, each line that looks whole goes to `skim` first. */
-function* linesParsed(path: string, reading: Reading, skim?: Skim): Generator<Fields> {
+function* linesParsed(path: string, reading: ReaderOptions, skim?: Skim): Generator<Fields> {
   const { skip, requestsOnly } = reading;
   // Places in unpacked text say nothing about the file.
-  const { bookmark, reach }: Reading = isCompressed(path) ? {} : reading;
+  const { bookmark, reach }: ReaderOptions = isCompressed(path) ? {} : reading;
   for (const { bytes, end } of linesOf(path, bookmark?.offset)) {
     const skimmed = requestsOnly && bytes && end !== undefined && looksWhole(bytes) ? skim?.(bytes) : undefined;
     if (!bytes) skip?.(end === undefined ? TORN : `a line over ${MAX_LINE_BYTES / 2 ** 20} MiB`);

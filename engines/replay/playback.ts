@@ -1,66 +1,69 @@
 import type { Origin } from '../../core/kernel/events.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
 import type { TranscriptEvent } from '../../core/transcripts/events.ts';
-import type { Conversation, Part } from '../usage/context/conversation.ts';
-import type { Watcher } from '../usage/context/history.ts';
-import type { Effects, Lane } from './lane.ts';
+import type { ContextPart, Conversation } from '../usage/context/conversation.ts';
+import type { ConversationWatcher } from '../usage/context/history.ts';
+import type { Effects, FeatureRunner } from './feature-runner.ts';
 import { type Quote, QuoteFinder, wordsOf } from './quotes.ts';
 
 /** A notice is looked for in this much of a result's end. */
 const NOTICE_LENGTH = 500;
 
-/** A later call quoted a word. `lacking` are the holders from which each lane had cut it. */
+/** A later call quoted a word. `lacking` are the foundIn from which each runner had cut it. */
 export interface Need extends Omit<Quote, 'word'> {
-  lacking?: Map<Effects, Part[]>;
+  lacking?: Map<Effects, ContextPart[]>;
 }
 
 /** What playing one conversation showed. */
 export interface Played {
-  /** In the order of the lanes. */
+  /** In the order of the runners. */
   effects: Effects[];
   needs: Need[];
   /** An installed pack had shortened some of its results, so its requests already carry our tools. */
   wasShortened: boolean;
 }
 
-type Stage = readonly { lane: Lane; effects: Effects }[];
+type Stage = readonly { runner: FeatureRunner; effects: Effects }[];
 
-/** The words that are left of a result, for each lane that replaced it. */
+/** The words that are left of a result, for each runner that replaced it. */
 type Kept = Map<Effects, Set<string>>;
 
-/** Plays conversations to the lanes as a host would, and notes what later calls needed. */
+/** Plays conversations to the runners as a host would, and notes what later calls needed. */
 export class Playback {
-  private readonly lanes: readonly Lane[];
+  private readonly runners: readonly FeatureRunner[];
   private played = 0;
 
-  constructor(lanes: readonly Lane[]) {
-    this.lanes = lanes;
+  constructor(runners: readonly FeatureRunner[]) {
+    this.runners = runners;
   }
 
-  effectsOf(lane: Lane, { effects }: Played): Effects {
-    return effects[this.lanes.indexOf(lane)] as Effects;
+  effectsOf(runner: FeatureRunner, { effects }: Played): Effects {
+    return effects[this.runners.indexOf(runner)] as Effects;
   }
 
-  watch(conversation: Conversation, start: Part): Watcher<Played> {
+  watch(conversation: Conversation, start: ContextPart): ConversationWatcher<Played> {
     // Two files may hold one session, and a feature must not take the second for a repeat of the first.
     const session = `${conversation.thread.session}#${this.played++}`;
-    const stage: Stage = this.lanes.map((lane) => ({ lane, effects: { changes: new Map(), unreached: new Map() } }));
+    const stage: Stage = this.runners.map((runner) => ({
+      runner,
+      effects: { changes: new Map(), unreached: new Map() },
+    }));
     const finder = new QuoteFinder();
     const needs = new Map<string, Need>();
-    const kept = new Map<Part, Kept>();
+    const kept = new Map<ContextPart, Kept>();
     const noted: Need[] = [];
     let model: string | undefined;
     let started = false;
     let wasShortened = false;
 
-    const note = (part: Part, text: string): void => {
+    const note = (part: ContextPart, text: string): void => {
       needs.clear();
-      for (const { word, turn, source, holders } of finder.see(part, text)) {
-        const lacking = lackingOf(word, holders, kept);
+      for (const { word, turn, source, foundIn } of finder.see(part, text)) {
+        const lacking = lackingOf(word, foundIn, kept);
         // Most of a call's words come from the same results, which need noting only once.
-        const key = [source, ...holders].map(({ from, bytes }) => `${from}.${bytes}`).join();
-        if (lacking) noted.push({ turn, source, holders, lacking });
-        else needs.set(key, { turn, source, holders });
+        const key = [source, ...foundIn].map(({ from, bytes }) => `${from}.${bytes}`).join();
+        if (lacking) noted.push({ turn, source, foundIn, lacking });
+        else needs.set(key, { turn, source, foundIn });
       }
       noted.push(...needs.values());
     };
@@ -81,43 +84,48 @@ export class Playback {
         } else note(part, textOf(event));
       },
       end() {
-        for (const { lane } of stage) lane.forget({ ...conversation.thread, session });
+        for (const { runner } of stage) runner.forget({ ...conversation.thread, session });
         return { effects: stage.map(({ effects }) => effects), needs: noted, wasShortened };
       },
     };
   }
 }
 
-async function begin(stage: Stage, origin: Origin, start: Part): Promise<void> {
-  for (const { lane, effects } of stage)
-    await lane.tell(
+async function begin(stage: Stage, origin: Origin, start: ContextPart): Promise<void> {
+  for (const { runner, effects } of stage)
+    await runner.tell(
       origin.agent ? { type: 'subagent-start', origin } : { type: 'session-start', origin, source: 'startup' },
       start,
       effects,
     );
 }
 
-async function play(stage: Stage, event: TranscriptEvent, origin: Origin, part: Part): Promise<Kept | undefined> {
+async function play(
+  stage: Stage,
+  event: TranscriptEvent,
+  origin: Origin,
+  part: ContextPart,
+): Promise<Kept | undefined> {
   let kept: Kept | undefined;
-  for (const { lane, effects } of stage) {
+  for (const { runner, effects } of stage) {
     if (event.type === 'result') {
-      const text = await lane.deliver(event, origin, part, effects);
+      const text = await runner.deliver(event, origin, part, effects);
       if (text !== undefined) kept = (kept ?? new Map()).set(effects, wordsOf(text));
     } else if (event.type === 'compaction') {
-      await lane.tell({ type: 'pre-compact', origin }, part, effects);
-      await lane.tell({ type: 'session-start', origin, source: 'compact' }, part, effects);
+      await runner.tell({ type: 'pre-compact', origin }, part, effects);
+      await runner.tell({ type: 'session-start', origin, source: 'compact' }, part, effects);
     } else if (event.type === 'text' && event.role === 'user' && !origin.agent) {
-      await lane.tell({ type: 'prompt', origin, text: event.text }, part, effects);
+      await runner.tell({ type: 'prompt', origin, text: event.text }, part, effects);
     }
   }
   return kept;
 }
 
-function lackingOf(word: string, holders: Part[], kept: Map<Part, Kept>): Need['lacking'] {
+function lackingOf(word: string, foundIn: ContextPart[], kept: Map<ContextPart, Kept>): Need['lacking'] {
   let lacking: Need['lacking'];
-  for (const holder of holders) {
-    for (const [lane, words] of kept.get(holder) ?? []) {
-      if (!words.has(word)) lacking = (lacking ?? new Map()).set(lane, [...(lacking?.get(lane) ?? []), holder]);
+  for (const place of foundIn) {
+    for (const [runner, words] of kept.get(place) ?? []) {
+      if (!words.has(word)) lacking = (lacking ?? new Map()).set(runner, [...(lacking?.get(runner) ?? []), place]);
     }
   }
   return lacking;

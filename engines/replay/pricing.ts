@@ -5,8 +5,8 @@ import type { RequestEvent } from '../../core/transcripts/events.ts';
 import { hosts } from '../../hosts/registry.ts';
 import type { CacheState } from '../usage/context/cache.ts';
 import type { Calibration } from '../usage/context/calibration.ts';
-import type { Outline } from '../usage/context/conversation.ts';
-import type { History } from '../usage/context/history.ts';
+import type { ConversationOutline } from '../usage/context/conversation.ts';
+import type { UsageHistory } from '../usage/context/history.ts';
 import { type Weigh, weigher } from '../usage/context/weights.ts';
 
 /** In place of a model's name: the default model of each transcript's host. */
@@ -28,7 +28,7 @@ export class Pricing {
   private readonly weigh: Weigh;
   private readonly today = Date.now();
 
-  constructor(prices: Prices, { requests, calibration }: Pick<History, 'requests' | 'calibration'>, as?: string) {
+  constructor(prices: Prices, { requests, calibration }: Pick<UsageHistory, 'requests' | 'calibration'>, as?: string) {
     this.as = as;
     this.calibration = calibration;
     this.weigh = weigher(
@@ -46,7 +46,7 @@ export class Pricing {
    * The size at which the host would compact, where that is known for the chosen model. A conversation that
    * already ran on it keeps its own compactions, which follow the user's settings.
    */
-  compactsAt({ thread: { host }, turns }: Outline): number | undefined {
+  compactsAt({ thread: { host }, turns }: ConversationOutline): number | undefined {
     const model = this.modelFor(host);
     if (model === undefined || turns.every(({ request }) => request.model === model)) return undefined;
     return hosts[host]?.compactsAt?.(model);

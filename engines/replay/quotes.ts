@@ -1,15 +1,15 @@
-import type { Part } from '../usage/context/conversation.ts';
+import type { ContextPart } from '../usage/context/conversation.ts';
 
 /** Long enough to be a name, a hash or an error code, and seldom an accident. */
 const WORD = /\w{6,}/g;
 /** A word that stands in more results than this is in view as long as the first or one of the latest is. */
-const MOST_HOLDERS = 6;
+const MOST_PLACES = 6;
 
 interface Places {
   /** Where the agent would look it up: the latest result that has it, or else the edit that brought it in. */
-  source: Part;
+  source: ContextPart;
   /** The parts whose presence keeps it in view. */
-  holders: Part[];
+  foundIn: ContextPart[];
 }
 
 /** A tool call used a word that first came in a tool's result or in an edit. */
@@ -29,19 +29,19 @@ export class QuoteFinder {
   private readonly places = new Map<string, Places | null>();
 
   /** Returns what the part quotes, if it is a tool's input. */
-  see(part: Part, text: string): Quote[] {
+  see(part: ContextPart, text: string): Quote[] {
     const quotes: Quote[] = [];
     const canBeLeftOut = part.kind === 'result' || part.call?.kind === 'edit';
     const alone = [part];
     for (const word of wordsOf(text)) {
       const known = this.places.get(word);
-      if (known === undefined) this.places.set(word, canBeLeftOut ? { source: part, holders: alone } : null);
+      if (known === undefined) this.places.set(word, canBeLeftOut ? { source: part, foundIn: alone } : null);
       if (!known) continue;
       if (part.kind === 'input') quotes.push({ word, turn: part.from - 1, ...known });
       if (part.kind === 'result') known.source = part;
       // Only a compaction takes a message out of view, and then all that is older goes with it.
-      known.holders = canBeLeftOut
-        ? [...known.holders.toSpliced(1, known.holders.length - MOST_HOLDERS + 1), part]
+      known.foundIn = canBeLeftOut
+        ? [...known.foundIn.toSpliced(1, known.foundIn.length - MOST_PLACES + 1), part]
         : alone;
     }
     return quotes;

@@ -2,35 +2,35 @@ import { contextOf, costOf } from '../../core/prices/usage.ts';
 import { sum } from '../../core/sum.ts';
 import { ratio } from '../statistics.ts';
 import type { Calibrated } from '../usage/context/calibration.ts';
-import { type Outline, sessionKey } from '../usage/context/conversation.ts';
-import { type History, readHistory } from '../usage/context/history.ts';
+import { type ConversationOutline, sessionKey } from '../usage/context/conversation.ts';
+import { readHistory, type UsageHistory } from '../usage/context/history.ts';
 import { weigher } from '../usage/context/weights.ts';
 import { subscriptionTest } from '../usage/sources/requests.ts';
-import type { Scope } from '../usage/sources/scope.ts';
-import { type Contender, Contenders, type Pack, type PackEntry } from './contenders.ts';
+import type { ReportScope } from '../usage/sources/scope.ts';
 import { Playback } from './playback.ts';
 import { assertPriced, HOST_DEFAULT, Pricing } from './pricing.ts';
-import { type Judged, judge, type Saving } from './saving.ts';
+import { type SavingWithVerdict, type SimulatedSaving, withVerdict } from './saving.ts';
 import { simulate } from './simulate.ts';
-import { Trials } from './trials.ts';
 import { OutOfReach, type Unmeasured } from './unmeasured.ts';
+import { VariantCosts } from './variant-costs.ts';
+import { type PackVariants, type ShippedPack, type Variant, Variants } from './variants.ts';
 
 /** What the packs would save under one pricing. */
-export interface Savings {
+export interface PricedSavings {
   /** The models that the requests were priced as, and what they would have cost. `null` for those that billed them. */
   pricedAs: { models: string[]; costUsd: number } | null;
-  saved: Saving & { assumes: string };
-  packs: (Judged & { killNumber: number; standingBytes: number })[];
+  saved: SimulatedSaving & { assumes: string };
+  packs: (SavingWithVerdict & { killNumber: number; standingBytes: number })[];
 }
 
-export interface Replay extends Savings {
+export interface ReplayReport extends PricedSavings {
   billed: { sessions: number; requests: number; input: number; costUsd: number; subscription: boolean };
   unpricedModels: string[];
   /** Sessions whose results an installed pack had shortened already. What that saved is in no figure here. */
   shortenedSessions: number;
-  features: (Judged & { pack: string })[];
+  features: (SavingWithVerdict & { pack: string })[];
   /** Set where no model was asked for, and some requests went to another than their host's default of today. */
-  onDefaultModels: Savings | null;
+  onDefaultModels: PricedSavings | null;
   unmeasured: Unmeasured[];
   /** With every feature off, the cache model's cost beside the billed one. */
   modelCheck: { billedUsd: number; modelledUsd: number; error: number };
@@ -43,25 +43,25 @@ export interface Replay extends Savings {
  * Runs the packs' features over the scope's transcripts, and prices what the model would then have read. `as` is a
  * model to price every request as.
  */
-export async function replay(scope: Scope, packs: readonly Pack[], as?: string): Promise<Replay> {
+export async function replay(scope: ReportScope, packs: readonly ShippedPack[], as?: string): Promise<ReplayReport> {
   return (await replayWithHistory(scope, packs, as)).report;
 }
 
 /** The history that was read for it serves other reports too. */
 export async function replayWithHistory(
-  scope: Scope,
-  packs: readonly Pack[],
+  scope: ReportScope,
+  packs: readonly ShippedPack[],
   as?: string,
-): Promise<{ report: Replay; history: History }> {
+): Promise<{ report: ReplayReport; history: UsageHistory }> {
   const { prices, context } = scope;
   if (as !== undefined) assertPriced(prices, as);
-  using contenders = await Contenders.of(context, packs);
-  const playback = new Playback(contenders.lanes);
+  using variants = await Variants.of(context, packs);
+  const playback = new Playback(variants.runners);
   const history = await readHistory(scope, { watch: (...args) => playback.watch(...args) });
   const { conversations, requests, calibration } = history;
   context.progress.start('Pricing');
-  const { together } = contenders;
-  const entries = contenders.packs.map((pack) => ({
+  const { together } = variants;
+  const entries = variants.packs.map((pack) => ({
     ...pack,
     features: pack.features.map((feature) => ({ ...feature, alone: withToolsIfNeeded(feature.alone) })),
   }));
@@ -72,8 +72,8 @@ export async function replayWithHistory(
   const [asAsked, asDefault] = [new Pricing(prices, history, as), new Pricing(prices, history, HOST_DEFAULT)];
   const modelsOf = (pricing: Pricing): string[] => [...new Set(requests.map((request) => pricing.of(request).model))];
   const isDated = as === undefined && requests.some((request) => asDefault.of(request).model !== request.model);
-  const trials = await Trials.of([...wholes, ...features], playback, asAsked);
-  const defaultTrials = isDated ? await Trials.of(wholes, playback, asDefault) : undefined;
+  const costs = await VariantCosts.of([...wholes, ...features], playback, asAsked);
+  const defaultCosts = isDated ? await VariantCosts.of(wholes, playback, asDefault) : undefined;
   const weigh = weigher(prices, requests);
   const outOfReach = new OutOfReach(weigh);
   const shortened = new Set<string>();
@@ -81,27 +81,27 @@ export async function replayWithHistory(
   for (const outline of conversations.toSorted((a, b) => startOf(a) - startOf(b))) {
     const conversation = history.open(outline);
     if (conversation.notes.wasShortened) shortened.add(sessionKey(conversation.thread));
-    trials.add(conversation);
-    defaultTrials?.add(conversation);
-    outOfReach.add(conversation, playback.effectsOf(together.lane, conversation.notes).unreached);
+    costs.add(conversation);
+    defaultCosts?.add(conversation);
+    outOfReach.add(conversation, playback.effectsOf(together.runner, conversation.notes).unreached);
     const { cost, costUsd } = simulate(conversation, {}, asBilled);
     modelled.cost += cost;
     modelled.costUsd += costUsd;
   }
 
-  const savingsIn = (own: Trials, pricing?: Pricing): Savings => ({
+  const savingsIn = (own: VariantCosts, pricing?: Pricing): PricedSavings => ({
     pricedAs: pricing ? { models: modelsOf(pricing), costUsd: own.baselineUsd } : null,
     saved: { ...own.savingOf(together), assumes: 'Nothing is fetched back, and the agent acts as it did.' },
     packs: entries.flatMap(({ manifest: { name, killNumber: { costShare: limit } = {} }, whole }) =>
       limit === undefined
         ? []
-        : { ...judge(name, own.savingOf(whole), limit), killNumber: limit, standingBytes: whole.standingBytes },
+        : { ...withVerdict(name, own.savingOf(whole), limit), killNumber: limit, standingBytes: whole.standingBytes },
     ),
   });
   const input = sum(requests, ({ usage }) => contextOf(usage));
   const costUsd = sum(requests, (request) => prices.costOf(request) ?? 0);
   const billedWeight = sum(requests, (request) => costOf(request.usage, weigh(request).rates));
-  const report: Replay = {
+  const report: ReplayReport = {
     billed: {
       sessions: new Set(conversations.map(({ thread }) => sessionKey(thread))).size,
       requests: requests.length,
@@ -111,40 +111,43 @@ export async function replayWithHistory(
     },
     unpricedModels: [...new Set(requests.filter((request) => !asAsked.of(request).priced).map(({ model }) => model))],
     shortenedSessions: shortened.size,
-    ...savingsIn(trials, as === undefined ? undefined : asAsked),
+    ...savingsIn(costs, as === undefined ? undefined : asAsked),
     features: entries.flatMap(({ manifest: { name: pack, killNumber }, features: own }) =>
       own.map(({ name, alone }) => ({
-        ...judge(name, trials.savingOf(alone), killNumber?.costShare ?? 0),
+        ...withVerdict(name, costs.savingOf(alone), killNumber?.costShare ?? 0),
         pack,
       })),
     ),
-    onDefaultModels: defaultTrials ? savingsIn(defaultTrials, asDefault) : null,
-    unmeasured: [...outOfReach.list(input), ...entries.flatMap((entry) => unmeasuredPack(entry, trials) ?? [])],
+    onDefaultModels: defaultCosts ? savingsIn(defaultCosts, asDefault) : null,
+    unmeasured: [...outOfReach.list(input), ...entries.flatMap((entry) => unmeasuredPack(entry, costs) ?? [])],
     modelCheck: {
       billedUsd: costUsd,
       modelledUsd: modelled.costUsd,
       error: ratio(modelled.cost - billedWeight, billedWeight),
     },
     calibration: calibration.models,
-    faults: Object.fromEntries(together.lane.faults),
+    faults: Object.fromEntries(together.runner.faults),
   };
   context.progress.stop();
   return { report, history };
 }
 
-function startOf({ turns, asides }: Outline): number {
+function startOf({ turns, asides }: ConversationOutline): number {
   return (turns[0] ?? asides[0])?.request.at ?? 0;
 }
 
 /** Only a feature that leaves something out needs the pack's tools. */
-function withToolsIfNeeded(alone: Contender): Contender {
-  return alone.editors.length > 0 || alone.lane.hasOmitted ? alone : { ...alone, standingBytes: 0 };
+function withToolsIfNeeded(alone: Variant): Variant {
+  return alone.editors.length > 0 || alone.runner.hasOmitted ? alone : { ...alone, standingBytes: 0 };
 }
 
-/** Of a pack that is not judged by its share of the bill, only the cost of its tools is known. */
-function unmeasuredPack({ manifest: { name, killNumber }, whole }: PackEntry, trials: Trials): Unmeasured | undefined {
+/** Of a pack that is not targeted by its share of the bill, only the cost of its tools is known. */
+function unmeasuredPack(
+  { manifest: { name, killNumber }, whole }: PackVariants,
+  costs: VariantCosts,
+): Unmeasured | undefined {
   if (killNumber?.costShare !== undefined) return undefined;
-  const { inputShare, costShare } = trials.savingOf(whole);
+  const { inputShare, costShare } = costs.savingOf(whole);
   return {
     name,
     verdict: 'unmeasured',

@@ -1,7 +1,7 @@
-import type { Part } from '../usage/context/conversation.ts';
-import type { Effects } from './lane.ts';
+import type { ContextPart } from '../usage/context/conversation.ts';
+import type { Effects } from './feature-runner.ts';
 import type { Need } from './playback.ts';
-import type { Window } from './window.ts';
+import type { SimulatedContext } from './simulated-context.ts';
 
 /** An agent that lacks more than this goes on with what it has. */
 const MOST_A_TURN = 2;
@@ -10,7 +10,7 @@ const MOST_A_TURN = 2;
 export class Rereads {
   private readonly needs: Map<number, Need[]>;
   private readonly effects: Effects | undefined;
-  private readonly fetched = new Set<Part>();
+  private readonly fetched = new Set<ContextPart>();
   /** What came before this turn is only in a summary. */
   private summarisedBefore = 0;
 
@@ -25,17 +25,17 @@ export class Rereads {
   }
 
   /** What is read again before the model answers the request of `turn`. */
-  at(turn: number, window: Window): Part[] {
-    const found: Part[] = [];
-    for (const { source, holders, lacking } of this.needs.get(turn) ?? []) {
-      const isHidden = (part: Part): boolean => {
+  at(turn: number, context: SimulatedContext): ContextPart[] {
+    const found: ContextPart[] = [];
+    for (const { source, foundIn, lacking } of this.needs.get(turn) ?? []) {
+      const isHidden = (part: ContextPart): boolean => {
         if (this.fetched.has(part)) return false;
-        const entry = window.entryOf(part);
+        const entry = context.entryOf(part);
         const isCut = entry?.change && this.effects && lacking?.get(this.effects)?.includes(part);
         // The model needs no tool to get back a word of its own that a summary dropped.
         return part.from < this.summarisedBefore ? source.kind === 'result' : Boolean(entry?.view?.cleared || isCut);
       };
-      if (this.fetched.has(source) || !holders.every(isHidden)) continue;
+      if (this.fetched.has(source) || !foundIn.every(isHidden)) continue;
       this.fetched.add(source);
       if (found.push(source) === MOST_A_TURN) break;
     }

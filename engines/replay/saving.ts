@@ -6,7 +6,7 @@ import type { Simulated } from './simulate.ts';
 
 export const FETCH_BACK_RATES = [0, 0.05, 0.1] as const;
 
-export type Verdict = 'pass' | 'fail' | 'inconclusive' | 'unmeasured';
+export type SavingVerdict = 'pass' | 'fail' | 'inconclusive' | 'unmeasured';
 
 export interface Shares {
   costShare: number;
@@ -24,7 +24,7 @@ export interface Net extends Shares {
 }
 
 /** But for `net`, the shares are with nothing fetched back. All are net of what the features themselves cost. */
-export interface Saving extends Net {
+export interface SimulatedSaving extends Net {
   net: Net;
   atFetchBack: (Shares & { rate: number })[];
   /** The fetch-back rate at which nothing is saved. `null` if nothing is left out, or nothing saved anyway. */
@@ -34,7 +34,11 @@ export interface Saving extends Net {
   cacheRewrites: number;
 }
 
-export type Judged = Saving & { name: string; verdict: Verdict; net: { verdict: Verdict } };
+export type SavingWithVerdict = SimulatedSaving & {
+  name: string;
+  verdict: SavingVerdict;
+  net: { verdict: SavingVerdict };
+};
 
 /** A conversation as it was, and as it would have been. */
 interface Pair {
@@ -42,15 +46,15 @@ interface Pair {
   after: Simulated;
 }
 
-export interface Trial extends Pair {
+export interface ConversationCosts extends Pair {
   thread: Thread;
   /** The same, with the agent's re-reads. */
   net: Pair;
 }
 
-export function savingOf(trials: readonly Trial[]): Saving {
-  const total = (of: (trial: Trial) => number): number => sum(trials, of);
-  const plain = sharesOf(trials, (trial) => trial);
+export function savingOf(costs: readonly ConversationCosts[]): SimulatedSaving {
+  const total = (of: (one: ConversationCosts) => number): number => sum(costs, of);
+  const plain = sharesOf(costs, (one) => one);
   const fetchCost = ratio(
     total(({ after }) => after.fetchCost),
     total(({ before }) => before.cost),
@@ -69,7 +73,7 @@ export function savingOf(trials: readonly Trial[]): Saving {
     total(({ net }) => net.after.omissions),
   );
   return {
-    net: sharesOf(trials, ({ net }) => net),
+    net: sharesOf(costs, ({ net }) => net),
     ...plain,
     atFetchBack: FETCH_BACK_RATES.map(at),
     breakEvenRate: plain.costShare > 0 && fetchCost > 0 ? plain.costShare / fetchCost : null,
@@ -79,30 +83,30 @@ export function savingOf(trials: readonly Trial[]): Saving {
   };
 }
 
-function sharesOf(trials: readonly Trial[], pairOf: (trial: Trial) => Pair): Net {
-  const totalsOf = (own: readonly Trial[], key: 'cost' | 'costUsd' | 'input'): SessionSaving => ({
-    cost: sum(own, (trial) => pairOf(trial).before[key]),
-    saved: sum(own, (trial) => pairOf(trial).before[key] - pairOf(trial).after[key]),
+function sharesOf(costs: readonly ConversationCosts[], pairOf: (one: ConversationCosts) => Pair): Net {
+  const totalsOf = (own: readonly ConversationCosts[], key: 'cost' | 'costUsd' | 'input'): SessionSaving => ({
+    cost: sum(own, (one) => pairOf(one).before[key]),
+    saved: sum(own, (one) => pairOf(one).before[key] - pairOf(one).after[key]),
   });
-  const bySession = Map.groupBy(trials, ({ thread }) => sessionKey(thread));
+  const bySession = Map.groupBy(costs, ({ thread }) => sessionKey(thread));
   const sessions = [...bySession.values()].map((own) => totalsOf(own, 'cost'));
   return {
     costShare: savedShare(sessions),
-    inputShare: savedShare([totalsOf(trials, 'input')]),
-    costUsd: totalsOf(trials, 'costUsd').saved,
+    inputShare: savedShare([totalsOf(costs, 'input')]),
+    costUsd: totalsOf(costs, 'costUsd').saved,
     interval: savingInterval(sessions),
     worstSessionShare:
       sessions.length === 0 ? 0 : sessions.reduce((worst, one) => Math.min(worst, savedShare([one])), 1),
   };
 }
 
-export function judge(name: string, saving: Saving, killNumber: number): Judged {
+export function withVerdict(name: string, saving: SimulatedSaving, killNumber: number): SavingWithVerdict {
   const net = { ...saving.net, verdict: verdictOn(saving.net, killNumber) };
   return { name, ...saving, net, verdict: verdictOn(saving, killNumber) };
 }
 
 /** A saving passes or fails only if its whole interval is on one side of the kill number. */
-function verdictOn({ interval }: Net, killNumber: number): Verdict {
+function verdictOn({ interval }: Net, killNumber: number): SavingVerdict {
   if (interval && interval[0] >= killNumber) return 'pass';
   return interval && interval[1] < killNumber ? 'fail' : 'inconclusive';
 }

@@ -2,18 +2,18 @@ import { contextOf, costOf, type Rates } from '../../core/prices/usage.ts';
 import type { BackOffRule, ReplayDecider, ReplayPolicy } from '../../core/session/replay.ts';
 import { sum } from '../../core/sum.ts';
 import { type CacheState, cacheStates, freshRate, modelledCost } from '../usage/context/cache.ts';
-import type { Conversation, Part, Turn } from '../usage/context/conversation.ts';
+import type { ContextPart, Conversation, RecordedTurn } from '../usage/context/conversation.ts';
 import { Compaction, SUMMARY_TOKENS } from './compaction.ts';
-import type { Effects } from './lane.ts';
+import type { Effects } from './feature-runner.ts';
 import type { Need } from './playback.ts';
 import type { Pricing } from './pricing.ts';
 import { Rereads } from './rereads.ts';
-import { Window } from './window.ts';
+import { SimulatedContext } from './simulated-context.ts';
 
 /** What the model writes to call `expand`. */
 const EXPAND_CALL_TOKENS = 60;
 
-export interface Treatment {
+export interface Scenario {
   effects?: Effects;
   policies?: readonly ReplayPolicy[];
   backOffs?: readonly BackOffRule[];
@@ -39,7 +39,7 @@ export interface Simulated {
 }
 
 /** One recorded request, with what it is priced by. */
-interface Step extends Turn {
+interface Step extends RecordedTurn {
   index: number;
   state: CacheState;
   model: string;
@@ -49,21 +49,21 @@ interface Step extends Turn {
   standing: number;
 }
 
-/** Prices a conversation under a treatment. But for its re-reads, the agent acts as it did, at the times that it did. */
-export function simulate(conversation: Conversation, treatment: Treatment, pricing: Pricing): Simulated {
-  return new Simulation(conversation, treatment, pricing).run();
+/** Prices a conversation under a scenario. But for its re-reads, the agent acts as it did, at the times that it did. */
+export function simulate(conversation: Conversation, scenario: Scenario, pricing: Pricing): Simulated {
+  return new Simulation(conversation, scenario, pricing).run();
 }
 
 class Simulation {
   private readonly conversation: Conversation;
-  private readonly treatment: Treatment;
+  private readonly scenario: Scenario;
   private readonly pricing: Pricing;
   private readonly deciders: ReplayDecider[];
-  private readonly arriving: Map<number, Part[]>;
-  private readonly leaving: Map<number, Part[]>;
+  private readonly arriving: Map<number, ContextPart[]>;
+  private readonly leaving: Map<number, ContextPart[]>;
   private readonly compaction: Compaction;
   private readonly rereads: Rereads;
-  private readonly window = new Window();
+  private readonly context = new SimulatedContext();
   private readonly total: Simulated = {
     ...{ cost: 0, costUsd: 0, input: 0, fetchCost: 0, fetchInput: 0 },
     ...{ omissions: 0, fetchedBack: 0, rewrites: 0 },
@@ -75,27 +75,27 @@ class Simulation {
   private task = 0;
   private rereadTokens = 0;
 
-  constructor(conversation: Conversation, treatment: Treatment, pricing: Pricing) {
+  constructor(conversation: Conversation, scenario: Scenario, pricing: Pricing) {
     const { thread, parts, startTokens } = conversation;
     const carried = parts.filter(({ from, until }) => until > from);
     this.conversation = conversation;
-    this.treatment = treatment;
+    this.scenario = scenario;
     this.pricing = pricing;
-    this.deciders = treatment.policies?.flatMap((policy) => policy.begin(thread) ?? []) ?? [];
+    this.deciders = scenario.policies?.flatMap((policy) => policy.begin(thread) ?? []) ?? [];
     this.arriving = Map.groupBy(carried, ({ from }) => from);
     this.leaving = Map.groupBy(carried, ({ until }) => until);
     this.compaction = new Compaction(startTokens, pricing.compactsAt(conversation));
-    this.rereads = new Rereads(treatment.needs ?? [], treatment.effects);
+    this.rereads = new Rereads(scenario.needs ?? [], scenario.effects);
   }
 
   run(): Simulated {
-    const { conversation, pricing, treatment, window, total } = this;
+    const { conversation, pricing, scenario, context, total } = this;
     for (const [index, state] of cacheStates(conversation.turns).entries()) {
-      const turn = conversation.turns[index] as Turn;
+      const turn = conversation.turns[index] as RecordedTurn;
       const bytesPerToken = pricing.calibration.bytesPerToken(turn.request.model);
-      const standing = (treatment.standingBytes ?? 0) / bytesPerToken;
+      const standing = (scenario.standingBytes ?? 0) / bytesPerToken;
       const step: Step = { ...turn, ...pricing.of(turn.request), index, state, bytesPerToken, standing };
-      window.fresh = { omissions: 0, tokens: 0 };
+      context.fresh = { omissions: 0, tokens: 0 };
       this.takeIn(step);
       const isRewritten = this.applyPolicies(step);
       if (step.billed) this.countOmissions(step, isRewritten);
@@ -110,9 +110,9 @@ class Simulation {
     return total;
   }
 
-  /** Brings the window and the cache from the request before to this one. */
+  /** Brings the context and the cache from the request before to this one. */
   private takeIn(step: Step): void {
-    const { window, compaction, conversation } = this;
+    const { context, compaction, conversation } = this;
     const { index, request, standing } = step;
     const before = conversation.turns[index - 1]?.request.usage;
     let arrivals = this.arriving.get(index) ?? [];
@@ -122,17 +122,17 @@ class Simulation {
 
     if (before && step.compacted !== 'all') {
       const leaving = this.leaving.get(index) ?? [];
-      window.remove(leaving.filter(({ from }) => from >= this.startedAt));
+      context.remove(leaving.filter(({ from }) => from >= this.startedAt));
       // Reasoning and reminders, which a transcript does not show.
       const unseen = older - (contextOf(before) - tokensOf(leaving));
-      window.size = Math.max(Math.min(older, conversation.startTokens) + standing, window.size + unseen);
+      context.size = Math.max(Math.min(older, conversation.startTokens) + standing, context.size + unseen);
       this.cached = this.cachedAt(step, older);
     } else {
       const recorded = before && { before: contextOf(before), after: contextOf(request.usage), isPrompted };
-      if (before && recorded && compaction.isPutOff(recorded, window.size + before.output)) {
+      if (before && recorded && compaction.isPutOff(recorded, context.size + before.output)) {
         if (!compaction.isForAnotherModel) this.charge(step, -summaryCost(recorded.before, step.rates));
-        this.cached = step.state.idleMs > step.state.lifetimeMs ? 0 : window.size;
-        window.size += before.output;
+        this.cached = step.state.idleMs > step.state.lifetimeMs ? 0 : context.size;
+        context.size += before.output;
         arrivals = arrivals.filter(({ kind }) => kind !== 'host');
       } else {
         this.restart(index, older + standing);
@@ -140,8 +140,8 @@ class Simulation {
       }
     }
 
-    if (index > this.startedAt && compaction.isDue(window.size + tokensOf(arrivals), contextOf(request.usage))) {
-      this.charge(step, summaryCost(window.size, step.rates));
+    if (index > this.startedAt && compaction.isDue(context.size + tokensOf(arrivals), contextOf(request.usage))) {
+      this.charge(step, summaryCost(context.size, step.rates));
       this.restart(index, compaction.sizeAfter + standing);
       this.cached = Math.min(this.cached, conversation.startTokens + standing);
       // The transcript has the re-reads that followed its own compactions.
@@ -152,13 +152,13 @@ class Simulation {
   }
 
   private restart(index: number, size: number): void {
-    this.window.restart(size);
+    this.context.restart(size);
     this.startedAt = index;
   }
 
   /** A hit reads all that the window had. A miss loses the same share of the history as it really did. */
   private cachedAt({ state, standing }: Step, older: number): number {
-    const { size } = this.window;
+    const { size } = this.context;
     const { startTokens } = this.conversation;
     if (state.cached === 0) return 0;
     if (!state.miss || state.cached >= older) return Math.max(0, state.cached + size - older);
@@ -167,18 +167,18 @@ class Simulation {
     return start + ((size - start) * (state.cached - startTokens)) / (older - startTokens);
   }
 
-  private add(part: Part, { request, bytesPerToken }: Step): void {
-    const { effects, backOffs = [] } = this.treatment;
+  private add(part: ContextPart, { request, bytesPerToken }: Step): void {
+    const { effects, backOffs = [] } = this.scenario;
     const offered = effects?.changes.get(part);
     const omission = offered?.omission;
     const change = omission && !backOffs.every((rule) => rule.allows(omission, request.at)) ? undefined : offered;
-    if (change || (part.call && this.deciders.length > 0)) this.window.add(part, change, bytesPerToken, this.task);
-    else this.window.size += part.tokens;
+    if (change || (part.call && this.deciders.length > 0)) this.context.add(part, change, bytesPerToken, this.task);
+    else this.context.size += part.tokens;
   }
 
   /** Returns whether history that was in the cache has changed. */
   private applyPolicies({ index, request, state, model, rates, bytesPerToken, standing }: Step): boolean {
-    const { window, task, rereadTokens, cached } = this;
+    const { context, task, rereadTokens, cached } = this;
     const { at, api } = request;
     const { idleMs, lifetimeMs } = state;
     const startTokens = this.conversation.startTokens + standing;
@@ -186,10 +186,10 @@ class Simulation {
       const edit = decide({
         ...{ index, at, idleMs, task, rereadTokens, model, api, rates, lifetimeMs, bytesPerToken, startTokens },
         compacted: index > 0 && index === this.startedAt,
-        contextTokens: window.size,
-        parts: window.views(index),
+        contextTokens: context.size,
+        parts: context.views(index),
       });
-      const first = edit ? window.edit(edit, bytesPerToken) : Number.POSITIVE_INFINITY;
+      const first = edit ? context.edit(edit, bytesPerToken) : Number.POSITIVE_INFINITY;
       if (first < this.cached) this.cached = edit?.keepsPrefix || !state.marked ? first : Math.min(first, startTokens);
     }
     this.rereadTokens = 0;
@@ -199,7 +199,7 @@ class Simulation {
   /** A fetch-back is one more request, and puts the whole original back for as long as its stub stays. */
   private countOmissions({ state, rates }: Step, isRewritten: boolean): void {
     const { total } = this;
-    const { omitted, fresh, size } = this.window;
+    const { omitted, fresh, size } = this.context;
     const rewritten = state.miss || isRewritten ? omitted : fresh.tokens;
     const carried = rewritten * freshRate(state, rates) + (omitted - rewritten) * rates.cacheRead;
     total.fetchCost += (carried + fresh.omissions * (size * rates.cacheRead + EXPAND_CALL_TOKENS * rates.output)) / 1e6;
@@ -209,22 +209,22 @@ class Simulation {
   }
 
   private reread(step: Step): void {
-    const { window, total } = this;
-    for (const part of this.rereads.at(step.index, window)) {
-      const { omitted = 0, view, change } = window.entryOf(part) ?? {};
+    const { context, total } = this;
+    for (const part of this.rereads.at(step.index, context)) {
+      const { omitted = 0, view, change } = context.entryOf(part) ?? {};
       const tokens = omitted || part.tokens;
       this.send(step, EXPAND_CALL_TOKENS);
-      this.cached = window.size;
-      window.size += EXPAND_CALL_TOKENS + tokens;
+      this.cached = context.size;
+      context.size += EXPAND_CALL_TOKENS + tokens;
       if (omitted > 0 && step.billed) total.fetchedBack += 1;
       if (view?.cleared) this.rereadTokens += tokens;
       else if (change?.omission)
-        for (const rule of this.treatment.backOffs ?? []) rule.fetchedBack(change.omission, step.request.at);
+        for (const rule of this.scenario.backOffs ?? []) rule.fetchedBack(change.omission, step.request.at);
     }
   }
 
   private send(step: Step, output: number): void {
-    const { size } = this.window;
+    const { size } = this.context;
     const usage = { ...step.request.usage, output };
     this.charge(step, modelledCost(usage, step.state, this.pricing.billedAt(step), size, Math.min(this.cached, size)));
     if (step.billed) this.total.input += size;
@@ -237,7 +237,7 @@ class Simulation {
   }
 }
 
-function tokensOf(parts: readonly Part[]): number {
+function tokensOf(parts: readonly ContextPart[]): number {
   return sum(parts, ({ tokens }) => tokens);
 }
 

@@ -1,6 +1,6 @@
 import { ratio } from '../statistics.ts';
 import { carrier } from '../usage/context/carried.ts';
-import type { Conversation, Part } from '../usage/context/conversation.ts';
+import type { ContextPart, Conversation } from '../usage/context/conversation.ts';
 import type { Weigh } from '../usage/context/weights.ts';
 
 /** Something whose saving a transcript cannot show. `inputShare` is its size, not a saving. */
@@ -24,7 +24,7 @@ export class OutOfReach {
     this.weigh = weigh;
   }
 
-  add(conversation: Conversation, reasons: ReadonlyMap<Part, string>): void {
+  add(conversation: Conversation, reasons: ReadonlyMap<ContextPart, string>): void {
     const carry = carrier(conversation, this.weigh);
     for (const part of conversation.parts) {
       const reason = reasons.get(part);

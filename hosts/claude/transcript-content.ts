@@ -14,7 +14,7 @@ function serverOf(tool: string): string | undefined {
 }
 
 /** What the model read and wrote, from the rows of one file. */
-export class Content {
+export class ClaudeContent {
   /** Calls that await their result. A result that finds none here repeats an earlier one. */
   private readonly open = new Map<string, ToolCall>();
   private readonly called = new Set<string>();

@@ -8,10 +8,10 @@ import type { RequestEvent, Thread, TranscriptEvent } from '../../core/transcrip
 import { dollars, type Fields, fields, list, parsed, text, time } from '../../core/transcripts/fields.ts';
 import { sessionOfFile } from '../../core/transcripts/file-session.ts';
 import { isRandomId } from '../../core/transcripts/identity.ts';
-import type { Reading, TranscriptReader } from '../../core/transcripts/reader.ts';
+import type { ReaderOptions, TranscriptReader } from '../../core/transcripts/reader.ts';
 import { modifiedAt, NO_COUNTS, rowsOf, UNDATED, unknownType } from '../../core/transcripts/rows.ts';
 import { configDir, locate } from './paths.ts';
-import { Content } from './transcript-content.ts';
+import { ClaudeContent } from './transcript-content.ts';
 import { Replies, type RepliesState } from './transcript-replies.ts';
 import { skimmer, USER_ROW } from './transcript-skim.ts';
 import { totalsIn } from './transcript-totals.ts';
@@ -65,19 +65,19 @@ export const reader: TranscriptReader = {
 
 class Transcript {
   private readonly path: string;
-  private readonly reading: Reading;
+  private readonly reading: ReaderOptions;
   private readonly state: State;
-  private readonly content: Content | undefined;
+  private readonly content: ClaudeContent | undefined;
   private readonly replies: Replies;
   private thread: Thread | undefined;
 
-  constructor(path: string, reading: Reading) {
+  constructor(path: string, reading: ReaderOptions) {
     this.path = path;
     this.reading = reading;
     this.state = { replies: { latest: {}, userRows: 0 }, ...(reading.bookmark?.state as Partial<State>) };
     this.replies = new Replies(this.state.replies);
     if (reading.bookmark) reading.bookmark.state = this.state;
-    this.content = reading.requestsOnly ? undefined : new Content();
+    this.content = reading.requestsOnly ? undefined : new ClaudeContent();
   }
 
   *events(): Generator<TranscriptEvent> {

@@ -17,7 +17,7 @@ export function isFromModel({ type, role }: Fields): boolean {
 }
 
 /** What the model read and wrote, from the response items of one rollout. */
-export class Content {
+export class CodexContent {
   private readonly open = new Map<string, ToolCall>();
 
   item(item: Fields, stamp: Stamp): TranscriptEvent[] {

@@ -3,10 +3,10 @@ import { JSON_LINES } from '../../core/transcripts/compressed.ts';
 import type { RequestEvent, TranscriptEvent } from '../../core/transcripts/events.ts';
 import { type Fields, fields, text, time } from '../../core/transcripts/fields.ts';
 import { sessionOfFile } from '../../core/transcripts/file-session.ts';
-import type { Reading, TranscriptReader } from '../../core/transcripts/reader.ts';
+import type { ReaderOptions, TranscriptReader } from '../../core/transcripts/reader.ts';
 import { IDLE, modifiedAt, NO_COUNTS, rowsOf, type Skim, UNDATED, unknownType } from '../../core/transcripts/rows.ts';
 import { configDir } from './paths.ts';
-import { Content, isFromModel } from './transcript-content.ts';
+import { CodexContent, isFromModel } from './transcript-content.ts';
 import { EXEC_ROW, type ExecState, execTotal } from './transcript-exec.ts';
 import { noteAncestor, noteTurn, startOf } from './transcript-lineage.ts';
 import { counted, type RequestsState, record, unconfirmed } from './transcript-requests.ts';
@@ -43,13 +43,13 @@ export const reader: TranscriptReader = {
 
 class Rollout {
   private readonly path: string;
-  private readonly reading: Reading;
+  private readonly reading: ReaderOptions;
   private readonly state: State;
-  private readonly content = new Content();
+  private readonly content = new CodexContent();
   /** Usage is logged after the response, and often after its tools ran. These wait, so that the request comes first. */
   private held: TranscriptEvent[] | undefined;
 
-  constructor(path: string, reading: Reading) {
+  constructor(path: string, reading: ReaderOptions) {
     this.path = path;
     this.reading = reading;
     const name = sessionOfFile(path);

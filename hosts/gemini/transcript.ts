@@ -4,7 +4,7 @@ import { JSON_LINES } from '../../core/transcripts/compressed.ts';
 import type { Thread, TranscriptEvent } from '../../core/transcripts/events.ts';
 import { type Fields, fields, list, text, textOf, time } from '../../core/transcripts/fields.ts';
 import { sessionOfFile } from '../../core/transcripts/file-session.ts';
-import type { Reading, TranscriptReader } from '../../core/transcripts/reader.ts';
+import type { ReaderOptions, TranscriptReader } from '../../core/transcripts/reader.ts';
 import { modifiedAt, NO_COUNTS, rowsOf, UNDATED, unknownType } from '../../core/transcripts/rows.ts';
 import { callOf } from './calls.ts';
 import { configDir } from './paths.ts';
@@ -49,12 +49,12 @@ interface State {
 
 class Chat {
   private readonly path: string;
-  private readonly reading: Reading;
+  private readonly reading: ReaderOptions;
   private readonly state: State;
   /** A message is written again each time that it changes. */
   private readonly told = new Set<string>();
 
-  constructor(path: string, reading: Reading) {
+  constructor(path: string, reading: ReaderOptions) {
     this.path = path;
     this.reading = reading;
     const thread = { host: 'gemini', session: sessionOfFile(path), project: projectOf(path) };

@@ -4,7 +4,7 @@ import { basename, dirname, join, parse } from 'node:path';
 import { decodeText, listIfPresent } from '../../core/system/files/read.ts';
 import { hasEnding } from '../../core/transcripts/compressed.ts';
 import { type Fields, fields, list, parsed, text, time } from '../../core/transcripts/fields.ts';
-import type { Reading } from '../../core/transcripts/reader.ts';
+import type { ReaderOptions } from '../../core/transcripts/reader.ts';
 import { rowsOf, unknownType } from '../../core/transcripts/rows.ts';
 import type { Message, Session } from './transcript-session.ts';
 
@@ -38,7 +38,7 @@ export function sessionsInStore(folder: string): Session[] {
   });
 }
 
-export function sessionsInFile(path: string, reading: Reading): Session[] {
+export function sessionsInFile(path: string, reading: ReaderOptions): Session[] {
   const infos = new Map<string, Fields>();
   const messages = new Map<string, Map<string, Message>>();
   const add = (session: string, id: string, data: Fields, parts: Fields[] = []): void => {

@@ -1,7 +1,7 @@
 import type { Usage } from '../../core/prices/usage.ts';
 import type { RequestEvent, Thread, TranscriptEvent } from '../../core/transcripts/events.ts';
 import { count, dollars, type Fields, fields, text, time } from '../../core/transcripts/fields.ts';
-import type { Reading } from '../../core/transcripts/reader.ts';
+import type { ReaderOptions } from '../../core/transcripts/reader.ts';
 import { NO_COUNTS, UNDATED } from '../../core/transcripts/rows.ts';
 import { callOf } from './calls.ts';
 
@@ -26,7 +26,7 @@ export interface Session {
   messages(): Iterable<Message>;
 }
 
-export function* eventsIn(sessions: readonly Session[], reading: Reading): Generator<TranscriptEvent> {
+export function* eventsIn(sessions: readonly Session[], reading: ReaderOptions): Generator<TranscriptEvent> {
   const parents = new Map(sessions.map(({ id, parent }) => [id, parent]));
   const firstMade = new Map<string, string>();
   for (const session of sessions.toSorted((a, b) => a.createdAt - b.createdAt)) {

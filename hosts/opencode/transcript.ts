@@ -7,7 +7,7 @@ import { Home } from '../../core/system/home.ts';
 import { JSON_LINES } from '../../core/transcripts/compressed.ts';
 import type { TranscriptEvent } from '../../core/transcripts/events.ts';
 import { bytesAt } from '../../core/transcripts/lines.ts';
-import type { Reading, TranscriptReader } from '../../core/transcripts/reader.ts';
+import type { ReaderOptions, TranscriptReader } from '../../core/transcripts/reader.ts';
 import { sessionsInDatabase } from './transcript-database.ts';
 import { isStore, sessionsInFile, sessionsInStore } from './transcript-files.ts';
 import { eventsIn } from './transcript-session.ts';
@@ -41,7 +41,7 @@ export const reader: TranscriptReader = {
   },
 };
 
-function* readDatabase(path: string, reading: Reading): Generator<TranscriptEvent> {
+function* readDatabase(path: string, reading: ReaderOptions): Generator<TranscriptEvent> {
   const db = connect(reading.home ?? Home.locate(), path, { readonly: true, fileMustExist: true });
   try {
     const sessions = sessionsInDatabase(db);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { packSavingLines } from '../../cli/views/usage/pack-saving.ts';
 import { Store } from '../../core/store/store.ts';
-import { packSaving } from '../../engines/usage/stats/pack-saving.ts';
+import { packSaving } from '../../engines/replay/recorded/pack-saving.ts';
 import { recordCut } from '../report/made-up.ts';
 import { scopeIn } from './scope.ts';
 import { billedSession, START, scratchFolder } from './transcripts.ts';

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { packSaving } from '../../engines/usage/stats/pack-saving.ts';
+import { packSaving } from '../../engines/replay/recorded/pack-saving.ts';
 import { scopeIn } from '../measure/scope.ts';
 import { claude, jsonl, START } from '../measure/transcripts.ts';
 import { stage, UNBOUND } from './agent.ts';

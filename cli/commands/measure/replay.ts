@@ -25,7 +25,7 @@ export class Replay extends ToolkitCommand {
   async run(): Promise<object> {
     const { flags } = await this.parse(Replay);
     const { openScope } = await import('../../../engines/usage/sources/scope.ts');
-    const { shippedPacks } = await import('../../../engines/replay/contenders.ts');
+    const { shippedPacks } = await import('../../../engines/replay/variants.ts');
     const { replay } = await import('../../../engines/replay/replay.ts');
     const { replayJson, replayLines } = await import('../../views/replay.ts');
     const { nothingFoundLines, scopeJson, skippedLines } = await import('../../views/usage/sources.ts');

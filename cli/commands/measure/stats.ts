@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { Args, Flags } from '@oclif/core';
 import { codeOf, ToolkitError, UsageError } from '../../../core/errors.ts';
-import type { Scope } from '../../../engines/usage/sources/scope.ts';
+import type { ReportScope } from '../../../engines/usage/sources/scope.ts';
 import { GROUPINGS, type GroupingName } from '../../../engines/usage/stats/groupings.ts';
 import { ToolkitCommand } from '../base.ts';
 import { scopeFlags } from './flags.ts';
@@ -70,7 +70,7 @@ export class Stats extends ToolkitCommand {
     return { ...json, ...scopeJson(scope) };
   }
 
-  private async export(scope: Scope, file: string | undefined, replace: boolean): Promise<object> {
+  private async export(scope: ReportScope, file: string | undefined, replace: boolean): Promise<object> {
     const document = (await import('../../../engines/usage/stats/exporting.ts')).exportFor(scope);
     if (file === undefined) {
       this.print([JSON.stringify(document)]);

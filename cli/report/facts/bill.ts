@@ -2,8 +2,8 @@ import { contextOf, costOf, type Usage } from '../../../core/prices/usage.ts';
 import { sum } from '../../../core/sum.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { countRequests } from '../../../engines/usage/sources/requests.ts';
-import type { Scope } from '../../../engines/usage/sources/scope.ts';
-import { type Row, rowsOf, type Stats, statsOf } from '../../../engines/usage/stats/stats.ts';
+import type { ReportScope } from '../../../engines/usage/sources/scope.ts';
+import { rowsOf, type StatsRow, statsOf, type UsageStats } from '../../../engines/usage/stats/stats.ts';
 import { memberRows } from './members.ts';
 import { type Timeline, timelineOf } from './timeline.ts';
 
@@ -20,25 +20,25 @@ const KINDS: Record<string, (keyof Usage)[]> = {
 
 /** What the providers' own counts say. Transcripts and exports both hold these. */
 export interface Bill {
-  stats: Stats;
+  stats: UsageStats;
   sessions: number;
   timeline: Timeline;
-  models: Row[];
-  hosts: Row[];
-  projects: Row[];
-  members: Row[];
+  models: StatsRow[];
+  hosts: StatsRow[];
+  projects: StatsRow[];
+  members: StatsRow[];
   kinds: { name: string; tokens: number; costUsd: number }[];
   /** What the context beyond `LONG_CONTEXT` cost at the least, which is as cache reads. */
   longContext: { requests: number; costUsd: number };
 }
 
 export interface DearSession {
-  row: Row;
+  row: StatsRow;
   requests: RequestEvent[];
 }
 
 /** Only the dearest sessions' requests outlive this, since the history that is read next holds its own. */
-export function billOf(scope: Scope): { bill: Bill; dearest: DearSession[] } {
+export function billOf(scope: ReportScope): { bill: Bill; dearest: DearSession[] } {
   const counted = countRequests(scope);
   const { requests } = counted;
   const stats = statsOf(scope, counted, 'model');

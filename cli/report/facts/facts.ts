@@ -1,13 +1,13 @@
 import { livePacks, readState } from '../../../core/installation/state.ts';
-import type { Pack } from '../../../engines/replay/contenders.ts';
-import { type Replay, replayWithHistory } from '../../../engines/replay/replay.ts';
+import { type NetSaving, netSaving } from '../../../engines/replay/recorded/net-saving.ts';
+import { type ReplayReport, replayWithHistory } from '../../../engines/replay/replay.ts';
+import type { ShippedPack } from '../../../engines/replay/variants.ts';
 import { type Audit, auditPrompt } from '../../../engines/usage/audit/audit.ts';
 import { spareMemory } from '../../../engines/usage/context/heap.ts';
 import { EXPORT_SKIP } from '../../../engines/usage/sources/read.ts';
-import type { Scope } from '../../../engines/usage/sources/scope.ts';
+import type { ReportScope } from '../../../engines/usage/sources/scope.ts';
 import type { Skipped } from '../../../engines/usage/sources/skips.ts';
 import { type CacheHealth, cacheHealth } from '../../../engines/usage/stats/cache-health.ts';
-import { type NetSaving, netSaving } from '../../../engines/usage/stats/net-saving.ts';
 import { type Where, whereItGoes } from '../../../engines/usage/stats/where.ts';
 import { type Offer, offersOf } from '../../setup/offers.ts';
 import { type Bill, billOf } from './bill.ts';
@@ -17,7 +17,7 @@ import { type Growth, growthOf } from './growth.ts';
 export interface Detail {
   where: Where;
   cache: CacheHealth;
-  replay: Replay;
+  replay: ReplayReport;
   audit: Audit;
   offers: Offer[];
 }
@@ -37,7 +37,7 @@ export interface Facts {
   detail: Detail | null;
 }
 
-export async function gatherFacts(scope: Scope, packs: readonly Pack[], now = Date.now()): Promise<Facts> {
+export async function gatherFacts(scope: ReportScope, packs: readonly ShippedPack[], now = Date.now()): Promise<Facts> {
   const { context, period, sources } = scope;
   spareMemory(scope);
   const { bill, dearest } = billOf(scope);

@@ -1,9 +1,9 @@
 import { contextOf } from '../../../core/prices/usage.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { cacheStates } from '../../../engines/usage/context/cache.ts';
-import type { Outline } from '../../../engines/usage/context/conversation.ts';
+import type { ConversationOutline } from '../../../engines/usage/context/conversation.ts';
 import type { Period } from '../../../engines/usage/sources/period.ts';
-import type { Row } from '../../../engines/usage/stats/stats.ts';
+import type { StatsRow } from '../../../engines/usage/stats/stats.ts';
 import type { Point } from '../chart-spec.ts';
 import type { DearSession } from './bill.ts';
 
@@ -11,7 +11,7 @@ const MAX_STRETCHES = 200;
 
 /** The billed size of one session's main conversation, request by request. */
 export interface Growth {
-  row: Row;
+  row: StatsRow;
   host: string;
   project: string;
   began: string;
@@ -23,7 +23,11 @@ export interface Growth {
   marks: { misses: Point[]; compactions: Point[] } | null;
 }
 
-export function growthOf({ row, requests }: DearSession, conversations: readonly Outline[], period: Period): Growth {
+export function growthOf(
+  { row, requests }: DearSession,
+  conversations: readonly ConversationOutline[],
+  period: Period,
+): Growth {
   const ids = new Set(requests.map(({ id }) => id));
   const own = conversations.filter(({ turns }) => turns.some(({ request, billed }) => billed && ids.has(request.id)));
   const asides = new Set(own.flatMap((outline) => outline.asides.map(({ request }) => request.id)));

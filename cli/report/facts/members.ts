@@ -2,12 +2,16 @@ import { basename, dirname } from 'node:path';
 import type { RequestEvent, TranscriptEvent } from '../../../core/transcripts/events.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import { exportReader } from '../../../engines/usage/sources/export.ts';
-import type { Scope } from '../../../engines/usage/sources/scope.ts';
-import { dearestFirst, type Row } from '../../../engines/usage/stats/stats.ts';
+import type { ReportScope } from '../../../engines/usage/sources/scope.ts';
+import { dearestFirst, type StatsRow } from '../../../engines/usage/stats/stats.ts';
 import { totalsOf } from '../../../engines/usage/stats/totals.ts';
 
 /** A row for each export, under its file's name. A request that several hold goes to the first, and counts once. */
-export function memberRows({ prices }: Scope, requests: readonly RequestEvent[], paths: readonly string[]): Row[] {
+export function memberRows(
+  { prices }: ReportScope,
+  requests: readonly RequestEvent[],
+  paths: readonly string[],
+): StatsRow[] {
   if (paths.length === 0) return [];
   const billed = new RequestSet();
   for (const request of requests) billed.add(request);

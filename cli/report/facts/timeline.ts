@@ -1,9 +1,9 @@
 import { DAY_MS } from '../../../core/time.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { Period } from '../../../engines/usage/sources/period.ts';
-import type { Scope } from '../../../engines/usage/sources/scope.ts';
+import type { ReportScope } from '../../../engines/usage/sources/scope.ts';
 import { GROUPINGS } from '../../../engines/usage/stats/groupings.ts';
-import { type Row, rowsOf } from '../../../engines/usage/stats/stats.ts';
+import { rowsOf, type StatsRow } from '../../../engines/usage/stats/stats.ts';
 
 const MODELS_APART = 5;
 const MAX_DAYS = 92;
@@ -15,13 +15,17 @@ export interface Timeline {
   by: 'day' | 'week' | 'month';
   /** Every step from the first to the last, with the idle ones. */
   keys: string[];
-  rows: Row[];
+  rows: StatsRow[];
   /** The dearest models. The others are together under `null`. */
-  series: { model: string | null; rows: Row[] }[];
+  series: { model: string | null; rows: StatsRow[] }[];
 }
 
 /** `requests` are oldest first, and `models` dearest first. */
-export function timelineOf(scope: Scope, requests: readonly RequestEvent[], models: readonly Row[]): Timeline {
+export function timelineOf(
+  scope: ReportScope,
+  requests: readonly RequestEvent[],
+  models: readonly StatsRow[],
+): Timeline {
   const [first = 0, last = 0] = [requests[0], requests.at(-1)].map((request) =>
     Date.parse(scope.period.dayOf(request?.at ?? 0)),
   );

@@ -1,10 +1,10 @@
 import type { Context } from '../../../engines/context.ts';
+import { type NetSaving, netSaving } from '../../../engines/replay/recorded/net-saving.ts';
 import { readHistory } from '../../../engines/usage/context/history.ts';
 import type { PeriodOptions } from '../../../engines/usage/sources/period.ts';
 import { countRequests } from '../../../engines/usage/sources/requests.ts';
 import { openScope } from '../../../engines/usage/sources/scope.ts';
-import { type NetSaving, netSaving } from '../../../engines/usage/stats/net-saving.ts';
-import { type Row, rowsOf, type Stats, statsOf } from '../../../engines/usage/stats/stats.ts';
+import { rowsOf, type StatsRow, statsOf, type UsageStats } from '../../../engines/usage/stats/stats.ts';
 import { type Share, whereItGoes } from '../../../engines/usage/stats/where.ts';
 import { nothingFoundLines } from '../../views/usage/sources.ts';
 import { costCell, totalCell } from '../../views/usage/stats.ts';
@@ -15,10 +15,10 @@ export type ScopeOptions = PeriodOptions & { path?: string[] };
 
 export interface Spend {
   /** As `stats --json` gives them. */
-  stats: Stats;
+  stats: UsageStats;
   /** Costs are written as `stats` writes them, here, where the price list is loaded. */
   cost: string;
-  rowsBy: Record<'model' | 'project' | 'host', (Row & { cost: string })[]>;
+  rowsBy: Record<'model' | 'project' | 'host', (StatsRow & { cost: string })[]>;
   /** The period's first and last day. */
   days: { from: string; to: string };
   skippedFiles: number;

@@ -1,7 +1,7 @@
 import type { Context } from '../../../engines/context.ts';
-import { shippedPacks } from '../../../engines/replay/contenders.ts';
 import { replay } from '../../../engines/replay/replay.ts';
 import type { Net } from '../../../engines/replay/saving.ts';
+import { shippedPacks } from '../../../engines/replay/variants.ts';
 import { openScope } from '../../../engines/usage/sources/scope.ts';
 import type { ScopeOptions } from './overview.ts';
 

@@ -1,6 +1,6 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { MIN_SESSIONS } from '../../../engines/statistics.ts';
-import type { Comparison, MeasureName } from '../../../engines/usage/stats/baseline.ts';
+import type { BaselineComparison, MeasureName } from '../../../engines/usage/stats/baseline.ts';
 import { dollars, fineDollars, tokens } from '../figures.ts';
 import { type Sheet, sheetOf, table } from '../table.ts';
 import { wrap } from '../text.ts';
@@ -15,7 +15,7 @@ const LABELS: Record<MeasureName, [label: string, format: (value: number) => str
 
 const signed = (share: number): string => `${share > 0 ? '+' : ''}${Math.round(share * 100)}%`;
 
-export function comparisonLines({ baseline, sessions, tooSmall, measures }: Comparison): string[] {
+export function comparisonLines({ baseline, sessions, tooSmall, measures }: BaselineComparison): string[] {
   const rows = measures.map(({ name, before, after, change, interval, verdict }) => {
     const [label, format] = LABELS[name];
     const figures = [before, after].map((value) => (value === 0 ? '-' : format(value)));
@@ -40,7 +40,7 @@ export function comparisonLines({ baseline, sessions, tooSmall, measures }: Comp
   ];
 }
 
-export function comparisonSheet({ measures }: Comparison): Sheet {
+export function comparisonSheet({ measures }: BaselineComparison): Sheet {
   const records = measures.map(({ interval, ...measure }) => ({
     ...measure,
     low: interval?.[0] ?? null,

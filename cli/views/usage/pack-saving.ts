@@ -1,7 +1,7 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
 import { sizeText } from '../../../core/text/words.ts';
+import type { PackSaving } from '../../../engines/replay/recorded/pack-saving.ts';
 import { type Carried, noneCarried, plus } from '../../../engines/usage/context/carried.ts';
-import type { PackSaving } from '../../../engines/usage/stats/pack-saving.ts';
 import { estimatedCost, percent, range, tokens } from '../figures.ts';
 import { type Sheet, sheetOf, table } from '../table.ts';
 import { wrap } from '../text.ts';

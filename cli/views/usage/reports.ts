@@ -2,9 +2,9 @@ import { counted } from '../../../core/kernel/text.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { spareMemory } from '../../../engines/usage/context/heap.ts';
 import { countRequests } from '../../../engines/usage/sources/requests.ts';
-import type { Scope } from '../../../engines/usage/sources/scope.ts';
+import type { ReportScope } from '../../../engines/usage/sources/scope.ts';
 import type { GroupingName } from '../../../engines/usage/stats/groupings.ts';
-import { type Stats, statsOf } from '../../../engines/usage/stats/stats.ts';
+import { statsOf, type UsageStats } from '../../../engines/usage/stats/stats.ts';
 import type { Sheet } from '../table.ts';
 import { nothingFoundLines } from './sources.ts';
 import { statsLines, statsSheet } from './stats.ts';
@@ -20,14 +20,14 @@ export interface StatsOptions {
 }
 
 /** One answer in each of its forms. */
-export interface Report {
+export interface StatsOutput {
   json: object;
   lines: string[];
   sheet: Sheet;
 }
 
 /** The totals, with the report that the options ask for. Only that report's code is loaded. */
-export async function statsReport(scope: Scope, options: StatsOptions): Promise<Report> {
+export async function statsReport(scope: ReportScope, options: StatsOptions): Promise<StatsOutput> {
   const { stats, requests } = totalsFor(scope, options);
   const detail = await detailOf(scope, requests, options);
   const isEmpty = stats.totals.requests === 0 && options.pack === undefined && options.compare === undefined;
@@ -43,7 +43,7 @@ export async function statsReport(scope: Scope, options: StatsOptions): Promise<
 }
 
 /** Only baselines keep the requests. The other reports read their own, and both sets would double the memory. */
-function totalsFor(scope: Scope, options: StatsOptions): { stats: Stats; requests: RequestEvent[] } {
+function totalsFor(scope: ReportScope, options: StatsOptions): { stats: UsageStats; requests: RequestEvent[] } {
   if (options.where || options.cache || options.pack !== undefined) spareMemory(scope);
   const billed = countRequests(scope);
   const isBaseline = options.compare !== undefined || options['save-baseline'] !== undefined;
@@ -51,10 +51,10 @@ function totalsFor(scope: Scope, options: StatsOptions): { stats: Stats; request
 }
 
 async function detailOf(
-  scope: Scope,
+  scope: ReportScope,
   requests: RequestEvent[],
   options: StatsOptions,
-): Promise<(Omit<Report, 'sheet'> & Partial<Report>) | undefined> {
+): Promise<(Omit<StatsOutput, 'sheet'> & Partial<StatsOutput>) | undefined> {
   if (options.where) {
     const history = await (await import('../../../engines/usage/context/history.ts')).readHistory(scope);
     const where = (await import('../../../engines/usage/stats/where.ts')).whereItGoes(scope, history);
@@ -70,7 +70,10 @@ async function detailOf(
     return { json: { cache }, lines: cacheLines(cache), sheet: cacheSheet(cache) };
   }
   if (options.pack !== undefined) {
-    const pack = await (await import('../../../engines/usage/stats/pack-saving.ts')).packSaving(scope, options.pack);
+    const pack = await (await import('../../../engines/replay/recorded/pack-saving.ts')).packSaving(
+      scope,
+      options.pack,
+    );
     const { packSavingLines, packSavingSheet } = await import('./pack-saving.ts');
     return { json: { pack }, lines: packSavingLines(pack), sheet: packSavingSheet(pack) };
   }

@@ -2,7 +2,7 @@ import { counted } from '../../../core/kernel/text.ts';
 import { PRICE_LIST } from '../../../core/prices/prices.ts';
 import { sum } from '../../../core/sum.ts';
 import type { PeriodOptions } from '../../../engines/usage/sources/period.ts';
-import type { Scope } from '../../../engines/usage/sources/scope.ts';
+import type { ReportScope } from '../../../engines/usage/sources/scope.ts';
 import { table } from '../table.ts';
 import { printable, shortPath, wrap } from '../text.ts';
 
@@ -11,7 +11,7 @@ const MAX_REASONS = 8;
 export const NO_LOCAL_USAGE = 'Cursor keeps no usage on this machine, so it is never counted.';
 
 /** What every measuring command's JSON says about its input. */
-export function scopeJson({ sources, period }: Scope): object {
+export function scopeJson({ sources, period }: ReportScope): object {
   const { timezone, since = null, until = null } = period;
   return { timezone, since, until, prices: PRICE_LIST, lookedIn: sources.roots, skipped: sources.skips.list() };
 }
@@ -21,7 +21,7 @@ export function periodText({ since, until }: PeriodOptions): string {
   return [since && ` since ${since}`, until && ` until ${until}`].filter(Boolean).join('');
 }
 
-export function nothingFoundLines({ sources, period }: Scope): string[] {
+export function nothingFoundLines({ sources, period }: ReportScope): string[] {
   return [
     `No requests were found${periodText(period)}. Looked in:`,
     ...sources.roots.map((root) => `  ${printable(root)}`),
@@ -30,7 +30,7 @@ export function nothingFoundLines({ sources, period }: Scope): string[] {
   ];
 }
 
-export function skippedLines({ sources }: Scope): string[] {
+export function skippedLines({ sources }: ReportScope): string[] {
   const byReason = [...Map.groupBy(sources.skips.list(), ({ reason }) => reason)];
   if (byReason.length === 0) return [];
   const lines = byReason.slice(0, MAX_REASONS).flatMap(([reason, own]) => {

@@ -1,8 +1,8 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
 import { PRICE_LIST } from '../../../core/prices/prices.ts';
 import { contextOf } from '../../../core/prices/usage.ts';
-import type { Scope } from '../../../engines/usage/sources/scope.ts';
-import type { Row, Stats } from '../../../engines/usage/stats/stats.ts';
+import type { ReportScope } from '../../../engines/usage/sources/scope.ts';
+import type { StatsRow, UsageStats } from '../../../engines/usage/stats/stats.ts';
 import { dollars, percent, tokens } from '../figures.ts';
 import { type Sheet, sheetOf, table } from '../table.ts';
 import { shortPath, wrap } from '../text.ts';
@@ -11,17 +11,17 @@ import { NO_LOCAL_USAGE, unpricedLines } from './sources.ts';
 const LATEST_BLOCKS = 5;
 const HEADINGS = ['Requests', 'Input', 'C.write', 'C.read', 'Output', 'Cost'];
 
-export function costCell({ costUsd, unpricedRequests }: Pick<Row, 'costUsd' | 'unpricedRequests'>): string {
+export function costCell({ costUsd, unpricedRequests }: Pick<StatsRow, 'costUsd' | 'unpricedRequests'>): string {
   return costUsd === null
     ? 'unpriced'
     : `${unpricedRequests > 0 ? '>' : ''}${dollars(costUsd).replace('<', unpricedRequests > 0 ? '' : '<')}`;
 }
 
-export function totalCell(totals: Stats['totals']): string {
+export function totalCell(totals: UsageStats['totals']): string {
   return costCell({ ...totals, costUsd: totals.unpricedRequests === totals.requests ? null : totals.costUsd });
 }
 
-function cellsOf(row: Row): string[] {
+function cellsOf(row: StatsRow): string[] {
   return [
     shortPath(row.key),
     grouped(row.requests),
@@ -31,7 +31,7 @@ function cellsOf(row: Row): string[] {
 }
 
 /** What the dollars hold besides tokens at list prices. */
-function priceNotes({ totals, hostPricedModels, partialPrices, fromSums }: Stats): string[] {
+function priceNotes({ totals, hostPricedModels, partialPrices, fromSums }: UsageStats): string[] {
   const summed = contextOf(fromSums) + fromSums.output;
   const hostPriced = hostPricedModels.map(({ key }) => key).join(', ');
   return [
@@ -51,7 +51,7 @@ function priceNotes({ totals, hostPricedModels, partialPrices, fromSums }: Stats
   ].filter(Boolean);
 }
 
-export function statsLines({ period, sources }: Scope, stats: Stats): string[] {
+export function statsLines({ period, sources }: ReportScope, stats: UsageStats): string[] {
   const { totals, by, rows, covers, deletedFiles, apiEquivalent, blocks } = stats;
   const total = cellsOf({ key: 'Total', ...totals }).with(-1, totalCell(totals));
   const heading = by === 'api' ? 'API' : by.charAt(0).toUpperCase() + by.slice(1);
@@ -81,7 +81,7 @@ export function statsLines({ period, sources }: Scope, stats: Stats): string[] {
   ];
 }
 
-export function statsSheet({ by, rows }: Stats): Sheet {
+export function statsSheet({ by, rows }: UsageStats): Sheet {
   const columns = [
     'requests',
     'input',

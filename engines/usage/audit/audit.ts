@@ -7,11 +7,11 @@ import { type PromptItem, type PromptSources, promptText } from '../../../hosts/
 import { hosts } from '../../../hosts/registry.ts';
 import { ratio } from '../../statistics.ts';
 import { type Carried, carrier, noneCarried, plus } from '../context/carried.ts';
-import { type Conversation, isBilled, sessionKey, type Turn } from '../context/conversation.ts';
-import { type History, readHistory } from '../context/history.ts';
+import { type Conversation, isBilled, type RecordedTurn, sessionKey } from '../context/conversation.ts';
+import { readHistory, type UsageHistory } from '../context/history.ts';
 import { weigher } from '../context/weights.ts';
 import { subscriptionTest } from '../sources/requests.ts';
-import type { Scope } from '../sources/scope.ts';
+import type { ReportScope } from '../sources/scope.ts';
 import { trimOf } from './trim.ts';
 
 const MONTH_DAYS = 30;
@@ -50,7 +50,7 @@ interface Tally {
 }
 
 /** What the user's own additions to the starting prompt cost. It reads files, and changes and starts nothing. */
-export async function auditPrompt(scope: Scope, known?: History): Promise<Audit> {
+export async function auditPrompt(scope: ReportScope, known?: UsageHistory): Promise<Audit> {
   const { context } = scope;
   const history = known ?? (await readHistory(scope));
   const { conversations, calibration } = history;
@@ -147,7 +147,7 @@ export async function auditPrompt(scope: Scope, known?: History): Promise<Audit>
 }
 
 function billedAfter(cutOff: number, conversation: Conversation): Conversation {
-  const narrowed = (turn: Turn): Turn => ({ ...turn, billed: turn.billed && turn.request.at > cutOff });
+  const narrowed = (turn: RecordedTurn): RecordedTurn => ({ ...turn, billed: turn.billed && turn.request.at > cutOff });
   return { ...conversation, turns: conversation.turns.map(narrowed), asides: conversation.asides.map(narrowed) };
 }
 

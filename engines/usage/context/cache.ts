@@ -2,7 +2,7 @@
 
 import { contextOf, type Rates, type Usage } from '../../../core/prices/usage.ts';
 import { MINUTE_MS } from '../../../core/time.ts';
-import type { Turn } from './conversation.ts';
+import type { RecordedTurn } from './conversation.ts';
 
 export const MISS_CAUSES = ['expiry', 'model switch', 'compaction', 'changed prefix'] as const;
 
@@ -24,7 +24,7 @@ export interface CacheState {
 const SLACK = { tokens: 2048, share: 0.05 };
 
 /** The first request's read, and the read at each observed miss, are taken as given. The rest is predicted. */
-export function cacheStates(turns: readonly Turn[]): CacheState[] {
+export function cacheStates(turns: readonly RecordedTurn[]): CacheState[] {
   const marked = turns.some(({ request }) => request.usage.cacheWrite > 0);
   let hourShare = 0;
   let latest = Number.NEGATIVE_INFINITY;

@@ -1,6 +1,6 @@
 import { contextOf } from '../../../core/prices/usage.ts';
 import { quantile } from '../../statistics.ts';
-import type { Outline } from './conversation.ts';
+import type { ConversationOutline } from './conversation.ts';
 
 /** The middle of what real models show. It stands in until a model has enough samples of its own. */
 const ASSUMED_BYTES_PER_TOKEN = 3;
@@ -22,7 +22,7 @@ export class Calibration {
   readonly models: Calibrated[];
   private readonly byModel: Map<string, number>;
 
-  constructor(conversations: readonly Outline[]) {
+  constructor(conversations: readonly ConversationOutline[]) {
     const ratios = new Map<string, number[]>();
     for (const { turns } of conversations) {
       for (const [at, { request, billed, compacted, addedBytes: bytes }] of turns.entries()) {

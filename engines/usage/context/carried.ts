@@ -1,5 +1,5 @@
 import { cacheStates, freshRate } from './cache.ts';
-import type { Outline, Part, Turn } from './conversation.ts';
+import type { ContextPart, ConversationOutline, RecordedTurn } from './conversation.ts';
 import type { Weigh } from './weights.ts';
 
 export interface Carried {
@@ -21,12 +21,12 @@ export function plus(a: Carried, b: Carried, times = 1): Carried {
   };
 }
 
-export type Stretch = Pick<Part, 'from' | 'until' | 'tokens' | 'position'>;
+export type Stretch = Pick<ContextPart, 'from' | 'until' | 'tokens' | 'position'>;
 
 /** What a stretch of the context cost: at the cache's price in each request that read it there, else at the full one. */
-export function carrier({ turns }: Outline, weigh: Weigh): (stretch: Stretch) => Carried {
+export function carrier({ turns }: ConversationOutline, weigh: Weigh): (stretch: Stretch) => Carried {
   const rows = cacheStates(turns).map((state, at) => {
-    const { request, billed } = turns[at] as Turn;
+    const { request, billed } = turns[at] as RecordedTurn;
     const { rates, priced } = weigh(request);
     return { billed, priced, cached: request.usage.cacheRead, read: rates.cacheRead, fresh: freshRate(state, rates) };
   });

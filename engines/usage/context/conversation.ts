@@ -2,7 +2,7 @@
 import type { ToolCall } from '../../../core/kernel/events.ts';
 import type { LoadedKind, RequestEvent, Thread } from '../../../core/transcripts/events.ts';
 
-export interface Turn {
+export interface RecordedTurn {
   request: RequestEvent;
   /** False for a request that another file repeats, or that is outside the period. It still shapes the context. */
   billed: boolean;
@@ -13,7 +13,7 @@ export interface Turn {
 }
 
 /** Something that entered the context after the starting prompt. */
-export interface Part {
+export interface ContextPart {
   kind: 'user' | 'assistant' | 'host' | 'input' | 'result';
   bytes: number;
   call?: ToolCall;
@@ -30,15 +30,15 @@ export interface Part {
 }
 
 /** A conversation's requests, without what they carried. */
-export interface Outline {
+export interface ConversationOutline {
   thread: Thread;
-  turns: Turn[];
+  turns: RecordedTurn[];
   /** Requests that were billed beside the conversation. */
-  asides: Turn[];
+  asides: RecordedTurn[];
 }
 
-export interface Conversation extends Outline {
-  parts: Part[];
+export interface Conversation extends ConversationOutline {
+  parts: ContextPart[];
   /** Parts of the starting prompt that the transcript names. */
   loaded: { kind: LoadedKind; name: string; bytes: number; from: number }[];
   /** The system prompt, tool schemas and instruction files. */
@@ -49,12 +49,12 @@ export function sessionKey({ host, session }: Pick<Thread, 'host' | 'session'>):
   return `${host} ${session}`;
 }
 
-export function billedRequests(conversations: readonly Outline[]): RequestEvent[] {
+export function billedRequests(conversations: readonly ConversationOutline[]): RequestEvent[] {
   return conversations.flatMap(({ turns, asides }) =>
     [...turns, ...asides].filter(({ billed }) => billed).map(({ request }) => request),
   );
 }
 
-export function isBilled({ turns, asides }: Outline): boolean {
+export function isBilled({ turns, asides }: ConversationOutline): boolean {
   return [...turns, ...asides].some(({ billed }) => billed);
 }

@@ -1,6 +1,6 @@
 import { sum } from '../../../core/sum.ts';
 import { keepHeap } from '../../../core/system/heap.ts';
-import type { Scope } from '../sources/scope.ts';
+import type { ReportScope } from '../sources/scope.ts';
 
 const LARGE_BYTES = 200e6;
 
@@ -8,6 +8,6 @@ const LARGE_BYTES = 200e6;
  * On a large history, trades some speed for the 60 MB that V8 would leave to garbage. It stops the heap's growth and
  * cannot undo it, so a command that counts the requests first calls this before that.
  */
-export function spareMemory({ sources }: Scope): void {
+export function spareMemory({ sources }: ReportScope): void {
   if (sum(sources.files, ({ size }) => size) > LARGE_BYTES) keepHeap('small');
 }

@@ -2,10 +2,17 @@ import type { RequestEvent, TranscriptEvent } from '../../../core/transcripts/ev
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import type { Period } from '../sources/period.ts';
 import { readEvents } from '../sources/read.ts';
-import type { Scope } from '../sources/scope.ts';
+import type { ReportScope } from '../sources/scope.ts';
 import { Calibration } from './calibration.ts';
 import { CompressedMap } from './compressed-map.ts';
-import { billedRequests, type Conversation, isBilled, type Outline, type Part, sessionKey } from './conversation.ts';
+import {
+  billedRequests,
+  type ContextPart,
+  type Conversation,
+  type ConversationOutline,
+  isBilled,
+  sessionKey,
+} from './conversation.ts';
 import { spareMemory } from './heap.ts';
 import { layOut } from './layout.ts';
 import { Recorder } from './recorder.ts';
@@ -14,18 +21,18 @@ import { Recorder } from './recorder.ts';
  * What is billed, and how bytes become tokens, is known only after the last file. Until a conversation is opened its
  * parts, which are most of a history, stay compressed. So open one at a time, and keep only sums.
  */
-export interface History<Notes = unknown> {
+export interface UsageHistory<Notes = unknown> {
   /** Those with a billed request. */
-  conversations: Outline[];
+  conversations: ConversationOutline[];
   /** The billed ones, in the conversations' order. */
   requests: RequestEvent[];
   calibration: Calibration;
-  open(outline: Outline): Conversation & { notes: Notes };
+  open(outline: ConversationOutline): Conversation & { notes: Notes };
 }
 
 /** Sees one conversation's text as it goes by. */
-export interface Watcher<Notes> {
-  see(event: TranscriptEvent, part: Part | undefined): Promise<void>;
+export interface ConversationWatcher<Notes> {
+  see(event: TranscriptEvent, part: ContextPart | undefined): Promise<void>;
   /** Returns plain data, which may refer to parts, to be kept with the conversation. */
   end(): Notes;
 }
@@ -34,24 +41,24 @@ export interface HistoryOptions<Notes> {
   /** Leaves the conversations without parts. */
   requestsOnly?: boolean;
   /** `start` is an empty part at the head of the conversation. */
-  watch?(conversation: Conversation, start: Part): Watcher<Notes>;
+  watch?(conversation: Conversation, start: ContextPart): ConversationWatcher<Notes>;
 }
 
 type Contents<Notes> = Pick<Conversation, 'parts' | 'loaded'> & { notes: Notes };
 
 /** Reads every line of the scope's transcripts. */
 export async function readHistory<Notes = undefined>(
-  scope: Scope,
+  scope: ReportScope,
   options: HistoryOptions<Notes> = {},
-): Promise<History<Notes>> {
+): Promise<UsageHistory<Notes>> {
   const { sources, period } = scope;
   const { home, progress } = scope.context;
   const { requestsOnly, watch } = options;
   spareMemory(scope);
-  const outlines: Outline[] = [];
-  const contents = new CompressedMap<Outline, Contents<Notes>>();
+  const outlines: ConversationOutline[] = [];
+  const contents = new CompressedMap<ConversationOutline, Contents<Notes>>();
   const requests = new RequestSet();
-  const open = new Map<string, { recorder: Recorder; watcher?: Watcher<Notes> }>();
+  const open = new Map<string, { recorder: Recorder; watcher?: ConversationWatcher<Notes> }>();
 
   const closeAll = (): void => {
     for (const { recorder, watcher } of open.values()) {
@@ -87,7 +94,7 @@ export async function readHistory<Notes = undefined>(
 }
 
 /** Of the turns that repeat a request, the first is billed, with the request's final counts. */
-function markBilled(outlines: readonly Outline[], requests: RequestSet, period: Period): void {
+function markBilled(outlines: readonly ConversationOutline[], requests: RequestSet, period: Period): void {
   const claimed = new Set<RequestEvent>();
   for (const { turns, asides } of outlines) {
     for (const turn of [...turns, ...asides]) {
@@ -101,7 +108,10 @@ function markBilled(outlines: readonly Outline[], requests: RequestSet, period: 
 }
 
 /** Apart from the reading, so that the history does not keep the reading's indexes alive. */
-function historyOf<Notes>(conversations: Outline[], contents: CompressedMap<Outline, Contents<Notes>>): History<Notes> {
+function historyOf<Notes>(
+  conversations: ConversationOutline[],
+  contents: CompressedMap<ConversationOutline, Contents<Notes>>,
+): UsageHistory<Notes> {
   const calibration = new Calibration(conversations);
   return {
     conversations,

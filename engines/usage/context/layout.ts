@@ -1,6 +1,6 @@
 import { contextOf } from '../../../core/prices/usage.ts';
 import type { Calibration } from './calibration.ts';
-import type { Conversation, Part } from './conversation.ts';
+import type { ContextPart, Conversation } from './conversation.ts';
 
 /** Hosts drop old reasoning unannounced, which shrinks a context a little. More than this is a rewind. */
 const REWIND_BELOW = 0.8;
@@ -9,7 +9,7 @@ const REWIND_BELOW = 0.8;
 export function layOut(conversation: Conversation, calibration: Calibration): void {
   const { turns, parts } = conversation;
   const arriving = Map.groupBy(parts, ({ from }) => from);
-  let live: Part[] = [];
+  let live: ContextPart[] = [];
   let before = 0;
   for (const [at, { request, compacted }] of turns.entries()) {
     const context = contextOf(request.usage);

@@ -1,7 +1,7 @@
 import { byteLength, headOf } from '../../../core/kernel/text.ts';
 import type { Thread, TranscriptEvent } from '../../../core/transcripts/events.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
-import type { Conversation, Part, Turn } from './conversation.ts';
+import type { ContextPart, Conversation, RecordedTurn } from './conversation.ts';
 
 const SUBJECT_LENGTH = 300;
 
@@ -9,9 +9,9 @@ const SUBJECT_LENGTH = 300;
 export class Recorder {
   readonly conversation: Conversation;
   private readonly requested = new RequestSet();
-  private readonly inputs = new Map<string, Part>();
-  private live: Part[] = [];
-  private compacted: Turn['compacted'];
+  private readonly inputs = new Map<string, ContextPart>();
+  private live: ContextPart[] = [];
+  private compacted: RecordedTurn['compacted'];
   private addedBytes = 0;
 
   constructor(thread: Thread) {
@@ -19,7 +19,7 @@ export class Recorder {
   }
 
   /** Returns the part that the event adds to the context. A compaction adds an empty one, as a new start. */
-  take(event: TranscriptEvent): Part | undefined {
+  take(event: TranscriptEvent): ContextPart | undefined {
     const { turns, asides, loaded } = this.conversation;
     switch (event.type) {
       case 'request':
@@ -55,7 +55,11 @@ export class Recorder {
     }
   }
 
-  add(kind: Part['kind'], text: string, { call, server, skill, failed }: Partial<Part> = {}): Part {
+  add(
+    kind: ContextPart['kind'],
+    text: string,
+    { call, server, skill, failed }: Partial<ContextPart> = {},
+  ): ContextPart {
     const from = this.conversation.turns.length;
     const until = Number.POSITIVE_INFINITY;
     const part = { kind, bytes: byteLength(text), call, server, skill, failed, from, until, tokens: 0, position: 0 };
@@ -66,7 +70,7 @@ export class Recorder {
   }
 
   private compact(calls: Set<string> | undefined): void {
-    const goes = ({ kind, call }: Part): boolean => !calls || (kind === 'result' && calls.has(call?.id ?? ''));
+    const goes = ({ kind, call }: ContextPart): boolean => !calls || (kind === 'result' && calls.has(call?.id ?? ''));
     for (const part of this.live.filter(goes)) part.until = this.conversation.turns.length;
     this.live = this.live.filter((part) => !goes(part));
     this.compacted = calls ? (this.compacted ?? 'some') : 'all';

@@ -4,7 +4,7 @@ import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import { UsageDatabase } from './database.ts';
 import { readRequestsInto } from './read.ts';
 import { withRelayed } from './relayed.ts';
-import type { Scope } from './scope.ts';
+import type { ReportScope } from './scope.ts';
 
 export interface Counted {
   /** Each billed request of the period, once, oldest first. */
@@ -15,7 +15,7 @@ export interface Counted {
   exports: string[];
 }
 
-export function countRequests({ context, sources, period, relayed }: Scope): Counted {
+export function countRequests({ context, sources, period, relayed }: ReportScope): Counted {
   using saved = new UsageDatabase(context, sources);
   const set = new RequestSet();
   const exports = readRequestsInto(set, sources, { saved, home: context.home, progress: context.progress });
@@ -24,7 +24,7 @@ export function countRequests({ context, sources, period, relayed }: Scope): Cou
 }
 
 /** The user's setting decides, then the transcript, and for this machine's own transcripts the host's login. */
-export function subscriptionTest({ context, sources }: Scope): (request: RequestEvent) => boolean {
+export function subscriptionTest({ context, sources }: ReportScope): (request: RequestEvent) => boolean {
   const plan = context.config().get(billingPlan);
   if (plan !== 'auto') return () => plan === 'subscription';
   const subscribed = [...sources.readers].filter(

@@ -7,7 +7,7 @@ import { Period, type PeriodOptions } from './period.ts';
 import { relayedRequests } from './relayed.ts';
 
 /** What a report is about, and what it is priced with. */
-export interface Scope {
+export interface ReportScope {
   context: Context;
   sources: Sources;
   period: Period;
@@ -16,7 +16,10 @@ export interface Scope {
   relayed: readonly RequestEvent[];
 }
 
-export async function openScope(context: Context, options: PeriodOptions & { path?: string[] } = {}): Promise<Scope> {
+export async function openScope(
+  context: Context,
+  options: PeriodOptions & { path?: string[] } = {},
+): Promise<ReportScope> {
   const period = new Period(options);
   const prices = new Prices(context.config().get(priceOverrides));
   const sources = await Sources.find(context.env, options.path);

@@ -11,7 +11,7 @@ import { validateJson } from '../../../core/text/validate.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { bootstrap, type Interval, MIN_SESSIONS, ratio } from '../../statistics.ts';
 import { sessionKey } from '../context/conversation.ts';
-import type { Scope } from '../sources/scope.ts';
+import type { ReportScope } from '../sources/scope.ts';
 import { totalsOf } from './totals.ts';
 
 const n = v.number();
@@ -50,7 +50,7 @@ const MEASURES = {
 
 export type MeasureName = keyof typeof MEASURES;
 
-export interface Comparison {
+export interface BaselineComparison {
   baseline: string;
   sessions: { before: number; after: number };
   tooSmall: boolean;
@@ -90,7 +90,7 @@ function sessionsOf(requests: readonly RequestEvent[], prices: Prices): Session[
 
 /** Returns the number of sessions that it holds. */
 export function saveBaseline(
-  { context: { home }, prices }: Scope,
+  { context: { home }, prices }: ReportScope,
   name: string,
   requests: readonly RequestEvent[],
   replace: boolean,
@@ -111,10 +111,10 @@ export function saveBaseline(
 
 /** Compares the baseline with the requests that it does not hold. Without a period or path, those made since. */
 export function compare(
-  { context: { home }, prices, period, sources }: Scope,
+  { context: { home }, prices, period, sources }: ReportScope,
   name: string,
   requests: readonly RequestEvent[],
-): Comparison {
+): BaselineComparison {
   const file = fileOf(home, name);
   const bytes = readIfPresent(file);
   if (!bytes) {
@@ -133,7 +133,7 @@ export function compare(
   );
   const tooSmall = Math.min(before.length, after.length) < MIN_SESSIONS;
 
-  const measures = Object.entries(MEASURES).map(([measure, of]): Comparison['measures'][number] => {
+  const measures = Object.entries(MEASURES).map(([measure, of]): BaselineComparison['measures'][number] => {
     const changeOf = (from: readonly Session[], to: readonly Session[]): number => ratio(of(to) - of(from), of(from));
     const isKnown = of(before) > 0 && of(after) > 0;
     const interval = tooSmall || !isKnown ? null : bootstrap((draw) => changeOf(draw(before), draw(after)));

@@ -1,8 +1,8 @@
 import { sum } from '../../../core/sum.ts';
 import { ratio } from '../../statistics.ts';
 import { cacheStates, freshRate, MISS_CAUSES, type MissCause } from '../context/cache.ts';
-import type { History } from '../context/history.ts';
-import type { Scope } from '../sources/scope.ts';
+import type { UsageHistory } from '../context/history.ts';
+import type { ReportScope } from '../sources/scope.ts';
 import { hitRateOf, totalsOf } from './totals.ts';
 
 export interface Miss {
@@ -26,7 +26,7 @@ export interface CacheHealth {
   misses: Miss[];
 }
 
-export function cacheHealth({ prices, period }: Scope, { conversations, requests }: History): CacheHealth {
+export function cacheHealth({ prices, period }: ReportScope, { conversations, requests }: UsageHistory): CacheHealth {
   const totals = totalsOf(requests, prices);
   const misses = conversations.flatMap(({ turns }) =>
     cacheStates(turns).flatMap((state, at): Miss[] => {

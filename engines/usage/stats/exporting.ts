@@ -1,11 +1,11 @@
 import { exportOf } from '../sources/export.ts';
 import { countRequests } from '../sources/requests.ts';
-import type { Scope } from '../sources/scope.ts';
-import { type Row, rowsOf } from './stats.ts';
-import { type Totals, totalsOf } from './totals.ts';
+import type { ReportScope } from '../sources/scope.ts';
+import { rowsOf, type StatsRow } from './stats.ts';
+import { totalsOf, type UsageTotals } from './totals.ts';
 
 /** The aggregates are for whoever opens the file. Merging works from the rows below them. */
-export function exportFor(scope: Scope): { totals: Totals; days: Row[]; models: Row[] } {
+export function exportFor(scope: ReportScope): { totals: UsageTotals; days: StatsRow[]; models: StatsRow[] } {
   const { requests } = countRequests(scope);
   return exportOf(requests, {
     timezone: scope.period.timezone,

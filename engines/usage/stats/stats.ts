@@ -1,38 +1,38 @@
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { type Counted, subscriptionTest } from '../sources/requests.ts';
-import type { Scope } from '../sources/scope.ts';
+import type { ReportScope } from '../sources/scope.ts';
 import { BLOCK_MS, blockStarts, GROUPINGS, type Grouping, type GroupingName } from './groupings.ts';
-import { grandTotal, hitRateOf, type Totals, totalsOf } from './totals.ts';
+import { grandTotal, hitRateOf, totalsOf, type UsageTotals } from './totals.ts';
 
-export type Row = { key: string } & Totals;
+export type StatsRow = { key: string } & UsageTotals;
 
-export interface Stats {
-  totals: Totals & { costUsd: number };
+export interface UsageStats {
+  totals: UsageTotals & { costUsd: number };
   by: GroupingName;
-  rows: Row[];
+  rows: StatsRow[];
   /** The first and last day with a request. */
   covers: { from: string; to: string } | null;
   deletedFiles: number;
   cacheHitRate: number;
-  unpricedModels: Row[];
+  unpricedModels: StatsRow[];
   /** Models with no price of ours, whose dollars are the host's own. */
-  hostPricedModels: Row[];
+  hostPricedModels: StatsRow[];
   /** The user's prices that leave out a rate, and the model whose proportions filled it. `null` is the price of input. */
   partialPrices: { model: string; filledFrom: string | null }[];
   /** The part of the totals that hosts gave only as a session's sum. Each sum counts as one request. */
-  fromSums: Totals;
+  fromSums: UsageTotals;
   /** Dollars are what the API would have charged, where a subscription paid for some of the requests. */
   apiEquivalent: boolean;
   /** The five-hour blocks of those requests. */
-  blocks: (Row & { endsAt: string; active: boolean })[];
+  blocks: (StatsRow & { endsAt: string; active: boolean })[];
 }
 
 export function statsOf(
-  scope: Scope,
+  scope: ReportScope,
   { requests, deletedFiles }: Omit<Counted, 'exports'>,
   by: GroupingName,
   now = Date.now(),
-): Stats {
+): UsageStats {
   const { period, prices } = scope;
   const rows = rowsOf(scope, requests, by);
   const totals = grandTotal(rows);
@@ -72,7 +72,7 @@ export function statsOf(
   };
 }
 
-function partialPricesOf({ prices }: Scope, requests: readonly RequestEvent[]): Stats['partialPrices'] {
+function partialPricesOf({ prices }: ReportScope, requests: readonly RequestEvent[]): UsageStats['partialPrices'] {
   const cached = new Map<string, RequestEvent>();
   for (const request of requests)
     if (request.usage.cacheRead + request.usage.cacheWrite > 0 || !cached.has(request.model))
@@ -84,12 +84,16 @@ function partialPricesOf({ prices }: Scope, requests: readonly RequestEvent[]): 
   });
 }
 
-export function rowsOf({ period, prices }: Scope, requests: readonly RequestEvent[], by: GroupingName): Row[] {
+export function rowsOf(
+  { period, prices }: ReportScope,
+  requests: readonly RequestEvent[],
+  by: GroupingName,
+): StatsRow[] {
   const { keys, inTime }: Grouping = GROUPINGS[by];
   const rows = [...Map.groupBy(requests, keys(period))].map(([key, own]) => ({ key, ...totalsOf(own, prices) }));
   return inTime ? rows : rows.sort(dearestFirst);
 }
 
-export function dearestFirst(a: Totals, b: Totals): number {
+export function dearestFirst(a: UsageTotals, b: UsageTotals): number {
   return (b.costUsd ?? 0) - (a.costUsd ?? 0) || b.requests - a.requests;
 }

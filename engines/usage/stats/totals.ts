@@ -5,7 +5,7 @@ import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { ratio } from '../../statistics.ts';
 
 /** Billed counts, as the providers reported them. */
-export interface Totals extends Usage {
+export interface UsageTotals extends Usage {
   requests: number;
   /** Of the priced requests. `null` if there are requests and none has a price. */
   costUsd: number | null;
@@ -17,7 +17,7 @@ export interface Totals extends Usage {
   hostCostUsd: number;
 }
 
-export function totalsOf(requests: readonly RequestEvent[], prices: Prices): Totals {
+export function totalsOf(requests: readonly RequestEvent[], prices: Prices): UsageTotals {
   const totals = { requests: requests.length, input: 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 0, output: 0 };
   let [costUsd, unpricedRequests, webSearches, hostPricedRequests, hostCostUsd] = [0, 0, 0, 0, 0];
   for (const request of requests) {
@@ -53,8 +53,8 @@ export function hitRateOf(usage: Usage): number {
 }
 
 /** The sum of rows, which spares a second pass over the requests. */
-export function grandTotal(rows: readonly Totals[]): Totals & { costUsd: number } {
-  const of = (field: keyof Totals): number => sum(rows, (row) => row[field] ?? 0);
+export function grandTotal(rows: readonly UsageTotals[]): UsageTotals & { costUsd: number } {
+  const of = (field: keyof UsageTotals): number => sum(rows, (row) => row[field] ?? 0);
   return {
     requests: of('requests'),
     input: of('input'),

@@ -3,16 +3,16 @@ import { sum } from '../../../core/sum.ts';
 import { quantile, ratio } from '../../statistics.ts';
 import type { Calibrated } from '../context/calibration.ts';
 import { type Carried, carrier, noneCarried, plus } from '../context/carried.ts';
-import type { Part } from '../context/conversation.ts';
-import type { History } from '../context/history.ts';
+import type { ContextPart } from '../context/conversation.ts';
+import type { UsageHistory } from '../context/history.ts';
 import { weigher } from '../context/weights.ts';
-import type { Scope } from '../sources/scope.ts';
+import type { ReportScope } from '../sources/scope.ts';
 import { commandFamily } from './command-family.ts';
-import { type Row, rowsOf } from './stats.ts';
+import { rowsOf, type StatsRow } from './stats.ts';
 
 const DEAREST = 10;
 
-const SOURCES: Record<Part['kind'], string> = {
+const SOURCES: Record<ContextPart['kind'], string> = {
   result: 'tool results',
   input: 'tool inputs',
   assistant: "the model's replies",
@@ -39,7 +39,7 @@ export interface Where {
   mcpServers: Share[];
   startingPrompt: Share & { medianTokens: number };
   dearestResults: (Spent & { tool: string; subject: string; session: string; tokens: number })[];
-  dearestSessions: (Row & { project: string })[];
+  dearestSessions: (StatsRow & { project: string })[];
   calibration: Calibrated[];
 }
 
@@ -72,13 +72,13 @@ function shareOf(name: string, { count, tokenTurns: exact, costUsd }: Sum, input
 }
 
 /** Shares out the billed input among what stood in the context, by size times the requests that carried it. */
-export function whereItGoes(scope: Scope, { conversations, requests, calibration, open }: History): Where {
+export function whereItGoes(scope: ReportScope, { conversations, requests, calibration, open }: UsageHistory): Where {
   const weigh = weigher(scope.prices, requests);
   const input = sum(requests, ({ usage }) => contextOf(usage));
   const [sources, tools, commands, servers] = [new Tally(), new Tally(), new Tally(), new Tally()];
   const mainStarts: number[] = [];
   let starts = noneCarried;
-  let dearest: (Carried & { part: Part; session: string })[] = [];
+  let dearest: (Carried & { part: ContextPart; session: string })[] = [];
   for (const outline of conversations) {
     const { thread, turns, parts, startTokens } = open(outline);
     const carry = carrier(outline, weigh);

@@ -1,9 +1,9 @@
 import { counted, grouped } from '../../../../core/kernel/text.ts';
 import { sum } from '../../../../core/sum.ts';
-import type { Replay } from '../../../../engines/replay/replay.ts';
-import type { Saving } from '../../../../engines/replay/saving.ts';
+import type { PackSaving } from '../../../../engines/replay/recorded/pack-saving.ts';
+import type { ReplayReport } from '../../../../engines/replay/replay.ts';
+import type { SimulatedSaving } from '../../../../engines/replay/saving.ts';
 import { type Interval, MIN_SESSIONS } from '../../../../engines/statistics.ts';
-import type { PackSaving } from '../../../../engines/usage/stats/pack-saving.ts';
 import { dollars, estimatedCost, percent, range } from '../../../views/figures.ts';
 import { modelCheckText, worthText } from '../../../views/replay.ts';
 import type { BarsSpec } from '../../chart-spec.ts';
@@ -72,7 +72,7 @@ function measuredCard(packs: readonly PackSaving[], indirect: readonly string[])
   );
 }
 
-function notReplayed({ unmeasured }: Replay): string[] {
+function notReplayed({ unmeasured }: ReplayReport): string[] {
   const lines = unmeasured.flatMap(({ name, addedCostShare: added }) =>
     added === undefined
       ? []
@@ -85,9 +85,13 @@ function notReplayed({ unmeasured }: Replay): string[] {
   return lines;
 }
 
-function replayedCard(replay: Replay): Content {
+function replayedCard(replay: ReplayReport): Content {
   const { packs, saved, features, billed, faults } = replay;
-  const row = (name: string, { net, costShare, omissions, likelyFetchBack }: Saving, worth = ''): Content[] => [
+  const row = (
+    name: string,
+    { net, costShare, omissions, likelyFetchBack }: SimulatedSaving,
+    worth = '',
+  ): Content[] => [
     name,
     percent(net.costShare),
     intervalText(net.interval),

@@ -1,5 +1,5 @@
 import { ratio } from '../../../../engines/statistics.ts';
-import type { Row } from '../../../../engines/usage/stats/stats.ts';
+import type { StatsRow } from '../../../../engines/usage/stats/stats.ts';
 import { shortPath } from '../../../views/text.ts';
 import type { Facts } from '../../facts/facts.ts';
 import { allTokens, BILLED_HEADINGS, billedCells, hasPrices } from '../billed.ts';
@@ -8,9 +8,9 @@ import type { Content } from '../html.ts';
 
 export function spendersSection({ bill: { stats, models, hosts, projects, members }, hasText }: Facts): Section {
   const { totals } = stats;
-  const shareOf = (row: Row): number =>
+  const shareOf = (row: StatsRow): number =>
     hasPrices(totals) ? ratio(row.costUsd ?? 0, totals.costUsd) : ratio(allTokens(row), allTokens(totals));
-  const by = (noun: string, rows: readonly Row[], nameOf: (key: string) => string, remark?: Content): Content => {
+  const by = (noun: string, rows: readonly StatsRow[], nameOf: (key: string) => string, remark?: Content): Content => {
     const cells = rows.map((row) => [withBar(nameOf(row.key), shareOf(row)), ...billedCells(row)]);
     return card(
       `By ${noun.toLowerCase()}`,

@@ -1,5 +1,5 @@
 /** A line as a form and what is filled into it. Lines of one form can be compared field by field. */
-export interface Fields {
+export interface LineFields {
   /** The punctuation, with a letter in the place of each field. */
   form: string;
   /** Words, and what else is compared by its text. */
@@ -41,8 +41,8 @@ export function labelsOf(line: string): [name: string, value: string][] {
   return Array.from(line.matchAll(LABELLED), ([, name = '', value = '']) => [name, value]);
 }
 
-export function fieldsOf(line: string): Fields {
-  const fields: Fields = { form: '', words: [], numbers: [], subjects: [] };
+export function fieldsOf(line: string): LineFields {
+  const fields: LineFields = { form: '', words: [], numbers: [], subjects: [] };
   const { words, numbers, subjects } = fields;
   FIELD.lastIndex = 0;
   for (let match = FIELD.exec(line); match; match = FIELD.exec(line)) {

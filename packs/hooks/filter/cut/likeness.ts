@@ -1,5 +1,5 @@
 import { groupsOf } from '../groups.ts';
-import { type Fields, fieldsOf, labelsOf } from './fields.ts';
+import { fieldsOf, type LineFields, labelsOf } from './fields.ts';
 import { oddNumbersIn, outliersIn, rareIn, unequalIn } from './odd-values.ts';
 
 export interface Likeness {
@@ -13,7 +13,7 @@ const FEWEST_ALIKE = 8;
 /** Lines that differ in this many words, and in most of them, are sentences that happen to be equally long. */
 const SENTENCE = 4;
 
-type Row = Fields & Likeness;
+type Row = LineFields & Likeness;
 
 /** Among names that all differ, one in capitals or in another script still stands out. */
 const styleOf = (word: string): string =>

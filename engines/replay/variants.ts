@@ -13,47 +13,47 @@ import { sum } from '../../core/sum.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import type { Context } from '../context.ts';
 import { openRelease } from '../install/source/release.ts';
-import { Lane } from './lane.ts';
+import { FeatureRunner } from './feature-runner.ts';
 
-export interface Pack {
+export interface ShippedPack {
   manifest: Pick<Manifest, 'name' | 'description' | 'killNumber'>;
   code: PackCode;
 }
 
 /** What decides from request to request, and remembers from one conversation to the next. */
-export interface Rules {
+export interface PackRules {
   policies: ReplayPolicy[];
   backOffs: BackOffRule[];
 }
 
 /** What is priced as one: a feature alone, a pack, or all packs together. */
-export interface Contender {
-  lane: Lane;
+export interface Variant {
+  runner: FeatureRunner;
   standingBytes: number;
-  /** Its packs are judged by what they leave out, and their one tool is the `expand` that all such packs share. */
+  /** Its packs are targeted by what they leave out, and their one tool is the `expand` that all such packs share. */
   savesByOmitting: boolean;
   /** The features among its history policies. */
   editors: string[];
   /** Each call gives rules that have seen nothing yet. */
-  rules(): Promise<Rules>;
+  rules(): Promise<PackRules>;
 }
 
-export interface PackEntry {
-  manifest: Pack['manifest'];
-  whole: Contender;
-  /** None for a pack that is not judged by its share of the bill. */
-  features: { name: string; alone: Contender }[];
+export interface PackVariants {
+  manifest: ShippedPack['manifest'];
+  whole: Variant;
+  /** None for a pack that is not targeted by its share of the bill. */
+  features: { name: string; alone: Variant }[];
 }
 
-interface Loaded extends Pack {
+interface Loaded extends ShippedPack {
   replay: PackReplay;
   tools: PackTool[];
 }
 
 /** The packs that are compiled in, installed or not, with the manifests that this program carries. */
-export async function shippedPacks(context: Context): Promise<Pack[]> {
+export async function shippedPacks(context: Context): Promise<ShippedPack[]> {
   const manifests = (await openRelease(context, undefined)).packs();
-  const packs: Pack[] = [];
+  const packs: ShippedPack[] = [];
   for (const [name, load] of Object.entries(packLoaders)) {
     const manifest = manifests.find((offered) => offered.name === name);
     if (manifest) packs.push({ manifest, code: await load() });
@@ -70,21 +70,21 @@ export function standingBytesOf(packs: readonly Pick<Loaded, 'tools' | 'replay'>
   return schemas + sum(packs, ({ replay }) => byteLength(replay.standingText ?? ''));
 }
 
-export class Contenders implements Disposable {
-  readonly packs: PackEntry[] = [];
-  readonly together: Contender;
+export class Variants implements Disposable {
+  readonly packs: PackVariants[] = [];
+  readonly together: Variant;
   private readonly context: Context;
   private readonly stores: Store[];
-  private readonly lanesByFeatures = new Map<string, Lane>();
+  private readonly runnersByFeatures = new Map<string, FeatureRunner>();
 
-  static async of(context: Context, packs: readonly Pack[]): Promise<Contenders> {
+  static async of(context: Context, packs: readonly ShippedPack[]): Promise<Variants> {
     const stores: Store[] = [];
     const loaded: Loaded[] = [];
     for (const pack of packs) {
       const replay = (await pack.code.replay?.(scratchContext(context, stores))) ?? {};
       loaded.push({ ...pack, replay, tools: await pack.code.tools() });
     }
-    return new Contenders(context, loaded, stores);
+    return new Variants(context, loaded, stores);
   }
 
   private constructor(context: Context, packs: readonly Loaded[], stores: Store[]) {
@@ -92,44 +92,46 @@ export class Contenders implements Disposable {
     this.stores = stores;
     for (const pack of packs) {
       const { manifest, replay } = pack;
-      const own = isJudged(pack) ? this.featuresOf(pack, scratchContext(context, stores)).map(({ name }) => name) : [];
-      const policies = isJudged(pack) ? (replay.history ?? []) : [];
+      const own = hasSavingTarget(pack)
+        ? this.featuresOf(pack, scratchContext(context, stores)).map(({ name }) => name)
+        : [];
+      const policies = hasSavingTarget(pack) ? (replay.history ?? []) : [];
       const features = [...new Set([...own, ...policies.map(({ feature }) => feature)])].map((name) => ({
         name,
-        alone: this.contender([pack], name),
+        alone: this.variant([pack], name),
       }));
-      this.packs.push({ manifest, whole: this.contender([pack]), features });
+      this.packs.push({ manifest, whole: this.variant([pack]), features });
     }
-    this.together = this.contender(packs.filter(isJudged));
+    this.together = this.variant(packs.filter(hasSavingTarget));
   }
 
-  get lanes(): Lane[] {
-    return [...this.lanesByFeatures.values()];
+  get runners(): FeatureRunner[] {
+    return [...this.runnersByFeatures.values()];
   }
 
   [Symbol.dispose](): void {
     for (const store of this.stores) store[Symbol.dispose]();
   }
 
-  private contender(packs: readonly Loaded[], only?: string): Contender {
-    const judged = packs.filter(isJudged);
-    // Each lane has features and a store of its own, since they remember what they have seen.
+  private variant(packs: readonly Loaded[], only?: string): Variant {
+    const targeted = packs.filter(hasSavingTarget);
+    // Each runner has features and a store of its own, since they remember what they have seen.
     const scratch = scratchContext(this.context, this.stores);
-    const features = judged
+    const features = targeted
       .flatMap((pack) => this.featuresOf(pack, scratch))
       .filter(({ name }) => !only || name === only);
     const key = features.map(({ pack, name }) => `${pack}/${name}`).join();
-    const lane = this.lanesByFeatures.get(key) ?? new Lane(features, scratch);
-    this.lanesByFeatures.set(key, lane);
+    const runner = this.runnersByFeatures.get(key) ?? new FeatureRunner(features, scratch);
+    this.runnersByFeatures.set(key, runner);
     const policiesOf = ({ history = [] }: PackReplay): ReplayPolicy[] =>
       history.filter(({ feature }) => !only || feature === only);
     return {
-      lane,
+      runner,
       standingBytes: standingBytesOf(packs),
-      savesByOmitting: judged.length > 0,
-      editors: judged.flatMap(({ replay }) => policiesOf(replay).map(({ feature }) => feature)),
+      savesByOmitting: targeted.length > 0,
+      editors: targeted.flatMap(({ replay }) => policiesOf(replay).map(({ feature }) => feature)),
       async rules() {
-        const fresh = await Promise.all(judged.map(async ({ code }) => (await code.replay?.(scratch)) ?? {}));
+        const fresh = await Promise.all(targeted.map(async ({ code }) => (await code.replay?.(scratch)) ?? {}));
         return { policies: fresh.flatMap(policiesOf), backOffs: fresh.flatMap(({ backOff }) => backOff ?? []) };
       },
     };
@@ -144,7 +146,7 @@ export class Contenders implements Disposable {
   }
 }
 
-function isJudged({ manifest }: Pack): boolean {
+function hasSavingTarget({ manifest }: ShippedPack): boolean {
   return manifest.killNumber?.costShare !== undefined;
 }
 

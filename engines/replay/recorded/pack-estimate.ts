@@ -3,13 +3,13 @@ import type { Carries } from '../../../core/session/pack.ts';
 import { sum } from '../../../core/sum.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { type Interval, ratio, type SessionSaving, savingInterval } from '../../statistics.ts';
-import { cacheStates } from '../context/cache.ts';
-import { type Carried, carrier, noneCarried, plus } from '../context/carried.ts';
-import { billedRequests, type Outline, sessionKey } from '../context/conversation.ts';
-import type { History } from '../context/history.ts';
-import { weigher } from '../context/weights.ts';
-import type { Scope } from '../sources/scope.ts';
-import { addedBy, type Decided, removedBy } from './decisions.ts';
+import { cacheStates } from '../../usage/context/cache.ts';
+import { type Carried, carrier, noneCarried, plus } from '../../usage/context/carried.ts';
+import { billedRequests, type ConversationOutline, sessionKey } from '../../usage/context/conversation.ts';
+import type { UsageHistory } from '../../usage/context/history.ts';
+import { weigher } from '../../usage/context/weights.ts';
+import type { ReportScope } from '../../usage/sources/scope.ts';
+import { addedBy, type RecordedDecision, removedBy } from './decisions.ts';
 
 export interface Estimate {
   sessions: number;
@@ -25,13 +25,13 @@ export interface Estimate {
 
 /** Prices a pack's changes by the requests that carried them, or would have. */
 export function estimate(
-  { prices }: Scope,
-  { conversations, calibration, open }: Omit<History, 'requests'>,
-  decisions: readonly Decided[],
+  { prices }: ReportScope,
+  { conversations, calibration, open }: Omit<UsageHistory, 'requests'>,
+  decisions: readonly RecordedDecision[],
   standingBytes: number,
   /** The features that take text out of the history long after it came. */
   late: ReadonlySet<string>,
-  missed: ReadonlySet<Decided>,
+  missed: ReadonlySet<RecordedDecision>,
   carries: Carries = () => true,
 ): Estimate {
   const requests = billedRequests(conversations);
@@ -100,7 +100,11 @@ export function estimate(
 }
 
 /** What the requests that first carried these edits paid to write a cache that had not expired. */
-function rewritesAt(conversation: Outline, carry: ReturnType<typeof carrier>, edits: readonly Decided[]): Carried {
+function rewritesAt(
+  conversation: ConversationOutline,
+  carry: ReturnType<typeof carrier>,
+  edits: readonly RecordedDecision[],
+): Carried {
   const states = cacheStates(conversation.turns);
   return [...new Set(edits.map(({ at }) => placeAt(conversation, at).from))].reduce((total, from) => {
     const { miss, cached = 0 } = states[from] ?? {};
@@ -114,13 +118,17 @@ function rewritesAt(conversation: Outline, carry: ReturnType<typeof carrier>, ed
 type Place = { from: number; until: number; position: number };
 
 /** An edit on the wire ends at the first request that went without it, such as after `off`. */
-function withdrawnAt({ turns }: Outline, { from, until }: Place, carries: (request: RequestEvent) => boolean): number {
+function withdrawnAt(
+  { turns }: ConversationOutline,
+  { from, until }: Place,
+  carries: (request: RequestEvent) => boolean,
+): number {
   const without = turns.slice(from, until).findIndex(({ request }) => !carries(request));
   return without === -1 ? until : from + without;
 }
 
 /** Where text stood that entered the context at a time: from the next request, until the next compaction. */
-function placeAt({ turns }: Outline, at: number): Place {
+function placeAt({ turns }: ConversationOutline, at: number): Place {
   const from = turns.findLastIndex(({ request }) => request.at <= at) + 1;
   const compaction = turns.findIndex(({ compacted }, index) => index > from && compacted === 'all');
   const before = turns[from - 1]?.request.usage;

@@ -1,7 +1,7 @@
 import type { Store } from '../../../core/store/store.ts';
 
 /** One feature's recorded decision. */
-export interface Decided {
+export interface RecordedDecision {
   at: number;
   host: string;
   session: string;
@@ -17,14 +17,14 @@ export interface Decided {
 }
 
 /** Equal results share an archive id, so an expand goes to the latest decision before it that has that id. */
-export function decisionsOf({ db }: Store, pack: string): Decided[] {
+export function decisionsOf({ db }: Store, pack: string): RecordedDecision[] {
   const decisions = db
-    .prepare<[string], Omit<Decided, 'expands'>>(`
+    .prepare<[string], Omit<RecordedDecision, 'expands'>>(`
       SELECT at, host, session, agent, call_id AS callId, feature, action,
              bytes_before AS bytesBefore, bytes_after AS bytesAfter, archive_id AS archiveId
       FROM decisions WHERE pack = ? ORDER BY at`)
     .all(pack)
-    .map((row): Decided => ({ ...row, expands: [] }));
+    .map((row): RecordedDecision => ({ ...row, expands: [] }));
   const byArchiveId = Map.groupBy(decisions, ({ archiveId }) => archiveId);
   const expands = db.prepare<[], { id: string; at: number; bytes: number }>(
     "SELECT archive_id AS id, at, bytes FROM expands WHERE via = 'tool'",
@@ -37,5 +37,6 @@ export function decisionsOf({ db }: Store, pack: string): Decided[] {
   return decisions;
 }
 
-export const removedBy = ({ bytesBefore, bytesAfter }: Decided): number => Math.max(0, bytesBefore - bytesAfter);
-export const addedBy = ({ bytesBefore, bytesAfter }: Decided): number => Math.max(0, bytesAfter - bytesBefore);
+export const removedBy = ({ bytesBefore, bytesAfter }: RecordedDecision): number =>
+  Math.max(0, bytesBefore - bytesAfter);
+export const addedBy = ({ bytesBefore, bytesAfter }: RecordedDecision): number => Math.max(0, bytesAfter - bytesBefore);

@@ -1,8 +1,8 @@
 import type { ReplayEdit, ReplayPart, Shortening } from '../../core/session/replay.ts';
-import type { Part } from '../usage/context/conversation.ts';
+import type { ContextPart } from '../usage/context/conversation.ts';
 
 /** What features did to a part as it arrived. */
-export interface Change {
+export interface PartChange {
   /** Negative where the model reads less. */
   bytes: number;
   /** Set if something was left out that could be fetched back. */
@@ -15,18 +15,18 @@ interface Entry {
   position: number;
   /** Tokens of its original, while something is left out of it. */
   omitted: number;
-  change?: Change;
+  change?: PartChange;
   /** The policy's view of a tool's input or result. */
   view?: ReplayPart;
 }
 
 /** One conversation's context as it would have been, request by request. Sizes are tokens. */
-export class Window {
+export class SimulatedContext {
   size = 0;
   /** What was left out since `fresh` was last reset. */
   fresh = { omissions: 0, tokens: 0 };
   /** Only the parts that a feature changed or a policy may change. The others count in `size` alone. */
-  private readonly entries = new Map<Part, Entry>();
+  private readonly entries = new Map<ContextPart, Entry>();
 
   /** Starts anew, as after a compaction. */
   restart(size: number): void {
@@ -34,7 +34,7 @@ export class Window {
     this.entries.clear();
   }
 
-  add(part: Part, change: Change | undefined, bytesPerToken: number, task: number): void {
+  add(part: ContextPart, change: PartChange | undefined, bytesPerToken: number, task: number): void {
     const bytes = change?.bytes ?? 0;
     const growth = bytes < 0 ? (bytes * part.tokens) / (part.bytes || 1) : bytes / bytesPerToken;
     const entry: Entry = { tokens: Math.max(0, part.tokens + growth), position: this.size, omitted: 0, change };
@@ -47,7 +47,7 @@ export class Window {
   }
 
   /** The host took these out, in a rewind or by trimming old results. */
-  remove(parts: readonly Part[]): void {
+  remove(parts: readonly ContextPart[]): void {
     if (parts.length === 0) return;
     const leaving = new Set(parts);
     for (const part of parts) if (!this.entries.has(part)) this.size -= part.tokens;
@@ -62,7 +62,7 @@ export class Window {
     return tokens;
   }
 
-  entryOf(part: Part): Readonly<Entry> | undefined {
+  entryOf(part: ContextPart): Readonly<Entry> | undefined {
     return this.entries.get(part);
   }
 
@@ -92,7 +92,7 @@ export class Window {
   }
 
   /** `sizeOf` gives the new size of those entries that change. All that follows them moves. */
-  private resize(sizeOf: (part: Part, entry: Entry) => number | undefined): void {
+  private resize(sizeOf: (part: ContextPart, entry: Entry) => number | undefined): void {
     let growth = 0;
     for (const [part, entry] of this.entries) {
       const tokens = sizeOf(part, entry) ?? entry.tokens;

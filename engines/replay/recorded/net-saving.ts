@@ -1,7 +1,7 @@
 import { sum } from '../../../core/sum.ts';
 import { packLoaders } from '../../../packs/registry.ts';
-import type { History } from '../context/history.ts';
-import type { Scope } from '../sources/scope.ts';
+import type { UsageHistory } from '../../usage/context/history.ts';
+import type { ReportScope } from '../../usage/sources/scope.ts';
 import { type PackSaving, packSaving } from './pack-saving.ts';
 
 export interface NetSaving {
@@ -11,7 +11,7 @@ export interface NetSaving {
 }
 
 /** What `stats --pack` says of each pack, and their sum. `known` spares it a reading of the transcripts. */
-export async function netSaving(scope: Scope, known?: History): Promise<NetSaving> {
+export async function netSaving(scope: ReportScope, known?: UsageHistory): Promise<NetSaving> {
   const packs: PackSaving[] = [];
   for (const name of Object.keys(packLoaders)) packs.push(await packSaving(scope, name, known));
   const nets = packs.flatMap(({ estimated }) => estimated?.net ?? []);

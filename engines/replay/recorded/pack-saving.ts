@@ -2,11 +2,11 @@ import { UsageError } from '../../../core/errors.ts';
 import { openStore, type Store, storeExists } from '../../../core/store/store.ts';
 import { sum } from '../../../core/sum.ts';
 import { packLoaders } from '../../../packs/registry.ts';
-import { standingBytesOf } from '../../replay/contenders.ts';
-import { type Conversation, sessionKey } from '../context/conversation.ts';
-import { type History, readHistory } from '../context/history.ts';
-import type { Scope } from '../sources/scope.ts';
-import { addedBy, type Decided, decisionsOf, removedBy } from './decisions.ts';
+import { type Conversation, sessionKey } from '../../usage/context/conversation.ts';
+import { readHistory, type UsageHistory } from '../../usage/context/history.ts';
+import type { ReportScope } from '../../usage/sources/scope.ts';
+import { standingBytesOf } from '../variants.ts';
+import { addedBy, decisionsOf, type RecordedDecision, removedBy } from './decisions.ts';
 import { missedChanges } from './missed.ts';
 import { type Estimate, estimate } from './pack-estimate.ts';
 
@@ -34,10 +34,10 @@ export interface PackSaving {
   notes: string[];
 }
 
-const hasActed = ({ action }: Decided): boolean => ['replace', 'refuse', 'inject'].includes(action);
+const hasActed = ({ action }: RecordedDecision): boolean => ['replace', 'refuse', 'inject'].includes(action);
 
 /** What an installed pack did, from its own records. `known` spares it a reading of the transcripts. */
-export async function packSaving(scope: Scope, name: string, known?: History): Promise<PackSaving> {
+export async function packSaving(scope: ReportScope, name: string, known?: UsageHistory): Promise<PackSaving> {
   const { context, period, sources } = scope;
   const code = Object.hasOwn(packLoaders, name) ? await packLoaders[name]?.() : undefined;
   if (!code)
@@ -70,7 +70,7 @@ export async function packSaving(scope: Scope, name: string, known?: History): P
   const replay = (packContext && (await code.replay?.(packContext))) ?? {};
   const late = new Set(replay.history?.map(({ feature }) => feature));
   // What a pack does on the wire never shows in a transcript.
-  const missed = late.size > 0 ? new Set<Decided>() : await missedChanges(opened(), decisions);
+  const missed = late.size > 0 ? new Set<RecordedDecision>() : await missedChanges(opened(), decisions);
   const carries = await code.carries?.(context.home);
   const standingBytes = standingBytesOf([{ tools: await code.tools(), replay }]);
   return {

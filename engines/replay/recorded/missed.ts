@@ -1,6 +1,6 @@
 import { hosts } from '../../../hosts/registry.ts';
-import { type Conversation, sessionKey } from '../context/conversation.ts';
-import type { Decided } from './decisions.ts';
+import { type Conversation, sessionKey } from '../../usage/context/conversation.ts';
+import type { RecordedDecision } from './decisions.ts';
 
 /** A host's frame around a short form can make up for a smaller cut. */
 const FRAME_BYTES = 300;
@@ -8,9 +8,9 @@ const FRAME_BYTES = 300;
 /** The replacements whose transcript has the whole result all the same, as when another hook's answer won. */
 export async function missedChanges(
   conversations: Iterable<Conversation>,
-  decisions: readonly Decided[],
-): Promise<Set<Decided>> {
-  const keyOf = (decision: Decided): string => `${sessionKey(decision)} ${decision.callId}`;
+  decisions: readonly RecordedDecision[],
+): Promise<Set<RecordedDecision>> {
+  const keyOf = (decision: RecordedDecision): string => `${sessionKey(decision)} ${decision.callId}`;
   const delivered = new Map(decisions.map((decision) => [keyOf(decision), 0]));
   for (const { thread, parts } of conversations) {
     const routing = await hosts[thread.host]?.routing?.();
@@ -21,7 +21,7 @@ export async function missedChanges(
       if (delivered.has(key)) delivered.set(key, bytes);
     }
   }
-  const isMissed = (decision: Decided): boolean => {
+  const isMissed = (decision: RecordedDecision): boolean => {
     const { action, bytesBefore, bytesAfter } = decision;
     const bytes = delivered.get(keyOf(decision)) ?? 0;
     return action === 'replace' && bytes >= Math.max(bytesBefore, bytesAfter + FRAME_BYTES);

@@ -10,18 +10,18 @@ import { loadTokenCounter } from '../../core/tokens/count.ts';
 import type { ResultEvent } from '../../core/transcripts/events.ts';
 import { heldTo } from '../../hosts/capabilities.ts';
 import { hostNamed } from '../../hosts/registry.ts';
-import type { Part } from '../usage/context/conversation.ts';
-import type { Change } from './window.ts';
+import type { ContextPart } from '../usage/context/conversation.ts';
+import type { PartChange } from './simulated-context.ts';
 
-/** What a lane did to one conversation. */
+/** What a runner did to one conversation. */
 export interface Effects {
-  changes: Map<Part, Change>;
+  changes: Map<ContextPart, PartChange>;
   /** Why a feature could not act on a result. */
-  unreached: Map<Part, string>;
+  unreached: Map<ContextPart, string>;
 }
 
 /** One set of features at work on the transcripts, through the same dispatch as a hook's, with no disk behind it. */
-export class Lane {
+export class FeatureRunner {
   /** Whether it has left anything out that could be fetched back. */
   hasOmitted = false;
   readonly faults = new Map<string, number>();
@@ -44,7 +44,7 @@ export class Lane {
   }
 
   /** Context that the features add is charged to `part`. */
-  async tell(event: AgentEvent, part: Part, effects: Effects): Promise<Outcome> {
+  async tell(event: AgentEvent, part: ContextPart, effects: Effects): Promise<Outcome> {
     const { capabilities } = hostNamed(event.origin.host);
     if (this.features.length === 0 || !capabilities.events.includes(event.type)) return { rows: [] };
     const held = heldTo(capabilities, event);
@@ -65,7 +65,7 @@ export class Lane {
   async deliver(
     { call, result, unreachable }: ResultEvent,
     origin: Origin,
-    part: Part,
+    part: ContextPart,
     effects: Effects,
   ): Promise<string | undefined> {
     const asked = await this.tell({ type: 'tool-call', origin, call }, part, effects);
@@ -87,7 +87,7 @@ export class Lane {
     if (this.features.length > 0) this.store().sessionState.clear(origin);
   }
 
-  private change({ changes }: Effects, part: Part, bytes: number, omission?: Change['omission']): void {
+  private change({ changes }: Effects, part: ContextPart, bytes: number, omission?: PartChange['omission']): void {
     if (omission) this.hasOmitted = true;
     changes.set(part, { bytes: bytes + (changes.get(part)?.bytes ?? 0), omission });
   }
