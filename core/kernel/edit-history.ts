@@ -2,7 +2,7 @@ import { DEADLINE_MS } from './dispatch.ts';
 import type { Origin, ToolCall } from './events.ts';
 import { type Exclusions, excluding } from './exclusions.ts';
 import type { HistoryMessage } from './history.ts';
-import type { ArchiveReader, HistoryDecision, HistoryEvent, HistoryPolicy, Omission, Stub } from './history-policy.ts';
+import type { ArchiveReader, HistoryDecision, HistoryEvent, HistoryPolicy, Omission } from './history-policy.ts';
 import { assertSound, historyOf } from './messages.ts';
 import { withNotice } from './notice.ts';
 import type { Measurement } from './step.ts';
@@ -112,17 +112,19 @@ function prepare(
   archive: ArchiveReader,
 ): { entries: ArchiveEntry[]; changes: Change[]; stubs: HistoryOutcome['stubs'] } {
   const { history, original } = event;
-  const entryOf = ({ use, part }: Pick<Stub, 'use' | 'part'>): ArchiveEntry & { content: string } => {
-    const content = original(use, part);
-    return { content, id: archive.idOf(content), subject: use.call.subject, calls: [use.call.id] };
-  };
-  const renewed = (decision.renew ?? []).filter(({ use }) => !use.excluded);
-  const entries: ArchiveEntry[] = renewed.map((stub) => ({ ...entryOf(stub), isOwed: true }));
+  const excluded = new Set(history.uses.filter((use) => use.excluded).map(({ call }) => call.id));
+  const isAllowed = ({ calls }: Omission): boolean => !calls.some((id) => excluded.has(id));
+  const entryOf = (omission: Omission): ArchiveEntry => ({ ...omission, id: archive.idOf(omission.content) });
+  const entries: ArchiveEntry[] = (decision.renew ?? [])
+    .filter(isAllowed)
+    .map((owed) => ({ ...entryOf(owed), isOwed: true }));
   const changes: Change[] = [];
   const stubs = (decision.stubs ?? []).map((stub) => {
-    const entry = entryOf(stub);
-    const text = withNotice('', stub.omitted(entry.content), entry.id);
-    const { use, part, reason, bytes = byteLength(text) } = stub;
+    const { use, part, reason } = stub;
+    const content = original(use, part);
+    const entry = entryOf({ content, subject: use.call.subject, calls: [use.call.id] });
+    const text = withNotice('', stub.omitted(content), entry.id);
+    const bytes = stub.bytes ?? byteLength(text);
     const bytesBefore = part === 'input' ? use.inputBytes : use.resultBytes;
     entries.push(entry);
     changes.push({
@@ -136,11 +138,9 @@ function prepare(
     });
     return { text, bytes, archiveId: entry.id };
   });
-  for (const omission of decision.omissions ?? []) entries.push({ ...omission, id: archive.idOf(omission.content) });
+  entries.push(...(decision.omissions ?? []).map(entryOf));
+  if (!entries.every(isAllowed)) throw new Error('the edit archives an excluded call');
 
-  const excluded = new Set(history.uses.filter((use) => use.excluded).map(({ call }) => call.id));
-  if (entries.some(({ calls }) => calls.some((id) => excluded.has(id))))
-    throw new Error('the edit archives an excluded call');
   if (event.messages) {
     const { reason, messages } = decision;
     if (messages) assertSound(event.messages, messages, excluded);

@@ -51,8 +51,8 @@ export interface Omission {
 export interface HistoryDecision {
   reason: string;
   stubs?: readonly Stub[];
-  /** What earlier stubs still point at. It is archived again, since a conversation can outlive its originals. */
-  renew?: readonly Pick<Stub, 'use' | 'part'>[];
+  /** What earlier edits still point at. It is archived again, since a conversation can outlive its originals. */
+  renew?: readonly Omission[];
   /** The whole new history. A message that stays as it is must be the same object. */
   messages?: readonly HistoryMessage[];
   /** All that `messages` lack. Without `messages` they are only archived, as before a host's own summary. */

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { lenient } from '../text/validate.ts';
 import { count, label } from './fields.ts';
-import type { Failure, Reply, Wire } from './wire.ts';
+import type { Failure, ModelReply, Wire } from './wire.ts';
 
 const ChunkSchema = v.object({
   responseId: label,
@@ -25,7 +25,7 @@ const STATUSES: Record<Failure, string> = {
   unreachable: 'UNAVAILABLE',
 };
 
-function gather(reply: Reply, event: unknown): void {
+function gather(reply: ModelReply, event: unknown): void {
   // A stream that is not SSE is one list of chunks.
   const parsed = v.safeParse(ChunkSchema, Array.isArray(event) ? event.at(-1) : event);
   if (!parsed.success) return;

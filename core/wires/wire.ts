@@ -3,7 +3,7 @@ import type { Usage } from '../prices/usage.ts';
 import type { SideRun } from '../transcripts/anthropic-usage.ts';
 
 /** What a response said about itself. */
-export interface Reply {
+export interface ModelReply {
   id?: string;
   model?: string;
   /** The service tier that it was billed at. */
@@ -67,7 +67,7 @@ export interface Wire {
   /** Whether a client that is refused a WebSocket on this path sends the same over HTTP. */
   fallsBackToHttp?: boolean;
   /** Adds to `reply` what one event of a stream, or a whole response, says. */
-  gather(reply: Reply, event: unknown): void;
+  gather(reply: ModelReply, event: unknown): void;
   /** An error as this API's clients expect it. */
   error(failure: Failure, status: number, message: string): unknown;
 }

@@ -28,7 +28,7 @@ import { LiveIndex, type LiveOptions } from './index/live.ts';
 import type { Parse } from './index/reconcile.ts';
 import type { Snapshot } from './index/snapshot.ts';
 import type * as requests from './requests.ts';
-import { type History, historyOf } from './retrieve/history.ts';
+import { historyOf, type RecentChanges } from './retrieve/history.ts';
 import { defaultBudget, encoding } from './settings.ts';
 import type { Vendored } from './syntax/parsers.ts';
 
@@ -60,7 +60,7 @@ export class Graph {
   readonly index: LiveIndex;
   private readonly options: GraphOptions;
   private readonly receipts: Receipts;
-  private readonly history: () => Promise<History>;
+  private readonly history: () => Promise<RecentChanges>;
   private denial: Promise<() => ReadDenial> | undefined;
   private allowed: { denial: ReadDenial; access: Access } | undefined;
 

@@ -7,7 +7,7 @@ import type { RequestEvent } from '../../core/transcripts/events.ts';
 import { afterChange, bindsHistory } from '../../core/wires/models.ts';
 import { isStopped, type ModelTrial, RETRY_DAYS } from './archive/trial.ts';
 import { Records, recordsExist } from './records/records.ts';
-import { HANDLING, type Totals } from './records/requests.ts';
+import { HANDLING, type RequestTotals } from './records/requests.ts';
 
 const DAYS = 30;
 /** How version 0.1.0 recorded a request whose old results it had the provider clear. */
@@ -15,7 +15,7 @@ const CLEARED = 'cleared by the provider';
 
 export interface Report {
   days: number;
-  totals: Totals | undefined;
+  totals: RequestTotals | undefined;
   trials: Omit<ModelTrial, 'root'>[];
   /** Spend warnings of the last day. */
   warnings: string[];

@@ -138,7 +138,7 @@ describe('a stub', () => {
     decide: ({ history: { uses } }) => ({
       reason: 'due',
       stubs: [{ use: uses[at], part: 'result', reason: 'old', omitted: ({ length }) => `${length} characters` }],
-      renew: [{ use: uses[1], part: 'result' }],
+      renew: [{ content: SECRET, subject: '', calls: ['b'] }],
     }),
   });
   const edit = ({ origin, session }, at) =>

@@ -4,7 +4,7 @@ import { lenient } from '../../text/validate.ts';
 import { anthropicExtras } from '../../transcripts/anthropic-usage.ts';
 import { count, label } from '../fields.ts';
 import { inputTransformations, reportsChangedPrefix } from '../transformations.ts';
-import type { Failure, Reply, Wire } from '../wire.ts';
+import type { Failure, ModelReply, Wire } from '../wire.ts';
 import { readPrompt } from './prompt.ts';
 
 const CountsSchema = v.object({
@@ -35,7 +35,7 @@ const ERROR_TYPES: Record<Failure, string> = {
 };
 
 /** Counts in a stream are totals so far, and a later event leaves out those that have not changed. */
-function gather(reply: Reply, event: unknown): void {
+function gather(reply: ModelReply, event: unknown): void {
   const parsed = v.safeParse(EventSchema, event);
   if (!parsed.success) return;
   const { id, model, usage, input_transformations } = parsed.output.message ?? parsed.output;

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { lenient } from '../../text/validate.ts';
 import { count, label } from '../fields.ts';
 import { inputTransformations, reportsChangedPrefix } from '../transformations.ts';
-import type { Failure, Reply } from '../wire.ts';
+import type { Failure, ModelReply } from '../wire.ts';
 
 const details = lenient(v.object({ cached_tokens: count, cache_write_tokens: count }));
 const response = {
@@ -26,7 +26,7 @@ const response = {
 const EventSchema = v.object({ ...response, response: lenient(v.object(response)) });
 
 /** Both APIs count cached tokens among the input, under different names. */
-export function gather(reply: Reply, event: unknown): void {
+export function gather(reply: ModelReply, event: unknown): void {
   const parsed = v.safeParse(EventSchema, event);
   if (!parsed.success) return;
   const answer = parsed.output.response ?? parsed.output;

@@ -3,7 +3,7 @@ import { keepFresh } from '../../../core/system/files/fresh.ts';
 import { gitDirOf } from '../../../core/system/git/folders.ts';
 
 /** How much each path has changed of late: each commit counts 1, and less as it gets older. */
-export type History = ReadonlyMap<string, number>;
+export type RecentChanges = ReadonlyMap<string, number>;
 
 const COMMITS = 300;
 const HALF_LIFE_COMMITS = 100;
@@ -12,13 +12,13 @@ const MAX_FILES = 20;
 const TIMEOUT_MS = 1500;
 
 /** Read again when HEAD moves. Without git, or outside a checkout, it is empty. */
-export function historyOf(root: string): () => Promise<History> {
+export function historyOf(root: string): () => Promise<RecentChanges> {
   const gitDir = gitDirOf(root);
   if (!gitDir) return async () => new Map();
   return keepFresh([join(gitDir, 'HEAD'), join(gitDir, 'logs', 'HEAD')], () => readHistory(gitDir));
 }
 
-async function readHistory(gitDir: string): Promise<History> {
+async function readHistory(gitDir: string): Promise<RecentChanges> {
   const { findGit, runGit } = await import('../../../core/system/git/run.ts');
   const git = findGit(process.env);
   if (!git) return new Map();

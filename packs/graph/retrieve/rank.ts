@@ -4,7 +4,7 @@ import { chunkOf, fileOfId } from '../index/chunks.ts';
 import type { IndexedFile, Located, Snapshot } from '../index/snapshot.ts';
 import { partsOf } from '../index/terms.ts';
 import { type Range, SECONDARY_KINDS } from '../syntax/structure.ts';
-import type { History } from './history.ts';
+import type { RecentChanges } from './history.ts';
 import type { Matches } from './match.ts';
 import type { Task } from './task.ts';
 import { WEIGHTS } from './weights.ts';
@@ -18,7 +18,7 @@ export interface RankedFile {
 }
 
 export interface RankOptions {
-  history: History;
+  history: RecentChanges;
   isInScope(path: string): boolean;
   limit: number;
 }

@@ -3,7 +3,7 @@ import type { TokenCounter } from '../../../core/tokens/count.ts';
 import { excerpt } from '../files/text.ts';
 import type { Snapshot } from '../index/snapshot.ts';
 import type { Range } from '../syntax/structure.ts';
-import type { History } from './history.ts';
+import type { RecentChanges } from './history.ts';
 import { match } from './match.ts';
 import { type Piece, piecesOf, type Source } from './pieces.ts';
 import { rank } from './rank.ts';
@@ -25,7 +25,7 @@ export interface Selection {
 export interface SelectOptions {
   budget: number;
   count: TokenCounter;
-  history: History;
+  history: RecentChanges;
   isInScope(path: string): boolean;
 }
 

@@ -1,5 +1,5 @@
 /** One agent's latest calls, as digests. Hooks see calls and not turns, and a turn has at least one call. */
-export interface History {
+export interface RecentCalls {
   steps: Step[];
   /** The latest failure of each call that is failing, oldest first. */
   failures: { call: string; way: string; times: number }[];
@@ -19,16 +19,16 @@ export interface Step {
 
 const FAILURES_KEPT = 32;
 
-export function blankHistory(): History {
+export function blankHistory(): RecentCalls {
   return { steps: [], failures: [] };
 }
 
-export function latestStep({ steps }: History, call: string): Step | undefined {
+export function latestStep({ steps }: RecentCalls, call: string): Step | undefined {
   return steps.findLast((step) => step.call === call);
 }
 
 /** Adds the step, and returns how many calls back its twin is if it should be pointed there. */
-export function noteStep(history: History, step: Step, window: number): number | undefined {
+export function noteStep(history: RecentCalls, step: Step, window: number): number | undefined {
   const earlier = latestStep(history, step.call);
   const isRepeat = earlier?.result === step.result;
   const distance = isRepeat && !earlier.insisted ? history.steps.length - history.steps.indexOf(earlier) : undefined;
@@ -37,7 +37,7 @@ export function noteStep(history: History, step: Step, window: number): number |
 }
 
 /** Returns how many times running the call has failed in this `way`. A success, which has none, ends the run. */
-export function noteOutcome(history: History, call: string, way: string | undefined): number {
+export function noteOutcome(history: RecentCalls, call: string, way: string | undefined): number {
   const earlier = history.failures.find((failure) => failure.call === call);
   history.failures = history.failures.filter((failure) => failure !== earlier);
   if (way === undefined) return 0;
@@ -47,7 +47,7 @@ export function noteOutcome(history: History, call: string, way: string | undefi
 }
 
 /** The earlier run that makes a call needless: the agent has done nothing since that could change its result. */
-export function standingStep(history: History, call: string): Step | undefined {
+export function standingStep(history: RecentCalls, call: string): Step | undefined {
   const earlier = latestStep(history, call);
   if (!earlier || earlier.insisted) return undefined;
   return history.steps.slice(history.steps.indexOf(earlier) + 1).some(({ mutates }) => mutates) ? undefined : earlier;

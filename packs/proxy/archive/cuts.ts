@@ -28,8 +28,8 @@ export interface RequestRules extends ArchiveRules {
   doneTasks: number;
 }
 
-/** Their results steer the rest of the conversation: loaded tools and skills, a subagent's report, the user's answers. */
-const STEERS =
+/** Their results guide the rest of the conversation: loaded tools and skills, a subagent's report, the user's answers. */
+const NEVER_STUBBED =
   /^(?:ToolSearch|Skill|Agent|Task|AskUserQuestion|ExitPlanMode|question|request_user_input\w*|wait_agent)$/i;
 
 export const FIRST_SIGHT = 'filtered';
@@ -83,12 +83,12 @@ function pointedAt(history: History, from: number, rules: RequestRules): number 
   return Math.min(...turns);
 }
 
-/** What we would stub: large results and inputs that are old, and stale reads sooner. */
+/** What could be stubbed: large results and inputs that are old, and stale reads sooner. */
 export function stubbable(history: History, from: number, rules: RequestRules): CutCandidate[] {
   const stale = staleReads(history.uses, rules.doneTasks);
   const kept = pointedAt(history, from, rules);
   return history.uses.slice(from).flatMap((use) => {
-    if (use.turn >= kept || use.excluded || use.expands || STEERS.test(use.call.name)) return [];
+    if (use.turn >= kept || use.excluded || use.expands || NEVER_STUBBED.test(use.call.name)) return [];
     const [age, old] = [history.turns - use.turn, overdueOf(use, history, rules)];
     const staleAt = stale.get(use);
     const overdue = Math.max(old, staleAt ? Math.min(age - rules.staleAge, history.turns - staleAt) : -1);

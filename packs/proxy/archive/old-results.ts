@@ -32,7 +32,11 @@ export function archiveOldResults(
   let decision!: BatchDecision;
   const decide = (): HistoryDecision => {
     decision = decideBatch(question);
-    const renew = renews ? sentCuts(history, inPlace) : [];
+    const renew = (renews ? sentCuts(history, inPlace) : []).map(({ use, part }) => ({
+      content: event.original(use, part),
+      subject: use.call.subject,
+      calls: [use.call.id],
+    }));
     return { reason: decision.batch?.why ?? decision.held ?? '', stubs: decision.batch?.cuts.map(stubOf), renew };
   };
   const outcome = editHistory(event, { pack: PACK, name: FEATURE, decide }, ports ?? NO_STORE);

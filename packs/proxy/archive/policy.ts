@@ -1,4 +1,5 @@
-// Decides whether leaving out more pays. Pure, so that `replay` prices the code that ships. Costs are in bytes at the price of uncached input.
+// Decides whether leaving out more pays. It is pure, so that `replay` prices the code that ships.
+// Costs are in bytes at the price of uncached input.
 
 import type { History, ToolUse } from '../../../core/kernel/history.ts';
 import { sum } from '../../../core/sum.ts';
@@ -99,7 +100,7 @@ export function decideBatch({ history, inPlace, terms, now, account }: BatchQues
     return { ...full, ...after(-rewrite - removedBy(restore) * (cold ? write : read)), restore };
   }
 
-  // In mid-task the agent may still work from what an earlier task read, so only a free rewrite is reason to take that.
+  // In mid-task the agent may still work from what an earlier task read. So that goes only if the rewrite is free.
   const atBoundary = history.task > (history.uses.at(-1)?.task ?? history.task);
   const rules = { ...terms.rules, doneTasks: atBoundary || cold ? history.task - 1 : 0 };
   const cuts = stubbable(history, inPlace.settled, rules).filter(
@@ -112,7 +113,7 @@ export function decideBatch({ history, inPlace, terms, now, account }: BatchQues
 
   // A conversation is expected to go on for as long again as it has run, or until it fills the window.
   const requestsLeft = history.turns * Math.min(1, room / grown);
-  // To hide more than the window has to spare risks a rewrite that gives it all back. The fuller it is, the likelier.
+  // What is hidden beyond the window's spare room is given back when it fills. The fuller it is, the likelier that rewrite.
   const spare = (window ? spareBytes(window.tokens) : 0) - removedBy(earlierCuts);
   const risksIt = spare >= 0 && gain > spare && terms.lifetimeMs > 0;
   const givingBack = risksIt ? (grown / (grown + room)) * grown * (write - read) : 0;
@@ -130,7 +131,7 @@ export function decideBatch({ history, inPlace, terms, now, account }: BatchQues
   // From the cache's next expiry on, the same batch would be had for nothing.
   const horizon = Math.min(requestsLeft, history.turns / (1 + expiries));
   if (gain * read * horizon < MARGIN * rewrite + givingBack) return held('rewriting the cache would not pay back');
-  // The young end of the history is rewritten by every batch, which is weighed against what waiting has cost.
+  // Every batch rewrites the newest part of the history again. So one is made only once waiting has cost more than that.
   const young = Math.max(0, cached - (history.uses[settled]?.callAt ?? cached));
   const recurring = terms.keepsPrefix ? Math.min(young * (write - read), rewrite) : rewrite;
   const waited = sum(cuts, (cut) => gainOf(cut) * cut.overdue) * read >= recurring * WAIT_FACTOR;

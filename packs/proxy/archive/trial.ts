@@ -1,13 +1,13 @@
 import { DAY_MS } from '../../../core/time.ts';
 
-// Nothing here has met a live provider, so editing has to earn its place on each model. Pure: a trial in, a trial out.
+// Editing has not met a live provider, so each model's bills must show that it works. These functions are pure.
 
 /** Requests that have to agree with the prediction before other conversations are edited. */
 const AGREEMENTS_TO_PROVE = 5;
 const MISSES_TO_FAIL = 2;
-/** Caches miss by themselves now and then, so a proven model is judged over a window. */
-const WINDOW = 10;
-const MISSES_IN_WINDOW = 5;
+/** Caches miss by themselves now and then, so a proven model is checked over its latest requests. */
+const RECENT_CHECKS = 10;
+const RECENT_MISSES_TO_FAIL = 5;
 /** After this long in silence, the conversation on trial gives way to another. */
 const IDLE_MS = 30 * 60_000;
 /** A batch is given at least this many requests to earn what it cost. */
@@ -66,8 +66,8 @@ export function trialFor(
 }
 
 /**
- * Adds what one edited request saved, and stops at a loss. `paysBackIn` comes with a new batch. It buys no more time for
- * a trial that is already behind, or one bad batch after another would never be judged.
+ * Adds what one edited request saved, and stops at a loss. `paysBackIn` comes with a new batch. A trial that is already
+ * at a loss gets no more time from it, or a run of bad batches would never stop it.
  */
 export function afterSaving(trial: ModelTrial, saved: number, paysBackIn: number | undefined, now: number): ModelTrial {
   const granted = paysBackIn !== undefined && trial.net >= 0 ? Math.max(paysBackIn, LEAST_GRACE) : 0;
@@ -82,14 +82,14 @@ export function afterSaving(trial: ModelTrial, saved: number, paysBackIn: number
 }
 
 export function afterCheck(trial: ModelTrial, check: BillCheck, now: number): ModelTrial {
-  const checks = [...trial.checks, check.is === 'agreement'].slice(-WINDOW);
+  const checks = [...trial.checks, check.is === 'agreement'].slice(-RECENT_CHECKS);
   const misses = checks.filter((agreed) => !agreed).length;
   const next = { ...trial, checks, at: now };
   if (check.is === 'agreement') {
     return checks.length - misses >= AGREEMENTS_TO_PROVE ? { ...next, phase: 'proven' } : next;
   }
   if (check.is === 'fault') return { ...next, phase: 'stopped', reason: check.detail };
-  if (misses < (trial.phase === 'proven' ? MISSES_IN_WINDOW : MISSES_TO_FAIL)) return next;
+  if (misses < (trial.phase === 'proven' ? RECENT_MISSES_TO_FAIL : MISSES_TO_FAIL)) return next;
   const reason = `the cache missed on ${misses} of the last ${checks.length} edited requests (${check.detail})`;
   return { ...next, phase: 'stopped', reason };
 }

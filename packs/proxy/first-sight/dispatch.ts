@@ -1,8 +1,7 @@
-import { hash } from 'node:crypto';
 import type { Origin } from '../../../core/kernel/events.ts';
 import type { ToolUse } from '../../../core/kernel/history.ts';
+import type { ArchiveReader, Omission } from '../../../core/kernel/history-policy.ts';
 import type { PackSession } from '../../../core/session/session.ts';
-import { ID_LENGTH } from '../../../core/store/archive.ts';
 import type { Prompt } from '../../../core/wires/wire.ts';
 import type { Routing, ScriptOutput } from '../../../hosts/routing.ts';
 import { PACK } from '../name.ts';
@@ -37,14 +36,16 @@ export async function firstSight(use: ToolUse, context: FirstSightContext): Prom
   return shown === text ? undefined : shown;
 }
 
-/** The host's transcript has the result whole and no notice, so the archive lets its original expire. This puts it back. */
-export function renewFiltered(use: ToolUse, replacement: string, context: FirstSightContext): void {
-  const { origin, session } = context;
-  for (const { command, result } of use.excluded ? [] : outputsOf(use, context)) {
-    if (!replacement.includes(`expand ${hash('sha256', result.text).slice(0, ID_LENGTH)}`)) continue;
-    const owner = { pack: PACK, project: origin.project, subject: command, isOwed: true };
-    session.context.store().archive.put(Buffer.from(result.text), owner);
-  }
+/** The originals that a replacement points at. The host's transcript has no notice of them, so the archive lets them expire. */
+export function originalsOf(
+  use: ToolUse,
+  replacement: string,
+  context: FirstSightContext,
+  { idOf }: ArchiveReader,
+): Omission[] {
+  return outputsOf(use, context)
+    .filter(({ result }) => replacement.includes(`expand ${idOf(result.text)}`))
+    .map(({ command, result }) => ({ content: result.text, subject: command, calls: [use.call.id] }));
 }
 
 function outputsOf(use: ToolUse, { prompt, routing }: FirstSightContext): ScriptOutput[] {

@@ -128,7 +128,7 @@ export class Archiver {
     const check = prediction && compared(prediction, usage);
     const tokens = contextOf(usage);
     const bytesPerToken = Math.max(1, this.sentBytes) / Math.max(1, tokens);
-    // What the cache did not deliver is put on our account, even if the miss was chance.
+    // A cache miss counts against our saving, even if it was chance.
     const missed = check?.is === 'miss' ? Math.max(0, (prediction?.cacheRead ?? 0) - usage.cacheRead) : 0;
     const loss = missed * bytesPerToken * (terms.write - terms.read);
     const saved = (account.saved - (before?.saved ?? 0) - loss) / bytesPerToken;

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Priceable, Prices } from '../../../core/prices/prices.ts';
 import { costOf, RELATIVE_RATES, type Usage } from '../../../core/prices/usage.ts';
 import { sideRunId } from '../../../core/transcripts/anthropic-usage.ts';
-import type { Reply } from '../../../core/wires/wire.ts';
+import type { ModelReply } from '../../../core/wires/wire.ts';
 import type { Billed } from '../records/requests.ts';
 
 interface Price {
@@ -21,7 +21,7 @@ export function priceOf(prices: Prices, request: Priceable): Price {
 
 /** The answer, and then each run that was billed beside it at its own model's price. */
 export function billsOf(
-  { id = randomUUID(), tier, region, usage, webSearches, beside = [] }: Reply & { usage: Usage },
+  { id = randomUUID(), tier, region, usage, webSearches, beside = [] }: ModelReply & { usage: Usage },
   asked: Asked,
   price: (request: Priceable) => Price | undefined,
 ): [Bill, ...Bill[]] {

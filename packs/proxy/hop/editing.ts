@@ -1,16 +1,18 @@
-import { markExcluded } from '../../../core/kernel/edit-history.ts';
+import { editHistory, type HistoryPorts, markExcluded } from '../../../core/kernel/edit-history.ts';
 import type { Origin } from '../../../core/kernel/events.ts';
 import type { ToolUse } from '../../../core/kernel/history.ts';
+import type { HistoryEvent } from '../../../core/kernel/history-policy.ts';
 import type { Rates } from '../../../core/prices/usage.ts';
 import { afterChange, bindsHistory, windowOf } from '../../../core/wires/models.ts';
 import type { Edits, Prompt } from '../../../core/wires/wire.ts';
 import { cutsInPlace, editsOf, type StoredBatch } from '../archive/batches.ts';
 import { type Cut, removedBy } from '../archive/cuts.ts';
 import { type Keys, keysOf } from '../archive/keys.ts';
+import { FEATURE } from '../archive/old-results.ts';
 import { termsOf } from '../archive/terms.ts';
 import { afterCheck, isStopped, newTrial } from '../archive/trial.ts';
 import { spareBytes } from '../archive/window.ts';
-import { type FirstSightContext, firstSight, renewFiltered } from '../first-sight/dispatch.ts';
+import { type FirstSightContext, firstSight, originalsOf } from '../first-sight/dispatch.ts';
 import { filteredCut } from '../first-sight/sent-results.ts';
 import { PACK } from '../name.ts';
 import { HANDLING } from '../records/requests.ts';
@@ -39,7 +41,7 @@ export class Editing {
   private readonly newlyFiltered: string[] = [];
   /** New results that nothing has been decided for yet. */
   private fresh: ToolUse[] = [];
-  /** Stubs that a model which drops reasoning was sent by an earlier version. */
+  /** Stubs that an earlier version sent to a model that we no longer edit. Taking them back would void its reasoning. */
   private readonly stubbed: StoredBatch[] = [];
 
   constructor(workshop: Workshop, admitted: Admitted, origin: Origin, prompt: Prompt, at: number) {
@@ -81,7 +83,7 @@ export class Editing {
     const ports = session.historyPorts(PACK);
     markExcluded(event, ports);
     const observes = config.get(mode) === 'observe';
-    workshop.attempt('renewing originals', () => this.renew(prompt));
+    workshop.attempt('renewing originals', () => this.renewFiltered(prompt, event, ports));
     if (!observes && !isStopped(records.trials.find(keys.trial), now)) await this.filterFresh(prompt);
     const idle = (why: string): string => (filtered.length > 0 ? HANDLING.filtered : why);
     if (prompt.bound) return this.keep(prompt, idle('its history may not be edited'));
@@ -105,8 +107,8 @@ export class Editing {
   }
 
   /**
-   * Even on a request that we left alone, this shows up a model that we took to be free. Its stubs are taken back, which
-   * makes the reasoning from before them valid again. What was filtered has to stay.
+   * The provider says that a change to the history voided reasoning. If we thought this model safe to edit, we were wrong,
+   * whoever made the change. Its stubs are taken back, which makes earlier reasoning valid again. What was filtered stays.
    */
   prefixChanged(wasEdited: boolean): void {
     const binds = !bindsHistory(this.keys.model);
@@ -129,7 +131,7 @@ export class Editing {
   private async filterFresh(prompt: Prompt): Promise<void> {
     const { workshop, filtered } = this;
     for (const use of this.fresh) {
-      // It can never be given back, so the history with all of it has to fit the window when the host compacts.
+      // A filtered result is never sent whole later, so all of them together may hide only the window's spare room.
       if (removedBy(filtered) + use.resultBytes > spareBytes(windowOf(prompt.model))) continue;
       const text = await firstSight(use, this.contextOf(prompt));
       if (text === undefined) continue;
@@ -140,10 +142,21 @@ export class Editing {
     }
   }
 
-  private renew(prompt: Prompt): void {
-    for (const { id, text = '' } of this.filtered.filter(({ id }) => this.workshop.sent.isDueForRenewal(id, this.at))) {
-      renewFiltered(prompt.history.uses.find(({ call }) => call.id === id) as ToolUse, text, this.contextOf(prompt));
-    }
+  private renewFiltered(prompt: Prompt, event: HistoryEvent, ports: HistoryPorts): void {
+    const due = new Map(
+      this.filtered
+        .filter(({ id }) => this.workshop.sent.isDueForRenewal(id, this.at))
+        .map(({ id, text = '' }) => [id, text]),
+    );
+    if (due.size === 0) return;
+    const uses = prompt.history.uses.filter(({ call }) => due.has(call.id));
+    const renew = uses.flatMap((use) => originalsOf(use, due.get(use.call.id) ?? '', this.contextOf(prompt), ports));
+    const { error } = editHistory(
+      event,
+      { pack: PACK, name: FEATURE, decide: () => ({ reason: 'renewal', renew }) },
+      ports,
+    );
+    if (error) throw error;
   }
 
   private contextOf(prompt: Prompt): FirstSightContext {

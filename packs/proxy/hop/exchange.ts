@@ -7,9 +7,9 @@ import type { Wire } from '../../../core/wires/wire.ts';
 import { codingOf, MAX_BODY_BYTES, readAll } from './body.ts';
 import type { Admitted } from './gate.ts';
 import { endToEnd, type Header } from './headers.ts';
+import { ModelCall } from './model-call.ts';
 import { Refusal } from './refusal.ts';
 import { tap } from './tap.ts';
-import { Treatment } from './treatment.ts';
 import { checkUnmetered } from './unmetered.ts';
 import type { Outgoing, Upstreams } from './upstream.ts';
 import type { Workshop } from './workshop.ts';
@@ -51,12 +51,12 @@ export async function exchange(
     return relay(await send(request, [...outgoing.headers, ...chunked]), response);
   }
 
-  using treatment = new Treatment(workshop, admitted, wire, request.headers);
-  const answer = await ask(request, treatment, send);
-  const warning = treatment.warning?.replaceAll(/[^ -~]/g, '?');
+  using call = new ModelCall(workshop, admitted, wire, request.headers);
+  const answer = await ask(request, call, send);
+  const warning = call.warning?.replaceAll(/[^ -~]/g, '?');
   const relayed = relay(answer, response, warning ? [['X-Toolkit-Warning', warning]] : []);
   // Settled before the client sees the end, since its next request depends on this bill.
-  treatment.settle(await tap(answer, wire), answer);
+  call.settle(await tap(answer, wire), answer);
   await relayed;
 }
 
@@ -74,19 +74,19 @@ function unreachable({ route, url }: Admitted, error: unknown): Refusal {
 /** Apart from `exchange`, so that the bodies are let go while the answer streams. */
 async function ask(
   request: IncomingMessage,
-  treatment: Treatment,
+  call: ModelCall,
   send: (body: Buffer) => Promise<IncomingMessage>,
 ): Promise<IncomingMessage> {
   const body = await readAll(request, MAX_BODY_BYTES);
   if (!body) throw new Refusal('too-large', `the request is over its limit of ${MAX_BODY_BYTES / 2 ** 20} MB.`);
-  const edited = await treatment.prepare(body);
+  const edited = await call.prepare(body);
   if (!edited) return send(body);
   const first = await send(edited);
   if (!REJECTIONS.includes(first.statusCode ?? 0)) return first;
   const detail = await complaintIn(first);
   const second = await send(body);
   // If the original fails too, the fault was not in our edit.
-  if ((second.statusCode ?? 0) < 400) treatment.refused(detail);
+  if ((second.statusCode ?? 0) < 400) call.refused(detail);
   return second;
 }
 

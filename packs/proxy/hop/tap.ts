@@ -2,15 +2,15 @@ import type { IncomingMessage } from 'node:http';
 import { finished } from 'node:stream/promises';
 import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
-import type { Reply, Wire } from '../../../core/wires/wire.ts';
+import type { ModelReply, Wire } from '../../../core/wires/wire.ts';
 import { codingOf } from './body.ts';
 
 /** A longer response, or a longer event of a stream, is relayed and not read. */
 const MAX_READ_CHARACTERS = 32 * 1024 * 1024;
 
 /** Reads usage from a copy of the response as it passes. It never holds the response up, and never rejects. */
-export async function tap(response: IncomingMessage, wire: Wire): Promise<Reply> {
-  const reply: Reply = {};
+export async function tap(response: IncomingMessage, wire: Wire): Promise<ModelReply> {
+  const reply: ModelReply = {};
   const gather = (json: string): void => {
     // Nearly all events of a stream are text, and need no parsing.
     if (!json.includes('"usage')) return;

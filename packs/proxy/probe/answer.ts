@@ -4,8 +4,8 @@ import type { Wire } from '../../../core/wires/wire.ts';
 import { keysOf } from '../archive/keys.ts';
 import { MAX_BODY_BYTES, readAll } from '../hop/body.ts';
 import type { Admitted } from '../hop/gate.ts';
+import { ModelCall } from '../hop/model-call.ts';
 import { Refusal, sendJson } from '../hop/refusal.ts';
-import { Treatment } from '../hop/treatment.ts';
 import { Workshop } from '../hop/workshop.ts';
 import type { ProbeAnswer } from './check.ts';
 
@@ -35,14 +35,14 @@ export async function answerProbe(
   workshop.records.sessions.note(session, real.home.root, 0, real.now());
   const prompt = wire.read(body);
   if (prompt?.history.uses.length) {
-    // Its cache has long expired, so the money rule has no reason to leave an old result whole.
+    // Its cache has long expired, so the policy has no reason to leave an old result whole.
     const { root, thread } = keysOf(prompt, { ...session, project: real.home.root }, admitted.url.host);
     const account = { lastAt: 0, lastBytes: 0, billed: 0, saved: 0, wouldSave: 0, headBytes: prompt.headBytes };
     workshop.records.conversations.saveAccount(root, thread, account);
   }
-  using treatment = new Treatment(workshop, admitted, wire, request.headers);
-  const sent = (await treatment.prepare(body)) ?? body;
-  const { handling } = treatment;
+  using call = new ModelCall(workshop, admitted, wire, request.headers);
+  const sent = (await call.prepare(body)) ?? body;
+  const { handling } = call;
   const answer: ProbeAnswer = {
     upstream: admitted.url.host,
     handling,

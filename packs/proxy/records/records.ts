@@ -52,6 +52,7 @@ const additions = {
   charges: CHARGES_TABLE,
   request_terms: TERMS_TABLE,
   session_limits: SESSION_LIMITS_TABLE,
+  // The table of `FirstSends`.
   sightings: `
     CREATE TABLE sightings (
       call_id TEXT NOT NULL, digest TEXT NOT NULL, replacement TEXT, PRIMARY KEY (call_id, digest)

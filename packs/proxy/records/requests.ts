@@ -38,7 +38,7 @@ export interface Billed extends RequestTerms {
   handling: string;
 }
 
-export interface Totals {
+export interface RequestTotals {
   requests: number;
   costUsd: number;
   savedUsd: number;
@@ -114,13 +114,13 @@ export class Requests {
     return project === undefined ? this.spent('at >= ?', at) : this.spent('project = ? AND at >= ?', project, at);
   }
 
-  totalsSince(at: number): Totals {
-    const totals = this.sql<Omit<Totals, 'handling'>>(`
+  totalsSince(at: number): RequestTotals {
+    const totals = this.sql<Omit<RequestTotals, 'handling'>>(`
       SELECT count(*) AS requests, total(cost_usd) AS costUsd, count(*) - count(cost_usd) AS unpriced,
              total(saved * cost_usd / weight) AS savedUsd, total(would_save * cost_usd / weight) AS wouldSaveUsd,
              coalesce(total(saved) / total(weight + saved), 0) AS savedShare,
              coalesce(total(would_save) / total(weight + saved), 0) AS wouldSaveShare
-      FROM requests WHERE at >= ?`).get(at) as Omit<Totals, 'handling'>;
+      FROM requests WHERE at >= ?`).get(at) as Omit<RequestTotals, 'handling'>;
     const kinds = this.sql<{ handling: string; count: number }>(
       'SELECT handling, count(*) AS count FROM requests WHERE at >= ? GROUP BY handling ORDER BY count DESC',
     ).all(at);

@@ -2,7 +2,7 @@ import { roleOf } from '../../files/role.ts';
 import { languageOf } from '../../syntax/languages/registry.ts';
 import { capabilitiesOf } from '../capabilities.ts';
 import { greatest } from '../figures.ts';
-import { type History, type HistoryOrLack, readHistory } from '../git/history.ts';
+import { type GitHistory, type HistoryOrLack, readHistory } from '../git/history.ts';
 import { type Scan, scan, totalsOf, type Visitor, warningAbout } from '../inventory/scan.ts';
 import { type Job, jobOf, type RepoOptions } from '../options.ts';
 import { jsonText } from '../output/marks.ts';
@@ -87,7 +87,7 @@ export async function analyze(
   return { analysis, scanned, past };
 }
 
-export function limitWarnings(history: History | undefined): Warning[] {
+export function limitWarnings(history: GitHistory | undefined): Warning[] {
   if (history?.window.stoppedAt !== 'limit') return [];
   const { limit, oldest = '' } = history.window;
   return [

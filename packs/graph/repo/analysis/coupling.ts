@@ -1,6 +1,6 @@
 import { compare } from '../../../../core/kernel/text.ts';
 import { rounded } from '../figures.ts';
-import type { History } from '../git/history.ts';
+import type { GitHistory } from '../git/history.ts';
 import type { Pair } from '../receipts/analysis.ts';
 
 /** A commit that touches more is a sweep, and ties nothing together. */
@@ -9,7 +9,7 @@ const MIN_TOGETHER = 3;
 const MIN_STRENGTH = 0.5;
 
 /** Files that change together, most often first. `strength` is their shared commits over the mean of their own. */
-export function couplingOf({ commits }: History, counts: (path: string) => boolean): Pair[] {
+export function couplingOf({ commits }: GitHistory, counts: (path: string) => boolean): Pair[] {
   const alone = new Map<string, number>();
   const shared = new Map<string, number>();
   const add = (tally: Map<string, number>, key: string): unknown => tally.set(key, (tally.get(key) ?? 0) + 1);

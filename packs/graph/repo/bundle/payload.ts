@@ -8,12 +8,12 @@ import { redact } from '../../../../core/text/secrets/redact.ts';
 import { loadTokenCounter } from '../../../../core/tokens/count.ts';
 import { byPath } from '../../files/order.ts';
 import { withoutSecrets } from '../../files/secrets.ts';
-import type { History } from '../git/history.ts';
+import type { GitHistory } from '../git/history.ts';
 import type { Scan, Visitor } from '../inventory/scan.ts';
 import { checked, type Job, positive, type RepoOptions } from '../options.ts';
 import { PAYLOAD_OPENING } from '../output/marks.ts';
 import { nameText } from '../output/names.ts';
-import type { Omission, Selection } from '../receipts/bundle.ts';
+import type { BundleOmission, Selection } from '../receipts/bundle.ts';
 import type { Warning } from '../receipts/common.ts';
 import type { InventoryFile } from '../receipts/inventory.ts';
 import { Relevance, standingOf } from './priority.ts';
@@ -47,7 +47,7 @@ export class PayloadPlanner {
   private readonly isDenied: PayloadOptions['isDenied'];
   private readonly relevance: Relevance | undefined;
   private readonly candidates: { file: InventoryFile; cost: number }[] = [];
-  private readonly withheld: Omission[] = [];
+  private readonly withheld: BundleOmission[] = [];
 
   constructor(job: Job, options: PayloadOptions) {
     const { budget, task } = checked(options, { budget: positive, task: v.optional(v.pipe(v.string(), v.trim())) });
@@ -68,7 +68,7 @@ export class PayloadPlanner {
     this.relevance?.add(file, text);
   };
 
-  async payload(whole: Scan, history: History | undefined): Promise<Payload> {
+  async payload(whole: Scan, history: GitHistory | undefined): Promise<Payload> {
     const scanned: Scan = { ...whole, textOf: (path) => withoutSecrets(path, whole.textOf(path)) };
     const { job, budget, task } = this;
     const count = await loadTokenCounter(job.encoding);
@@ -95,7 +95,7 @@ export class PayloadPlanner {
     const sections = plan.selected.map(
       ({ source, signatures }) => signatures ?? wholeSection(source, scanned.textOf(source)),
     );
-    const omitted = plan.omitted.flatMap(({ item, reason }): Omission[] =>
+    const omitted = plan.omitted.flatMap(({ item, reason }): BundleOmission[] =>
       reason === 'reduced'
         ? []
         : [{ path: item.source, reason: reason === 'too-large' ? 'larger-than-budget' : 'over-budget' }],
@@ -120,7 +120,7 @@ export class PayloadPlanner {
     };
   }
 
-  private reasonToWithhold({ path, flag, kind }: InventoryFile, text: string): Omission['reason'] | undefined {
+  private reasonToWithhold({ path, flag, kind }: InventoryFile, text: string): BundleOmission['reason'] | undefined {
     if (flag) return flag;
     if (this.isDenied?.(join(this.job.root, path))) return 'denied';
     return kind === 'generated' ? kind : /\S/.test(text) ? undefined : 'empty';

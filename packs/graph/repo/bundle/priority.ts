@@ -7,7 +7,7 @@ import { rarity, saturated } from '../../retrieve/match.ts';
 import { readTask, type Task } from '../../retrieve/task.ts';
 import { WEIGHTS } from '../../retrieve/weights.ts';
 import { greatest } from '../figures.ts';
-import type { History } from '../git/history.ts';
+import type { GitHistory } from '../git/history.ts';
 import type { InventoryFile } from '../receipts/inventory.ts';
 
 const FRONT_DOOR = /^(?:readme(?:\.(?:md|rst|txt))?|agents\.md|architecture\.md)$/i;
@@ -29,7 +29,7 @@ function roleFor({ path, kind }: InventoryFile): Role {
 }
 
 /** With no task: the README, then source, and of that first what is near the top and changes often. All are below 10. */
-export function standingOf(file: InventoryFile, history: History | undefined): number {
+export function standingOf(file: InventoryFile, history: GitHistory | undefined): number {
   const { path } = file;
   if (FRONT_DOOR.test(path)) return 9;
   const role = roleFor(file);

@@ -4,7 +4,7 @@ import { sum } from '../../../../core/sum.ts';
 import { limitWarnings, syntaxWarnings } from '../analysis/analyze.ts';
 import { couplingOf, partnersIn } from '../analysis/coupling.ts';
 import { capabilitiesOf } from '../capabilities.ts';
-import { type History, readHistory } from '../git/history.ts';
+import { type GitHistory, readHistory } from '../git/history.ts';
 import { Repository } from '../git/repository.ts';
 import { checked, jobOf, named, type RepoOptions } from '../options.ts';
 import { jsonText } from '../output/marks.ts';
@@ -70,7 +70,7 @@ export async function repoCockpit(options: CockpitOptions): Promise<{ report: Co
 /** History ends at the merge base, so it knows a renamed file by its old name. */
 async function withHistory(
   changes: readonly Change[],
-  history: History,
+  history: GitHistory,
   repository: Repository,
   head: string,
 ): Promise<Change[]> {

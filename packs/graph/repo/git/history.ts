@@ -6,14 +6,14 @@ import { changesIn } from './diff.ts';
 import { GitError, Repository } from './repository.ts';
 
 /** Files go by their newest name. */
-export interface History {
+export interface GitHistory {
   window: Window;
   churn: ReadonlyMap<string, Churn>;
   /** The paths of each commit. */
   commits: readonly (readonly string[])[];
 }
 
-export type HistoryOrLack = { history: History; lack?: undefined } | { history?: undefined; lack: Lack };
+export type HistoryOrLack = { history: GitHistory; lack?: undefined } | { history?: undefined; lack: Lack };
 
 /** Counting lines is most of the work. Without `withLines`, `added` and `deleted` stay 0. */
 export async function readHistory(job: Job, { from = 'HEAD', withLines = true } = {}): Promise<HistoryOrLack> {
@@ -36,7 +36,7 @@ async function historyFrom(
   newest: string,
   limit: number,
   withLines: boolean,
-): Promise<History> {
+): Promise<GitHistory> {
   // Any order but git's default would walk all of history first.
   const list = ['rev-list', '--no-merges', `--max-count=${Math.min(limit + 1, 2 ** 31 - 1)}`, newest];
   const found = (await repository.text([...list, ...repository.pathspec])).split('\n').filter(Boolean);

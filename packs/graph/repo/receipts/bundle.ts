@@ -63,7 +63,7 @@ export const IntelligenceSchema = v.object({
   leftOut: v.object({ languages: count, tree: count, risks: count }),
 });
 
-export type Omission = v.InferOutput<typeof omission>;
+export type BundleOmission = v.InferOutput<typeof omission>;
 export type Context = v.InferOutput<typeof ContextSchema>;
 export type Selection = Pick<Context, keyof typeof selection>;
 export type HandoffManifest = v.InferOutput<typeof HandoffManifestSchema>;

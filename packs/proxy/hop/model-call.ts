@@ -3,7 +3,7 @@ import type { Origin } from '../../../core/kernel/events.ts';
 import type { Priceable } from '../../../core/prices/prices.ts';
 import type { Rates } from '../../../core/prices/usage.ts';
 import { sum } from '../../../core/sum.ts';
-import type { Prompt, Reply, Wire } from '../../../core/wires/wire.ts';
+import type { ModelReply, Prompt, Wire } from '../../../core/wires/wire.ts';
 import { HANDLING } from '../records/requests.ts';
 import type { Hold } from '../spend/budgets.ts';
 import { estimatedFromSize, estimatedUsage } from '../spend/estimate.ts';
@@ -16,8 +16,8 @@ import { Refusal } from './refusal.ts';
 import { type TurnNotes, traceTurn } from './turn-trace.ts';
 import type { Workshop } from './workshop.ts';
 
-/** All that the features do to one request for an answer. A fault in any of them forwards it with nothing new left out. */
-export class Treatment implements Disposable {
+/** One request for an answer: its spend limits, its edits and its bill. After a fault of ours it goes on with nothing new left out. */
+export class ModelCall implements Disposable {
   /** What was done, or why nothing was. */
   handling = 'not understood';
   warning: string | undefined;
@@ -53,7 +53,7 @@ export class Treatment implements Disposable {
     // Outside the `try`: a fault here must not let the request past a limit.
     this.reserve(prompt, bytes);
     try {
-      const { handling, rewritten } = await this.treat(prompt);
+      const { handling, rewritten } = await this.edit(prompt);
       this.handling = handling;
       this.isEdited = rewritten !== undefined;
       return coding && rewritten ? await coding.encode(rewritten) : rewritten;
@@ -72,7 +72,7 @@ export class Treatment implements Disposable {
   }
 
   /** An answer that was cut short is billed too, but says nothing about our prediction. */
-  settle(reply: Reply, { complete, statusCode = 0 }: Pick<IncomingMessage, 'complete' | 'statusCode'>): void {
+  settle(reply: ModelReply, { complete, statusCode = 0 }: Pick<IncomingMessage, 'complete' | 'statusCode'>): void {
     const { workshop, wire, at, editing } = this;
     const { id, usage, firstRun, prefixChanged } = reply;
     if (prefixChanged) workshop.attempt('noting a changed prefix', () => editing?.prefixChanged(this.isEdited));
@@ -124,7 +124,7 @@ export class Treatment implements Disposable {
     }
   }
 
-  private async treat(prompt: Prompt | undefined): Promise<Edited> {
+  private async edit(prompt: Prompt | undefined): Promise<Edited> {
     const { workshop, admitted, origin, at } = this;
     if (prompt?.history.uses.length) this.editing = new Editing(workshop, admitted, origin, prompt, at);
     const { editing } = this;
