@@ -56,7 +56,7 @@ function spelledOut(argv: string[]): string[] {
 }
 
 function report(thrown: unknown, argv: readonly string[]): void {
-  const error = thrown instanceof Errors.CLIError ? misuse(thrown.message, argv, invocation(process.env)) : thrown;
+  const error = thrown instanceof Errors.CLIError ? misuse(thrown, argv, invocation(process.env)) : thrown;
   const [message, next] = [messageOf(error), nextStepFor(error)];
   process.exitCode = error instanceof ToolkitError ? error.exitCode : 1;
   if (argv.includes('--json')) console.log(JSON.stringify({ schemaVersion: 1, error: { message, next } }, null, 2));

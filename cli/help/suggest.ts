@@ -9,12 +9,17 @@ export function unknownCommand(argv: readonly string[], invocation: string): Usa
   const { entry, rest } = locate(argv.flatMap((word, at) => (at === 0 ? word.split(':') : word)));
   const [typed] = rest;
   const below = entriesUnder(entry?.name).map(({ name }) => name);
-  const takesWords = entry?.command && (below.length === 0 || Object.keys(entry.command.args ?? {}).length > 0);
-  if (typed === undefined || takesWords || (typed.startsWith('-') && entry)) return undefined;
+  const takesArguments = Object.keys(entry?.command?.args ?? {}).length > 0;
+  if (typed === undefined || takesArguments || (typed.startsWith('-') && entry)) return undefined;
+  const parent = entry ? `${entry.name} ` : '';
+  // oclif would take the word for part of the command's name.
+  if (entry && below.length === 0) {
+    const next = `See how it is used: ${invocation} ${parent}--help`;
+    return new UsageError(`"${entry.name}" takes no arguments, and got "${typed}".`, { next });
+  }
   // `install` for `plugin install`.
   const elsewhere = allCommands().flatMap(({ name }) => (lastWord(name) === typed ? name : []));
   const near = [...new Set([...(entry ? [] : elsewhere), ...nearest(typed, below, lastWord), ...elsewhere])];
-  const parent = entry ? `${entry.name} ` : '';
   const message = typed.startsWith('-')
     ? `Name a command before ${typed}.`
     : `There is no command named "${parent}${typed}".`;
