@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { splitIdentifier } from '../../../core/text/identifiers.ts';
 
 /** Marks a term of a declared name, and one of a file's path. The tokenizer of the index keeps both characters. */
 export const NAME_MARK = '_';
@@ -6,7 +7,6 @@ export const PATH_MARK = '/';
 
 const WORD = /[\p{L}\p{N}_]{2,}/gu;
 const ASCII_WORD = /\w{2,}/g;
-const PART = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}]+|\p{N}+/gu;
 const MAX_WORD_LENGTH = 64;
 /** What follows in a longer line is data, which `search` still finds. */
 const MAX_LINE_LENGTH = 1000;
@@ -14,8 +14,9 @@ const REMEMBERED_WORDS = 40_000;
 
 const remembered = new Map<string, readonly string[]>();
 
+/** In code a number is a part of its own, so that `sha` finds `sha256`. */
 export function partsOf(word: string): string[] {
-  return (word.match(PART) ?? []).map((part) => part.toLowerCase());
+  return splitIdentifier(word.replace(/\p{N}+/gu, '_$&_'));
 }
 
 /** The term for words that stand together, however they are joined: `contentLength`, `content_length`. */

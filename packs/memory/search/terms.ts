@@ -1,4 +1,5 @@
 import { stemmer } from 'stemmer';
+import { splitIdentifier } from '../../../core/text/identifiers.ts';
 
 /** Scripts that put no spaces between words, or glue endings on. */
 const UNSPACED = String.raw`\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
@@ -8,7 +9,6 @@ const WORD = new RegExp(
 );
 const ASCII_WORD = /\w+(?:\+\+|#)?/g;
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
-const PART = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})\p{N}*|\p{Lu}?[^\p{Lu}_]+/gu;
 const ACCENTS = /[\u0300-\u036f]/g;
 /** Letters that Unicode does not take apart into a base and an accent. */
 const PLAIN: Record<string, string> = { ß: 'ss', æ: 'ae', œ: 'oe', ø: 'o', ł: 'l', đ: 'd', ı: 'i', ς: 'σ' };
@@ -30,8 +30,8 @@ export function termsOfWord(word: string): readonly string[] {
   let terms = remembered.get(word);
   if (!terms) {
     const plain = SPELLED.get(word.toLowerCase()) ?? word.slice(0, MAX_WORD_LENGTH).replace(/[+#]+$/, '');
-    const parts = (plain.match(PART) ?? []).map((part) =>
-      part.toLowerCase().replace(/[ßæœøłđıς]/g, (letter) => PLAIN[letter] ?? letter),
+    const parts = splitIdentifier(plain).map((part) =>
+      part.replace(/[ßæœøłđıς]/g, (letter) => PLAIN[letter] ?? letter),
     );
     terms = (parts.length > 1 ? [...parts, parts.join('')] : parts).map((part) => stemmer(part));
     if (remembered.size === REMEMBERED_WORDS) remembered.clear();
