@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
-import { decodeText } from '../core/system/files/read.ts';
 import type { Env } from '../core/system/home.ts';
+import { decodeText } from '../core/text/decode.ts';
 import type { LoadedKind } from '../core/transcripts/events.ts';
 
 /** Something of the user's that a host puts in the starting prompt. */

@@ -30,7 +30,7 @@ export interface StatusLine {
   /** `undefined` for a payload that is not this host's. */
   read(payload: unknown): SessionStatus | undefined;
   /** How the host would start a status line's command. */
-  shell(line: string, env: Env): Command;
+  shell(line: string, env: Env): Promise<Command>;
   setup(): Promise<StatusLineSetup>;
 }
 

@@ -1,5 +1,5 @@
-import { decodeText } from '../../core/system/files/read.ts';
 import type { Env, Home } from '../../core/system/home.ts';
+import { decodeText } from '../../core/text/decode.ts';
 import { hosts } from '../../hosts/registry.ts';
 import type { SessionStatus } from '../../hosts/status-line.ts';
 import { keptLine } from './kept.ts';
@@ -15,7 +15,7 @@ export interface Drawn {
 
 function parsed(payload: Buffer): unknown {
   try {
-    return JSON.parse(decodeText(payload));
+    return JSON.parse(decodeText(payload).trim());
   } catch {
     return undefined;
   }
@@ -27,7 +27,7 @@ export async function drawStatusLine(payload: Buffer, home: Home, env: Env): Pro
   const lines = await Promise.all(Object.values(hosts).flatMap((host) => host.statusLine?.() ?? []));
   const readings = lines.map((host) => ({ host, status: host.read(data) }));
   const { host, status } = readings.find((reading) => reading.status) ?? readings[0] ?? {};
-  const theirs = host ? keptLine(host, payload, env) : '';
+  const theirs = host ? await keptLine(host, payload, env) : '';
   if (!status) return { text: theirs };
   const now = Date.now();
   const saving = savingOf(home, status, now);

@@ -1,7 +1,8 @@
 import { relative } from 'node:path';
 import { PROJECT_FILE } from '../../core/config/config.ts';
 import type { RuleFile } from '../../core/config/trust.ts';
-import { decodeText, readIfPresent } from '../../core/system/files/read.ts';
+import { readIfPresent } from '../../core/system/files/read.ts';
+import { decodeText } from '../../core/text/decode.ts';
 import { listed } from '../../core/text/words.ts';
 import type { Context } from '../../engines/context.ts';
 import type { ProjectContent } from '../../engines/trust.ts';

@@ -1,7 +1,8 @@
 import type { Edit } from '../edits/edit.ts';
 import { tomlFormat } from '../edits/toml/format.ts';
-import { exactText, readIfPresent } from '../system/files/read.ts';
+import { readIfPresent } from '../system/files/read.ts';
 import { replaceFile } from '../system/files/replace.ts';
+import { exactText } from '../text/decode.ts';
 import { partsOf } from './setting.ts';
 
 /** Sets keys in a TOML file, keeping its comments and layout. */

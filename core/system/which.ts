@@ -1,21 +1,9 @@
-import { statSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, resolve } from 'node:path';
+import { whichCommandSync } from 'which-command';
 import type { Env } from './home.ts';
 
-/** Where `PATH` finds a program. Nothing is started. */
+/** Each folder is asked by itself: a plain search on Windows tries the current one first, which may be a cloned repository. */
 export function which(program: string, env: Env): string | undefined {
-  const endings = process.platform === 'win32' ? ['.exe', '.cmd', '.bat'] : [''];
-  return (env.PATH ?? '')
-    .split(delimiter)
-    .filter(Boolean)
-    .flatMap((dir) => endings.map((ending) => join(dir, program + ending)))
-    .find(isFile);
-}
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  const folders = (env.PATH ?? '').split(delimiter).filter(Boolean);
+  return folders.map((dir) => whichCommandSync(resolve(dir, program), { pathExt: '.exe;.cmd;.bat' })).find(Boolean);
 }

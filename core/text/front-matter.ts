@@ -1,4 +1,4 @@
-/** Editors leave spaces after the dashes, and any of the three kinds of line end. */
+/** Editors leave spaces after the dashes, and any kind of line end. Libraries for this load a YAML parser, which hooks cannot afford. */
 const FRONT_MATTER = /^---[ \t]*(?:\r\n?|\n)(?:(.*?)(?:\r\n?|\n))??---[ \t]*(?:\r\n?|\n|$)/s;
 
 /** Splits Markdown into the text between its leading `---` lines, if it has them, and the rest. */

@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { decodeText } from '../system/files/read.ts';
+import { decodeText } from '../text/decode.ts';
 import { hasEnding, isCompressed } from './compressed.ts';
 import { type Fields, fields } from './fields.ts';
 import { linesOf, MAX_LINE_BYTES } from './lines.ts';

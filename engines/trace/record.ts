@@ -3,7 +3,8 @@ import { statSync } from 'node:fs';
 import * as v from 'valibot';
 import { ToolkitError } from '../../core/errors.ts';
 import { SESSION_SOURCES, TOOL_KINDS } from '../../core/kernel/events.ts';
-import { decodeText, readIfPresent } from '../../core/system/files/read.ts';
+import { readIfPresent } from '../../core/system/files/read.ts';
+import { exactText } from '../../core/text/decode.ts';
 import { validateJson } from '../../core/text/validate.ts';
 
 export const RECORD_FORMAT = 'toolkit-run-record/1';
@@ -115,7 +116,7 @@ export function readRecord(path: string): RunRecord {
   const next = 'Write a run record with "toolkit trace export --out FILE", or update toolkit if a newer one wrote it.';
   const bytes = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? undefined : readIfPresent(path);
   if (!bytes) throw new ToolkitError(`There is no file at ${path}.`, { next });
-  return validateJson(RecordSchema, decodeText(bytes), `The run record ${path}`, next);
+  return validateJson(RecordSchema, exactText(bytes, path), `The run record ${path}`, next);
 }
 
 export function recordText(record: RunRecord): string {

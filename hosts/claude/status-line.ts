@@ -1,7 +1,6 @@
 import * as v from 'valibot';
 import { lenient } from '../../core/text/validate.ts';
 import type { SessionStatus, StatusLine, UsageLimit } from '../status-line.ts';
-import { shellFor } from './status-line-shell.ts';
 
 const LIMIT_NAMES = new Map([
   ['five_hour', '5h'],
@@ -78,6 +77,6 @@ export const statusLine: StatusLine = {
       cache: cacheOf(payload),
     };
   },
-  shell: shellFor,
+  shell: async (line, env) => (await import('./status-line-shell.ts')).shellFor(line, env),
   setup: async () => (await import('./status-line-setup.ts')).setup,
 };

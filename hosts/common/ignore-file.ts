@@ -2,7 +2,8 @@ import { dirname, join } from 'node:path';
 import ignore, { type Ignore } from 'ignore';
 import { keepFresh } from '../../core/system/files/fresh.ts';
 import { isWithin, pathWithin } from '../../core/system/files/paths.ts';
-import { decodeText, readIfPresent } from '../../core/system/files/read.ts';
+import { readIfPresent } from '../../core/system/files/read.ts';
+import { decodeText } from '../../core/text/decode.ts';
 import type { ReadRule } from '../read-rules.ts';
 import { coveredBy } from './path-patterns.ts';
 

@@ -1,6 +1,7 @@
 import { readdirSync } from 'node:fs';
 import * as v from 'valibot';
-import { decodeText, readIfPresent } from '../../core/system/files/read.ts';
+import { readIfPresent } from '../../core/system/files/read.ts';
+import { decodeText } from '../../core/text/decode.ts';
 import { lenient } from '../../core/text/validate.ts';
 
 export const ASK_ADMINISTRATOR = 'Only the administrator of this machine can change that.';

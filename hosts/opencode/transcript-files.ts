@@ -1,7 +1,8 @@
 /** OpenCode's sessions as JSON: the store of its older versions, an export, and what a headless run prints. */
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, parse } from 'node:path';
-import { decodeText, listIfPresent } from '../../core/system/files/read.ts';
+import { listIfPresent } from '../../core/system/files/read.ts';
+import { decodeText } from '../../core/text/decode.ts';
 import { hasEnding } from '../../core/transcripts/compressed.ts';
 import { type Fields, fields, list, parsed, text, time } from '../../core/transcripts/fields.ts';
 import type { ReaderOptions } from '../../core/transcripts/reader.ts';

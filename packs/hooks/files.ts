@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { PackContext } from '../../core/session/context.ts';
-import { decodeText, readIfPresent } from '../../core/system/files/read.ts';
+import { readIfPresent } from '../../core/system/files/read.ts';
+import { decodeText } from '../../core/text/decode.ts';
 import { ruleFiles, ruleFolders } from './filter/rules/files.ts';
 import { chosenModes } from './inject/modes.ts';
 

@@ -292,8 +292,6 @@ const SOURCE = '# café\n\ndef target():\n    return "é"\n';
 test.each([
   ['UTF-16LE', Buffer.from(`\uFEFF${SOURCE}`, 'utf16le')],
   ['UTF-16BE', Buffer.from(`\uFEFF${SOURCE}`, 'utf16le').swap16()],
-  ['UTF-16 with no mark', Buffer.from(SOURCE, 'utf16le')],
-  ['Latin-1', Buffer.from(SOURCE, 'latin1')],
   ['CRLF', SOURCE.replaceAll('\n', '\r\n')],
   ['a megabyte line', SOURCE.replace('# café', `DATA = "${'ab '.repeat(400_000)}"`)],
 ])('%s gives the right lines', async (_, bytes) => {
@@ -302,4 +300,10 @@ test.each([
   expect((await graph.symbol({ name: 'target' })).data.definitions).toMatchObject([{ startLine: 3, endLine: 4, text }]);
   expect((await graph.search({ query: '"é"' })).data.matches).toMatchObject([{ line: 4 }]);
   expect((await graph.read({ path: 'a.py' })).text.length).toBeLessThan(1500);
+});
+
+test('source in a Windows code page is indexed, with a mark for each byte that is not UTF-8', async () => {
+  const { graph } = repoWith({ 'a.py': Buffer.from(SOURCE, 'latin1') });
+  const text = 'def target():\n    return "\uFFFD"';
+  expect((await graph.symbol({ name: 'target' })).data.definitions).toMatchObject([{ startLine: 3, endLine: 4, text }]);
 });

@@ -67,7 +67,7 @@ const LINES = '{"Title":"A","TEXT":"é one"}\r\n\r\n{"title":2,"content":"two","
 test.each([
   ['a BOM', `\uFEFF${LINES}`],
   ['UTF-16', Buffer.from(`\uFEFF${LINES}`, 'utf16le')],
-  ['big-endian UTF-16 with no BOM', Buffer.from(LINES, 'utf16le').swap16()],
+  ['big-endian UTF-16', Buffer.from(`\uFEFF${LINES}`, 'utf16le').swap16()],
   ['an array', `[\n${LINES.trim().replace('\r\n\r\n', ',\n')}\n]`],
 ])('import takes %s', (_, content) => {
   const { notes } = memory();

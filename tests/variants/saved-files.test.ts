@@ -91,6 +91,11 @@ describe.each(Object.keys(FILES))('a %s', (kind) => {
     for (const [how, change] of Object.entries(SAVED_AS)) expect(await reading(kind, change), how).toBe('café');
   });
 
+  test('in UTF-16 with no byte order mark is refused, with the cause', async () => {
+    for (const save of [(text) => Buffer.from(text, 'utf16le'), (text) => Buffer.from(text, 'utf16le').swap16()])
+      expect(await reading(kind, save)).toMatch(/UTF-16 .*without a byte order mark/);
+  });
+
   test('in a Windows code page is refused, with the line', async () => {
     expect(await reading(kind, (text) => Buffer.from(text, 'latin1'))).toMatch(
       /neither UTF-8 nor UTF-16, from line \d/,

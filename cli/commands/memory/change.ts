@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import { Args, Flags } from '@oclif/core';
 import { ToolkitError, UsageError } from '../../../core/errors.ts';
 import { counted } from '../../../core/kernel/text.ts';
-import { exactText } from '../../../core/system/files/read.ts';
+import { exactText } from '../../../core/text/decode.ts';
 import { changeFlags } from '../base.ts';
 import { idArg, MemoryCommand, userFlag } from './base.ts';
 

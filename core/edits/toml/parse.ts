@@ -1,6 +1,6 @@
 import { parse, TomlError } from 'smol-toml';
 import { ToolkitError } from '../../errors.ts';
-import { decodeText, exactText } from '../../system/files/read.ts';
+import { decodeText, exactText } from '../../text/decode.ts';
 import { pastedFault } from '../../text/pasted.ts';
 
 export function parseToml(text: string, path: string): Record<string, unknown> {

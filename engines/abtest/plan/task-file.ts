@@ -2,9 +2,9 @@ import { statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import * as v from 'valibot';
 import { Config } from '../../../core/config/config.ts';
-import { parseToml } from '../../../core/edits/toml/parse.ts';
+import { readToml } from '../../../core/edits/toml/parse.ts';
 import { ToolkitError } from '../../../core/errors.ts';
-import { decodeText, readIfPresent } from '../../../core/system/files/read.ts';
+import { readIfPresent } from '../../../core/system/files/read.ts';
 import { strictTable, validate } from '../../../core/text/validate.ts';
 import { hosts } from '../../../hosts/registry.ts';
 import { packLoaders } from '../../../packs/registry.ts';
@@ -75,7 +75,7 @@ export async function readTaskFile(path: string, initCommand: string): Promise<T
   const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readIfPresent(path) : undefined;
   if (!bytes) throw new ToolkitError(`There is no task file at ${path}.`, { next: `To get one: ${initCommand}` });
   const next = `Correct it. For a sample that explains each key: ${initCommand}`;
-  const file = validate(TaskFileSchema, parseToml(decodeText(bytes), path), path, next);
+  const file = validate(TaskFileSchema, readToml(bytes, path), path, next);
   const runs = file.tasks.length * file.arms.length * file.repeats;
   if (runs > MAX_RUNS) {
     throw new ToolkitError(`${path} asks for ${runs} runs, and the most is ${MAX_RUNS}.`, { next: 'Lower repeats.' });

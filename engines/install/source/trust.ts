@@ -1,6 +1,7 @@
 import { UsageError } from '../../../core/errors.ts';
 import { parsePublicKey, publicKeyText } from '../../../core/installation/signature.ts';
-import { decodeText, readIfPresent } from '../../../core/system/files/read.ts';
+import { readIfPresent } from '../../../core/system/files/read.ts';
+import { decodeText } from '../../../core/text/decode.ts';
 
 /** What `--trust` takes: a public key in base64, or a file that holds one in base64 or PEM. */
 export function keyFrom(typed: string): string {

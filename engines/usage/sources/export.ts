@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { decodeText } from '../../../core/system/files/read.ts';
+import { decodeText } from '../../../core/text/decode.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { fields } from '../../../core/transcripts/fields.ts';
 import type { TranscriptReader } from '../../../core/transcripts/reader.ts';

@@ -1,7 +1,6 @@
-import { isUtf8 } from 'node:buffer';
 import { closeSync, constants, fstatSync, openSync, readFileSync, readSync, type Stats } from 'node:fs';
 import { grouped, headOf } from '../../../core/kernel/text.ts';
-import { decodeText } from '../../../core/system/files/read.ts';
+import { decodeText } from '../../../core/text/decode.ts';
 import type { Range } from '../syntax/structure.ts';
 import type { SkipReason } from './skip.ts';
 
@@ -16,7 +15,7 @@ export function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
 
 export type Loaded = { text: string; skip?: undefined } | { text?: undefined; skip: SkipReason };
 
-/** A file's text with `\n` line ends, from UTF-8, UTF-16 or Latin-1. */
+/** A file's text with `\n` line ends. */
 export function loadText(path: string, maxBytes = MAX_INDEXED_BYTES): Loaded {
   let fd: number | undefined;
   try {
@@ -43,23 +42,8 @@ export function firstBytes(path: string, count: number): Buffer {
 }
 
 export function textFrom(bytes: Buffer): Loaded {
-  const text = decode(bytes);
+  const text = decodeText(bytes);
   return text.includes('\0') ? { skip: 'binary' } : { text: text.replaceAll('\r\n', '\n') };
-}
-
-function decode(bytes: Buffer): string {
-  const mark = bytes.length >= 2 ? bytes.readUInt16BE() : 0;
-  if (mark === 0xfffe || mark === 0xfeff) return decodeText(bytes);
-  // With no byte order mark, UTF-16 shows in the zero that goes with each ASCII character.
-  const head = bytes.subarray(0, 16);
-  for (const [encoding, zeros] of [
-    ['utf-16le', 1],
-    ['utf-16be', 0],
-  ] as const) {
-    if (head.length === 16 && head.every((byte, at) => (at % 2 === zeros ? byte === 0 : byte >= 9)))
-      return new TextDecoder(encoding).decode(bytes);
-  }
-  return isUtf8(bytes) ? decodeText(bytes) : bytes.toString('latin1');
 }
 
 /** A final line end starts no further line. */

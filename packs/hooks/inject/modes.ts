@@ -2,8 +2,9 @@ import { ToolkitError } from '../../../core/errors.ts';
 import type { ContextItem } from '../../../core/kernel/inject.ts';
 import type { PackContext } from '../../../core/session/context.ts';
 import { installedFile } from '../../../core/session/data.ts';
-import { exactText, readIfPresent } from '../../../core/system/files/read.ts';
+import { readIfPresent } from '../../../core/system/files/read.ts';
 import type { Home } from '../../../core/system/home.ts';
+import { exactText } from '../../../core/text/decode.ts';
 import { splitFrontMatter, withLineFeeds } from '../../../core/text/front-matter.ts';
 import { injectModes } from '../settings.ts';
 

@@ -1,7 +1,8 @@
 import { type Dirent, existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, join, relative, sep } from 'node:path';
 import { messageOf, ToolkitError } from '../../../core/errors.ts';
-import { exactText, listBelow } from '../../../core/system/files/read.ts';
+import { listBelow } from '../../../core/system/files/read.ts';
+import { exactText } from '../../../core/text/decode.ts';
 import { entriesInJson } from './json.ts';
 import { rowInMarkdown } from './markdown.ts';
 import type { Entry } from './rows.ts';

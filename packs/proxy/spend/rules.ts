@@ -4,8 +4,9 @@ import { Config } from '../../../core/config/config.ts';
 import { type PriceOverrides, priceOverrides } from '../../../core/config/price-settings.ts';
 import { envNameOf, type Setting } from '../../../core/config/setting.ts';
 import { messageOf } from '../../../core/errors.ts';
-import { decodeText, readIfPresent } from '../../../core/system/files/read.ts';
+import { readIfPresent } from '../../../core/system/files/read.ts';
 import type { Env, Home } from '../../../core/system/home.ts';
+import { decodeText } from '../../../core/text/decode.ts';
 import { spendAction, spendLimits } from '../settings.ts';
 import { keepLastGood, type LastGood, readLastGood } from './last-good.ts';
 

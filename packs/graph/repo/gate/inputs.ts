@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { type ParseError, parse } from 'jsonc-parser';
 import { readToml } from '../../../../core/edits/toml/parse.ts';
 import { codeOf, messageOf } from '../../../../core/errors.ts';
-import { decodeText, exactText } from '../../../../core/system/files/read.ts';
+import { decodeText, exactText } from '../../../../core/text/decode.ts';
 import { validate, validateJson } from '../../../../core/text/validate.ts';
 import { asUsage } from '../options.ts';
 import { type Baseline, BaselineSchema } from '../receipts/gate.ts';

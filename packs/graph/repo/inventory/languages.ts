@@ -30,7 +30,10 @@ const HASH = commented(/(?<!^(?=#!))#[^\n]*/);
 const SCRIPT: Lexis = { ...HASH, literals: [HERE_DOCUMENT, ...HASH.literals] };
 const NESTING: Lexis = { ...C_LEXIS, comments: NESTED_SLASH_COMMENTS };
 
-/** Files that are not parsed: a name, its lexis, and its extensions or whole file names. */
+/**
+ * Languages that are not parsed: a name, how comments and strings are written, and extensions or whole file names.
+ * Linguist's table cannot take this one's place: it has no comment syntax, and gives `.md` or `.m` several languages.
+ */
 const OTHERS: readonly [string, Lexis, string][] = [
   ['Astro', COMPONENT, '.astro'],
   ['Clojure', commented(/;[^\n]*/), '.clj .cljs .cljc .edn'],
