@@ -19,7 +19,8 @@ async function main(argv: string[]): Promise<void> {
   if (first?.startsWith('--complete=')) {
     return (await import('./entries/complete.ts')).printCompletions(first.slice('--complete='.length), argv.slice(1));
   }
-  if (first === '--bench-warden' && second) return (await import('../engines/abtest/run/warden.ts')).keepWatch(second);
+  if (first === '--bench-watchdog' && second)
+    return (await import('../engines/abtest/run/watchdog.ts')).keepWatch(second);
   if (first === '--self-check') return (await import('./entries/self-check.ts')).runSelfCheck();
   if (first === '--list-commands') return (await import('./entries/list-commands.ts')).listCommands();
   return (await import('./entries/oclif.ts')).runCommand(argv);

@@ -15,7 +15,7 @@ export interface Account {
 }
 
 /** One prompt, worked on with nobody there to answer. */
-export interface Job {
+export interface HeadlessJob {
   /** A new, empty home directory. */
   home: string;
   project: string;
@@ -36,9 +36,9 @@ export interface Headless {
   /** The variables that put the host's config and transcripts under `home`. */
   folders(home: string): Env;
   /** The config to start with, by path. It holds no login. */
-  files(job: Job): Record<string, string>;
+  files(job: HeadlessJob): Record<string, string>;
   /** The prompt comes on standard input. `key` is the login, which `env` may hand on under another name. */
-  launch(job: Job, key: string): { args: string[]; env: Env };
+  launch(job: HeadlessJob, key: string): { args: string[]; env: Env };
   /** For a host whose exit code does not tell. `output` is the end of what it printed. */
   ending?(output: string): Ending | undefined;
 }

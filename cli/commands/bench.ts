@@ -1,7 +1,7 @@
 import { Args, Flags } from '@oclif/core';
 import { ToolkitError, UsageError } from '../../core/errors.ts';
-import type { Stop } from '../../engines/abtest/conduct.ts';
 import type { Results } from '../../engines/abtest/results.ts';
+import type { Stop } from '../../engines/abtest/run-bench.ts';
 import { quoted } from '../views/invocation.ts';
 import { printable, shortPath, wrap } from '../views/text.ts';
 import { ToolkitCommand } from './base.ts';
@@ -19,7 +19,7 @@ const dollarsFlag = Flags.custom<number>({
   },
 });
 
-export class Bench extends ToolkitCommand {
+export class BenchCommand extends ToolkitCommand {
   static override summary = 'Run your own tasks with and without packs, and compare the cost per passed task';
   static override description =
     'It runs the real agent on your account, in throwaway copies, so it spends money. It shows the likely cost and asks first. After an interruption, the same command goes on where it stopped.';
@@ -51,7 +51,7 @@ export class Bench extends ToolkitCommand {
   };
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(Bench);
+    const { args, flags } = await this.parse(BenchCommand);
     if (flags.init !== undefined) return this.writeSamples(flags.init);
     const { locate, planBench } = await import('../../engines/abtest/plan/plan.ts');
     const { pendingIn, readResults } = await import('../../engines/abtest/results.ts');
@@ -76,9 +76,9 @@ export class Bench extends ToolkitCommand {
     console.error([...planLines(plan), ''].join('\n'));
     await this.confirm(flags.yes);
 
-    const { conduct } = await import('../../engines/abtest/conduct.ts');
+    const { runBench } = await import('../../engines/abtest/run-bench.ts');
     const { runLine } = await import('../views/abtest/report.ts');
-    const { results, stopped } = await conduct(this.context, plan, (...done) => console.error(runLine(...done)));
+    const { results, stopped } = await runBench(this.context, plan, (...done) => console.error(runLine(...done)));
     console.error('');
     return this.report(results, plan.out, stopped);
   }

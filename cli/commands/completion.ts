@@ -2,7 +2,7 @@ import { Args } from '@oclif/core';
 import { COMPLETION_SCRIPTS } from '../views/completion-scripts.ts';
 import { ToolkitCommand } from './base.ts';
 
-export class Completion extends ToolkitCommand {
+export class CompletionCommand extends ToolkitCommand {
   static override summary = 'Print the script that completes commands and flags in your shell';
   static override description = `We edit no shell profile. Add the line for your shell to yours:
 
@@ -22,7 +22,7 @@ PowerShell: toolkit completion powershell | Out-String | Invoke-Expression`;
   };
 
   async run(): Promise<void> {
-    const { args } = await this.parse(Completion);
+    const { args } = await this.parse(CompletionCommand);
     this.log(COMPLETION_SCRIPTS[args.shell]);
   }
 }

@@ -6,7 +6,7 @@ import { paint, wrap } from '../views/text.ts';
 import { changeFlags, ToolkitCommand } from './base.ts';
 import { scopeFlags } from './measure/flags.ts';
 
-export class Doctor extends ToolkitCommand {
+export class DoctorCommand extends ToolkitCommand {
   static override summary = 'Check the installation, and audit what your starting prompt costs';
   static override description =
     'Exits 1 if a check fails. A check that could not run is inconclusive, and shown as "?".';
@@ -20,7 +20,7 @@ export class Doctor extends ToolkitCommand {
   };
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(Doctor);
+    const { flags } = await this.parse(DoctorCommand);
     const { checkHealth } = await import('../../engines/health/doctor/health.ts');
     let findings = await checkHealth(this.context);
     if (flags.fix && (await this.mend(findings, flags))) findings = await checkHealth(this.context);

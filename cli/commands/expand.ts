@@ -3,7 +3,7 @@ import { ToolkitError } from '../../core/errors.ts';
 import { livePacks, readState } from '../../core/installation/state.ts';
 import { ToolkitCommand } from './base.ts';
 
-export class Expand extends ToolkitCommand {
+export class ExpandCommand extends ToolkitCommand {
   static override summary = 'Print the original of a shortened result, byte for byte';
   static override examples = [
     '<%= config.bin %> expand 3fa9c1d2e4',
@@ -20,7 +20,7 @@ export class Expand extends ToolkitCommand {
   };
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(Expand);
+    const { args, flags } = await this.parse(ExpandCommand);
     const { home, config, command } = this.context;
     const { openStore, storeExists } = await import('../../core/store/store.ts');
     const { expand, noteExpand } = await import('../../core/store/expand.ts');

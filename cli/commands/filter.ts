@@ -3,7 +3,7 @@ import { Flags } from '@oclif/core';
 import { UsageError } from '../../core/errors.ts';
 import { ToolkitCommand } from './base.ts';
 
-export class Filter extends ToolkitCommand {
+export class FilterCommand extends ToolkitCommand {
   static override pack = 'hooks';
   static override summary = "Shorten a command's output as the hook would, from stdin to stdout";
   static override examples = [
@@ -20,7 +20,7 @@ export class Filter extends ToolkitCommand {
   };
 
   async run(): Promise<object | undefined> {
-    const { flags } = await this.parse(Filter);
+    const { flags } = await this.parse(FilterCommand);
     if (flags.test) return this.test();
     if (flags.command === undefined) {
       throw new UsageError('filter needs --command or --test.', { next: 'Name the command that printed the output.' });

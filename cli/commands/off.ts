@@ -22,7 +22,7 @@ abstract class SwitchCommand extends ToolkitCommand {
 }
 
 /** The switch is a file that every hook call looks for, so it works even with a broken config or database. */
-export class Off extends SwitchCommand {
+export class OffCommand extends SwitchCommand {
   static override summary = 'Let everything pass through untouched, at once, in running sessions too';
   static override examples = ['<%= config.bin %> off'];
   static override readsState = false;
@@ -30,7 +30,7 @@ export class Off extends SwitchCommand {
   static override flags = changeFlags;
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(Off);
+    const { flags } = await this.parse(OffCommand);
     const { home, command } = this.context;
     if (flags['dry-run']) this.print(['Dry run: toolkit would be switched off.']);
     else {
@@ -57,7 +57,7 @@ export class Off extends SwitchCommand {
   }
 }
 
-export class On extends SwitchCommand {
+export class OnCommand extends SwitchCommand {
   static override summary = 'Switch toolkit back on';
   static override examples = ['<%= config.bin %> on'];
   static override readsState = false;
@@ -65,7 +65,7 @@ export class On extends SwitchCommand {
   static override flags = changeFlags;
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(On);
+    const { flags } = await this.parse(OnCommand);
     const { home } = this.context;
     if (flags['dry-run']) this.print(['Dry run: toolkit would be switched on.']);
     else {

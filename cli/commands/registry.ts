@@ -1,6 +1,6 @@
 import type { Command } from '@oclif/core';
-import { Bench } from './bench.ts';
-import { Completion } from './completion.ts';
+import { BenchCommand } from './bench.ts';
+import { CompletionCommand } from './completion.ts';
 import { ConfigGet } from './config/get.ts';
 import { ConfigList } from './config/list.ts';
 import { ConfigSet } from './config/set.ts';
@@ -8,9 +8,9 @@ import { ConfigTrust, ConfigUntrust } from './config/trust.ts';
 import { DaemonStart } from './daemon/start.ts';
 import { DaemonStatus } from './daemon/status.ts';
 import { DaemonStop } from './daemon/stop.ts';
-import { Doctor } from './doctor.ts';
-import { Expand } from './expand.ts';
-import { Filter } from './filter.ts';
+import { DoctorCommand } from './doctor.ts';
+import { ExpandCommand } from './expand.ts';
+import { FilterCommand } from './filter.ts';
 import { GraphCallers } from './graph/callers.ts';
 import { GraphContext } from './graph/context.ts';
 import { GraphIndex } from './graph/index.ts';
@@ -19,51 +19,51 @@ import { GraphRead } from './graph/read.ts';
 import { GraphSearch } from './graph/search.ts';
 import { GraphSymbol } from './graph/symbol.ts';
 import { GraphTree } from './graph/tree.ts';
-import { Mcp } from './mcp.ts';
-import { Replay } from './measure/replay.ts';
-import { Report } from './measure/report.ts';
-import { Setup } from './measure/setup.ts';
-import { Stats } from './measure/stats.ts';
+import { McpCommand } from './mcp.ts';
+import { ReplayCommand } from './measure/replay.ts';
+import { ReportCommand } from './measure/report.ts';
+import { SetupCommand } from './measure/setup.ts';
+import { StatsCommand } from './measure/stats.ts';
 import { MemoryEdit, MemoryForget, MemoryPin, MemorySave } from './memory/change.ts';
 import { MemoryExport, MemoryImport } from './memory/exchange.ts';
 import { MemoryGet, MemoryList, MemorySearch } from './memory/read.ts';
-import { Off, On } from './off.ts';
+import { OffCommand, OnCommand } from './off.ts';
 import { PluginClean } from './plugin/clean.ts';
 import { PluginInstall } from './plugin/install.ts';
 import { PluginList } from './plugin/list.ts';
 import { PluginRemove } from './plugin/remove.ts';
-import { PluginStatus, Status } from './plugin/status.ts';
+import { PluginStatus, StatusCommand } from './plugin/status.ts';
 import { PluginSync } from './plugin/sync.ts';
 import { RepoAnalyze } from './repo/analyze.ts';
 import { RepoContext, RepoHandoff } from './repo/bundle.ts';
 import { RepoCockpit } from './repo/cockpit.ts';
 import { RepoExport } from './repo/export.ts';
 import { RepoBaseline, RepoGate } from './repo/gate.ts';
-import { Rollback } from './rollback.ts';
-import { Run } from './run.ts';
-import { Statusline, StatuslineInstall, StatuslineRemove } from './statusline.ts';
+import { RollbackCommand } from './rollback.ts';
+import { RunCommand } from './run.ts';
+import { StatuslineCommand, StatuslineInstall, StatuslineRemove } from './statusline.ts';
 import { TraceClear } from './trace/clear.ts';
 import { TraceExport } from './trace/export.ts';
 import { TraceReplay } from './trace/replay.ts';
-import { Trace } from './trace/show.ts';
-import { Tui } from './tui.ts';
-import { Uninstall } from './uninstall.ts';
-import { PluginUpdate, Update } from './update.ts';
+import { TraceCommand } from './trace/show.ts';
+import { TuiCommand } from './tui.ts';
+import { UninstallCommand } from './uninstall.ts';
+import { PluginUpdate, UpdateCommand } from './update.ts';
 
 export const commands: Readonly<Record<string, Command.Class>> = {
-  completion: Completion,
-  bench: Bench,
+  completion: CompletionCommand,
+  bench: BenchCommand,
   'config:get': ConfigGet,
   'config:list': ConfigList,
   'config:set': ConfigSet,
   'config:trust': ConfigTrust,
   'config:untrust': ConfigUntrust,
-  doctor: Doctor,
+  doctor: DoctorCommand,
   'daemon:start': DaemonStart,
   'daemon:status': DaemonStatus,
   'daemon:stop': DaemonStop,
-  expand: Expand,
-  filter: Filter,
+  expand: ExpandCommand,
+  filter: FilterCommand,
   'graph:callers': GraphCallers,
   'graph:context': GraphContext,
   'graph:index': GraphIndex,
@@ -72,7 +72,7 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'graph:search': GraphSearch,
   'graph:symbol': GraphSymbol,
   'graph:tree': GraphTree,
-  mcp: Mcp,
+  mcp: McpCommand,
   'memory:edit': MemoryEdit,
   'memory:export': MemoryExport,
   'memory:forget': MemoryForget,
@@ -82,8 +82,8 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'memory:pin': MemoryPin,
   'memory:save': MemorySave,
   'memory:search': MemorySearch,
-  off: Off,
-  on: On,
+  off: OffCommand,
+  on: OnCommand,
   'plugin:clean': PluginClean,
   'plugin:install': PluginInstall,
   'plugin:list': PluginList,
@@ -98,23 +98,23 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'repo:export': RepoExport,
   'repo:gate': RepoGate,
   'repo:handoff': RepoHandoff,
-  rollback: Rollback,
-  replay: Replay,
-  report: Report,
-  setup: Setup,
-  stats: Stats,
-  run: Run,
-  status: Status,
-  trace: Trace,
+  rollback: RollbackCommand,
+  replay: ReplayCommand,
+  report: ReportCommand,
+  setup: SetupCommand,
+  stats: StatsCommand,
+  run: RunCommand,
+  status: StatusCommand,
+  trace: TraceCommand,
   'trace:clear': TraceClear,
   'trace:export': TraceExport,
   'trace:replay': TraceReplay,
-  statusline: Statusline,
+  statusline: StatuslineCommand,
   'statusline:install': StatuslineInstall,
   'statusline:remove': StatuslineRemove,
-  tui: Tui,
-  uninstall: Uninstall,
-  update: Update,
+  tui: TuiCommand,
+  uninstall: UninstallCommand,
+  update: UpdateCommand,
 };
 
 export const topics = {

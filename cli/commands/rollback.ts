@@ -2,14 +2,14 @@ import { ownPacks } from '../../core/installation/state.ts';
 import { planJson } from '../views/plan.ts';
 import { changeFlags, ToolkitCommand } from './base.ts';
 
-export class Rollback extends ToolkitCommand {
+export class RollbackCommand extends ToolkitCommand {
   static override summary = 'Return the toolkit and its packs to the previous version, with no network';
   static override examples = ['<%= config.bin %> rollback', '<%= config.bin %> rollback --dry-run'];
   static override enableJsonFlag = true;
   static override flags = changeFlags;
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(Rollback);
+    const { flags } = await this.parse(RollbackCommand);
     const { context } = this;
     const { change } = await import('../../engines/install/change.ts');
     const { planRollback } = await import('../../engines/install/plan/update.ts');

@@ -2,7 +2,7 @@ import { Flags } from '@oclif/core';
 import { UsageError } from '../../core/errors.ts';
 import { ToolkitCommand } from './base.ts';
 
-export class Run extends ToolkitCommand {
+export class RunCommand extends ToolkitCommand {
   static override pack = 'hooks';
   static override summary = 'Run a program and shorten its output, where no hook can';
   static override description =
@@ -24,7 +24,7 @@ export class Run extends ToolkitCommand {
     const [program, ...args] = split === -1 ? [] : this.argv.slice(split + 1);
     if (!program)
       throw new UsageError('There is no program to run.', { next: 'Name it after --, as in: run -- npm test' });
-    const { flags } = await this.parse(Run, this.argv.slice(0, split));
+    const { flags } = await this.parse(RunCommand, this.argv.slice(0, split));
     const { runFiltered } = await import('../filter/run.ts');
     await runFiltered(this.context, [program, ...args], flags.hold * 1000);
   }

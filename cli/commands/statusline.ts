@@ -5,7 +5,7 @@ import { printable, wrap } from '../views/text.ts';
 import { changeFlags, fromFlag, ToolkitCommand } from './base.ts';
 
 /** With no flag, this command enters before oclif. */
-export class Statusline extends ToolkitCommand {
+export class StatuslineCommand extends ToolkitCommand {
   static override summary = "Draw Claude Code's status line: context, cost, limits, cache and net saving";
   static override description =
     'Claude Code runs this, with the figures of the session on stdin. "statusline install" sets that up.';
@@ -14,7 +14,7 @@ export class Statusline extends ToolkitCommand {
   static override readsState = false;
 
   async run(): Promise<object> {
-    await this.parse(Statusline);
+    await this.parse(StatuslineCommand);
     const { drawStatusLine } = await import('../statusline/draw.ts');
     const { INPUT_DEADLINE_MS, readInput } = await import('../stdio.ts');
     const payload = process.stdin.isTTY ? Buffer.alloc(0) : await readInput(INPUT_DEADLINE_MS);

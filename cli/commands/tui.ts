@@ -3,7 +3,7 @@ import { UsageError } from '../../core/errors.ts';
 import { ToolkitCommand } from './base.ts';
 import { scopeFlags } from './measure/flags.ts';
 
-export class Tui extends ToolkitCommand {
+export class TuiCommand extends ToolkitCommand {
   static override summary = 'Watch spend, savings, packs and calls in a live dashboard';
   static override description = 'Tab or 1 to 5 changes the tab, ? lists the keys, and q quits.';
   static override examples = ['<%= config.bin %> tui', '<%= config.bin %> tui --since 30d --tab calls'];
@@ -17,7 +17,7 @@ export class Tui extends ToolkitCommand {
   };
 
   async run(): Promise<void> {
-    const { tab, ...scope } = (await this.parse(Tui)).flags;
+    const { tab, ...scope } = (await this.parse(TuiCommand)).flags;
     const { command, env } = this.context;
     if (!process.stdin.isTTY || !process.stdout.isTTY || env.TERM === 'dumb') {
       const instead = ['stats', 'status', 'trace', 'doctor'].map((name) => `  ${command(name)}`);

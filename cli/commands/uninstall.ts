@@ -5,14 +5,14 @@ import { planJson } from '../views/plan.ts';
 import { shortPath } from '../views/text.ts';
 import { changeFlags, ToolkitCommand } from './base.ts';
 
-export class Uninstall extends ToolkitCommand {
+export class UninstallCommand extends ToolkitCommand {
   static override summary = 'Remove every pack, all data, and then the toolkit';
   static override examples = ['<%= config.bin %> uninstall --dry-run', '<%= config.bin %> uninstall --yes'];
   static override enableJsonFlag = true;
   static override flags = changeFlags;
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(Uninstall);
+    const { flags } = await this.parse(UninstallCommand);
     const { change } = await import('../../engines/install/change.ts');
     const { planRemove } = await import('../../engines/install/plan/remove.ts');
     const { plan, applied, needed } = await change(this.context, this.consent(flags), (state) =>

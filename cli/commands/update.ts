@@ -8,7 +8,7 @@ import { planJson } from '../views/plan.ts';
 import { changeFlags, fromFlag, ToolkitCommand } from './base.ts';
 import { versionFrom } from './plugin/pack-names.ts';
 
-export class Update extends ToolkitCommand {
+export class UpdateCommand extends ToolkitCommand {
   static override summary = 'Update the toolkit, then every installed pack';
   static override description =
     'It asks only if a pack discloses more than before. What is current is left alone, and without a terminal in silence.';
@@ -30,7 +30,7 @@ export class Update extends ToolkitCommand {
   protected readonly alone: boolean = true;
 
   async run(): Promise<object | undefined> {
-    const { flags } = await this.parse(Update);
+    const { flags } = await this.parse(UpdateCommand);
     const { context } = this;
     if (flags.local) {
       const { change } = await import('../../engines/install/change.ts');
@@ -80,7 +80,7 @@ export class Update extends ToolkitCommand {
   }
 }
 
-export class PluginUpdate extends Update {
+export class PluginUpdate extends UpdateCommand {
   static override summary = 'Update the installed packs, and finish installs that could not reach their source';
 
   protected override readonly alone = false;

@@ -1,13 +1,17 @@
 import { whyOff } from '../../core/config/switches.ts';
 import { grouped } from '../../core/kernel/text.ts';
 import type { Context } from '../../engines/context.ts';
-import type { Rule } from '../../packs/hooks/index.ts';
+import type { FilterRule } from '../../packs/hooks/index.ts';
 import { cleaners, folds, HEAD_AND_TAIL, shapes } from '../../packs/hooks/index.ts';
 import { wrap } from '../views/text.ts';
 import type { Filtered } from './output.ts';
 
 /** Names the filters that fired, the one that removed most first, or says why none did. */
-export async function explanation(context: Context, filtered: Filtered, rules: readonly Rule[]): Promise<string[]> {
+export async function explanation(
+  context: Context,
+  filtered: Filtered,
+  rules: readonly FilterRule[],
+): Promise<string[]> {
   const untouched = (why: string | undefined): string[] => [`Untouched: ${why}.`];
   if (!filtered.dispatched) return untouched(filtered.bypass);
   if (context.home.isOff) return untouched('toolkit is switched off');

@@ -1,7 +1,14 @@
 import { ruleFilesIn } from '../../core/config/trust.ts';
 import { counted } from '../../core/kernel/text.ts';
 import type { Context } from '../../engines/context.ts';
-import { type RuleBook, readRules, ruleFolders, type Trial, tryExamples, watchRules } from '../../packs/hooks/index.ts';
+import {
+  type ExampleResult,
+  type RuleBook,
+  readRules,
+  ruleFolders,
+  tryExamples,
+  watchRules,
+} from '../../packs/hooks/index.ts';
 import { printable } from '../views/text.ts';
 
 export function readRuleBook(context: Context): Promise<RuleBook> {
@@ -12,7 +19,7 @@ export interface RuleReport {
   passed: boolean;
   rules: { name: string; file: string }[];
   problems: string[];
-  examples: Trial[];
+  examples: ExampleResult[];
 }
 
 export async function testRules(context: Context): Promise<RuleReport> {

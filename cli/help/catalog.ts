@@ -1,7 +1,7 @@
 import type { Command } from '@oclif/core';
 import { commands, topics } from '../commands/registry.ts';
 
-export interface Entry {
+export interface CommandEntry {
   /** As it is typed: `plugin install`. */
   name: string;
   summary: string;
@@ -10,9 +10,9 @@ export interface Entry {
 }
 
 /** What may follow `parent`, or with none what may come first. */
-export function entriesUnder(parent = ''): Entry[] {
+export function entriesUnder(parent = ''): CommandEntry[] {
   const described: Record<string, { description?: string; hidden?: boolean }> = topics;
-  const all: Entry[] = [
+  const all: CommandEntry[] = [
     ...allCommands(),
     ...Object.entries(described).flatMap(([name, { description }]) =>
       description && !commands[name] ? { name, summary: description } : [],
@@ -21,15 +21,15 @@ export function entriesUnder(parent = ''): Entry[] {
   return all.filter(({ name }) => name.split(' ').slice(0, -1).join(' ') === parent);
 }
 
-export function allCommands(): (Entry & { command: Command.Class })[] {
+export function allCommands(): (CommandEntry & { command: Command.Class })[] {
   return Object.entries(commands)
     .filter(([, command]) => !command.hidden)
     .map(([id, command]) => ({ name: id.replaceAll(':', ' '), summary: command.summary ?? '', command }));
 }
 
 /** The longest command or topic that `words` start with, and the words after it. */
-export function locate(words: readonly string[]): { entry?: Entry; rest: string[] } {
-  let entry: Entry | undefined;
+export function locate(words: readonly string[]): { entry?: CommandEntry; rest: string[] } {
+  let entry: CommandEntry | undefined;
   const rest = [...words];
   for (;;) {
     const wanted = entry ? `${entry.name} ${rest[0]}` : rest[0];

@@ -1,5 +1,5 @@
 import { paint, wrap } from '../views/text.ts';
-import { type Entry, entriesUnder } from './catalog.ts';
+import { type CommandEntry, entriesUnder } from './catalog.ts';
 
 /** A command that is in no group is listed under the last. */
 const GROUPS: Readonly<Record<string, readonly string[]>> = {
@@ -9,7 +9,7 @@ const GROUPS: Readonly<Record<string, readonly string[]>> = {
   Manage: ['plugin', 'config', 'update', 'rollback', 'uninstall', 'completion'],
 };
 
-export function groupedEntries(): [title: string, entries: Entry[]][] {
+export function groupedEntries(): [title: string, entries: CommandEntry[]][] {
   const entries = entriesUnder();
   const placed = Object.values(GROUPS).flat();
   return Object.entries(GROUPS).map(([title, names], at, all) => [

@@ -3,7 +3,7 @@ import type { Net } from '../../engines/replay/saving.ts';
 import type { ShippedPack } from '../../engines/replay/variants.ts';
 import { outcomeText } from '../views/replay.ts';
 
-export interface Offer {
+export interface PackOffer {
   name: string;
   description: string;
   installed: boolean;
@@ -19,7 +19,11 @@ export interface Offer {
  * A pack is suggested if it would save money on today's default models, after likely re-reads, and has not failed its kill
  * number. With no history to go by, only the first pack is, which asks least of the user.
  */
-export function offersOf(packs: readonly ShippedPack[], report: ReplayReport, installed: ReadonlySet<string>): Offer[] {
+export function offersOf(
+  packs: readonly ShippedPack[],
+  report: ReplayReport,
+  installed: ReadonlySet<string>,
+): PackOffer[] {
   const hasHistory = report.billed.requests > 0;
   return packs.map(({ manifest: { name, description } }, at) => {
     const offer = { name, description, installed: installed.has(name) };

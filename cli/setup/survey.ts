@@ -10,13 +10,13 @@ import { hosts as allHosts, hostNamed } from '../../hosts/registry.ts';
 import { billLine, outcomeText, pricedAsText, shortenedText } from '../views/replay.ts';
 import { paint, wrap } from '../views/text.ts';
 import { nothingFoundLines, skippedLines } from '../views/usage/sources.ts';
-import { type Offer, offersOf } from './offers.ts';
+import { offersOf, type PackOffer } from './offers.ts';
 
 /** Finds the hosts, replays their history, and prints each step as it ends. It changes nothing. */
 export async function survey(
   scope: ReportScope,
   print: (lines: string[]) => void,
-): Promise<{ hosts: string[]; offers: Offer[]; net: Net | null }> {
+): Promise<{ hosts: string[]; offers: PackOffer[]; net: Net | null }> {
   const { context } = scope;
   const hosts = (await choosePlacements(undefined, context.env)).map(({ host }) => host);
   const titles = hosts.map((host) => hostNamed(host).title).join(', ');

@@ -4,13 +4,13 @@ import { hosts } from '../../hosts/registry.ts';
 import type { SessionStatus } from '../../hosts/status-line.ts';
 import { keptLine } from './kept.ts';
 import { drawLine } from './line.ts';
-import { type Saving, savingOf } from './saving.ts';
+import { type SessionSaving, savingOf } from './saving.ts';
 
-export interface Drawn {
+export interface DrawnStatusLine {
   /** The user's own line, and ours below it. */
   text: string;
   status?: SessionStatus;
-  saving?: Saving;
+  saving?: SessionSaving;
 }
 
 function parsed(payload: Buffer): unknown {
@@ -22,7 +22,7 @@ function parsed(payload: Buffer): unknown {
 }
 
 /** The user's own line is shown even for a payload that we cannot read. */
-export async function drawStatusLine(payload: Buffer, home: Home, env: Env): Promise<Drawn> {
+export async function drawStatusLine(payload: Buffer, home: Home, env: Env): Promise<DrawnStatusLine> {
   const data = parsed(payload);
   const lines = await Promise.all(Object.values(hosts).flatMap((host) => host.statusLine?.() ?? []));
   const readings = lines.map((host) => ({ host, status: host.read(data) }));

@@ -1,6 +1,6 @@
 import type { Feed } from './data/feed.ts';
 import type { ScopeOptions } from './data/overview.ts';
-import { apart, dim, type Line, paragraph, rule, type Size, span, widthOf } from './draw/line.ts';
+import { apart, dim, paragraph, rule, type ScreenLine, type Size, span, widthOf } from './draw/line.ts';
 import { CallsTab } from './tabs/calls.ts';
 import { DoctorTab } from './tabs/doctor.ts';
 import { LogsTab } from './tabs/logs.ts';
@@ -54,7 +54,7 @@ export class Dashboard {
     else if (!isHelping) this.tab.press(key);
   }
 
-  draw({ width, height }: Size): Line[] {
+  draw({ width, height }: Size): ScreenLine[] {
     if (width < SMALLEST.width || height < SMALLEST.height) {
       const needs = `The dashboard needs ${SMALLEST.width + 2} by ${SMALLEST.height}. q quits.`;
       return paragraph(needs, width).slice(0, height);
@@ -69,7 +69,7 @@ export class Dashboard {
     return this.tabs[this.at] as Tab;
   }
 
-  private header(width: number): Line {
+  private header(width: number): ScreenLine {
     const isRoomy = width >= 76;
     const names = this.tabs.map(({ title }, at) => {
       const label = isRoomy ? `${at + 1} ${title}` : title;
@@ -79,16 +79,17 @@ export class Dashboard {
     return apart([...(isRoomy ? [span('toolkit  ', 'strong')] : []), ...names], [state], width);
   }
 
-  private footer(width: number): Line {
-    const spelled = (hints: Hint[]): Line => hints.flatMap(([key, does]) => [span(key, 'accent'), dim(` ${does}  `)]);
+  private footer(width: number): ScreenLine {
+    const spelled = (hints: Hint[]): ScreenLine =>
+      hints.flatMap(([key, does]) => [span(key, 'accent'), dim(` ${does}  `)]);
     const always = [span('?', 'accent'), dim(' keys  '), span('q', 'accent'), dim(' quit')];
     const own = this.isHelping ? [] : [...this.tab.hints()];
     while (widthOf(spelled(own)) + widthOf(always) > width) own.pop();
     return apart(spelled(own), always, width);
   }
 
-  private help(): Line[] {
-    const listed = (title: string, hints: Hint[]): Line[] => [
+  private help(): ScreenLine[] {
+    const listed = (title: string, hints: Hint[]): ScreenLine[] => [
       [span(title, 'strong')],
       ...hints.map(([key, does]) => [span(`  ${key.padEnd(12)}`, 'accent'), span(does)]),
       [],

@@ -2,7 +2,7 @@
 import { Box, type Key, render, Text, type TextProps, useApp, useInput, usePaste, useWindowSize } from 'ink';
 import { createElement, memo, type ReactNode, useEffect, useReducer } from 'react';
 import type { Dashboard } from './dashboard.ts';
-import { fit, type Line, type Tone } from './draw/line.ts';
+import { fit, type ScreenLine, type Tone } from './draw/line.ts';
 
 /** The terminal's own sixteen colours, which suit a light theme as well as a dark one. */
 const STYLES: Record<Tone, TextProps> = {
@@ -53,7 +53,7 @@ function keysOf(input: string, key: Key): string[] {
 const isStyled = process.stdout.hasColors();
 
 const Row = memo(
-  ({ line }: { line: Line }): ReactNode =>
+  ({ line }: { line: ScreenLine }): ReactNode =>
     createElement(
       Text,
       { wrap: 'truncate-end' },

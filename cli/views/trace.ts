@@ -1,9 +1,9 @@
 import type { ReservationRecord } from '../../core/kernel/budget.ts';
 import type { Step } from '../../core/kernel/step.ts';
 import { counted, grouped } from '../../core/kernel/text.ts';
-import type { Comparison } from '../../core/store/trace.ts';
+import type { TracedTexts } from '../../core/store/trace.ts';
 import type { TraceEntry } from '../../core/store/trace-entry.ts';
-import type { Difference } from '../../engines/trace/runner.ts';
+import type { EventMismatch } from '../../engines/trace/runner.ts';
 import { fineDollars } from './figures.ts';
 import { table } from './table.ts';
 import { paint, printable, shortPath, wrap } from './text.ts';
@@ -46,7 +46,7 @@ export function entryLines(entry: TraceEntry): string[] {
   ];
 }
 
-export function textLines({ subject, original, given, context }: Comparison): string[] {
+export function textLines({ subject, original, given, context }: TracedTexts): string[] {
   const parts = {
     Subject: subject,
     Original: original,
@@ -59,7 +59,7 @@ export function textLines({ subject, original, given, context }: Comparison): st
   return lines.length > 0 ? lines : ['  No text was kept. With trace.keep = "inputs", that of later events is.'];
 }
 
-export function differenceLines(differences: readonly Difference[]): string[] {
+export function differenceLines(differences: readonly EventMismatch[]): string[] {
   return [...Map.groupBy(differences, ({ entry, about }) => `#${entry} ${about}`)].flatMap(([heading, found]) => [
     paint('bold', printable(heading)),
     ...found.flatMap(({ what, recorded, replayed }) =>

@@ -39,7 +39,7 @@ export interface Doc {
 }
 
 /** Edits one kind of file as text, so that undoing an edit gives back the same bytes. */
-export interface Format {
+export interface FileFormat {
   /** What a file that we create starts as. */
   blank: string;
   /** The file is ours alone, so it goes with its content even if we did not create it. */

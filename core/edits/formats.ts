@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { ToolkitError } from '../errors.ts';
-import type { Doc, Edit, Format } from './edit.ts';
+import type { Doc, Edit, FileFormat } from './edit.ts';
 import { jsonFormat } from './json/format.ts';
 import { linesFormat } from './lines.ts';
 import { tomlFormat } from './toml/format.ts';
 import { wholeFileFormat } from './whole-file.ts';
 
-export const formats: Readonly<Record<Edit['format'], Format>> = {
+export const formats: Readonly<Record<Edit['format'], FileFormat>> = {
   json: jsonFormat(false),
   jsonc: jsonFormat(true),
   toml: tomlFormat,
@@ -25,7 +25,7 @@ export function textOfHostFile(path: string, bytes: Buffer): string {
 }
 
 /** A missing or empty file reads as the format's blank. */
-export function docOf(path: string, content: string | undefined, format: Format): Doc {
+export function docOf(path: string, content: string | undefined, format: FileFormat): Doc {
   const text = content?.startsWith(BOM) ? content.slice(1) : content;
   return { path, text: text?.trim() ? text : format.blank };
 }

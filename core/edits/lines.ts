@@ -1,4 +1,4 @@
-import type { Doc, Edit, Format } from './edit.ts';
+import type { Doc, Edit, FileFormat } from './edit.ts';
 import { addLines, lastLineEnd, removeLines } from './text.ts';
 
 function offsetOf({ text }: Doc, { value }: Edit): number | undefined {
@@ -6,7 +6,7 @@ function offsetOf({ text }: Doc, { value }: Edit): number | undefined {
 }
 
 /** A list with one entry on each line, such as git's ignore files. The edit's value is the line. */
-export const linesFormat: Format = {
+export const linesFormat: FileFormat = {
   blank: '',
   parse: (doc) => doc.text.split(/\r?\n/),
   holds: (doc, edit) => offsetOf(doc, edit) !== undefined,

@@ -1,4 +1,4 @@
-import { type Doc, type Edit, type Format, type Scaffold, valueIn } from './edit.ts';
+import { type Doc, type Edit, type FileFormat, type Scaffold, valueIn } from './edit.ts';
 import { BOM, docOf, formats } from './formats.ts';
 import type { Applied, LedgerFile } from './ledger.ts';
 import { keyOf, machineOf, noteFor, Sharing } from './sharing.ts';
@@ -113,7 +113,7 @@ export function containersOf({ op, path }: Edit, known: readonly Scaffold[] = []
 }
 
 /** Returns the containers that are still in use. Inner ones go first, which may empty the outer ones. */
-function dismantleUnused(doc: Doc, format: Format, scaffold: readonly Scaffold[]): Scaffold[] {
+function dismantleUnused(doc: Doc, format: FileFormat, scaffold: readonly Scaffold[]): Scaffold[] {
   const inUse = scaffold
     .toSorted((a, b) => b.path.length - a.path.length)
     .filter((container) => {

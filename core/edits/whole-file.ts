@@ -1,11 +1,11 @@
-import { type Doc, type Edit, type Format, inUse } from './edit.ts';
+import { type Doc, type Edit, type FileFormat, inUse } from './edit.ts';
 
 function isOurs({ text }: Doc, { identity, value }: Edit): boolean {
   return text.includes(String(identity ?? value));
 }
 
 /** A file that is ours alone. The edit's value is its text, and its identity a line that marks any version of it. */
-export const wholeFileFormat: Format = {
+export const wholeFileFormat: FileFormat = {
   blank: '',
   wholeFile: true,
   parse: (doc) => doc.text,

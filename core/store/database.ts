@@ -11,7 +11,7 @@ export type Database = Sqlite.Database;
 /** Otherwise one large write leaves the write-ahead log at its size for as long as any agent runs. */
 const IDLE_LOG_BYTES = 32 * 1024 * 1024;
 
-export interface OpenOptions {
+export interface DatabaseOptions {
   /** SQL scripts. Number N takes the schema from version N-1 to N; a released one is never edited. */
   migrations: readonly string[];
   /**
@@ -34,7 +34,7 @@ export function connect(home: Home, path: string | Buffer, options: Sqlite.Optio
 }
 
 /** Opens one of our databases (or `:memory:`), owner-only and in WAL mode, and brings its schema up to date. */
-export function openDatabase(home: Home, path: string, options: OpenOptions): Database {
+export function openDatabase(home: Home, path: string, options: DatabaseOptions): Database {
   try {
     return openForWriting(home, path, options);
   } catch (error) {
@@ -57,7 +57,7 @@ export function wasReplaced(db: Database): boolean {
 }
 
 /** Even a reader of a WAL database makes an index file beside it, unless it is told to do without. */
-function openForReading(home: Home, path: string, options: OpenOptions): Database | undefined {
+function openForReading(home: Home, path: string, options: DatabaseOptions): Database | undefined {
   const hasLog = Boolean(statSync(`${path}-wal`, { throwIfNoEntry: false })?.size);
   let db: Database | undefined;
   try {
@@ -70,7 +70,7 @@ function openForReading(home: Home, path: string, options: OpenOptions): Databas
   return undefined;
 }
 
-function openForWriting(home: Home, path: string, options: OpenOptions): Database {
+function openForWriting(home: Home, path: string, options: DatabaseOptions): Database {
   const { busyMs = 5000, smallCache } = options;
   // Closing any descriptor of a file drops this process's locks on it, so one that exists is left to SQLite.
   if (path !== ':memory:' && !existsSync(path)) closeSync(openSync(path, 'a', 0o600));
@@ -96,17 +96,17 @@ function versionOf(db: Database): number {
   return db.pragma('user_version', { simple: true }) as number;
 }
 
-function missingAdditions(db: Database, { additions = {} }: OpenOptions): string[] {
+function missingAdditions(db: Database, { additions = {} }: DatabaseOptions): string[] {
   return Object.entries(additions)
     .filter(([table]) => !db.prepare('SELECT 1 FROM sqlite_schema WHERE name = ?').get(table))
     .map(([, script]) => script);
 }
 
-function isCurrent(db: Database, options: OpenOptions): boolean {
+function isCurrent(db: Database, options: DatabaseOptions): boolean {
   return versionOf(db) === options.migrations.length && missingAdditions(db, options).length === 0;
 }
 
-function migrate(db: Database, path: string, options: OpenOptions, busyMs: number): void {
+function migrate(db: Database, path: string, options: DatabaseOptions, busyMs: number): void {
   const { migrations } = options;
   const pending = (): readonly string[] => {
     const version = versionOf(db);

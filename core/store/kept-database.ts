@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../errors.ts';
 import type { Home } from '../system/home.ts';
-import { connect, type Database, type OpenOptions } from './database.ts';
+import { connect, type Database, type DatabaseOptions } from './database.ts';
 
 const BUSY_MS = 1000;
 
@@ -10,7 +10,7 @@ export interface KeptDatabase {
   /** What it holds, such as "the notes". */
   holds: string;
   /** Absent if it can be made again from something else, so that a repair deletes it. */
-  schema?: Pick<OpenOptions, 'migrations' | 'additions'>;
+  schema?: Pick<DatabaseOptions, 'migrations' | 'additions'>;
   /** Finds damage inside values, which SQLite does not see. Unless `thorough`, it may try only the latest. */
   flawIn?(db: Database, thorough: boolean): string | undefined;
   /** Makes a new database consistent, after the rows that could be read were put into it. */

@@ -30,7 +30,7 @@ export interface TraceQuery {
 }
 
 /** A side is absent if it was never kept, or has expired. */
-export interface Comparison {
+export interface TracedTexts {
   /** The command or path that the call was about. */
   subject?: string;
   original?: string;
@@ -108,7 +108,7 @@ export class Trace {
   }
 
   /** The original beside what the model was given. Looking is not counted as an expand. */
-  comparison(entry: TraceEntry): Comparison {
+  comparison(entry: TraceEntry): TracedTexts {
     const { event, replacement, refusal, context, ...texts } = this.textsOf(entry) ?? {};
     const subject = event && 'call' in event ? event.call.subject : texts.subject;
     const original = event?.type === 'tool-result' ? event.result.text : this.archived(entry);

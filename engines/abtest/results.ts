@@ -52,8 +52,8 @@ const ResultsSchema = v.object({
 });
 
 export type Results = v.InferOutput<typeof ResultsSchema>;
-export type Run = v.InferOutput<typeof RunSchema>;
-export type Place = v.InferOutput<typeof PlaceSchema>;
+export type BenchRun = v.InferOutput<typeof RunSchema>;
+export type RunKey = v.InferOutput<typeof PlaceSchema>;
 
 export function resultsFile(out: string): string {
   return join(out, 'results.json');
@@ -101,7 +101,7 @@ export async function lockResults(out: string): Promise<AsyncDisposable> {
   }
 }
 
-export function isScored({ outcome }: Run): boolean {
+export function isScored({ outcome }: BenchRun): boolean {
   return outcome === 'passed' || outcome === 'failed';
 }
 
@@ -110,12 +110,12 @@ export function chargedIn({ runs }: Results): number {
 }
 
 /** An arm is given up once its packs have failed to run twice, and never have run. */
-function isGivenUp(runs: readonly Run[], arm: string): boolean {
+function isGivenUp(runs: readonly BenchRun[], arm: string): boolean {
   const own = runs.filter((run) => run.arm === arm);
   return own.filter(({ outcome }) => outcome === 'inert').length >= 2 && !own.some(isScored);
 }
 
-export function keyOf({ task, arm, repeat }: Place): string {
+export function keyOf({ task, arm, repeat }: RunKey): string {
   return JSON.stringify([task, arm, repeat]);
 }
 

@@ -17,14 +17,14 @@ import type { EventEntry, RunRecord, TurnEntry } from './record.ts';
 
 const UNLIMITED = { maxBytes: Number.POSITIVE_INFINITY, maxDays: 36_500 };
 
-export interface Difference extends Mismatch {
+export interface EventMismatch extends Mismatch {
   /** The entry's id. */
   entry: number;
   about: string;
 }
 
 export interface Replayed {
-  differences: Difference[];
+  differences: EventMismatch[];
   /** The features that did not run, since the record lacks what they read. Their recorded answers stood in. */
   playedBack: string[];
   /** The record, expecting what happened this time. */
@@ -55,7 +55,7 @@ export async function replayRecord(record: RunRecord, loaders: PackLoaders, own?
 }
 
 class Run {
-  readonly differences: Difference[] = [];
+  readonly differences: EventMismatch[] = [];
   readonly playedBack = new Set<string>();
   private readonly loaders: PackLoaders;
   private readonly place: Omit<PackContext, 'config'>;

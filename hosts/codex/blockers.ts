@@ -6,7 +6,7 @@ import { unreadable } from '../common/unreadable.ts';
 import type { Blocker } from '../host.ts';
 import { whyCodeMode } from './code-mode.ts';
 import { type CodexPaths, projectConfig, requirementsFile, systemConfigs } from './paths.ts';
-import { hiderOf, readSettings, type Settings } from './settings.ts';
+import { type CodexSettings, hiderOf, readSettings } from './settings.ts';
 import { skippedHooks } from './trust.ts';
 
 export function blockers(paths: CodexPaths, project: string, edits: readonly Edit[]): Blocker[] {
@@ -35,7 +35,7 @@ function projectUntrusted({ config }: CodexPaths): Blocker {
   return { reason, step: 'Start codex there and trust the folder, then trust the hooks in /hooks.' };
 }
 
-function hooksForbidden({ allow_managed_hooks_only, features, path }: Settings): Blocker | undefined {
+function hooksForbidden({ allow_managed_hooks_only, features, path }: CodexSettings): Blocker | undefined {
   const setting = allow_managed_hooks_only
     ? 'allow_managed_hooks_only'
     : features?.hooks === false && 'features.hooks = false';
@@ -43,7 +43,7 @@ function hooksForbidden({ allow_managed_hooks_only, features, path }: Settings):
 }
 
 /** A list of servers among the requirements, even an empty one, switches off all others. */
-function serverUnlisted(policy: Settings, paths: CodexPaths, edits: readonly Edit[]): Blocker | undefined {
+function serverUnlisted(policy: CodexSettings, paths: CodexPaths, edits: readonly Edit[]): Blocker | undefined {
   const { mcp_servers: listed } = policy;
   if (!listed) return undefined;
   const unlisted = edits.find(({ file, path: [, name = '', below], value }) => {
@@ -54,8 +54,8 @@ function serverUnlisted(policy: Settings, paths: CodexPaths, edits: readonly Edi
   return unlisted && { concerns: 'tools', reason, step: ASK_ADMINISTRATOR };
 }
 
-function hooksOff(paths: CodexPaths, layers: readonly Settings[]): Blocker | undefined {
-  const switchIn = ({ features }: Settings): boolean | undefined => features?.hooks ?? features?.codex_hooks;
+function hooksOff(paths: CodexPaths, layers: readonly CodexSettings[]): Blocker | undefined {
+  const switchIn = ({ features }: CodexSettings): boolean | undefined => features?.hooks ?? features?.codex_hooks;
   const deciding = layers.find((layer) => switchIn(layer) !== undefined);
   if (!deciding || switchIn(deciding)) return undefined;
   const blocker = { concerns: 'hooks', reason: `hooks are switched off in ${deciding.path}` } as const;
@@ -74,28 +74,32 @@ function hooksOff(paths: CodexPaths, layers: readonly Settings[]): Blocker | und
   return { ...blocker, lift };
 }
 
-function serverOff(layers: readonly Settings[]): Blocker | undefined {
+function serverOff(layers: readonly CodexSettings[]): Blocker | undefined {
   const deciding = layers.find(({ mcp_servers }) => mcp_servers?.[SERVER_NAME]?.enabled !== undefined);
   if (deciding?.mcp_servers?.[SERVER_NAME]?.enabled !== false) return undefined;
   const step = `Remove "enabled = false" from mcp_servers.${SERVER_NAME}.`;
   return { concerns: 'tools', reason: `the MCP server is disabled in ${deciding.path}`, step };
 }
 
-function toolHidden(layers: readonly Settings[]): Blocker | undefined {
+function toolHidden(layers: readonly CodexSettings[]): Blocker | undefined {
   const tool = ['expand', HOOK_TOOL].find((name) => hiderOf(name, layers));
   if (!tool) return undefined;
   const reason = `${hiderOf(tool, layers)} hides the ${tool} tool, so nothing is shortened`;
   return { concerns: 'expand', reason, step: `Remove the tool lists from mcp_servers.${SERVER_NAME}.` };
 }
 
-function hooksUntrusted(paths: CodexPaths, edits: readonly Edit[], user: Settings | undefined): Blocker | undefined {
+function hooksUntrusted(
+  paths: CodexPaths,
+  edits: readonly Edit[],
+  user: CodexSettings | undefined,
+): Blocker | undefined {
   const events = skippedHooks(paths.hooks, edits, user);
   if (events.length === 0) return undefined;
   const reason = `Codex skips hooks that you have not trusted and enabled (${events.join(', ')})`;
   return { concerns: 'hooks', reason, step: 'Start codex, run /hooks, and trust them.' };
 }
 
-function codeMode(paths: CodexPaths, layers: readonly Settings[]): Blocker | undefined {
+function codeMode(paths: CodexPaths, layers: readonly CodexSettings[]): Blocker | undefined {
   const cause = whyCodeMode(paths, layers);
   if (!cause) return undefined;
   return {

@@ -3,7 +3,7 @@ import type { Outcome } from '../../core/kernel/dispatch.ts';
 import type { AgentEvent, Origin } from '../../core/kernel/events.ts';
 import { lifecycleEvent } from '../common/lifecycle.ts';
 import type { Exchange, HookAdapter } from '../host.ts';
-import { type HookName, PayloadSchema } from './payload.ts';
+import { type CodexHookName, PayloadSchema } from './payload.ts';
 
 const THREAD_OF_ROLLOUT = /rollout-[\dT-]{19}-([\da-f-]{36})\.jsonl$/;
 
@@ -30,7 +30,7 @@ export const adapter: HookAdapter = {
 };
 
 /** After a tool, `continue: false` puts its reason in place of the result, and the turn goes on. */
-function exchange(hookEventName: HookName, event: AgentEvent, header = ''): Exchange {
+function exchange(hookEventName: CodexHookName, event: AgentEvent, header = ''): Exchange {
   const reply = ({ replacement, context, refusal }: Outcome): string => {
     const output = {
       ...(refusal !== undefined && { decision: 'block', reason: refusal }),

@@ -24,12 +24,12 @@ export const PayloadSchema = v.variant('hook_event_name', [
   payload('SessionEnd', {}),
 ]);
 
-export type Payload = v.InferOutput<typeof PayloadSchema>;
-export type HookName = Payload['hook_event_name'];
-export type ToolPayload = Extract<Payload, { tool_name: string }>;
+export type CodexPayload = v.InferOutput<typeof PayloadSchema>;
+export type CodexHookName = CodexPayload['hook_event_name'];
+export type CodexToolPayload = Extract<CodexPayload, { tool_name: string }>;
 
 /** The fields that a per-tool hook asks for. Codex fails the hook over one that is absent, as `agent_id` mostly is. */
-export function toolFieldsOf(name: HookName): string[] | undefined {
+export function toolFieldsOf(name: CodexHookName): string[] | undefined {
   const schema = TOOL_PAYLOADS.find(({ entries }) => entries.hook_event_name.literal === name);
   return schema && Object.keys(schema.entries);
 }

@@ -22,14 +22,14 @@ const SettingsSchema = v.object({
   hooks: lenient(v.object({ state: tables({ enabled: flag, trusted_hash: text }) })),
 });
 
-export type Settings = v.InferOutput<typeof SettingsSchema> & { path: string };
+export type CodexSettings = v.InferOutput<typeof SettingsSchema> & { path: string };
 
-export function readSettings(paths: readonly string[]): Settings[] {
+export function readSettings(paths: readonly string[]): CodexSettings[] {
   return readLayers(paths, parse, SettingsSchema);
 }
 
 /** The file that takes one of our tools away, if one does. */
-export function hiderOf(tool: string, layers: readonly Settings[]): string | undefined {
+export function hiderOf(tool: string, layers: readonly CodexSettings[]): string | undefined {
   return layers.find(({ mcp_servers }) => {
     const server = mcp_servers?.[SERVER_NAME];
     return server?.disabled_tools?.includes(tool) || server?.enabled_tools?.includes(tool) === false;

@@ -5,10 +5,10 @@ import type { AgentEvent, Origin, ToolCall, ToolKind } from '../../core/kernel/e
 import { byteLength } from '../../core/kernel/text.ts';
 import { keepFresh } from '../../core/system/files/fresh.ts';
 import type { Env } from '../../core/system/home.ts';
-import { NOT_TEXT, type Reading, readMcpResult } from '../common/mcp-result.ts';
+import { type HookResult, NOT_TEXT, readMcpResult } from '../common/mcp-result.ts';
 import { commandEnd } from './command-end.ts';
 import { configDir, projectConfig } from './paths.ts';
-import type { ToolPayload } from './payload.ts';
+import type { CodexToolPayload } from './payload.ts';
 import { hiderOf, readSettings } from './settings.ts';
 
 /** Codex cuts the middle out of a hook's text above 2,500 tokens of four bytes. The rest is for the exit status. */
@@ -22,11 +22,11 @@ const KINDS = new Map<string, ToolKind>([
 const CUT_OUTPUT = /^Warning: truncated output \([^)\n]*\)\nTotal output lines: (\d+)\n\n/;
 
 /** `header` goes before a replacement, which takes the place of the host's own header too. */
-type Response = Reading & { header?: string };
+type Response = HookResult & { header?: string };
 
 /** The event of a per-tool hook. What our own tools return, `expand` above all, is never touched. */
 export async function toolExchange(
-  payload: ToolPayload,
+  payload: CodexToolPayload,
   origin: Origin,
   env: Env,
 ): Promise<{ event: AgentEvent; header?: string } | undefined> {
@@ -40,7 +40,7 @@ export async function toolExchange(
   return { event: { type: 'tool-result', origin, call, result, room, unreachable: obstacle ?? unreachable }, header };
 }
 
-function callOf({ tool_use_id: id, tool_name: name, tool_input: input }: ToolPayload): ToolCall {
+function callOf({ tool_use_id: id, tool_name: name, tool_input: input }: CodexToolPayload): ToolCall {
   const kind = name.startsWith('mcp__') ? 'mcp' : (KINDS.get(name) ?? 'other');
   const subject = kind === 'shell' && v.is(v.object({ command: v.string() }), input) ? input.command : '';
   return { id, name, kind, subject, input };

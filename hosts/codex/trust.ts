@@ -6,7 +6,7 @@ import { digestOf } from '../../core/system/files/digest.ts';
 import { isTable } from '../../core/text/table.ts';
 import { hooksIn, type PlacedHook } from '../common/hook-groups.ts';
 import { readLayers } from '../common/layers.ts';
-import type { Settings } from './settings.ts';
+import type { CodexSettings } from './settings.ts';
 
 /** Codex runs a hook only once the user has trusted it, and says nothing otherwise. We only read those records. */
 
@@ -21,7 +21,7 @@ function hashOf(event: string, { hook, matcher }: PlacedHook): string {
 }
 
 /** The events of those `edits` to the hooks file whose hook Codex would skip. */
-export function skippedHooks(file: string, edits: readonly Edit[], user: Settings | undefined): string[] {
+export function skippedHooks(file: string, edits: readonly Edit[], user: CodexSettings | undefined): string[] {
   const [config] = readLayers([file], JSON.parse, v.looseObject({}));
   // Codex resolves links in its own folder's path.
   const names = [file, ...(existsSync(file) ? [join(realpathSync(dirname(file)), basename(file))] : [])];

@@ -6,9 +6,9 @@ import { groupedHook, type Trigger } from '../common/hook-groups.ts';
 import { listedServer } from '../common/server-edit.ts';
 import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
 import type { CodexPaths } from './paths.ts';
-import { type HookName, toolFieldsOf } from './payload.ts';
+import { type CodexHookName, toolFieldsOf } from './payload.ts';
 
-const HOOKS: Record<EventType, HookName> = {
+const HOOKS: Record<EventType, CodexHookName> = {
   'tool-call': 'PreToolUse',
   'tool-result': 'PostToolUse',
   'session-start': 'SessionStart',
@@ -59,7 +59,7 @@ export function edits(paths: CodexPaths, { launcher, events, tools, variables = 
 }
 
 /** Codex trusts a hook by its definition, so a change to one of these asks every user to trust it again. */
-function ourHook(paths: CodexPaths, launcher: string, event: HookName): Edit {
+function ourHook(paths: CodexPaths, launcher: string, event: CodexHookName): Edit {
   const base = inHooksFile(paths, `a ${event} hook`);
   const fields = toolFieldsOf(event);
   // Codex does not wait for the server, which may not be up when a session starts.

@@ -8,16 +8,16 @@ const ResultSchema = v.object({
 });
 
 /** A tool's result, and why it has to reach the model whole if it has to. */
-export interface Reading {
+export interface HookResult {
   result: ToolResult;
   unreachable?: string;
 }
 
 /** An edit or an image has no text for us, but it is still a step of the agent's. */
-export const NOT_TEXT: Reading = { result: { text: '', failed: false }, unreachable: 'not text' };
+export const NOT_TEXT: HookResult = { result: { text: '', failed: false }, unreachable: 'not text' };
 
 /** `shows` is what the host gives the model of a result that has both. */
-export function readMcpResult(raw: unknown, shows: 'text' | 'structure'): Reading {
+export function readMcpResult(raw: unknown, shows: 'text' | 'structure'): HookResult {
   const parsed = v.safeParse(ResultSchema, raw);
   if (!parsed.success) return NOT_TEXT;
   const { content, structuredContent, isError } = parsed.output;

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { ownPacks, readState } from '../../core/installation/state.ts';
 import type { Origin, ToolKind } from '../../core/kernel/events.ts';
 import { type Env, Home } from '../../core/system/home.ts';
-import { NOT_TEXT, type Reading, readMcpResult } from '../common/mcp-result.ts';
+import { type HookResult, NOT_TEXT, readMcpResult } from '../common/mcp-result.ts';
 import { isServed } from '../common/served.ts';
 import { subjectOf } from '../common/subject.ts';
 import type { Exchange, HookAdapter } from '../host.ts';
@@ -100,7 +100,7 @@ function isOurs(name: string, env: Env): boolean {
   return packs.some(({ manifest }) => manifest.wiring.tools.includes(name.slice(MCP.length)));
 }
 
-function mcpReading(output: unknown, { project }: Origin, env: Env): Reading {
+function mcpReading(output: unknown, { project }: Origin, env: Env): HookResult {
   const reading = readMcpResult(Array.isArray(output) ? { content: output } : output, 'text');
   const canExpand = isServed(env, 'cursor', project) && !denialOf('expand', locate(env).cliRules, project);
   return { ...reading, unreachable: reading.unreachable ?? (canExpand ? undefined : 'the expand tool is not at hand') };
@@ -108,7 +108,7 @@ function mcpReading(output: unknown, { project }: Origin, env: Env): Reading {
 
 const ShellSchema = v.object({ output: v.optional(v.string()), stdout: text, exitCode: v.number() });
 
-function shellReading(output: unknown): Reading {
+function shellReading(output: unknown): HookResult {
   const shell = v.safeParse(ShellSchema, output);
   if (!shell.success) return NOT_TEXT;
   return { result: { text: shell.output.output ?? shell.output.stdout, failed: shell.output.exitCode !== 0 } };

@@ -8,7 +8,7 @@ import { ASK_ADMINISTRATOR, readLayers } from '../common/layers.ts';
 import { unreadable } from '../common/unreadable.ts';
 import type { Blocker } from '../host.ts';
 import { type GeminiPaths, settingsIn, systemSettings, trustedFoldersFile } from './paths.ts';
-import { readSettings, type Settings } from './settings.ts';
+import { type GeminiSettings, readSettings } from './settings.ts';
 import { whyWithheld } from './tool-access.ts';
 
 export function blockers({ settings, userDir }: GeminiPaths, project: string): Blocker[] {
@@ -24,7 +24,7 @@ export function blockers({ settings, userDir }: GeminiPaths, project: string): B
 }
 
 /** In a folder that it has no record of, Gemini CLI asks when it starts. So only a "no" is in the way. */
-function distrusted(userDir: string, project: string, layers: readonly Settings[]): Blocker | undefined {
+function distrusted(userDir: string, project: string, layers: readonly GeminiSettings[]): Blocker | undefined {
   if (layers.some(({ security }) => security?.folderTrust?.enabled === false)) return undefined;
   const [{ path, ...rules } = { path: '' }] = readLayers(
     [trustedFoldersFile(userDir)],
@@ -41,7 +41,7 @@ function distrusted(userDir: string, project: string, layers: readonly Settings[
   return { reason, step: 'If you trust it, run /permissions in Gemini CLI.' };
 }
 
-function hooksOff(userDir: string, layers: readonly Settings[]): Blocker | undefined {
+function hooksOff(userDir: string, layers: readonly GeminiSettings[]): Blocker | undefined {
   const deciding = layers.find(({ hooksConfig }) => hooksConfig?.enabled !== undefined);
   if (deciding?.hooksConfig?.enabled !== false) return undefined;
   const file = deciding.path;
@@ -54,7 +54,7 @@ function hooksOff(userDir: string, layers: readonly Settings[]): Blocker | undef
   return { ...blocker, lift };
 }
 
-function ourHooksOff(layers: readonly Settings[]): Blocker | undefined {
+function ourHooksOff(layers: readonly GeminiSettings[]): Blocker | undefined {
   const layer = layers.find(({ hooksConfig }) => hooksConfig?.disabled?.includes(SERVER_NAME));
   const step = `Run /hooks enable ${SERVER_NAME} in Gemini CLI.`;
   return layer && { concerns: 'hooks', reason: `our hooks are disabled in ${layer.path}`, step };
@@ -68,7 +68,7 @@ function serverOff(userDir: string): Blocker | undefined {
   return { concerns: 'tools', reason: 'the MCP server is disabled', step: `Run: gemini mcp enable ${SERVER_NAME}` };
 }
 
-function toolWithheld(userDir: string, layers: readonly Settings[], project: string): Blocker | undefined {
+function toolWithheld(userDir: string, layers: readonly GeminiSettings[], project: string): Blocker | undefined {
   const cause = whyWithheld(userDir, layers, project);
   if (!cause) return undefined;
   const reason = `${cause} keeps read_file or expand from running unasked, so nothing is shortened`;

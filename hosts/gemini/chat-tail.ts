@@ -13,15 +13,15 @@ const TurnSchema = v.pipe(
 );
 
 /** The main agent's latest turn with tool calls. A hook's payload has no call id, agent or model, and the chat does. */
-export interface Turn {
+export interface GeminiTurn {
   model?: string;
   calls: v.InferOutput<typeof CallSchema>[];
   /** The history was compacted between the turn before and this one, which no hook reports. */
   followsCompaction: boolean;
 }
 
-export function latestTurn(chat: string): Turn | undefined {
-  let found: Turn | undefined;
+export function latestTurn(chat: string): GeminiTurn | undefined {
+  let found: GeminiTurn | undefined;
   for (const bytes of TAIL_BYTES) {
     let id: string | undefined;
     const since: string[] = [];
@@ -44,7 +44,7 @@ export function latestTurn(chat: string): Turn | undefined {
 }
 
 /** The call's id, if the main agent made it. A turn that delegates may have a subagent making the same call. */
-export function idIn(turn: Turn | undefined, name: string, args: unknown): string | undefined {
+export function idIn(turn: GeminiTurn | undefined, name: string, args: unknown): string | undefined {
   if (turn?.calls.some((call) => call.name === 'invoke_agent' && call.name !== name)) return undefined;
   return turn?.calls.find((call) => call.name === name && isDeepStrictEqual(call.args, args))?.id;
 }

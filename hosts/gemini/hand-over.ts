@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { listIfPresent } from '../../core/system/files/read.ts';
-import type { Turn } from './chat-tail.ts';
+import type { GeminiTurn } from './chat-tail.ts';
 
 /**
  * Any other replacement reaches the model as a tool error, so the hook has the host run `read_file` in the call's
@@ -40,7 +40,7 @@ export function handedOver(folder: string, file: unknown): string | undefined {
 }
 
 /** A file of an earlier turn was never read: something that we cannot see, such as a flag, stops `read_file`. */
-export function hasFailedBefore(folder: string, { calls }: Turn): boolean {
+export function hasFailedBefore(folder: string, { calls }: GeminiTurn): boolean {
   return listIfPresent(folder).some(
     (name) => name.startsWith(PREFIX) && !calls.some(({ id }) => name.startsWith(`${PREFIX}${safe(id)}.`)),
   );

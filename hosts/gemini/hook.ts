@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import type { AgentEvent, Origin } from '../../core/kernel/events.ts';
 import type { HookAdapter } from '../host.ts';
-import { type Payload, PayloadSchema, type ToolPayload } from './payload.ts';
+import { type GeminiPayload, type GeminiToolPayload, PayloadSchema } from './payload.ts';
 import { plainReply } from './reply.ts';
 import { toolExchange } from './tool-hook.ts';
 
@@ -21,7 +21,7 @@ export const adapter: HookAdapter = {
   },
 };
 
-function lifecycleEvent(payload: Exclude<Payload, ToolPayload>, origin: Origin): AgentEvent {
+function lifecycleEvent(payload: Exclude<GeminiPayload, GeminiToolPayload>, origin: Origin): AgentEvent {
   switch (payload.hook_event_name) {
     case 'SessionStart':
       return { type: 'session-start', origin, source: payload.source };

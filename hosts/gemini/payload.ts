@@ -24,6 +24,6 @@ export const PayloadSchema = v.variant('hook_event_name', [
   payload('SessionEnd', {}),
 ]);
 
-export type Payload = v.InferOutput<typeof PayloadSchema>;
-export type HookName = Payload['hook_event_name'];
-export type ToolPayload = Extract<Payload, { tool_name: string }>;
+export type GeminiPayload = v.InferOutput<typeof PayloadSchema>;
+export type GeminiHookName = GeminiPayload['hook_event_name'];
+export type GeminiToolPayload = Extract<GeminiPayload, { tool_name: string }>;

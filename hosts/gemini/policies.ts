@@ -7,7 +7,7 @@ import { listIfPresent } from '../../core/system/files/read.ts';
 import { lenient } from '../../core/text/validate.ts';
 import { names, readLayers, wildcardMatches } from '../common/layers.ts';
 import { systemDir } from './paths.ts';
-import type { Settings } from './settings.ts';
+import type { GeminiSettings } from './settings.ts';
 
 const RuleSchema = v.object({
   toolName: v.optional(v.union([v.array(v.string()), v.string()]), '*'),
@@ -24,10 +24,10 @@ const RuleSchema = v.object({
 });
 const PolicySchema = v.object({ rule: v.array(lenient(RuleSchema)) });
 
-export type Policy = v.InferOutput<typeof RuleSchema> & { path: string; pattern?: RE2JS };
+export type GeminiPolicy = v.InferOutput<typeof RuleSchema> & { path: string; pattern?: RE2JS };
 
 /** The administrator's tier, then the user's. Each place is a policy file or a folder of them. */
-export function policyTiers(userDir: string, layers: readonly Settings[], project: string): string[][] {
+export function policyTiers(userDir: string, layers: readonly GeminiSettings[], project: string): string[][] {
   const named = (key: 'policyPaths' | 'adminPolicyPaths'): string[] =>
     layers.find((layer) => layer[key]?.length)?.[key]?.map((path) => resolve(project, withHome(path))) ?? [];
   const user = named('policyPaths');
@@ -44,7 +44,7 @@ export function policyFiles(places: readonly string[]): string[] {
 }
 
 /** Strongest first. */
-export function readPolicies(tiers: readonly string[][]): Policy[] {
+export function readPolicies(tiers: readonly string[][]): GeminiPolicy[] {
   return tiers.flatMap((places) =>
     readLayers(policyFiles(places), parse, PolicySchema)
       .flatMap(({ rule, path }) => rule.flatMap((entry) => (entry ? compiled({ ...entry, path }) : [])))
@@ -54,7 +54,7 @@ export function readPolicies(tiers: readonly string[][]): Policy[] {
 }
 
 /** The rule that keeps a tool from running unasked on `file`, if there is one. */
-export function policyAgainst(policies: readonly Policy[], tool: string, file: string): Policy | undefined {
+export function policyAgainst(policies: readonly GeminiPolicy[], tool: string, file: string): GeminiPolicy | undefined {
   // The text that the host matches a pattern against: JSON, with a NUL on each side of an argument.
   const args = `{\0"file_path":${JSON.stringify(file)}\0}`;
   const deciding = policies.find(({ toolName, mcpName, pattern }) => {
@@ -65,7 +65,7 @@ export function policyAgainst(policies: readonly Policy[], tool: string, file: s
 }
 
 /** The host, too, drops a rule whose pattern is not RE2. */
-function compiled(policy: Policy): Policy[] {
+function compiled(policy: GeminiPolicy): GeminiPolicy[] {
   try {
     return [policy.argsPattern ? { ...policy, pattern: RE2JS.compile(policy.argsPattern) } : policy];
   } catch {
@@ -74,7 +74,7 @@ function compiled(policy: Policy): Policy[] {
 }
 
 /** The session's mode cannot be seen. So a rule for some modes may forbid a file, and cannot allow one. */
-function mayDecide(policy: Policy): boolean {
+function mayDecide(policy: GeminiPolicy): boolean {
   const { subagent, commandPrefix, commandRegex, toolAnnotations, modes, interactive, decision, pattern } = policy;
   if (subagent || commandPrefix || commandRegex || toolAnnotations) return false;
   const byDefault = !modes?.length || modes.includes('default');

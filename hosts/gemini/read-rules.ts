@@ -4,24 +4,24 @@ import { gitIgnoreRule, ignoreFileRule } from '../common/ignore-file.ts';
 import type { ReadRule, ReadRules } from '../read-rules.ts';
 import { configDir } from './paths.ts';
 import { policyAgainst, policyFiles, policyTiers, readPolicies } from './policies.ts';
-import { readSettings, type Settings, settingsFiles } from './settings.ts';
+import { type GeminiSettings, readSettings, settingsFiles } from './settings.ts';
 import { toolListAgainst } from './tool-access.ts';
 
 const TOOL = 'read_file';
 
 /** A project's settings count only if the user trusts it. So both readings are obeyed, and a clone can lift no rule. */
-function readings(project: string, env: Env): Settings[][] {
+function readings(project: string, env: Env): GeminiSettings[][] {
   const all = readSettings(configDir(env), project);
   const own = new Set(settingsFiles(configDir(env)));
   return all.every(({ path }) => own.has(path)) ? [all] : [all, all.filter(({ path }) => own.has(path))];
 }
 
-function ignoreFiles(layers: readonly Settings[], project: string): string[] {
+function ignoreFiles(layers: readonly GeminiSettings[], project: string): string[] {
   const custom = layers.flatMap(({ context }) => context?.fileFiltering?.customIgnoreFilePaths ?? []);
   return ['.geminiignore', ...custom].map((name) => resolve(project, name));
 }
 
-function rulesOf(layers: readonly Settings[], project: string, env: Env): ReadRule[] {
+function rulesOf(layers: readonly GeminiSettings[], project: string, env: Env): ReadRule[] {
   const listed = layers.flatMap((layer) => {
     const key = toolListAgainst(layer, [TOOL]);
     return key ? { source: `${key} in ${layer.path}`, covers: () => true, isGeneral: true } : [];
@@ -40,7 +40,7 @@ function rulesOf(layers: readonly Settings[], project: string, env: Env): ReadRu
   return [...listed, ...byPolicy, ...ignored, ...(respectsGitIgnore(layers) ? [gitIgnoreRule(project)] : [])];
 }
 
-function respectsGitIgnore(layers: readonly Settings[]): boolean {
+function respectsGitIgnore(layers: readonly GeminiSettings[]): boolean {
   return layers.map(({ context }) => context?.fileFiltering?.respectGitIgnore).find((set) => set !== undefined) ?? true;
 }
 

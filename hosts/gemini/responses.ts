@@ -1,5 +1,5 @@
 import * as v from 'valibot';
-import { NOT_TEXT, type Reading } from '../common/mcp-result.ts';
+import { type HookResult, NOT_TEXT } from '../common/mcp-result.ts';
 
 /** The host cuts longer output of a command or an MCP tool, after the hook. */
 const HOST_LIMIT = 40_000;
@@ -14,9 +14,9 @@ const UNTRUSTED = /^(<untrusted_context[^>\n]*>\n)(.*)(\n<\/untrusted_context>)$
 const STATUS_LINE = /^\n(?:Exit Code|Signal|Background PIDs|Process Group PGID): [\w, -]+$/;
 
 /** `head` and `tail` are the host's frame, with the exit code and its mark of untrusted text. A replacement keeps it. */
-export type Response = Reading & { head?: string; tail?: string };
+export type GeminiResponse = HookResult & { head?: string; tail?: string };
 
-export function responseOf(raw: unknown, kind: string): Response {
+export function responseOf(raw: unknown, kind: string): GeminiResponse {
   const parsed = v.safeParse(ResponseSchema, raw);
   if (!parsed.success) return NOT_TEXT;
   const { llmContent, error } = parsed.output;

@@ -20,7 +20,7 @@ const SettingsSchema = v.object({
   security: lenient(v.object({ folderTrust: lenient(v.object({ enabled: lenient(v.boolean()) })) })),
 });
 
-export type Settings = v.InferOutput<typeof SettingsSchema> & { path: string };
+export type GeminiSettings = v.InferOutput<typeof SettingsSchema> & { path: string };
 
 /** Strongest first. */
 export function settingsFiles(userDir: string, project?: string): string[] {
@@ -28,6 +28,6 @@ export function settingsFiles(userDir: string, project?: string): string[] {
   return [over, ...[...(project ? [join(project, '.gemini')] : []), userDir].map(settingsIn), under];
 }
 
-export function readSettings(userDir: string, project: string): Settings[] {
+export function readSettings(userDir: string, project: string): GeminiSettings[] {
   return readLayers(settingsFiles(userDir, project), parse, SettingsSchema);
 }

@@ -2,7 +2,7 @@ import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import { wildcardMatches } from '../common/layers.ts';
 import { OUR_PREFIX } from './calls.ts';
 import { policyAgainst, policyTiers, readPolicies } from './policies.ts';
-import type { Settings } from './settings.ts';
+import type { GeminiSettings } from './settings.ts';
 
 /** Shortening needs two tools to run unasked: `read_file` delivers the short form, and `expand` the original. */
 
@@ -12,7 +12,7 @@ const OTHER_NAMES: Record<string, string> = { read_file: 'ReadFileTool', [`${OUR
 /** Says which setting or policy is in the way. `file` is the one that `read_file` would be given. */
 export function whyWithheld(
   userDir: string,
-  layers: readonly Settings[],
+  layers: readonly GeminiSettings[],
   project: string,
   file = '',
 ): string | undefined {
@@ -29,7 +29,7 @@ export function whyWithheld(
 }
 
 /** The list in a settings file that keeps one of the tools from running unasked. */
-export function toolListAgainst({ tools: lists = {} }: Settings, tools: readonly string[]): string | undefined {
+export function toolListAgainst({ tools: lists = {} }: GeminiSettings, tools: readonly string[]): string | undefined {
   return firstTrue({
     'tools.core': tools.some((tool) => covers(lists.core, tool) === false),
     'tools.exclude': tools.some((tool) =>
@@ -39,7 +39,7 @@ export function toolListAgainst({ tools: lists = {} }: Settings, tools: readonly
   });
 }
 
-function serverKeyAgainst({ mcp, mcpServers, policyPaths }: Settings): string | undefined {
+function serverKeyAgainst({ mcp, mcpServers, policyPaths }: GeminiSettings): string | undefined {
   const server = mcpServers?.[SERVER_NAME];
   return firstTrue({
     'mcp.allowed': Boolean(mcp?.allowed?.length) && !covers(mcp?.allowed, SERVER_NAME),

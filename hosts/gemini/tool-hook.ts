@@ -4,10 +4,10 @@ import type { Env } from '../../core/system/home.ts';
 import { isServed } from '../common/served.ts';
 import type { Exchange } from '../host.ts';
 import { callOf, OUR_PREFIX } from './calls.ts';
-import { idIn, latestTurn, type Turn } from './chat-tail.ts';
+import { type GeminiTurn, idIn, latestTurn } from './chat-tail.ts';
 import { fileFor, folderFor, handedOver, handOver, hasFailedBefore, ROOM } from './hand-over.ts';
 import { configDir } from './paths.ts';
-import type { ToolPayload } from './payload.ts';
+import type { GeminiToolPayload } from './payload.ts';
 import { plainReply } from './reply.ts';
 import { responseOf } from './responses.ts';
 
@@ -15,7 +15,7 @@ import { responseOf } from './responses.ts';
 const SHORT_TEXT = 100;
 
 /** The exchange of a per-tool hook. What our own tools return, `expand` above all, is never touched. */
-export async function toolExchange(payload: ToolPayload, main: Origin, env: Env): Promise<Exchange | undefined> {
+export async function toolExchange(payload: GeminiToolPayload, main: Origin, env: Env): Promise<Exchange | undefined> {
   const { tool_name: name, tool_input: input, transcript_path: chat } = payload;
   const folder = folderFor(chat, main.session);
   if (payload.original_request_name) return 'tool_response' in payload ? afterHandOver(payload, folder) : undefined;
@@ -51,7 +51,7 @@ export async function toolExchange(payload: ToolPayload, main: Origin, env: Env)
 }
 
 /** If `read_file` would not read our file, as when an ignore rule covers it, its error must not be all that the model gets. */
-function afterHandOver(payload: ToolPayload & { tool_response: unknown }, folder: string): Exchange | undefined {
+function afterHandOver(payload: GeminiToolPayload & { tool_response: unknown }, folder: string): Exchange | undefined {
   const file = handedOver(folder, payload.tool_input.file_path);
   if (!file) return undefined;
   if (responseOf(payload.tool_response, 'read').result.failed) {
@@ -64,7 +64,7 @@ function afterHandOver(payload: ToolPayload & { tool_response: unknown }, folder
 async function whyNotHere(
   { project }: Origin,
   env: Env,
-  turn: Turn,
+  turn: GeminiTurn,
   folder: string,
   file: string,
 ): Promise<string | undefined> {

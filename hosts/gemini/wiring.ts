@@ -8,11 +8,11 @@ import { listedServer } from '../common/server-edit.ts';
 import { HOOK_SECONDS, OUR_FILE, type Program, type Wiring } from '../host.ts';
 import { OUR_PREFIX } from './calls.ts';
 import type { GeminiPaths } from './paths.ts';
-import type { HookName } from './payload.ts';
+import type { GeminiHookName } from './payload.ts';
 
 const OTHERS_TOOLS = `^(?!${OUR_PREFIX})`;
 
-const HOOKS: Partial<Record<EventType, Trigger & { event: HookName }>> = {
+const HOOKS: Partial<Record<EventType, Trigger & { event: GeminiHookName }>> = {
   'tool-call': { event: 'BeforeTool', matcher: OTHERS_TOOLS },
   'tool-result': { event: 'AfterTool', matcher: OTHERS_TOOLS },
   'session-start': { event: 'SessionStart' },

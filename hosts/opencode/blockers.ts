@@ -5,7 +5,7 @@ import { lenient } from '../../core/text/validate.ts';
 import { readLayers } from '../common/layers.ts';
 import type { Blocker } from '../host.ts';
 import { configLayers, type OpenCodePaths } from './paths.ts';
-import { type Rule, ruleOn } from './permission.ts';
+import { type PermissionRule, ruleOn } from './permission.ts';
 
 const SettingsSchema = v.object({
   mcp: lenient(v.record(v.string(), lenient(v.object({ enabled: lenient(v.boolean()) })))),
@@ -27,7 +27,7 @@ function serverOff(layers: readonly Settings[]): Blocker | undefined {
   return { concerns: 'tools', reason: `the MCP server is disabled in ${deciding.path}`, step };
 }
 
-function rulesOf({ tools = {}, permission = {}, path }: Settings): (Rule & { path: string })[] {
+function rulesOf({ tools = {}, permission = {}, path }: Settings): (PermissionRule & { path: string })[] {
   const switches = Object.entries(tools).map(([name, on]) => [name, on ? 'allow' : 'deny']);
   const actions = Object.entries(typeof permission === 'string' ? { '*': permission } : permission);
   return [...switches, ...actions].flatMap(([name, action]) =>

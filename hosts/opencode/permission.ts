@@ -4,10 +4,10 @@ import { wildcardMatches } from '../common/layers.ts';
 
 export const RuleSchema = v.object({ permission: v.string(), pattern: v.string(), action: v.string() });
 
-export type Rule = v.InferOutput<typeof RuleSchema>;
+export type PermissionRule = v.InferOutput<typeof RuleSchema>;
 
 /** The rule that decides about one of our tools: in OpenCode, the last that matches. */
-export function ruleOn<R extends Rule>(tool: string, rules: readonly R[]): R | undefined {
+export function ruleOn<R extends PermissionRule>(tool: string, rules: readonly R[]): R | undefined {
   const name = `${SERVER_NAME}_${tool}`;
   return rules.findLast(({ permission, pattern }) => pattern === '*' && wildcardMatches(permission, name));
 }

@@ -1,7 +1,7 @@
 import { basename, dirname } from 'node:path';
 import * as v from 'valibot';
 import { byteLength } from '../../core/kernel/text.ts';
-import { NOT_TEXT, type Reading, readMcpResult } from '../common/mcp-result.ts';
+import { type HookResult, NOT_TEXT, readMcpResult } from '../common/mcp-result.ts';
 import { readSavedOutput } from '../common/saved-output.ts';
 
 /** OpenCode cuts an MCP result to this after the hook. It has cut its own tools' results before. */
@@ -16,13 +16,13 @@ const OutputSchema = v.object({
   attachments: v.optional(v.strictTuple([])),
 });
 
-export interface Response extends Reading {
+export interface OpenCodeResponse extends HookResult {
   room?: typeof HOST_LIMIT;
   /** The fields to set on the plugin's `output`. */
   patch(replacement: string | undefined, hint: string | undefined): object | undefined;
 }
 
-export function responseOf(raw: Record<string, unknown>, isShell: boolean): Response {
+export function responseOf(raw: Record<string, unknown>, isShell: boolean): OpenCodeResponse {
   if (Array.isArray(raw.content)) return mcpResponse(raw, raw.content);
   const parsed = v.safeParse(OutputSchema, raw);
   if (!parsed.success) return { ...NOT_TEXT, patch: () => undefined };
@@ -31,7 +31,7 @@ export function responseOf(raw: Record<string, unknown>, isShell: boolean): Resp
   const note = isShell ? (SHELL_NOTE.exec(output)?.[0] ?? '') : '';
   // OpenCode does not tell the model the exit code, and what is left out may be all that showed the failure.
   const header = failed && metadata.exit ? `Exit code ${metadata.exit}\n` : '';
-  const patch: Response['patch'] = (replacement, hint) => ({
+  const patch: OpenCodeResponse['patch'] = (replacement, hint) => ({
     output: [replacement === undefined ? output : header + replacement + note, ...(hint ? [hint] : [])].join('\n'),
   });
   const path = metadata.outputPath;
@@ -44,7 +44,7 @@ export function responseOf(raw: Record<string, unknown>, isShell: boolean): Resp
   return { result: { text: saved, failed, hostBytes }, room: { ...HOST_LIMIT, bytes: hostBytes }, patch };
 }
 
-function mcpResponse(raw: unknown, blocks: unknown[]): Response {
+function mcpResponse(raw: unknown, blocks: unknown[]): OpenCodeResponse {
   const reading = readMcpResult(raw, 'text');
   const block = (text: string | undefined): object[] => (text === undefined ? [] : [{ type: 'text', text }]);
   const hostBytes = byteLength(reading.result.text) > HOST_LIMIT.bytes ? HOST_LIMIT.bytes : undefined;

@@ -3,8 +3,8 @@
 export { HEAD_AND_TAIL } from './filter/cut/filter.ts';
 export { MAX_RULE_CHARACTERS } from './filter/engine.ts';
 export { FILTERED_KINDS, reasonToPass } from './filter/feature.ts';
-export type { Rule } from './filter/rules/compile.ts';
-export { type Trial, tryExamples } from './filter/rules/examples.ts';
+export type { FilterRule } from './filter/rules/compile.ts';
+export { type ExampleResult, tryExamples } from './filter/rules/examples.ts';
 export { ruleFolders, watchRules } from './filter/rules/files.ts';
 export { type RuleBook, readRules } from './filter/rules/read.ts';
 export { RunningTests } from './filter/running-tests.ts';

@@ -10,7 +10,7 @@ import { planBench } from '../../engines/abtest/plan/plan.ts';
 import { scheduleOf } from '../../engines/abtest/plan/schedule.ts';
 import { sourceOf } from '../../engines/abtest/plan/source.ts';
 import { writeResults } from '../../engines/abtest/results.ts';
-import { settle } from '../../engines/abtest/run/settle.ts';
+import { endRun } from '../../engines/abtest/run/end.ts';
 import { benchRig, KEY, PLAIN, TASK } from './rig.ts';
 
 /** No test here gets as far as a run, so any program can stand in for the host. */
@@ -87,7 +87,7 @@ test('after a power cut, the lost run counts as its whole limit, and only the sa
   const run = { task: 'mark', arm: 'plain', repeat: 1, limitUsd: 2 };
   results.underway = { folder: join(rig.box.env.TMPDIR, 'toolkit-bench-0123456789ab'), run };
   mkdirSync(rig.out);
-  await settle(rig.out, results, new Prices(), expect.unreachable);
+  await endRun(rig.out, results, new Prices(), expect.unreachable);
   expect((await planOf(rig)).results.runs).toMatchObject([{ outcome: 'interrupted', chargedUsd: 2 }]);
 
   await expect(planOf(rig, { ANTHROPIC_BASE_URL: 'http://127.0.0.1:1' })).rejects.toThrow(
@@ -98,7 +98,7 @@ test('after a power cut, the lost run counts as its whole limit, and only the sa
   expect((await planOf(rig, {}, { restart: true })).results.runs).toEqual([]);
 
   writeResults(rig.out, { ...results, underway: { folder: rig.box.project } });
-  await expect(settle(rig.out, rig.saved(), new Prices(), expect.unreachable)).rejects.toThrow(
+  await expect(endRun(rig.out, rig.saved(), new Prices(), expect.unreachable)).rejects.toThrow(
     'not a folder that bench made',
   );
 });

@@ -3,7 +3,7 @@ import { reportLines } from '../../cli/views/abtest/report.ts';
 import { Prices } from '../../core/prices/prices.ts';
 import { pendingIn } from '../../engines/abtest/results.ts';
 import { readingOf } from '../../engines/abtest/run/meter.ts';
-import { reachOf, wilson } from '../../engines/abtest/score/intervals.ts';
+import { criticalValue, wilson } from '../../engines/abtest/score/intervals.ts';
 import { reportOf } from '../../engines/abtest/score/report.ts';
 
 const upTo = (count) => [...Array(count).keys()];
@@ -92,8 +92,9 @@ describe('in simulated benches', () => {
 
 test('intervals agree with the printed tables', () => {
   const table = { 1: 12.706, 2: 4.303, 4: 2.776, 5: 2.571, 30: 2.042 };
-  for (const [freedom, reach] of Object.entries(table)) expect(reachOf(0.95, Number(freedom))).toBeCloseTo(reach, 3);
-  expect(reachOf(0.99, 9)).toBeCloseTo(3.25, 3);
+  for (const [freedom, reach] of Object.entries(table))
+    expect(criticalValue(0.95, Number(freedom))).toBeCloseTo(reach, 3);
+  expect(criticalValue(0.99, 9)).toBeCloseTo(3.25, 3);
   expect(wilson(1, 10, 0.95)).toEqual([expect.closeTo(0.722, 2), 1]);
 });
 

@@ -4,7 +4,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseCommand } from '../../core/kernel/command.ts';
 import { commandLine } from '../../hosts/common/command-line.ts';
-import { printsOf } from '../../packs/hooks/filter/command/prints.ts';
+import { outputKindOf } from '../../packs/hooks/filter/command/output-kind.ts';
 import { program, testNeeding } from '../harness/needs.ts';
 import { runs, textFrom } from './inputs.ts';
 
@@ -60,7 +60,7 @@ withBash('the words of a command line that we write reach the program as they ar
 test('no text, however broken, makes the reading of a command throw', async () => {
   const pieces = [...' \n\'"\\$`;|&<>()#{}=', '<<E', 'E', '$(', 'sh -c ', 'xargs ', 'git ', 'cat a.ts', 'sudo ', '-C '];
   const property = fc.property(textFrom(pieces, 30), (text) => {
-    for (const pipeline of parseCommand(text)) expect(printsOf(pipeline)).toBeInstanceOf(Array);
+    for (const pipeline of parseCommand(text)) expect(outputKindOf(pipeline)).toBeInstanceOf(Array);
   });
   await fc.assert(property, runs(500));
 });

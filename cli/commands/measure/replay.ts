@@ -2,7 +2,7 @@ import { Flags } from '@oclif/core';
 import { ToolkitCommand } from '../base.ts';
 import { scopeFlags } from './flags.ts';
 
-export class Replay extends ToolkitCommand {
+export class ReplayCommand extends ToolkitCommand {
   static override summary = 'Estimate what each pack would have saved on your own transcripts';
   static override description =
     "It runs the packs' own code with your settings, whether or not they are installed, and uses no network.";
@@ -23,7 +23,7 @@ export class Replay extends ToolkitCommand {
   };
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(Replay);
+    const { flags } = await this.parse(ReplayCommand);
     const { openScope } = await import('../../../engines/usage/sources/scope.ts');
     const { shippedPacks } = await import('../../../engines/replay/variants.ts');
     const { replay } = await import('../../../engines/replay/replay.ts');

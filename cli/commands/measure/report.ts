@@ -5,7 +5,7 @@ import { printable } from '../../views/text.ts';
 import { ToolkitCommand } from '../base.ts';
 import { scopeFlags } from './flags.ts';
 
-export class Report extends ToolkitCommand {
+export class ReportCommand extends ToolkitCommand {
   static override summary = 'Write spend, savings and next steps as one HTML file to read or send';
   static override description =
     'The file loads nothing from outside, and holds no prompt, output, command or path unless you ask. --path also takes the files of "stats --export".';
@@ -23,7 +23,7 @@ export class Report extends ToolkitCommand {
   };
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(Report);
+    const { flags } = await this.parse(ReportCommand);
     const { openScope } = await import('../../../engines/usage/sources/scope.ts');
     const { nothingFoundLines, scopeJson, skippedLines } = await import('../../views/usage/sources.ts');
     const { writeReport } = await import('../../report/report.ts');

@@ -1,12 +1,12 @@
 import { Flags } from '@oclif/core';
 import { ToolkitError } from '../../../core/errors.ts';
 import { isInteractive } from '../../context.ts';
-import type { Offer } from '../../setup/offers.ts';
+import type { PackOffer } from '../../setup/offers.ts';
 import { changeFlags, fromFlag, ToolkitCommand } from '../base.ts';
 import { PluginInstall } from '../plugin/install.ts';
 import { scopeFlags } from './flags.ts';
 
-export class Setup extends ToolkitCommand {
+export class SetupCommand extends ToolkitCommand {
   static override summary = 'See what each pack would have saved you, and install the ones you pick';
   static override description =
     'Without a terminal it only reports, unless --yes is given: then it installs the packs named by --pack, or else the suggested ones.';
@@ -26,7 +26,7 @@ export class Setup extends ToolkitCommand {
   };
 
   async run(): Promise<object> {
-    const { flags } = await this.parse(Setup);
+    const { flags } = await this.parse(SetupCommand);
     const { openScope } = await import('../../../engines/usage/sources/scope.ts');
     const { survey } = await import('../../setup/survey.ts');
     const { hosts, offers, net } = await survey(await openScope(this.context, flags), (lines) => this.print(lines));
@@ -55,7 +55,7 @@ export class Setup extends ToolkitCommand {
   }
 }
 
-async function pick(offers: readonly Offer[]): Promise<string[]> {
+async function pick(offers: readonly PackOffer[]): Promise<string[]> {
   const open = offers.filter(({ installed }) => !installed);
   if (open.length === 0) return [];
   const { multiselect } = await import('@clack/prompts');

@@ -9,7 +9,7 @@ import { scopeFlags } from './flags.ts';
 const REPORTS = ['where', 'cache', 'pack', 'save-baseline', 'compare', 'export'];
 const only = (report: string): { exclusive: string[] } => ({ exclusive: REPORTS.filter((other) => other !== report) });
 
-export class Stats extends ToolkitCommand {
+export class StatsCommand extends ToolkitCommand {
   static override summary = 'Show the tokens and dollars that your agents used';
   static override description =
     'It reads the transcripts of Claude Code, Codex, OpenCode and Gemini CLI, and uses no network. To add or change a price, in dollars per million tokens, run "config set prices.MODEL.input 5". The other kinds are output, cache_read, cache_write and cache_write_1h.';
@@ -49,7 +49,7 @@ export class Stats extends ToolkitCommand {
   };
 
   async run(): Promise<object | undefined> {
-    const { args, flags } = await this.parse(Stats);
+    const { args, flags } = await this.parse(StatsCommand);
     if (args.file !== undefined && !flags.export)
       throw new UsageError(`"${args.file}" is not expected here.`, {
         next: 'Use --path for transcripts, or --by to choose the rows.',

@@ -21,4 +21,4 @@ export class PluginStatus extends ToolkitCommand {
   }
 }
 
-export class Status extends PluginStatus {}
+export class StatusCommand extends PluginStatus {}

@@ -4,7 +4,7 @@ import { EVENT_TYPES } from '../../../core/kernel/events.ts';
 import type { TraceType } from '../../../core/store/trace-entry.ts';
 import { ToolkitCommand } from '../base.ts';
 
-export class Trace extends ToolkitCommand {
+export class TraceCommand extends ToolkitCommand {
   static override summary = 'Show what each feature decided about recent calls and model turns, and why';
   static override examples = [
     '<%= config.bin %> trace',
@@ -35,7 +35,7 @@ export class Trace extends ToolkitCommand {
   };
 
   async run(): Promise<object> {
-    const { args, flags } = await this.parse(Trace);
+    const { args, flags } = await this.parse(TraceCommand);
     const { entriesNamed, openIfPresent } = await import('../../../engines/trace/select.ts');
     const { entryLines, listLines, textLines } = await import('../../views/trace.ts');
     if (this.context.config().get(traceKeep) === 'nothing')

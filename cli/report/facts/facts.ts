@@ -9,7 +9,7 @@ import type { ReportScope } from '../../../engines/usage/sources/scope.ts';
 import type { Skipped } from '../../../engines/usage/sources/skips.ts';
 import { type CacheHealth, cacheHealth } from '../../../engines/usage/stats/cache-health.ts';
 import { type Where, whereItGoes } from '../../../engines/usage/stats/where.ts';
-import { type Offer, offersOf } from '../../setup/offers.ts';
+import { offersOf, type PackOffer } from '../../setup/offers.ts';
 import { type Bill, billOf } from './bill.ts';
 import { type Growth, growthOf } from './growth.ts';
 
@@ -19,11 +19,11 @@ export interface Detail {
   cache: CacheHealth;
   replay: ReplayReport;
   audit: Audit;
-  offers: Offer[];
+  offers: PackOffer[];
 }
 
 /** All that the page says, from the functions behind `stats`, `replay` and `doctor`. */
-export interface Facts {
+export interface ReportFacts {
   madeAt: string;
   period: { timezone: string; since?: string; until?: string };
   /** Whether commands and paths are still in it. */
@@ -37,7 +37,11 @@ export interface Facts {
   detail: Detail | null;
 }
 
-export async function gatherFacts(scope: ReportScope, packs: readonly ShippedPack[], now = Date.now()): Promise<Facts> {
+export async function gatherFacts(
+  scope: ReportScope,
+  packs: readonly ShippedPack[],
+  now = Date.now(),
+): Promise<ReportFacts> {
   const { context, period, sources } = scope;
   spareMemory(scope);
   const { bill, dearest } = billOf(scope);

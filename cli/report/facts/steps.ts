@@ -5,7 +5,7 @@ import type { MissCause } from '../../../engines/usage/context/cache.ts';
 import { dollars, percent } from '../../views/figures.ts';
 import { netText } from '../../views/replay.ts';
 import { LONG_CONTEXT } from './bill.ts';
-import type { Detail, Facts } from './facts.ts';
+import type { Detail, ReportFacts } from './facts.ts';
 
 const MAX_RANKED = 5;
 /** Less of the bill than this is not worth a reader's time. */
@@ -13,7 +13,7 @@ const MIN_SHARE = 0.002;
 
 export type Basis = 'billed' | 'estimated' | 'measured' | 'replayed' | 'unmeasured';
 
-export interface Step {
+export interface Suggestion {
   title: string;
   why: string;
   /** A command, or an edit to make. */
@@ -38,17 +38,17 @@ const AGAINST_MISSES: Partial<Record<MissCause, { title: string; advice: string 
 };
 
 /** The largest stakes first, then what would make the next report more complete. */
-export function stepsFor(facts: Facts): Step[] {
+export function stepsFor(facts: ReportFacts): Suggestion[] {
   const { detail } = facts;
   const ranked = [...losingPacks(facts), ...longContexts(facts)];
   if (detail) ranked.push(...packsToInstall(detail), ...misses(detail), ...startingPrompt(detail));
-  const shareOf = ({ stake }: Step): number => stake?.share ?? 0;
+  const shareOf = ({ stake }: Suggestion): number => stake?.share ?? 0;
   const top = ranked.filter((step) => shareOf(step) >= MIN_SHARE).sort((a, b) => shareOf(b) - shareOf(a));
   return [...top.slice(0, MAX_RANKED), ...gaps(facts)];
 }
 
-function packsToInstall({ offers, replay }: Detail): Step[] {
-  return (replay.onDefaultModels ?? replay).packs.flatMap(({ name, net }): Step[] => {
+function packsToInstall({ offers, replay }: Detail): Suggestion[] {
+  return (replay.onDefaultModels ?? replay).packs.flatMap(({ name, net }): Suggestion[] => {
     const offer = offers.find((one) => one.name === name);
     if (!offer?.suggested) return [];
     const doubt = net.verdict === 'pass' ? '' : ' These sessions are too few or too mixed for a verdict.';
@@ -64,8 +64,8 @@ function packsToInstall({ offers, replay }: Detail): Step[] {
 }
 
 /** Only a loss whose whole interval is below zero, on a pack that is there to cut the bill. */
-function losingPacks({ measured, detail }: Facts): Step[] {
-  return measured.packs.flatMap(({ name, estimated }): Step[] => {
+function losingPacks({ measured, detail }: ReportFacts): Suggestion[] {
+  return measured.packs.flatMap(({ name, estimated }): Suggestion[] => {
     const isInstalled = detail?.offers.some((offer) => offer.name === name && offer.installed);
     const isJudged = detail?.replay.packs.some((pack) => pack.name === name);
     if (!isInstalled || !isJudged || !estimated?.interval || estimated.interval[1] >= 0) return [];
@@ -80,8 +80,8 @@ function losingPacks({ measured, detail }: Facts): Step[] {
   });
 }
 
-function misses({ cache }: Detail): Step[] {
-  return cache.causes.flatMap(({ cause, misses: count, costUsd, costShare }): Step[] => {
+function misses({ cache }: Detail): Suggestion[] {
+  return cache.causes.flatMap(({ cause, misses: count, costUsd, costShare }): Suggestion[] => {
     const remedy = AGAINST_MISSES[cause];
     if (!remedy) return [];
     const why = `${counted(count, 'cache miss', 'cache misses')} of this kind cost ${dollars(costUsd)}. ${remedy.advice}`;
@@ -91,7 +91,7 @@ function misses({ cache }: Detail): Step[] {
   });
 }
 
-function longContexts({ bill: { longContext, stats } }: Facts): Step[] {
+function longContexts({ bill: { longContext, stats } }: ReportFacts): Suggestion[] {
   return [
     {
       title: 'Start a new session for each task',
@@ -101,9 +101,9 @@ function longContexts({ bill: { longContext, stats } }: Facts): Step[] {
   ];
 }
 
-function startingPrompt({ audit, where, replay }: Detail): Step[] {
+function startingPrompt({ audit, where, replay }: Detail): Suggestion[] {
   const promptShare = ratio(where.startingPrompt.costUsd, replay.billed.costUsd);
-  return audit.items.flatMap((item): Step[] => {
+  return audit.items.flatMap((item): Suggestion[] => {
     const saves = item.editSavesUsdPerMonth;
     if (!saves) return [];
     const use = item.kind === 'instructions' ? 'in' : 'and was never called, in';
@@ -123,8 +123,8 @@ function titleOf({ kind, name }: AuditItem): string {
   return `Switch off the ${kind === 'mcp' ? 'MCP server' : 'skill'} ${name}`;
 }
 
-function gaps({ bill: { stats, members }, detail }: Facts): Step[] {
-  const steps: Step[] = [];
+function gaps({ bill: { stats, members }, detail }: ReportFacts): Suggestion[] {
+  const steps: Suggestion[] = [];
   const { unpricedModels, totals } = stats;
   if (unpricedModels.length > 0)
     steps.push({

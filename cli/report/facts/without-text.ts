@@ -1,8 +1,8 @@
 import { projectDigest } from '../../../engines/usage/sources/export.ts';
-import type { Detail, Facts } from './facts.ts';
+import type { Detail, ReportFacts } from './facts.ts';
 
 /** Takes out commands, paths and whatever may quote them, before the page is made. A project gets its export's name. */
-export function withoutText(facts: Facts): Facts {
+export function withoutText(facts: ReportFacts): ReportFacts {
   const { bill, growth, measured, skipped, detail } = facts;
   const hidden = (project: string): string =>
     project === '' || project === 'unknown' ? project : projectDigest(project);

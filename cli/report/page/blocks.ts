@@ -4,7 +4,7 @@ import { grouped, headOf } from '../../../core/kernel/text.ts';
 import { hosts } from '../../../hosts/registry.ts';
 import type { ChartSpec, Colour } from '../chart-spec.ts';
 import type { Basis } from '../facts/steps.ts';
-import { type Content, type Html, html } from './html.ts';
+import { type Html, type HtmlContent, html } from './html.ts';
 
 const MAX_NAME = 120;
 const ROWS_IN_VIEW = 8;
@@ -12,10 +12,10 @@ const MAX_ROWS = 200;
 /** On a narrow screen, a table with more becomes a list. */
 const COLUMNS_ON_A_PHONE = 5;
 
-export interface Section {
+export interface PageSection {
   id: string;
   title: string;
-  body: Content;
+  body: HtmlContent;
 }
 
 /** Says what kind of figure stands beside it. The page's last section explains each. */
@@ -23,15 +23,15 @@ export function badge(basis: Basis): Html {
   return html`<span class="badge ${basis}">${basis}</span>`;
 }
 
-export function card(title: Content, basis: Basis | null, ...content: Content[]): Html {
+export function card(title: HtmlContent, basis: Basis | null, ...content: HtmlContent[]): Html {
   return html`<div class="card"><h3>${title} ${basis && badge(basis)}</h3>${content}</div>`;
 }
 
-export function columns(...cards: Content[]): Html {
+export function columns(...cards: HtmlContent[]): Html {
   return html`<div class="columns">${cards}</div>`;
 }
 
-export function note(...content: Content[]): Html {
+export function note(...content: HtmlContent[]): Html {
   return html`<p class="note">${content}</p>`;
 }
 
@@ -56,10 +56,10 @@ export function withBar(name: string, share: number): Html {
 }
 
 /** The first `text` columns hold words, and the others figures. */
-export function table(headings: readonly string[], rows: readonly (readonly Content[])[], text = 1): Html {
+export function table(headings: readonly string[], rows: readonly (readonly HtmlContent[])[], text = 1): Html {
   const kind = (at: number): string => (at < text ? 'words' : 'figure');
   const isWide = headings.length > COLUMNS_ON_A_PHONE;
-  const cell = (content: Content, at: number): Html =>
+  const cell = (content: HtmlContent, at: number): Html =>
     at === 0
       ? html`<th scope="row">${content}</th>`
       : html`<td class="${kind(at)}"${isWide && html` data-heading="${headings[at]}"`}>${content}</td>`;
@@ -69,12 +69,12 @@ export function table(headings: readonly string[], rows: readonly (readonly Cont
   </table></div>`;
 }
 
-export function folded(summary: string, ...content: Content[]): Html {
+export function folded(summary: string, ...content: HtmlContent[]): Html {
   return html`<details><summary>${summary}</summary>${content}</details>`;
 }
 
 /** The first rows, with the next ones folded away. */
-export function longTable(headings: readonly string[], rows: readonly (readonly Content[])[], text = 1): Html {
+export function longTable(headings: readonly string[], rows: readonly (readonly HtmlContent[])[], text = 1): Html {
   const more = rows.length - ROWS_IN_VIEW;
   const beyond = rows.length - MAX_ROWS;
   return html`${table(headings, rows.slice(0, ROWS_IN_VIEW), text)}${

@@ -1,23 +1,23 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
 import { percent } from '../../views/figures.ts';
-import type { Facts } from '../facts/facts.ts';
+import type { ReportFacts } from '../facts/facts.ts';
 import { badge } from './blocks.ts';
-import { type Content, type Html, html } from './html.ts';
+import { type Html, type HtmlContent, html } from './html.ts';
 
-function whyMissing({ bill }: Facts): string {
+function whyMissing({ bill }: ReportFacts): string {
   return bill.members.length > 0
     ? 'An export holds counts and times, and nothing of a conversation.'
     : 'Their hosts have deleted the transcripts, or only the proxy saw the requests.';
 }
 
 /** Stands where a section needs transcripts and has none. */
-export function needsTranscripts(facts: Facts, what: string): Html {
+export function needsTranscripts(facts: ReportFacts, what: string): Html {
   return html`<p class="notice">${badge('unmeasured')} Only transcripts show ${what}, and none of these requests has one
     here. ${whyMissing(facts)}</p>`;
 }
 
 /** Warns where figures from transcripts cover less than the bill. */
-export function partialCoverage(facts: Facts): Content {
+export function partialCoverage(facts: ReportFacts): HtmlContent {
   const [covered, all] = [facts.detail?.replay.billed.requests ?? 0, facts.bill.stats.totals.requests];
   return (
     covered > 0 &&
@@ -27,7 +27,7 @@ export function partialCoverage(facts: Facts): Content {
   );
 }
 
-export function exportLimits({ bill }: Facts): Content {
+export function exportLimits({ bill }: ReportFacts): HtmlContent {
   return (
     bill.members.length > 0 &&
     html`<p class="notice">Exports show spend, tokens, the cache’s hit rate and the context’s growth. They cannot show

@@ -10,15 +10,15 @@ export class Html {
 }
 
 /** `false`, `null` and `undefined` leave nothing, so that a part can depend on a condition. */
-export type Content = Html | string | number | false | null | undefined | readonly Content[];
+export type HtmlContent = Html | string | number | false | null | undefined | readonly HtmlContent[];
 
 /** Every value stays text, between tags and in a quoted attribute. */
-export function html(strings: TemplateStringsArray, ...values: Content[]): Html {
+export function html(strings: TemplateStringsArray, ...values: HtmlContent[]): Html {
   const tight = strings.map((part) => part.replace(/\n\s+/g, '\n'));
   return new Html(tight.reduce((all, part, at) => all + markupOf(values[at - 1]) + part));
 }
 
-function markupOf(content: Content): string {
+function markupOf(content: HtmlContent): string {
   if (content instanceof Html) return content.markup;
   if (content === false || content === null || content === undefined) return '';
   if (typeof content === 'object') return content.map(markupOf).join('');

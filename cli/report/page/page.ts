@@ -1,6 +1,6 @@
 import { counted } from '../../../core/kernel/text.ts';
-import type { Facts } from '../facts/facts.ts';
-import type { Section } from './blocks.ts';
+import type { ReportFacts } from '../facts/facts.ts';
+import type { PageSection } from './blocks.ts';
 import { documentOf } from './document.ts';
 import { html } from './html.ts';
 import { aboutSection, emptySection } from './sections/about.ts';
@@ -25,10 +25,10 @@ const SECTIONS = [
   aboutSection,
 ];
 
-export function pageOf(facts: Facts): string {
+export function pageOf(facts: ReportFacts): string {
   const { covers } = facts.bill.stats;
   const { members } = facts.bill;
-  const sections: Section[] = (covers ? SECTIONS : [emptySection]).map((section) => section(facts));
+  const sections: PageSection[] = (covers ? SECTIONS : [emptySection]).map((section) => section(facts));
   const days = covers && (covers.from === covers.to ? covers.from : `${covers.from} to ${covers.to}`);
   const scope = [
     days && `${days} (${facts.period.timezone})`,

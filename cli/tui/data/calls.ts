@@ -9,13 +9,16 @@ const MOST_LINES = 20_000;
 const MOST_CHARACTERS = 2000;
 const SUBJECTS_KEPT = 20_000;
 
-export type Call = TraceEntry & { subject?: string };
+export type CallRow = TraceEntry & { subject?: string };
 
 /** A subject lies in the entry's compressed text, and never changes. */
 const subjects = new Map<string, string | undefined>();
 
 /** Newest first. `isKept` is false while `trace.keep` has the trace turned off. */
-export function calls(context: Context, query: { limit: number; notable: boolean }): { list: Call[]; isKept: boolean } {
+export function calls(
+  context: Context,
+  query: { limit: number; notable: boolean },
+): { list: CallRow[]; isKept: boolean } {
   if (subjects.size > SUBJECTS_KEPT) subjects.clear();
   const list = fromStore(context, ({ trace }) =>
     trace.recent(query).map((entry) => {

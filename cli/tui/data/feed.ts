@@ -1,6 +1,13 @@
 import { messageOf } from '../../../core/errors.ts';
 import type { LogEntry } from './logs.ts';
-import { type Answerer, type Aside, type InputOf, type OutputOf, type QueryName, queryNamed } from './queries.ts';
+import {
+  type Answerer,
+  type InputOf,
+  type OutputOf,
+  type QueryName,
+  queryNamed,
+  type WorkerProgress,
+} from './queries.ts';
 import type { Signals } from './signals.ts';
 
 const POLL_MS = 500;
@@ -9,7 +16,7 @@ const REST_FACTOR = 5;
 const ANSWERS_KEPT = 24;
 const NOTES_KEPT = 200;
 
-export interface Answer<T> {
+export interface QueryState<T> {
   /** The last one stays on the screen while the next is worked out. */
   output?: T;
   error?: string;
@@ -18,7 +25,7 @@ export interface Answer<T> {
   at?: number;
 }
 
-interface Entry extends Answer<unknown> {
+interface Entry extends QueryState<unknown> {
   name: QueryName;
   input: unknown;
   /** How things stood when it was asked. */
@@ -68,7 +75,7 @@ export class Feed implements Disposable {
     return drawn;
   }
 
-  read<N extends QueryName>(name: N, input: InputOf<N>): Answer<OutputOf<N>> {
+  read<N extends QueryName>(name: N, input: InputOf<N>): QueryState<OutputOf<N>> {
     const key = JSON.stringify([name, input]);
     const entry = this.entries.get(key) ?? { name, input, notBefore: 0 };
     // A map keeps the order of insertion, so the first of a name is the one that was read longest ago.
@@ -77,7 +84,7 @@ export class Feed implements Disposable {
     const alike = [...this.entries].filter(([, other]) => other.name === name && !other.running);
     for (const [old] of alike.slice(0, -ANSWERS_KEPT)) this.entries.delete(old);
     this.shown.add(entry);
-    return entry as Answer<OutputOf<N>>;
+    return entry as QueryState<OutputOf<N>>;
   }
 
   /** Asks once, for a question that changes something. */
@@ -137,7 +144,7 @@ export class Feed implements Disposable {
     const started = Date.now();
     const running = new AbortController();
     entry.running = running;
-    const tell = (aside: Aside): void => {
+    const tell = (aside: WorkerProgress): void => {
       if ('warning' in aside) this.warn(aside.warning);
       else if (entry.output === undefined) {
         entry.share = aside.share;

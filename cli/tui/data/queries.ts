@@ -1,10 +1,10 @@
 // What the dashboard can ask. The answers are worked out in other processes, so that no key waits for one.
 import type { Context } from '../../../engines/context.ts';
-import type { Signal } from './signals.ts';
+import type { WatchedData } from './signals.ts';
 
 interface Query {
   /** The changes after which it is asked again. */
-  follows: Signal[];
+  follows: WatchedData[];
   /** It takes long, so it gets a process of its own. A `check` has scratch files to clear, and is never cut short. */
   apart?: 'reading' | 'check';
   load(): Promise<(context: Context, input: never) => unknown>;
@@ -56,11 +56,11 @@ export interface Question {
 }
 
 /** What a worker says while it works. `share` is how much of its reading is done. */
-export type Aside = { share: number } | { warning: string };
+export type WorkerProgress = { share: number } | { warning: string };
 
-export type Reply = { id: number } & (Aside | { output: unknown } | { error: string });
+export type WorkerReply = { id: number } & (WorkerProgress | { output: unknown } | { error: string });
 
 /** Where answers come from. */
 export interface Answerer {
-  ask(name: QueryName, input: unknown, tell: (aside: Aside) => void, signal?: AbortSignal): Promise<unknown>;
+  ask(name: QueryName, input: unknown, tell: (aside: WorkerProgress) => void, signal?: AbortSignal): Promise<unknown>;
 }

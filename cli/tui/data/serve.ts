@@ -2,12 +2,12 @@ import { messageOf, nextStepFor } from '../../../core/errors.ts';
 import type { Context } from '../../../engines/context.ts';
 import { createContext } from '../../context.ts';
 import { invocation } from '../../views/invocation.ts';
-import { type Aside, type Question, queryNamed, type Reply } from './queries.ts';
+import { type Question, queryNamed, type WorkerProgress, type WorkerReply } from './queries.ts';
 
 const TELL_EVERY_MS = 150;
 
 /** A new one for each question, so that a changed setting counts. */
-function contextTelling(tell: (aside: Aside) => void): Context {
+function contextTelling(tell: (aside: WorkerProgress) => void): Context {
   let [total, toldAt] = [0, 0];
   return {
     ...createContext(),
@@ -30,7 +30,7 @@ function contextTelling(tell: (aside: Aside) => void): Context {
 
 /** A worker of the dashboard. It ends when the dashboard lets go of it, or is gone. */
 export function serveQueries(): void {
-  const reply = (message: Reply): void => void process.send?.(message, () => undefined);
+  const reply = (message: WorkerReply): void => void process.send?.(message, () => undefined);
   process.on('message', async ({ id, name, input }: Question) => {
     try {
       const run = await queryNamed(name).load();

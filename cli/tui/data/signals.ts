@@ -5,7 +5,7 @@ import { Sources } from '../../../engines/usage/sources/find.ts';
 import { logFiles } from './logs.ts';
 
 /** Each changes when what it stands for has. */
-export type Signals = Record<Signal, string> & { isOff: boolean };
+export type Signals = Record<WatchedData, string> & { isOff: boolean };
 
 /** Listing the transcripts rests this many times as long as it took, which matters with tens of thousands. */
 const REST_FACTOR = 30;
@@ -48,4 +48,4 @@ export async function signals(context: Context, { path }: { path?: string[] }): 
   };
 }
 
-export type Signal = 'transcripts' | 'records' | 'setup';
+export type WatchedData = 'transcripts' | 'records' | 'setup';

@@ -2,7 +2,14 @@ import type { ChildProcess } from 'node:child_process';
 import { execa } from 'execa';
 import { selfCommand } from '../../../core/system/self.ts';
 import { INVOKED_AS } from '../../../engines/context.ts';
-import { type Answerer, type Aside, type QueryName, type Question, queryNamed, type Reply } from './queries.ts';
+import {
+  type Answerer,
+  type QueryName,
+  type Question,
+  queryNamed,
+  type WorkerProgress,
+  type WorkerReply,
+} from './queries.ts';
 
 /** One process answers the quick questions. A slow one gets its own, whose memory goes back when it has answered. */
 export class Workers implements Answerer, Disposable {
@@ -22,7 +29,12 @@ export class Workers implements Answerer, Disposable {
     }
   }
 
-  async ask(name: QueryName, input: unknown, tell: (aside: Aside) => void, signal?: AbortSignal): Promise<unknown> {
+  async ask(
+    name: QueryName,
+    input: unknown,
+    tell: (aside: WorkerProgress) => void,
+    signal?: AbortSignal,
+  ): Promise<unknown> {
     const { apart } = queryNamed(name);
     if (!apart && !this.shared?.connected) this.shared = this.start();
     const worker = apart ? this.start() : (this.shared as ChildProcess);
@@ -50,9 +62,9 @@ export class Workers implements Answerer, Disposable {
   }
 }
 
-function exchange(worker: ChildProcess, question: Question, tell: (aside: Aside) => void): Promise<unknown> {
+function exchange(worker: ChildProcess, question: Question, tell: (aside: WorkerProgress) => void): Promise<unknown> {
   const { promise, resolve, reject } = Promise.withResolvers();
-  const hear = (reply: Reply): void => {
+  const hear = (reply: WorkerReply): void => {
     if (reply.id !== question.id) return;
     if ('output' in reply) resolve(reply.output);
     else if ('error' in reply) reject(new Error(reply.error));

@@ -1,4 +1,4 @@
-import { cell, dim, type Line, span } from './line.ts';
+import { cell, dim, type ScreenLine, span } from './line.ts';
 
 const RISING = ' ▁▂▃▄▅▆▇█';
 /** Lines, since blocks on neighbouring rows would run together. */
@@ -13,7 +13,7 @@ function barOf(glyphs: string, value: number, most: number, cells: number): stri
 }
 
 /** One column for each value, as wide as there is room for. There must be no more values than `width`. */
-export function sparkline(values: readonly number[], width: number, height: number): Line[] {
+export function sparkline(values: readonly number[], width: number, height: number): ScreenLine[] {
   const most = Math.max(...values);
   const each = Math.min(WIDEST_COLUMN, Math.floor(width / values.length));
   const gap = each > 1 ? ' ' : '';
@@ -30,7 +30,7 @@ export interface Bar {
 }
 
 /** The first `height` bars, or one fewer and a count of the rest. */
-export function bars(all: readonly Bar[], width: number, height: number): Line[] {
+export function bars(all: readonly Bar[], width: number, height: number): ScreenLine[] {
   const shown = all.length > height ? all.slice(0, Math.max(1, height - 1)) : all;
   const most = Math.max(...shown.map(({ value }) => value));
   const figures = Math.max(...shown.map(({ figure }) => figure.length));

@@ -3,12 +3,12 @@ import { printable } from '../../views/text.ts';
 
 export type Tone = 'strong' | 'dim' | 'accent' | 'good' | 'warn' | 'bad' | 'chosen';
 
-export interface Span {
+export interface StyledText {
   text: string;
   tone?: Tone;
 }
 
-export type Line = Span[];
+export type ScreenLine = StyledText[];
 
 export interface Size {
   width: number;
@@ -21,14 +21,14 @@ const NARROW = /^[\x20-\x7e·…←↑→↓›─━╸│▁-█]*$/;
 /** Bounds the work on a cell with a tower of combining marks. */
 const MOST_UNITS_PER_CELL = 8;
 
-export const span = (text: string, tone?: Tone): Span => ({ text, tone });
-export const dim = (text: string): Span => span(text, 'dim');
-export const rule = (width: number): Line => [dim('─'.repeat(Math.max(0, width)))];
+export const span = (text: string, tone?: Tone): StyledText => ({ text, tone });
+export const dim = (text: string): StyledText => span(text, 'dim');
+export const rule = (width: number): ScreenLine => [dim('─'.repeat(Math.max(0, width)))];
 
 const oneLine = (text: string): string => printable(text).replace(/[\t\n\u2028\u2029]/g, ' ');
 const cellsOf = (text: string): number => (NARROW.test(text) ? text.length : stringWidth(text));
 
-export function widthOf(line: Line): number {
+export function widthOf(line: ScreenLine): number {
   return line.reduce((cells, { text }) => cells + cellsOf(oneLine(text)), 0);
 }
 
@@ -45,11 +45,11 @@ function startOf(text: string, width: number): string {
 }
 
 /** Exactly `width` cells with no control character. Every line passes through here on its way to the terminal. */
-export function fit(line: Line, width: number): Line {
+export function fit(line: ScreenLine, width: number): ScreenLine {
   const safe = line.map(({ text, tone }) => span(oneLine(text.slice(0, (width + 1) * MOST_UNITS_PER_CELL)), tone));
   const spare = width - widthOf(safe);
   if (spare >= 0) return spare === 0 ? safe : [...safe, span(' '.repeat(spare))];
-  const kept: Line = [];
+  const kept: ScreenLine = [];
   let room = width - 1;
   for (const { text, tone } of safe) {
     const start = startOf(text, Math.max(0, room));
@@ -60,14 +60,19 @@ export function fit(line: Line, width: number): Line {
   return kept;
 }
 
-export const cell = (text: string, width: number, tone?: Tone): Line => fit([span(text, tone)], width);
+export const cell = (text: string, width: number, tone?: Tone): ScreenLine => fit([span(text, tone)], width);
 
 /** `left` is cut where the two do not both fit. */
-export function apart(left: Line, right: Line, width: number): Line {
+export function apart(left: ScreenLine, right: ScreenLine, width: number): ScreenLine {
   return [...fit(left, Math.max(0, width - widthOf(right) - 1)), span(' '), ...right];
 }
 
-export function beside(left: readonly Line[], right: readonly Line[], width: number, gap = span('   ')): Line[] {
+export function beside(
+  left: readonly ScreenLine[],
+  right: readonly ScreenLine[],
+  width: number,
+  gap = span('   '),
+): ScreenLine[] {
   const half = halfOf(width);
   return Array.from({ length: Math.max(left.length, right.length) }, (_, at) => [
     ...fit(left[at] ?? [], half),
@@ -80,7 +85,7 @@ export function beside(left: readonly Line[], right: readonly Line[], width: num
 export const halfOf = (width: number): number => Math.floor((width - 3) / 2);
 
 /** Breaks at spaces, and inside a word that is wider than a line. `lead` starts the first line and indents the rest. */
-export function paragraph(text: string, width: number, tone?: Tone, lead: Line = []): Line[] {
+export function paragraph(text: string, width: number, tone?: Tone, lead: ScreenLine = []): ScreenLine[] {
   const indent = widthOf(lead);
   const room = Math.max(2, width - indent);
   const rows: string[] = [];

@@ -1,4 +1,4 @@
-import { dim, type Line } from './line.ts';
+import { dim, type ScreenLine } from './line.ts';
 
 const clamp = (value: number, most: number): number => Math.max(0, Math.min(most, value));
 
@@ -37,7 +37,7 @@ export class Scroll {
   }
 
   /** Lines that do not all fit end with one that says where the window is. */
-  lines(lines: readonly Line[], height: number, first?: number, last?: number): Line[] {
+  lines(lines: readonly ScreenLine[], height: number, first?: number, last?: number): ScreenLine[] {
     if (lines.length <= height) return this.window(lines, height);
     const shown = this.window(lines, height - 1, first, last);
     return [...shown, [dim(`${this.top + 1}-${this.top + shown.length} of ${lines.length} lines`)]];

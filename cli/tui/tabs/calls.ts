@@ -3,12 +3,12 @@ import { sizeText } from '../../../core/text/words.ts';
 import { dollars } from '../../views/figures.ts';
 import { shortPath } from '../../views/text.ts';
 import { clockOf, momentOf } from '../../views/time.ts';
-import type { Call } from '../data/calls.ts';
+import type { CallRow } from '../data/calls.ts';
 import type { Feed } from '../data/feed.ts';
-import { apart, cell, dim, type Line, paragraph, rule, type Size, span, type Tone } from '../draw/line.ts';
+import { apart, cell, dim, paragraph, rule, type ScreenLine, type Size, span, type Tone } from '../draw/line.ts';
 import { moved, Scroll, stepOf } from '../draw/scroll.ts';
-import { Comparison } from './comparison.ts';
-import { awaiting, type Hint, type Tab } from './tab.ts';
+import { ComparisonView } from './comparison.ts';
+import { type Hint, placeholderLines, type Tab } from './tab.ts';
 
 /** The list grows by this many when the cursor reaches its end. */
 const BATCH = 200;
@@ -26,18 +26,18 @@ export class CallsTab implements Tab {
   readonly title = 'Calls';
   private readonly feed: Feed;
   private readonly scroll = new Scroll();
-  private readonly comparison: Comparison;
-  private list: Call[] = [];
+  private readonly comparison: ComparisonView;
+  private list: CallRow[] = [];
   private limit = BATCH;
   private notable = false;
   /** Absent at the top, where the cursor follows the newest call. */
   private chosen: number | undefined;
   /** The call that has the whole screen. */
-  private opened: Call | undefined;
+  private opened: CallRow | undefined;
 
   constructor(feed: Feed) {
     this.feed = feed;
-    this.comparison = new Comparison(feed);
+    this.comparison = new ComparisonView(feed);
   }
 
   hints(): Hint[] {
@@ -69,12 +69,12 @@ export class CallsTab implements Tab {
     this.chosen = next === 0 ? undefined : list[next]?.id;
   }
 
-  draw({ width, height }: Size): Line[] {
+  draw({ width, height }: Size): ScreenLine[] {
     if (this.opened) return this.detail(this.opened, { width, height }, true);
     const answer = this.feed.read('calls', { limit: this.limit, notable: this.notable });
     // The shorter list stays while a longer one is read.
     if (answer.output) this.list = answer.output.list;
-    else if (answer.error || this.limit === BATCH) return awaiting(answer, 'Reading the trace', width);
+    else if (answer.error || this.limit === BATCH) return placeholderLines(answer, 'Reading the trace', width);
     const { list, at } = this;
     const call = list[at];
     if (!call) return paragraph(this.whyEmpty(answer.output?.isKept), width);
@@ -100,7 +100,7 @@ export class CallsTab implements Tab {
     return 'No calls yet. They appear here as your agent works, once a pack is installed.';
   }
 
-  private detail(call: Call, { width, height }: Size, isOpen: boolean): Line[] {
+  private detail(call: CallRow, { width, height }: Size, isOpen: boolean): ScreenLine[] {
     const facts = [momentOf(call.at), call.host, shortPath(call.project), `trace ${call.id}`];
     const subject = paragraph(`${call.tool ?? call.type} ${call.subject ?? ''}`, width, 'strong').slice(0, 2);
     const said = call.steps.filter(({ action }) => isOpen || action !== 'silent');
@@ -122,7 +122,11 @@ function sizesOf(steps: readonly Step[]): string {
   return added > 0 ? `+${sizeText(added)}` : size ? sizeText(size) : '';
 }
 
-function callLine({ at, tool, type, subject, steps, model, costUsd }: Call, isChosen: boolean, width: number): Line {
+function callLine(
+  { at, tool, type, subject, steps, model, costUsd }: CallRow,
+  isChosen: boolean,
+  width: number,
+): ScreenLine {
   const [, word = type === 'tool-call' ? 'let run' : 'passed', tone = 'dim'] =
     OUTCOMES.find(([action]) => steps.some((step) => step.action === action)) ?? [];
   const name = [
@@ -134,7 +138,7 @@ function callLine({ at, tool, type, subject, steps, model, costUsd }: Call, isCh
   return apart(left, [...cell(word, 9, tone), span(figure.padStart(16))], width);
 }
 
-function stepLines({ pack, feature, action, reason, omitted = [] }: Step, width: number): Line[] {
+function stepLines({ pack, feature, action, reason, omitted = [] }: Step, width: number): ScreenLine[] {
   const tone = OUTCOMES.find(([known]) => known === action)?.[2] ?? 'dim';
   const left = omitted.filter(({ id }) => !reason.includes(id)).map(({ id, reason: why }) => `${id} (${why})`);
   const text = [reason, left.length > 0 && `left out ${left.join(', ')}`].filter(Boolean).join('; ');

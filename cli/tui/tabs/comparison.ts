@@ -1,10 +1,10 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
 import { sizeText } from '../../../core/text/words.ts';
-import type { Call, Side, Sides } from '../data/calls.ts';
+import type { CallRow, Side, Sides } from '../data/calls.ts';
 import type { Feed } from '../data/feed.ts';
-import { beside, dim, halfOf, type Line, paragraph, type Size, span } from '../draw/line.ts';
+import { beside, dim, halfOf, paragraph, type ScreenLine, type Size, span } from '../draw/line.ts';
 import { Scroll } from '../draw/scroll.ts';
-import { awaiting } from './tab.ts';
+import { placeholderLines } from './tab.ts';
 
 const PAN_CELLS = 16;
 const VIEWS = [['original', 'given'], ['original'], ['given']] as const;
@@ -14,7 +14,7 @@ const LOOKS = {
 } as const;
 
 /** The original beside what the model got. A line that only one side has is marked. */
-export class Comparison {
+export class ComparisonView {
   private readonly feed: Feed;
   private scroll = new Scroll();
   private id: number | undefined;
@@ -32,15 +32,15 @@ export class Comparison {
   }
 
   /** So that the next call is there with the key, and the pane does not blink. */
-  readAhead({ id, at }: Call): void {
+  readAhead({ id, at }: CallRow): void {
     this.feed.read('sides', { id, at });
   }
 
-  draw(call: Call, { width, height }: Size): Line[] {
+  draw(call: CallRow, { width, height }: Size): ScreenLine[] {
     if (call.id !== this.id) [this.id, this.scroll, this.pan] = [call.id, new Scroll(), 0];
     const answer = this.feed.read('sides', { id: call.id, at: call.at });
     const sides = answer.output;
-    if (!sides) return answer.error ? awaiting(answer, '', width) : [];
+    if (!sides) return answer.error ? placeholderLines(answer, '', width) : [];
     if (!sides.original && !sides.given) return paragraph(whyAbsent(call), width, 'dim');
 
     const names = VIEWS[this.view] ?? VIEWS[0];
@@ -53,7 +53,7 @@ export class Comparison {
     return right ? beside(left, right, width, dim(' │ ')) : left;
   }
 
-  private column(call: Call, sides: Sides, name: keyof Sides, rows: readonly number[], width: number): Line[] {
+  private column(call: CallRow, sides: Sides, name: keyof Sides, rows: readonly number[], width: number): ScreenLine[] {
     const { title, mark, tone } = LOOKS[name];
     const side = sides[name];
     if (!side)
@@ -69,7 +69,7 @@ export class Comparison {
     const digits = String(lines.length).length;
     // A shorter side stops at its end, where its notice is, while the other scrolls on.
     const back = Math.max(0, (rows.at(-1) ?? 0) + 1 - Math.max(rowsIn(side), rows.length));
-    const body = rows.map((row): Line => {
+    const body = rows.map((row): ScreenLine => {
       const at = row - back;
       const line = lines[at];
       if (!line) return at < rowsIn(side) ? [span(restOf(call, totalLines - lines.length), 'warn')] : [];
@@ -84,11 +84,11 @@ function rowsIn(side: Side | undefined): number {
   return side ? Math.min(side.totalLines, side.lines.length + 1) : 0;
 }
 
-function restOf({ archiveId }: Call, lines: number): string {
+function restOf({ archiveId }: CallRow, lines: number): string {
   return `${grouped(lines)} more${archiveId ? `: expand ${archiveId}` : ' lines'}`;
 }
 
-function whyAbsent({ archiveId, type, steps }: Call): string {
+function whyAbsent({ archiveId, type, steps }: CallRow): string {
   const keep = 'With trace.keep = "inputs", it would be.';
   if (archiveId) return `Its text has expired from the archive, where it was ${archiveId}.`;
   if (steps.some(({ action }) => action === 'inject' || action === 'refuse'))

@@ -2,9 +2,9 @@ import type { Finding } from '../../../engines/health/doctor/finding.ts';
 import { clockOf } from '../../views/time.ts';
 import type { Feed } from '../data/feed.ts';
 import type { ScopeOptions } from '../data/overview.ts';
-import { dim, type Line, paragraph, type Size, span, type Tone } from '../draw/line.ts';
+import { dim, paragraph, type ScreenLine, type Size, span, type Tone } from '../draw/line.ts';
 import { Scroll } from '../draw/scroll.ts';
-import { awaiting, type Hint, type Tab } from './tab.ts';
+import { type Hint, placeholderLines, type Tab } from './tab.ts';
 
 const MARKS: Record<Finding['verdict'], [mark: string, tone: Tone]> = {
   pass: ['ok', 'good'],
@@ -35,25 +35,26 @@ export class DoctorTab implements Tab {
     this.scroll.press(key);
   }
 
-  draw({ width, height }: Size): Line[] {
+  draw({ width, height }: Size): ScreenLine[] {
     const health = this.feed.read('health', null);
     const audit = this.feed.read('audit', this.scope);
-    const indented = (text: string): Line[] =>
+    const indented = (text: string): ScreenLine[] =>
       paragraph(text.trimStart(), width, undefined, [span(/^ */.exec(text)?.[0] ?? '')]);
     return this.scroll.lines(
       [
         [span('Installation', 'strong'), dim(health.at ? `  checked at ${clockOf(health.at)}` : '')],
-        ...(health.output?.flatMap((finding) => findingLines(finding, width)) ?? awaiting(health, 'Checking', width)),
+        ...(health.output?.flatMap((finding) => findingLines(finding, width)) ??
+          placeholderLines(health, 'Checking', width)),
         [],
         [span('The starting prompt', 'strong')],
-        ...(audit.output?.flatMap(indented) ?? awaiting(audit, 'Reading transcripts', width)),
+        ...(audit.output?.flatMap(indented) ?? placeholderLines(audit, 'Reading transcripts', width)),
       ],
       height,
     );
   }
 }
 
-function findingLines({ area, verdict, message, fix, step }: Finding, width: number): Line[] {
+function findingLines({ area, verdict, message, fix, step }: Finding, width: number): ScreenLine[] {
   const [mark, tone] = MARKS[verdict];
   const indent = ' '.repeat(13);
   return [

@@ -1,9 +1,9 @@
 import { momentOf } from '../../views/time.ts';
 import type { Feed } from '../data/feed.ts';
 import type { LogEntry } from '../data/logs.ts';
-import { cell, dim, type Line, paragraph, type Size, type Tone } from '../draw/line.ts';
+import { cell, dim, paragraph, type ScreenLine, type Size, type Tone } from '../draw/line.ts';
 import { Scroll } from '../draw/scroll.ts';
-import { awaiting, type Hint, type Tab } from './tab.ts';
+import { type Hint, placeholderLines, type Tab } from './tab.ts';
 
 const TONES: Record<LogEntry['level'], Tone> = { info: 'dim', warn: 'warn', error: 'bad' };
 
@@ -11,7 +11,7 @@ export class LogsTab implements Tab {
   readonly title = 'Logs';
   private readonly feed: Feed;
   private readonly scroll = new Scroll();
-  private readonly wrapped = new WeakMap<LogEntry, { width: number; lines: Line[] }>();
+  private readonly wrapped = new WeakMap<LogEntry, { width: number; lines: ScreenLine[] }>();
   private faultsOnly = false;
   private isFollowing = true;
 
@@ -33,19 +33,19 @@ export class LogsTab implements Tab {
     this.isFollowing = key === 'f' || this.scroll.isAtEnd;
   }
 
-  draw({ width, height }: Size): Line[] {
+  draw({ width, height }: Size): ScreenLine[] {
     const answer = this.feed.read('logs', null);
     const lines = [...(answer.output ?? []), ...this.feed.notes]
       .filter(({ level }) => !this.faultsOnly || level !== 'info')
       .sort((a, b) => a.at - b.at)
       .flatMap((entry) => this.linesOf(entry, width));
-    if (!answer.output) lines.push(...awaiting(answer, 'Reading the logs', width));
+    if (!answer.output) lines.push(...placeholderLines(answer, 'Reading the logs', width));
     if (lines.length > 0) return this.scroll.lines(lines, height, this.isFollowing ? lines.length - 1 : undefined);
     const what = "Faults, what packs do when a session starts, what is fetched back and the packs' own logs";
     return paragraph(this.faultsOnly ? 'No faults.' : `Nothing is logged yet. ${what} appear here.`, width);
   }
 
-  private linesOf(entry: LogEntry, width: number): Line[] {
+  private linesOf(entry: LogEntry, width: number): ScreenLine[] {
     const known = this.wrapped.get(entry);
     if (known?.width === width) return known.lines;
     const { at, level, source, text } = entry;

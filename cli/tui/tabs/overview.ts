@@ -3,7 +3,7 @@ import { contextOf } from '../../../core/prices/usage.ts';
 import { DAY_MS } from '../../../core/time.ts';
 import { dollars, percent, range, roughCost, tokens } from '../../views/figures.ts';
 import { shortPath } from '../../views/text.ts';
-import type { Answer, Feed } from '../data/feed.ts';
+import type { Feed, QueryState } from '../data/feed.ts';
 import type { ScopeOptions, Spend } from '../data/overview.ts';
 import type { OutputOf } from '../data/queries.ts';
 import { bars, sparkline } from '../draw/charts.ts';
@@ -13,17 +13,17 @@ import {
   cell,
   dim,
   halfOf,
-  type Line,
   paragraph,
+  type ScreenLine,
   type Size,
   span,
   type Tone,
   widthOf,
 } from '../draw/line.ts';
 import { Scroll } from '../draw/scroll.ts';
-import { awaiting, type Hint, type Tab } from './tab.ts';
+import { type Hint, placeholderLines, type Tab } from './tab.ts';
 
-type Estimates = Answer<OutputOf<'estimates'>>;
+type Estimates = QueryState<OutputOf<'estimates'>>;
 
 const PERIODS = [
   { name: 'all time', since: undefined },
@@ -65,12 +65,12 @@ export class OverviewTab implements Tab {
     this.scroll.press(key);
   }
 
-  draw({ width, height }: Size): Line[] {
+  draw({ width, height }: Size): ScreenLine[] {
     const { name, options } = this.periods[this.period] as (typeof this.periods)[number];
     const answer = this.feed.read('spend', options);
     const estimates = this.feed.read('estimates', options);
     const spend = answer.output;
-    if (!spend) return awaiting(answer, `Reading transcripts, ${name}`, width);
+    if (!spend) return placeholderLines(answer, `Reading transcripts, ${name}`, width);
     if (spend.nothingFound.length > 0) return spend.nothingFound.flatMap((line) => paragraph(line, width));
 
     const isWide = width >= SIDE_BY_SIDE_FROM;
@@ -92,7 +92,7 @@ export class OverviewTab implements Tab {
 
 type Figure = [label: string, value: string, note: string, tone?: Tone];
 
-function replayedLines({ output, error }: Answer<OutputOf<'replayed'>>, width: number): Line[] {
+function replayedLines({ output, error }: QueryState<OutputOf<'replayed'>>, width: number): ScreenLine[] {
   const label = [span(output?.isOnTop ? 'Could still save  ' : 'Could save  ', 'strong')];
   if (!output) return paragraph(output === null || error ? 'unmeasured' : 'replaying', width, 'dim', label);
   const { costShare, interval } = output.net;
@@ -118,7 +118,13 @@ function savingFigure({ output, error }: Estimates): Figure {
   ];
 }
 
-function headline({ stats, cost }: Spend, estimates: Estimates, period: string, width: number, across: number): Line[] {
+function headline(
+  { stats, cost }: Spend,
+  estimates: Estimates,
+  period: string,
+  width: number,
+  across: number,
+): ScreenLine[] {
   const { totals, cacheHitRate } = stats;
   const figures: Figure[] = [
     ['Spend', cost, period],
@@ -137,7 +143,7 @@ function headline({ stats, cost }: Spend, estimates: Estimates, period: string, 
 }
 
 /** Dollars where there are any, else tokens. Days share a column when there are more than fit. */
-function daysChart({ stats, days }: Spend, width: number, height: number): Line[] {
+function daysChart({ stats, days }: Spend, width: number, height: number): ScreenLine[] {
   const isPriced = stats.totals.costUsd > 0;
   const indexOf = (day: string): number => Math.round((Date.parse(day) - Date.parse(days.from)) / DAY_MS);
   const count = indexOf(days.to) + 1;
@@ -155,14 +161,14 @@ function daysChart({ stats, days }: Spend, width: number, height: number): Line[
   return [[span(title, 'strong'), dim(`  peak ${peak}`)], ...chart, axis];
 }
 
-function groupChart({ rowsBy }: Spend, group: (typeof GROUPS)[number], width: number, height: number): Line[] {
+function groupChart({ rowsBy }: Spend, group: (typeof GROUPS)[number], width: number, height: number): ScreenLine[] {
   const labelOf = (key: string): string =>
     group === 'project' ? shortPath(key).split(/[/\\]/).slice(-2).join('/') : key;
   const rows = rowsBy[group].map((row) => ({ label: labelOf(row.key), value: row.costUsd ?? 0, figure: row.cost }));
   return [[span(`Spend by ${group}`, 'strong')], ...bars(rows, width, height)];
 }
 
-function whereChart(estimates: Estimates, width: number, height: number): Line[] {
+function whereChart(estimates: Estimates, width: number, height: number): ScreenLine[] {
   const rows = estimates.output?.where
     .filter(({ tokenTurns }) => tokenTurns > 0)
     .sort((a, b) => b.tokenTurns - a.tokenTurns)
@@ -176,11 +182,11 @@ function whereChart(estimates: Estimates, width: number, height: number): Line[]
     ? rows.length > 0
       ? bars(rows, width, height)
       : none
-    : awaiting(estimates, 'Reading every line', width);
+    : placeholderLines(estimates, 'Reading every line', width);
   return [[span('Where input goes', 'strong'), dim('  estimated')], ...body];
 }
 
-function packLines({ output }: Estimates, width: number): Line[] {
+function packLines({ output }: Estimates, width: number): ScreenLine[] {
   const parts = (output?.packs ?? [])
     .filter(({ features }) => features.length > 0)
     .map(({ name, estimated }) =>
@@ -191,7 +197,7 @@ function packLines({ output }: Estimates, width: number): Line[] {
   return parts.length > 0 ? paragraph(parts.join(', '), width, undefined, [span('Saved so far  ', 'strong')]) : [];
 }
 
-function footnote({ stats: { totals, apiEquivalent }, skippedFiles }: Spend, width: number): Line[] {
+function footnote({ stats: { totals, apiEquivalent }, skippedFiles }: Spend, width: number): ScreenLine[] {
   const { input, cacheWrite, output, unpricedRequests, hostPricedRequests } = totals;
   const notes = [
     `Input ${tokens(input)}, cache writes ${tokens(cacheWrite)}, output ${tokens(output)}.`,

@@ -6,9 +6,9 @@ import { hosts } from '../../../hosts/registry.ts';
 import { shortPath } from '../../views/text.ts';
 import type { Feed } from '../data/feed.ts';
 import type { Switch } from '../data/switches.ts';
-import { cell, dim, type Line, paragraph, rule, type Size, span, type Tone } from '../draw/line.ts';
+import { cell, dim, paragraph, rule, type ScreenLine, type Size, span, type Tone } from '../draw/line.ts';
 import { moved, Scroll, stepOf } from '../draw/scroll.ts';
-import { awaiting, type Hint, type Tab } from './tab.ts';
+import { type Hint, placeholderLines, type Tab } from './tab.ts';
 
 const TONES: Record<Verdict['state'], Tone> = {
   working: 'good',
@@ -57,13 +57,13 @@ export class PacksTab implements Tab {
     if (feature && (key === 'space' || key === 'enter')) this.changes = this.changes.then(() => this.flip(feature));
   }
 
-  draw({ width, height }: Size): Line[] {
+  draw({ width, height }: Size): ScreenLine[] {
     const switches = this.feed.read('switches', null);
     const status = this.feed.read('status', null);
     const all = switches.output ?? [];
     const names = new Set([...all.map(({ pack }) => pack), ...(status.output ?? []).map(({ name }) => name)]);
     const fault = [switches, status].find(({ error }) => error);
-    if (names.size === 0) return awaiting(fault ?? switches, 'Reading the settings', width);
+    if (names.size === 0) return placeholderLines(fault ?? switches, 'Reading the settings', width);
     const statusOf = (pack: string): PackStatus | undefined => status.output?.find(({ name }) => name === pack);
     this.items = [...names].flatMap((pack) => [
       { pack },
@@ -71,7 +71,7 @@ export class PacksTab implements Tab {
     ]);
 
     const { at } = this;
-    const blocks = this.items.map(({ pack, feature }, index): Line[] => {
+    const blocks = this.items.map(({ pack, feature }, index): ScreenLine[] => {
       const mark = index === at ? span('› ', 'chosen') : span('  ');
       if (feature) return [[mark, ...featureLine(feature, index === at, statusOf(pack)?.state === 'not-installed')]];
       const [title = [], ...rest] = packLines(pack, statusOf(pack), status.error, width - 2);
@@ -85,7 +85,7 @@ export class PacksTab implements Tab {
     const room = height - DETAIL_ROWS - 1 - summary.length;
     const list = this.scroll.lines(lines, room, first, first + (blocks[at]?.length ?? 1) - 1);
     const item = this.items[at] as Item;
-    const detail = fault ? awaiting(fault, '', width) : this.detail(item, statusOf(item.pack), width);
+    const detail = fault ? placeholderLines(fault, '', width) : this.detail(item, statusOf(item.pack), width);
     return [...summary, ...Array.from({ length: room }, (_, row) => list[row] ?? []), rule(width), ...detail];
   }
 
@@ -93,7 +93,7 @@ export class PacksTab implements Tab {
     return Math.max(0, this.items.map(idOf).indexOf(this.chosen));
   }
 
-  private detail({ pack, feature }: Item, status: PackStatus | undefined, width: number): Line[] {
+  private detail({ pack, feature }: Item, status: PackStatus | undefined, width: number): ScreenLine[] {
     if (this.outcome) return paragraph(this.outcome.text, width, this.outcome.tone);
     if (!feature) return status?.proof ? paragraph(`Proof: ${sentence(status.proof.summary)}`, width, 'dim') : [];
     const from = feature.from === 'default' ? 'This is the default.' : `Set in ${shortPath(feature.from)}.`;
@@ -110,20 +110,25 @@ export class PacksTab implements Tab {
   }
 }
 
-function summaryLine(packs: readonly PackStatus[]): Line {
+function summaryLine(packs: readonly PackStatus[]): ScreenLine {
   const installed = packs.filter(({ state }) => state !== 'not-installed');
   if (installed.length === 0) return [dim(packs.length > 0 ? 'No pack is installed.' : '')];
   return installed.flatMap(({ name, state }) => [span(`${name} `, 'strong'), span(`${state}   `, TONES[state])]);
 }
 
-function featureLine({ pack, key, entry, isOn, description }: Switch, isChosen: boolean, isIdle: boolean): Line {
+function featureLine({ pack, key, entry, isOn, description }: Switch, isChosen: boolean, isIdle: boolean): ScreenLine {
   const name = [key.replace(`${pack}.`, '').replace(/\.enabled$/, ''), entry].filter(Boolean).join(' ');
   const tone = isChosen ? 'chosen' : isIdle ? 'dim' : undefined;
   const state = span(isOn ? '  [on]  ' : '  [off] ', isOn && !isIdle ? 'good' : 'dim');
   return [state, ...cell(name, 20, tone), dim(` ${description}`)];
 }
 
-function packLines(name: string, status: PackStatus | undefined, error: string | undefined, width: number): Line[] {
+function packLines(
+  name: string,
+  status: PackStatus | undefined,
+  error: string | undefined,
+  width: number,
+): ScreenLine[] {
   const title = span(`${name}${status?.version ? ` ${status.version}` : ''}  `, 'strong');
   if (!status) return [[title, dim(error ? 'inconclusive' : 'checking ...')]];
   const lead = [title, span(status.state, TONES[status.state])];

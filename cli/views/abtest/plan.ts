@@ -1,6 +1,6 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { TYPICAL } from '../../../engines/abtest/plan/estimate.ts';
-import type { Plan } from '../../../engines/abtest/plan/plan.ts';
+import type { BenchPlan } from '../../../engines/abtest/plan/plan.ts';
 import { scheduleOf } from '../../../engines/abtest/plan/schedule.ts';
 import { chargedIn, isScored, pendingIn, resultsFile } from '../../../engines/abtest/results.ts';
 import { mean } from '../../../engines/abtest/score/intervals.ts';
@@ -13,7 +13,7 @@ import { paint, printable, shortPath, wrap } from '../text.ts';
 /** With fewer runs made, the guess is the better guide. */
 const ENOUGH_RUNS = 4;
 
-function likelyCost({ results, typicalRunUsd, file }: Plan): { usd: Interval; basis: string } | undefined {
+function likelyCost({ results, typicalRunUsd, file }: BenchPlan): { usd: Interval; basis: string } | undefined {
   const left = pendingIn(results).size;
   const costs = results.runs.filter(isScored).map(({ costUsd }) => costUsd);
   const over = (perRun: Interval): Interval => perRun.map((usd) => Math.min(usd, file.max_run_usd) * left) as Interval;
@@ -26,7 +26,7 @@ function likelyCost({ results, typicalRunUsd, file }: Plan): { usd: Interval; ba
   );
 }
 
-function disclosuresOf({ file, headless, key, account, results }: Plan): string[] {
+function disclosuresOf({ file, headless, key, account, results }: BenchPlan): string[] {
   return [
     `Without asking, the agent may ${headless.permits}.`,
     'Each run has a throwaway copy of the repository, with its own home directory, host config and data dir. Hooks and MCP servers that the repository configures may run.',
@@ -36,7 +36,7 @@ function disclosuresOf({ file, headless, key, account, results }: Plan): string[
   ];
 }
 
-function cautionsOf(plan: Plan): string[] {
+function cautionsOf(plan: BenchPlan): string[] {
   const { file, results, capUsd, restart } = plan;
   const needed = (likelyCost(plan)?.usd[1] ?? 0) + chargedIn(results) + file.max_run_usd;
   return [
@@ -48,7 +48,7 @@ function cautionsOf(plan: Plan): string[] {
   ].filter((caution) => caution !== false);
 }
 
-export function planLines(plan: Plan): string[] {
+export function planLines(plan: BenchPlan): string[] {
   const { file, results, capUsd } = plan;
   const likely = likelyCost(plan);
   const shape = [counted(file.tasks.length, 'task'), counted(file.arms.length, 'arm'), counted(file.repeats, 'repeat')];
@@ -85,7 +85,7 @@ export function planLines(plan: Plan): string[] {
   ];
 }
 
-export function planJson(plan: Plan): object {
+export function planJson(plan: BenchPlan): object {
   const { file, results, capUsd, obstacles } = plan;
   return {
     ...{ host: file.host, model: file.model, gateway: results.gateway, arms: file.arms, capUsd },

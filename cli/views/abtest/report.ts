@@ -1,15 +1,15 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { sentence } from '../../../core/text/words.ts';
-import { chargedIn, isScored, pendingIn, type Results, type Run } from '../../../engines/abtest/results.ts';
+import { type BenchRun, chargedIn, isScored, pendingIn, type Results } from '../../../engines/abtest/results.ts';
 import type { Figure } from '../../../engines/abtest/score/figures.ts';
-import type { ArmReport, Comparison, Report } from '../../../engines/abtest/score/report.ts';
+import type { ArmComparison, ArmReport, BenchReport } from '../../../engines/abtest/score/report.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import { dollars, percent } from '../figures.ts';
 import { table } from '../table.ts';
 import { paint, printable, wrap } from '../text.ts';
 
 const COLOURS = { keep: 'green', drop: 'red', 'cannot tell': 'yellow' } as const;
-const NOT_SCORED: Partial<Record<Run['outcome'], string>> = {
+const NOT_SCORED: Partial<Record<BenchRun['outcome'], string>> = {
   inert: 'the packs did not run',
   error: 'ended by an error',
   aborted: 'aborted',
@@ -40,7 +40,16 @@ function armRows(arm: ArmReport): string[][] {
   ];
 }
 
-function comparisonLines({ arm, baseline, verdict, reason, change, confidence, pairs, tasks }: Comparison): string[] {
+function comparisonLines({
+  arm,
+  baseline,
+  verdict,
+  reason,
+  change,
+  confidence,
+  pairs,
+  tasks,
+}: ArmComparison): string[] {
   const row = (label: string, figure: Figure, format: Format): string[] => [
     `  ${label}`,
     valueText(figure, format),
@@ -65,20 +74,20 @@ function comparisonLines({ arm, baseline, verdict, reason, change, confidence, p
   ];
 }
 
-function remarks({ runs }: Report): string[] {
-  const remarkOn = (run: Run): string | undefined => {
+function remarks({ runs }: BenchReport): string[] {
+  const remarkOn = (run: BenchRun): string | undefined => {
     if (isScored(run)) return run.limit && `stopped at the ${run.limit} limit, and scored by the check`;
     return `not scored, ${NOT_SCORED[run.outcome]}`;
   };
   const groups = Map.groupBy(runs.filter(remarkOn), (run) => `${run.arm} ${remarkOn(run)}`);
   return [...groups.values()].flatMap((group) => {
-    const last = group.at(-1) as Run;
+    const last = group.at(-1) as BenchRun;
     const why = !isScored(last) && last.detail ? ` (${last.detail})` : '';
     return wrap(`${counted(group.length, 'run')} of ${last.arm}: ${remarkOn(last)}${why}.`, '- ');
   });
 }
 
-export function reportLines(report: Report): string[] {
+export function reportLines(report: BenchReport): string[] {
   const { gateway, spentUsd, chargedUsd, runs } = report;
   const versions = [...new Set(runs.flatMap((run) => run.versions ?? []))];
   const unknown = chargedUsd - spentUsd;
@@ -105,7 +114,7 @@ export function reportLines(report: Report): string[] {
   ];
 }
 
-export function runLine(run: Run, results: Results): string {
+export function runLine(run: BenchRun, results: Results): string {
   const outcome = NOT_SCORED[run.outcome] ?? run.outcome;
   const tally = `${dollars(chargedIn(results))} used, ${pendingIn(results).size} to go`;
   return printable(`${run.task}, ${run.arm} #${run.repeat}: ${outcome}, ${money(run.costUsd)} (${tally})`);

@@ -1,5 +1,5 @@
 import { getNodeValue, type Node } from 'jsonc-parser';
-import { covers, type Doc, type Edit, type Format, inUse, type Scaffold } from '../edit.ts';
+import { covers, type Doc, type Edit, type FileFormat, inUse, type Scaffold } from '../edit.ts';
 import { addMember, removeMember, replaceText, replaceValue, textOf } from './splice.ts';
 import { childOf, expect, itemsOf, nodeAt, treeOf } from './tree.ts';
 
@@ -38,7 +38,7 @@ function insert(doc: Doc, root: Node, edit: Edit): { text: string; scaffold: Sca
   return { text: addMember(doc.text, container, nested, path[depth]), scaffold };
 }
 
-export function jsonFormat(lenient: boolean): Format {
+export function jsonFormat(lenient: boolean): FileFormat {
   const tree = (doc: Doc): Node => treeOf(doc, lenient);
   /** Empty groups kept the positions of later ones, and have no use once those are gone. */
   const withoutEmptyEnd = (doc: Doc, edit: Edit): string => {

@@ -1,8 +1,8 @@
 import { ParseError } from 'toml-eslint-parser';
 import { isTable } from '../../text/table.ts';
-import { covers, type Doc, type Edit, type Format, inUse, problemAt, valueIn } from '../edit.ts';
+import { covers, type Doc, type Edit, type FileFormat, inUse, problemAt, valueIn } from '../edit.ts';
 import { eolOf, splice } from '../text.ts';
-import { isAt, type Outline, outlineOf, partsOf } from './outline.ts';
+import { isAt, outlineOf, partsOf, type TomlOutline } from './outline.ts';
 import { parseToml } from './parse.ts';
 import { insert, removePart, tableLines, valueText } from './splice.ts';
 
@@ -13,7 +13,7 @@ function valueAt(doc: Doc, path: readonly string[]): unknown {
 }
 
 /** The parser that gives places is stricter than the one that gives values. */
-function checkedOutline(doc: Doc): Outline {
+function checkedOutline(doc: Doc): TomlOutline {
   try {
     return outlineOf(doc.text);
   } catch (error) {
@@ -22,12 +22,12 @@ function checkedOutline(doc: Doc): Outline {
   }
 }
 
-function offsetOf(outline: Outline, path: readonly string[]): number {
+function offsetOf(outline: TomlOutline, path: readonly string[]): number {
   const entry = outline.entries.find((candidate) => isAt(candidate.path, path));
   return (entry ?? partsOf(outline, path)[0])?.node.range[0] ?? 0;
 }
 
-function assertTablesAbove(doc: Doc, outline: Outline, path: readonly string[]): void {
+function assertTablesAbove(doc: Doc, outline: TomlOutline, path: readonly string[]): void {
   for (let depth = 1; depth < path.length; depth++) {
     const outer = path.slice(0, depth);
     const value = valueAt(doc, outer);
@@ -37,7 +37,10 @@ function assertTablesAbove(doc: Doc, outline: Outline, path: readonly string[]):
 }
 
 /** The stretch of text that is the value at `path`, if it is in one piece: a key's value, or tables in a row. */
-function spanOf(outline: Outline, path: readonly string[]): { range: [number, number]; isValue: boolean } | undefined {
+function spanOf(
+  outline: TomlOutline,
+  path: readonly string[],
+): { range: [number, number]; isValue: boolean } | undefined {
   const parts = partsOf(outline, path);
   const [first, last] = [parts[0], parts.at(-1)];
   if (!first || !last) return undefined;
@@ -51,7 +54,7 @@ function spanOf(outline: Outline, path: readonly string[]): { range: [number, nu
     : undefined;
 }
 
-function replace(doc: Doc, outline: Outline, { path, value }: Edit): { text: string; previous: string } {
+function replace(doc: Doc, outline: TomlOutline, { path, value }: Edit): { text: string; previous: string } {
   const span = spanOf(outline, path);
   const table = isTable(value) ? tableLines(path, value).join(eolOf(doc.text)) : undefined;
   const replacement = span?.isValue ? valueText(value) : table;
@@ -78,7 +81,7 @@ function restore(text: string, path: readonly string[], previous: string): strin
 }
 
 /** Only `set` is needed: hosts keep their lists in JSON. */
-export const tomlFormat: Format = {
+export const tomlFormat: FileFormat = {
   blank: '',
   parse: (doc) => valueAt(doc, []),
   holds: (doc, edit) => covers(valueAt(doc, edit.path), edit.value),

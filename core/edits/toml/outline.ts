@@ -4,7 +4,7 @@ import { type AST, parseTOML } from 'toml-eslint-parser';
 
 export type Path = readonly (string | number)[];
 
-export interface Entry {
+export interface TomlEntry {
   /** From the top of the file. */
   path: Path;
   node: AST.TOMLKeyValue;
@@ -15,17 +15,17 @@ export interface Entry {
 export interface Table {
   path: Path;
   node: AST.TOMLTopLevelTable | AST.TOMLTable | AST.TOMLInlineTable;
-  entries: Entry[];
+  entries: TomlEntry[];
 }
 
-export interface Outline {
+export interface TomlOutline {
   /** In the order of the file, with the top level first. */
   tables: Table[];
-  entries: Entry[];
+  entries: TomlEntry[];
 }
 
-export function outlineOf(text: string): Outline {
-  const outline: Outline = { tables: [], entries: [] };
+export function outlineOf(text: string): TomlOutline {
+  const outline: TomlOutline = { tables: [], entries: [] };
   const visit = (node: Table['node'], path: Path): void => {
     const table: Table = { path, node, entries: [] };
     outline.tables.push(table);
@@ -54,7 +54,7 @@ export function isAt(path: Path, other: Path): boolean {
 }
 
 /** All that defines the value at `path`: tables with headers of their own, and keys in the tables around it. */
-export function partsOf({ tables, entries }: Outline, path: Path): (Table | Entry)[] {
+export function partsOf({ tables, entries }: TomlOutline, path: Path): (Table | TomlEntry)[] {
   return [
     ...tables.filter((table) => table.node.type === 'TOMLTable' && isWithin(table.path, path)),
     ...entries.filter((entry) => isWithin(entry.path, path) && !isWithin(entry.table.path, path)),

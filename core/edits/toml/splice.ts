@@ -1,7 +1,7 @@
 import { isTable } from '../../text/table.ts';
 import type { Scaffold } from '../edit.ts';
 import { addLines, lastLineEnd, lineEnd, removeLines, splice } from '../text.ts';
-import { type Entry, isAt, isWithin, type Outline, type Path, type Table } from './outline.ts';
+import { isAt, isWithin, type Path, type Table, type TomlEntry, type TomlOutline } from './outline.ts';
 
 /** Adds and removes keys and tables. `removePart` is the exact inverse of `insert`. */
 
@@ -31,7 +31,7 @@ export function tableLines(path: Path, table: Record<string, unknown>): string[]
 /** Adds a value that is not there yet. A key of the top level goes before the first table. */
 export function insert(
   text: string,
-  { tables, entries }: Outline,
+  { tables, entries }: TomlOutline,
   path: string[],
   value: unknown,
 ): { text: string; scaffold: Scaffold[] } {
@@ -62,7 +62,7 @@ function addKey(text: string, { node, entries }: Table, key: Path, value: unknow
   return addLines(text, after === undefined ? undefined : lineEnd(text, after), [pair]);
 }
 
-export function removePart(text: string, part: Table | Entry): string {
+export function removePart(text: string, part: Table | TomlEntry): string {
   const [start, end] = part.node.range;
   if (!('table' in part)) return removeLines(text, start, end, TABLE_BREAKS);
   if (part.table.node.type !== 'TOMLInlineTable') return removeLines(text, start, end);

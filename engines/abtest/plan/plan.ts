@@ -15,8 +15,8 @@ import type { Interval } from '../../statistics.ts';
 import { type Results, readResults } from '../results.ts';
 import { baseUrlFor } from './base-url.ts';
 import { typicalRunUsd } from './estimate.ts';
-import { type Source, sourceOf } from './source.ts';
-import { readTaskFile, type Task, type TaskFile } from './task-file.ts';
+import { sourceOf, type TaskSource } from './source.ts';
+import { type BenchTask, readTaskFile, type TaskFile } from './task-file.ts';
 
 export const TASK_FILE = 'bench.toml';
 
@@ -28,7 +28,7 @@ export interface Request {
 }
 
 /** All that is known before anything runs. Making it changes nothing. */
-export interface Plan {
+export interface BenchPlan {
   path: string;
   file: TaskFile;
   /** The folder of the results. */
@@ -36,7 +36,7 @@ export interface Plan {
   /** The results so far, which are empty at a new start. */
   results: Results;
   restart: boolean;
-  sources: ReadonlyMap<Task, Source>;
+  sources: ReadonlyMap<BenchTask, TaskSource>;
   headless: Headless;
   account: Account;
   program: string | undefined;
@@ -57,7 +57,7 @@ export function locate({ home }: Context, request: Request): { path: string; out
   return { path, out: resolve(request.out ?? home.folder('data', 'bench', digestOf(path).sha256.slice(0, 12))) };
 }
 
-export async function planBench(context: Context, request: Request): Promise<Plan> {
+export async function planBench(context: Context, request: Request): Promise<BenchPlan> {
   const { env, command } = context;
   const { path, out } = locate(context, request);
   const file = await readTaskFile(path, command('bench --init DIR'));
@@ -80,7 +80,7 @@ export async function planBench(context: Context, request: Request): Promise<Pla
   if (earlier && earlier.fingerprint !== fingerprint) throw refuse(`${path} has changed`);
   if (earlier && earlier.gateway !== gateway) throw refuse(`The base URL of ${host.title} has changed`);
 
-  const sources = new Map<Task, Source>();
+  const sources = new Map<BenchTask, TaskSource>();
   for (const [at, task] of file.tasks.entries()) {
     const pinned = earlier?.tasks[at]?.version;
     const twin = [...sources].find(([{ repo, ref }]) => repo === task.repo && ref === task.ref);
@@ -122,7 +122,7 @@ async function assertSupported(context: Context, { host, arms }: TaskFile): Prom
   }
 }
 
-async function obstaclesTo({ env, command }: Context, plan: Omit<Plan, 'obstacles'>): Promise<ToolkitError[]> {
+async function obstaclesTo({ env, command }: Context, plan: Omit<BenchPlan, 'obstacles'>): Promise<ToolkitError[]> {
   const { file, account, headless, prices, results } = plan;
   const met = results.runs.flatMap(({ unpriced }) => unpriced ?? []);
   const unpriced = [account.model, ...met].find((model) => !typicalRunUsd(prices, model, account.provider));

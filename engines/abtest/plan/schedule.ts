@@ -1,8 +1,8 @@
 import { digestOf } from '../../../core/system/files/digest.ts';
-import type { Arm, Task, TaskFile } from './task-file.ts';
+import type { Arm, BenchTask, TaskFile } from './task-file.ts';
 
 export interface Slot {
-  task: Task;
+  task: BenchTask;
   arm: Arm;
   repeat: number;
 }

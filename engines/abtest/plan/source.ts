@@ -7,17 +7,17 @@ import { listBelow } from '../../../core/system/files/read.ts';
 import { gitDirOf } from '../../../core/system/git/folders.ts';
 import { findGit, runGit } from '../../../core/system/git/run.ts';
 import type { Env } from '../../../core/system/home.ts';
-import type { Task } from './task-file.ts';
+import type { BenchTask } from './task-file.ts';
 
 /** What a task's copies are made from: a commit of a git repository, or a plain folder with the digest of its files. */
-export interface Source {
+export interface TaskSource {
   path: string;
   isGit: boolean;
   version: string;
 }
 
 /** A repository stays at its `pinned` commit, so that the user can go on working in it. */
-export async function sourceOf(task: Task, base: string, env: Env, pinned?: string): Promise<Source> {
+export async function sourceOf(task: BenchTask, base: string, env: Env, pinned?: string): Promise<TaskSource> {
   const named = resolve(base, withHome(task.repo));
   if (!statSync(named, { throwIfNoEntry: false })?.isDirectory()) {
     throw new ToolkitError(`The repo of the task "${task.name}" is not a folder: ${named}`, {

@@ -68,7 +68,7 @@ const TaskFileSchema = strictTable({
 
 export type TaskFile = v.InferOutput<typeof TaskFileSchema>;
 export type Arm = TaskFile['arms'][number];
-export type Task = TaskFile['tasks'][number];
+export type BenchTask = TaskFile['tasks'][number];
 
 /** `initCommand` is the command that writes a sample, for errors to suggest. */
 export async function readTaskFile(path: string, initCommand: string): Promise<TaskFile> {

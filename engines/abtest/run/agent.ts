@@ -1,25 +1,31 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Env } from '../../../core/system/home.ts';
-import type { Ending, Job } from '../../../hosts/headless.ts';
-import type { Plan } from '../plan/plan.ts';
-import type { Run } from '../results.ts';
-import { NOTHING, type Reading, readMeter } from './meter.ts';
+import type { Ending, HeadlessJob } from '../../../hosts/headless.ts';
+import type { BenchPlan } from '../plan/plan.ts';
+import type { BenchRun } from '../results.ts';
+import { type MeteredUsage, NOTHING, readMeter } from './meter.ts';
 import { endOf, type Runner } from './runner.ts';
 
 const POLL_MS = 500;
 
 export interface Work {
-  reading: Reading;
-  limit?: Run['limit'];
+  reading: MeteredUsage;
+  limit?: BenchRun['limit'];
   /** We ended the host, so a request may have been under way. */
   wasCut: boolean;
   error?: string;
 }
 
 /** Lets the host work on a prompt, and ends it when its transcripts show the limit or a model with no price. */
-export async function runAgent(plan: Plan, job: Job, prompt: string, users: Env, runner: Runner): Promise<Work> {
+export async function runAgent(
+  plan: BenchPlan,
+  job: HeadlessJob,
+  prompt: string,
+  users: Env,
+  runner: Runner,
+): Promise<Work> {
   const { headless, file, prices, program = headless.program, key = '' } = plan;
-  const read = (): Promise<Reading> => readMeter(runner.workspace, file.host, prices);
+  const read = (): Promise<MeteredUsage> => readMeter(runner.workspace, file.host, prices);
   const stop = new AbortController();
   let isRunning = true;
   const watching = (async () => {

@@ -8,7 +8,7 @@ import { Sources } from '../../usage/sources/find.ts';
 import { readRequestsInto } from '../../usage/sources/read.ts';
 import type { Workspace } from './workspace.ts';
 
-export interface Reading {
+export interface MeteredUsage {
   costUsd: number;
   coldCostUsd: number;
   turns: number;
@@ -18,10 +18,10 @@ export interface Reading {
   unpriced?: string;
 }
 
-export const NOTHING: Reading = { costUsd: 0, coldCostUsd: 0, turns: 0, dearestUsd: 0 };
+export const NOTHING: MeteredUsage = { costUsd: 0, coldCostUsd: 0, turns: 0, dearestUsd: 0 };
 
 /** What a workspace's transcripts show so far. Every arm is read from these alone, so that all are counted alike. */
-export async function readMeter(workspace: Workspace, name: string, prices: Prices): Promise<Reading> {
+export async function readMeter(workspace: Workspace, name: string, prices: Prices): Promise<MeteredUsage> {
   const host = hostNamed(name);
   const [reader, headless] = await Promise.all([host.transcripts?.(), host.headless?.()]);
   const roots = reader && headless ? reader.locate(headless.folders(workspace.home)).filter(existsSync) : [];
@@ -33,7 +33,7 @@ export async function readMeter(workspace: Workspace, name: string, prices: Pric
   return readingOf(requests.logged(), prices);
 }
 
-export function readingOf(requests: readonly RequestEvent[], prices: Prices): Reading {
+export function readingOf(requests: readonly RequestEvent[], prices: Prices): MeteredUsage {
   const costOf = (request: RequestEvent): number => prices.costOf(request) ?? 0;
   const turns = requests.filter(({ aside }) => !aside).sort((a, b) => a.at - b.at);
   const keepsAnHour = requests.some(({ usage }) => usage.cacheWrite1h > 0);

@@ -2,8 +2,8 @@ import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
 import type { Env } from '../../../core/system/home.ts';
-import type { Source } from '../plan/source.ts';
-import type { Task } from '../plan/task-file.ts';
+import type { TaskSource } from '../plan/source.ts';
+import type { BenchTask } from '../plan/task-file.ts';
 import { type Ended, endOf, type Runner } from './runner.ts';
 
 /** A task's copy, as the agent finds it. */
@@ -12,7 +12,7 @@ export interface Copy {
   check(): Promise<Ended>;
 }
 
-export async function copyFor(task: Task, source: Source, runner: Runner): Promise<Copy> {
+export async function copyFor(task: BenchTask, source: TaskSource, runner: Runner): Promise<Copy> {
   const git = gitFor(task, runner);
   await git('init', '--quiet', '--initial-branch=main');
   if (source.isGit) {
@@ -52,7 +52,7 @@ export async function copyFor(task: Task, source: Source, runner: Runner): Promi
 }
 
 /** Keeps the protected paths as the setup left them, and returns the git commands that put them back. */
-async function protect(task: Task, runner: Runner): Promise<string[][]> {
+async function protect(task: BenchTask, runner: Runner): Promise<string[][]> {
   if (task.protect.length === 0) return [];
   const paths = ['--', ...task.protect];
   // An index of its own, so that the agent finds nothing staged.
@@ -65,7 +65,7 @@ async function protect(task: Task, runner: Runner): Promise<string[][]> {
   ];
 }
 
-function gitFor({ name }: Task, runner: Runner, env?: Env): (...args: string[]) => Promise<string> {
+function gitFor({ name }: BenchTask, runner: Runner, env?: Env): (...args: string[]) => Promise<string> {
   return async (...args) => {
     const ended = await runner.run('git', args, { env });
     if (!ended.failed) return ended.output;

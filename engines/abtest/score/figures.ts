@@ -1,6 +1,6 @@
 import { sum } from '../../../core/sum.ts';
 import type { Interval } from '../../statistics.ts';
-import type { Run } from '../results.ts';
+import type { BenchRun } from '../results.ts';
 import { marginOf, mean, pairedMargin, wilson } from './intervals.ts';
 
 /** The task is the unit throughout: repeats of one task say little about the next. */
@@ -18,17 +18,17 @@ export type ArmFigures = Record<'passRate' | 'costPerPassUsd' | 'turns' | 'expan
 /** An arm against the baseline. The pass rate is a difference, and the others are shares of the baseline's. */
 export type Changes = Record<'passRate' | 'costPerPass' | 'costPerRun' | 'turns', Figure>;
 
-export interface Pair {
-  base: Run;
-  arm: Run;
+export interface PairedRuns {
+  base: BenchRun;
+  arm: BenchRun;
 }
 
 /** One task's means over its repeats. */
 type Means = Record<'passed' | 'cost' | 'turns' | 'expands', number>;
 
-const passed = ({ outcome }: Run): number => Number(outcome === 'passed');
+const passed = ({ outcome }: BenchRun): number => Number(outcome === 'passed');
 
-function meansOf(runs: readonly Run[]): Means {
+function meansOf(runs: readonly BenchRun[]): Means {
   return {
     passed: mean(runs, passed),
     cost: mean(runs, ({ coldCostUsd }) => coldCostUsd),
@@ -46,7 +46,7 @@ function figure(centre: number, margin: number, scale: (value: number) => number
   };
 }
 
-export function figuresOf(runs: readonly Run[]): ArmFigures {
+export function figuresOf(runs: readonly BenchRun[]): ArmFigures {
   const tasks = [...Map.groupBy(runs, ({ task }) => task).values()].map(meansOf);
   const of = (field: keyof Means) => (some: readonly Means[]) => mean(some, (task) => task[field]);
   const estimate = (statistic: (some: readonly Means[]) => number, scale: (value: number) => number): Figure =>
@@ -63,7 +63,7 @@ export function figuresOf(runs: readonly Run[]): ArmFigures {
   };
 }
 
-export function changesIn(pairs: readonly Pair[], confidence: number): Changes {
+export function changesIn(pairs: readonly PairedRuns[], confidence: number): Changes {
   const tasks = [...Map.groupBy(pairs, ({ base }) => base.task).values()].map((own) => ({
     base: meansOf(own.map(({ base }) => base)),
     arm: meansOf(own.map(({ arm }) => arm)),

@@ -16,7 +16,7 @@ function within(angle: number, freedom: number): number {
 }
 
 /** How many standard errors a two-sided interval reaches to each side. */
-export function reachOf(confidence: number, freedom: number): number {
+export function criticalValue(confidence: number, freedom: number): number {
   const whole = Math.min(1000, Math.max(1, Math.floor(freedom + 1e-9)));
   let [low, high] = [0, Math.PI / 2];
   while (high - low > 1e-9) {
@@ -46,12 +46,12 @@ export function marginOf<T>(
   const centre = mean(values, (value) => value);
   const error = Math.sqrt((tasks.length - 1) * mean(values, (value) => (value - centre) ** 2));
   const effective = sum(tasks, weight) ** 2 / sum(tasks, (task) => weight(task) ** 2);
-  return error * reachOf(confidence, effective - 1);
+  return error * criticalValue(confidence, effective - 1);
 }
 
 /** Wilson's interval of a share, which keeps its width at 0 and 1. */
 export function wilson(share: number, count: number, confidence: number): Interval {
-  const pull = reachOf(confidence, Number.POSITIVE_INFINITY) ** 2 / count;
+  const pull = criticalValue(confidence, Number.POSITIVE_INFINITY) ** 2 / count;
   const margin = Math.sqrt(pull * (share * (1 - share) + pull / 4));
   return [Math.max(0, (share + pull / 2 - margin) / (1 + pull)), Math.min(1, (share + pull / 2 + margin) / (1 + pull))];
 }
@@ -59,5 +59,5 @@ export function wilson(share: number, count: number, confidence: number): Interv
 /** Half the width of Bonett and Price's interval for a difference of paired shares, which is not 0 when all pairs agree. */
 export function pairedMargin(gained: number, lost: number, pairs: number, confidence: number): number {
   const [up, down] = [(gained + 1) / (pairs + 2), (lost + 1) / (pairs + 2)];
-  return reachOf(confidence, Number.POSITIVE_INFINITY) * Math.sqrt((up + down - (up - down) ** 2) / (pairs + 2));
+  return criticalValue(confidence, Number.POSITIVE_INFINITY) * Math.sqrt((up + down - (up - down) ** 2) / (pairs + 2));
 }

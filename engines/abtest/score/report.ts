@@ -1,7 +1,7 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { sum } from '../../../core/sum.ts';
-import { chargedIn, isScored, keyOf, pendingIn, type Results, type Run } from '../results.ts';
-import { type ArmFigures, type Changes, CONFIDENCE, changesIn, figuresOf, type Pair } from './figures.ts';
+import { type BenchRun, chargedIn, isScored, keyOf, pendingIn, type Results } from '../results.ts';
+import { type ArmFigures, type Changes, CONFIDENCE, changesIn, figuresOf, type PairedRuns } from './figures.ts';
 
 export const MIN_TASKS = 5;
 /** A cheaper arm is kept only if the runs rule out that it passes this much less often. */
@@ -22,7 +22,7 @@ export interface ArmReport extends ArmFigures {
   notScored: number;
 }
 
-export interface Comparison extends Judgement {
+export interface ArmComparison extends Judgement {
   arm: string;
   baseline: string;
   tasks: number;
@@ -32,17 +32,17 @@ export interface Comparison extends Judgement {
   change: Changes;
 }
 
-export interface Report extends Pick<Results, 'host' | 'model' | 'gateway' | 'runs'> {
+export interface BenchReport extends Pick<Results, 'host' | 'model' | 'gateway' | 'runs'> {
   /** False where the requests went to another address than the provider's. */
   measuresSaving: boolean;
   runsLeft: number;
   spentUsd: number;
   chargedUsd: number;
   arms: ArmReport[];
-  comparisons: Comparison[];
+  comparisons: ArmComparison[];
 }
 
-export function reportOf(results: Results): Report {
+export function reportOf(results: Results): BenchReport {
   const { host, model, gateway, runs, arms } = results;
   const runsLeft = pendingIn(results).size;
   return {
@@ -68,10 +68,10 @@ export function reportOf(results: Results): Report {
   };
 }
 
-function compare({ arms, runs, tasks, repeats, gateway }: Results, name: string, runsLeft: number): Comparison {
+function compare({ arms, runs, tasks, repeats, gateway }: Results, name: string, runsLeft: number): ArmComparison {
   const baseline = arms[0]?.name ?? '';
   const scored = new Map(runs.filter(isScored).map((run) => [keyOf(run), run]));
-  const pairs = [...scored.values()].flatMap((arm): Pair[] => {
+  const pairs = [...scored.values()].flatMap((arm): PairedRuns[] => {
     const base = arm.arm === name && scored.get(keyOf({ ...arm, arm: baseline }));
     return base ? [{ base, arm }] : [];
   });
@@ -79,7 +79,7 @@ function compare({ arms, runs, tasks, repeats, gateway }: Results, name: string,
   const change = changesIn(pairs, confidence);
   const paired = new Set(pairs.map(({ base }) => base.task)).size;
   const planned = tasks.length * repeats;
-  const isInert = (run: Run): boolean => run.outcome === 'inert' && [name, baseline].includes(run.arm);
+  const isInert = (run: BenchRun): boolean => run.outcome === 'inert' && [name, baseline].includes(run.arm);
   const inert = pairs.length === 0 ? runs.find(isInert) : undefined;
   const doubt = [
     inert && `the packs of ${inert.arm} did not run: ${inert.detail}`,

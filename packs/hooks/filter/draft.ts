@@ -1,5 +1,5 @@
 import { byteLength } from '../../../core/kernel/text.ts';
-import { amounts, type Call, type Filter, type Omitted, sizeOf } from './filter.ts';
+import { amounts, type FilteredCall, type LineFilter, type Omitted, sizeOf } from './filter.ts';
 import type { Section } from './sections/section.ts';
 
 /** Each filter that fires lengthens the notice by about this much. */
@@ -8,17 +8,17 @@ const WORTH_A_MENTION = 25;
 const WORTH_A_LOOK = 120;
 
 interface Firing {
-  filter: Filter;
+  filter: LineFilter;
   saved: number;
   omitted: Omitted;
 }
 
 /** A section on its way through the filters. Each step gives a new draft, so one can be tried and set aside. */
-export interface Draft extends Section {
+export interface SectionDraft extends Section {
   firings: readonly Firing[];
 }
 
-export function filtered(draft: Draft, filters: readonly Filter[], call: Call): Draft {
+export function filtered(draft: SectionDraft, filters: readonly LineFilter[], call: FilteredCall): SectionDraft {
   if (draft.kind === 'verbatim') return draft;
   let { lines, firings } = draft;
   let size = sizeOf(lines);
@@ -40,7 +40,7 @@ export function bytesOf({ lines }: Section): number {
 }
 
 /** The names of the filters that fired, the one that removed most first, and what they left out, for the notice. */
-export function account(drafts: readonly Draft[]): { fired: string[]; omitted: string } {
+export function summaryOf(drafts: readonly SectionDraft[]): { fired: string[]; omitted: string } {
   const saved = new Map<string, number>();
   const counts = new Map<string, number>();
   for (const firing of drafts.flatMap(({ firings }) => firings)) {

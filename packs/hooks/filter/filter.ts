@@ -5,21 +5,21 @@ import type { Section } from './sections/section.ts';
 /** How many of each thing were left out, by its name in the singular. It goes into the notice. */
 export type Omitted = Record<string, number>;
 
-export interface Shortened {
+export interface ShortenedLines {
   lines: string[];
   omitted: Omitted;
 }
 
-export type Call = Pick<ToolCall, 'kind' | 'name' | 'subject'>;
+export type FilteredCall = Pick<ToolCall, 'kind' | 'name' | 'subject'>;
 
-export interface Filter {
+export interface LineFilter {
   name: string;
   /** One line, for `filter --explain`. */
   summary: string;
   /** The kinds of section that it is given. */
   reads: readonly Section['kind'][];
   /** Takes linear time. The call is a hint only. A result that omits nothing is ignored. */
-  apply(lines: readonly string[], call: Call): Shortened | undefined;
+  apply(lines: readonly string[], call: FilteredCall): ShortenedLines | undefined;
 }
 
 /** `3 matches`. The nouns of `Omitted` are all regular. */
@@ -44,7 +44,7 @@ export function dropping(
   lines: readonly string[],
   noun: string,
   isNoise: (line: string, at: number) => boolean,
-): Shortened | undefined {
+): ShortenedLines | undefined {
   return rewritingRuns(lines, { noun, fewest: 1 }, isNoise, (run) => ({
     lines: [gapMark({ [noun]: run.length })],
     count: run.length,
@@ -57,7 +57,7 @@ export function rewritingRuns(
   { noun, fewest }: { noun: string; fewest: number },
   keyOf: (line: string, at: number) => unknown,
   rewrite: (run: string[], start: number) => { lines: string[]; count: number } | undefined,
-): Shortened | undefined {
+): ShortenedLines | undefined {
   if (lines.length < fewest) return undefined;
   const keys = lines.map(keyOf);
   if (!keys.some(Boolean)) return undefined;

@@ -3,16 +3,16 @@ import type { Decision } from '../../../core/kernel/feature.ts';
 import { byteLength } from '../../../core/kernel/text.ts';
 import { stepsOf } from './command/steps.ts';
 import { headAndTail } from './cut/filter.ts';
-import { account, bytesOf, type Draft, filtered } from './draft.ts';
-import { type Call, type Filter, sizeOf } from './filter.ts';
+import { bytesOf, filtered, type SectionDraft, summaryOf } from './draft.ts';
+import { type FilteredCall, type LineFilter, sizeOf } from './filter.ts';
 import { splitSections } from './sections/split.ts';
 import { cleaners, folds, lossless, shapes } from './shapes/registry.ts';
 
-export interface Policy {
+export interface ShortenOptions {
   maxBytes: number;
   losslessOnly: boolean;
   /** The user's rule for this call, which takes the place of the shapes. */
-  rule?: Filter;
+  rule?: LineFilter;
   /** Names of the filters that have backed off. */
   disabled?: ReadonlySet<string>;
 }
@@ -30,7 +30,7 @@ const ROW = /[|│\t]|\S,[^\s,]*,|\S {2,}\S.* {2}\S|^\s*[({].*[)}],?$/;
 const pass = (reason: string): Decision => ({ action: 'continue', reason });
 
 /** Pure: equal arguments give equal bytes. */
-export function shorten(call: Call, result: ToolResult, policy: Policy): Decision {
+export function shorten(call: FilteredCall, result: ToolResult, policy: ShortenOptions): Decision {
   const { text, failed, hostBytes } = result;
   const eol = text.includes('\r\n') && !/(?<!\r)\n/.test(text) ? '\r\n' : '\n';
   const lines = text.split(eol);
@@ -38,7 +38,7 @@ export function shorten(call: Call, result: ToolResult, policy: Policy): Decisio
   const sections = splitSections(lines, stepsOf(call), { forRule: rule !== undefined && !losslessOnly });
   if (sections.every(({ kind }) => kind === 'verbatim')) return pass('file content');
 
-  const through = (draft: Draft, filters: readonly Filter[]): Draft =>
+  const through = (draft: SectionDraft, filters: readonly LineFilter[]): SectionDraft =>
     filtered(draft, disabled ? filters.filter(({ name }) => !disabled.has(name)) : filters, call);
   const chosen = losslessOnly || lines.length > MAX_SHAPED_LINES ? lossless : rule ? [rule] : shapes;
   const [first, last] = [[...cleaners, ...chosen], chosen === shapes ? folds : []];
@@ -58,7 +58,7 @@ export function shorten(call: Call, result: ToolResult, policy: Policy): Decisio
     return through(draft, [...headAndTail({ similar: share, varied: shareOf(ROOMY) }), ...last]);
   });
   if (drafts.every(({ firings }) => firings.length === 0)) return pass('no filter applies');
-  const { fired, omitted } = account(drafts);
+  const { fired, omitted } = summaryOf(drafts);
   const shortened = drafts.flatMap(({ lines }) => (lines.length > 0 ? lines.join(eol) : [])).join(eol);
   // What must stay can be more than the host would show. Its own cut is then the cheaper one.
   if (hostBytes !== undefined && byteLength(shortened) > Math.max(hostBytes, policy.maxBytes * 2)) {
@@ -73,11 +73,11 @@ export function shorten(call: Call, result: ToolResult, policy: Policy): Decisio
 }
 
 /** Search results, JSON and rows are answers, of which the middle is worth as much as the ends. */
-function isData({ kind, lines }: Draft): boolean {
+function isData({ kind, lines }: SectionDraft): boolean {
   if (kind === 'matches' || lines.some((line) => line.startsWith('{"') || line.startsWith('[{'))) return true;
   return lines.filter((line) => line.length < 1000 && ROW.test(line)).length > lines.length / 2;
 }
 
-function canBeCut({ kind }: Draft): boolean {
+function canBeCut({ kind }: SectionDraft): boolean {
   return kind === 'output' || kind === 'matches';
 }

@@ -1,11 +1,11 @@
 /** One agent's latest calls, as digests. Hooks see calls and not turns, and a turn has at least one call. */
 export interface RecentCalls {
-  steps: Step[];
+  steps: RecentCall[];
   /** The latest failure of each call that is failing, oldest first. */
   failures: { call: string; way: string; times: number }[];
 }
 
-export interface Step {
+export interface RecentCall {
   /** The host's id, which tells an event that arrives twice from a repeat. */
   id: string;
   call: string;
@@ -23,12 +23,12 @@ export function blankHistory(): RecentCalls {
   return { steps: [], failures: [] };
 }
 
-export function latestStep({ steps }: RecentCalls, call: string): Step | undefined {
+export function latestStep({ steps }: RecentCalls, call: string): RecentCall | undefined {
   return steps.findLast((step) => step.call === call);
 }
 
 /** Adds the step, and returns how many calls back its twin is if it should be pointed there. */
-export function noteStep(history: RecentCalls, step: Step, window: number): number | undefined {
+export function noteStep(history: RecentCalls, step: RecentCall, window: number): number | undefined {
   const earlier = latestStep(history, step.call);
   const isRepeat = earlier?.result === step.result;
   const distance = isRepeat && !earlier.insisted ? history.steps.length - history.steps.indexOf(earlier) : undefined;
@@ -47,7 +47,7 @@ export function noteOutcome(history: RecentCalls, call: string, way: string | un
 }
 
 /** The earlier run that makes a call needless: the agent has done nothing since that could change its result. */
-export function standingStep(history: RecentCalls, call: string): Step | undefined {
+export function standingStep(history: RecentCalls, call: string): RecentCall | undefined {
   const earlier = latestStep(history, call);
   if (!earlier || earlier.insisted) return undefined;
   return history.steps.slice(history.steps.indexOf(earlier) + 1).some(({ mutates }) => mutates) ? undefined : earlier;

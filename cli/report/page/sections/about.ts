@@ -3,10 +3,10 @@ import { PRICE_LIST } from '../../../../core/prices/prices.ts';
 import { sum } from '../../../../core/sum.ts';
 import { shortPath } from '../../../views/text.ts';
 import { NO_LOCAL_USAGE, periodText } from '../../../views/usage/sources.ts';
-import type { Facts } from '../../facts/facts.ts';
+import type { ReportFacts } from '../../facts/facts.ts';
 import type { Basis } from '../../facts/steps.ts';
-import { badge, card, clipped, columns, longTable, type Section } from '../blocks.ts';
-import { type Content, html } from '../html.ts';
+import { badge, card, clipped, columns, longTable, type PageSection } from '../blocks.ts';
+import { type HtmlContent, html } from '../html.ts';
 
 const MEANINGS: Record<Basis, string> = {
   billed: `The providers’ own token counts, at list prices from a table of ${PRICE_LIST.supplement} or at your own. It is no invoice.`,
@@ -16,7 +16,7 @@ const MEANINGS: Record<Basis, string> = {
   unmeasured: 'The data cannot show it. It is not zero.',
 };
 
-function skippedCard({ skipped, hasText }: Facts): Content {
+function skippedCard({ skipped, hasText }: ReportFacts): HtmlContent {
   const rows = [...Map.groupBy(skipped, ({ reason }) => reason)].map(([reason, own]) => [
     html`${clipped(reason)} ${hasText && html`<code>${clipped(shortPath(own[0]?.path ?? ''))}</code>`}`,
     grouped(own.length),
@@ -25,13 +25,13 @@ function skippedCard({ skipped, hasText }: Facts): Content {
   return rows.length > 0 && card('Skipped while reading', null, longTable(['Reason', 'Files', 'Times'], rows));
 }
 
-function places({ lookedIn }: Facts): Content {
+function places({ lookedIn }: ReportFacts): HtmlContent {
   return (
     lookedIn.length > 0 && html`<p>Looked in: ${lookedIn.map((root) => html`<code>${shortPath(root)}</code> `)}</p>`
   );
 }
 
-export function aboutSection(facts: Facts): Section {
+export function aboutSection(facts: ReportFacts): PageSection {
   const { apiEquivalent, deletedFiles } = facts.bill.stats;
   const meanings = Object.entries(MEANINGS).map(
     ([basis, meaning]) => html`<dt>${badge(basis as Basis)}</dt><dd>${meaning}</dd>`,
@@ -58,7 +58,7 @@ export function aboutSection(facts: Facts): Section {
   return { id: 'about', title: 'About these figures', body };
 }
 
-export function emptySection(facts: Facts): Section {
+export function emptySection(facts: ReportFacts): PageSection {
   const body = [
     card(
       `No requests were found${periodText(facts.period)}`,

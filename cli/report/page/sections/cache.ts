@@ -4,12 +4,12 @@ import { ratio } from '../../../../engines/statistics.ts';
 import type { CacheHealth } from '../../../../engines/usage/stats/cache-health.ts';
 import { dollars, duration, percent, tokens } from '../../../views/figures.ts';
 import { extraCostCells } from '../../../views/usage/cache.ts';
-import type { Facts } from '../../facts/facts.ts';
-import { card, columns, longTable, note, type Section, sessionName, table, withBar } from '../blocks.ts';
+import type { ReportFacts } from '../../facts/facts.ts';
+import { card, columns, longTable, note, type PageSection, sessionName, table, withBar } from '../blocks.ts';
 import { needsTranscripts } from '../coverage.ts';
-import { type Content, html } from '../html.ts';
+import { type HtmlContent, html } from '../html.ts';
 
-function missCards({ causes, misses }: CacheHealth): Content {
+function missCards({ causes, misses }: CacheHealth): HtmlContent {
   const all = sum(causes, (row) => row.tokens);
   const byCause = causes
     .filter((row) => row.misses > 0)
@@ -37,7 +37,7 @@ function missCards({ causes, misses }: CacheHealth): Content {
   );
 }
 
-export function cacheSection(facts: Facts): Section {
+export function cacheSection(facts: ReportFacts): PageSection {
   const cache = facts.detail?.cache;
   const found = cache && ` The transcripts show ${counted(cache.misses.length, 'miss', 'misses')}.`;
   const body = [

@@ -2,15 +2,15 @@ import { counted } from '../../../../core/kernel/text.ts';
 import { tokens } from '../../../views/figures.ts';
 import { shortPath } from '../../../views/text.ts';
 import { costCell } from '../../../views/usage/stats.ts';
-import type { Facts } from '../../facts/facts.ts';
+import type { ReportFacts } from '../../facts/facts.ts';
 import type { Growth } from '../../facts/growth.ts';
-import { badge, card, chart, clipped, hostTitle, legend, note, type Section, sessionName } from '../blocks.ts';
-import { type Content, html } from '../html.ts';
+import { badge, card, chart, clipped, hostTitle, legend, note, type PageSection, sessionName } from '../blocks.ts';
+import { type HtmlContent, html } from '../html.ts';
 
 function sessionCard(
   { row, host, project, began, drawn, peakTokens, points, marks }: Growth,
   maxTokens: number,
-): Content {
+): HtmlContent {
   const { misses = [], compactions = [] } = marks ?? {};
   const others = row.requests - drawn;
   const course = [
@@ -32,7 +32,7 @@ function sessionCard(
   );
 }
 
-export function growthSection({ growth }: Facts): Section {
+export function growthSection({ growth }: ReportFacts): PageSection {
   const maxTokens = Math.max(...growth.map(({ peakTokens }) => peakTokens));
   const body = [
     html`<p>The tokens that each request of the main conversation carried. The area under a curve is what the session

@@ -4,11 +4,11 @@ import { MIN_SESSIONS } from '../../../../engines/statistics.ts';
 import { estimatedCost, percent, range, tokens } from '../../../views/figures.ts';
 import { defaultModelsText, shortenedText } from '../../../views/replay.ts';
 import { totalCell } from '../../../views/usage/stats.ts';
-import type { Facts } from '../../facts/facts.ts';
+import type { ReportFacts } from '../../facts/facts.ts';
 import type { Basis } from '../../facts/steps.ts';
 import { badge } from '../blocks.ts';
 import { exportLimits, partialCoverage } from '../coverage.ts';
-import { type Content, type Html, html } from '../html.ts';
+import { type Html, type HtmlContent, html } from '../html.ts';
 
 interface Tile {
   title: string;
@@ -18,7 +18,7 @@ interface Tile {
   caption: string;
 }
 
-function spendTile({ bill: { stats, sessions } }: Facts): Tile {
+function spendTile({ bill: { stats, sessions } }: ReportFacts): Tile {
   const { totals, apiEquivalent } = stats;
   const caption = [
     `${counted(totals.requests, 'request')} in ${counted(sessions, 'session')}, at list prices.`,
@@ -30,12 +30,12 @@ function spendTile({ bill: { stats, sessions } }: Facts): Tile {
   return { title: 'Spend', basis: 'billed', figure: totalCell(totals), caption: caption.filter(Boolean).join(' ') };
 }
 
-function inputTile({ bill: { stats } }: Facts): Tile {
+function inputTile({ bill: { stats } }: ReportFacts): Tile {
   const caption = `${percent(stats.cacheHitRate)} came from the cache. The models wrote ${tokens(stats.totals.output)}.`;
   return { title: 'Input tokens', basis: 'billed', figure: tokens(contextOf(stats.totals)), caption };
 }
 
-function measuredTile({ measured: { net, packs }, bill }: Facts): Tile {
+function measuredTile({ measured: { net, packs }, bill }: ReportFacts): Tile {
   const tile = { title: 'Saved', basis: 'measured' } as const;
   const names = packs.flatMap(({ name, estimated }) => (estimated ? name : [])).join(', ');
   if (net)
@@ -50,7 +50,7 @@ function measuredTile({ measured: { net, packs }, bill }: Facts): Tile {
   return { ...tile, caption: 'No pack has recorded anything in these sessions.' };
 }
 
-function replayedTile({ detail }: Facts): Tile {
+function replayedTile({ detail }: ReportFacts): Tile {
   const tile = { title: 'Could save', basis: 'replayed' } as const;
   if (!detail) return { ...tile, caption: 'A replay needs transcripts.' };
   const { costShare, interval } = detail.replay.saved.net;
@@ -74,7 +74,7 @@ function tileOf({ title, basis, figure, caption }: Tile): Html {
   </div>`;
 }
 
-export function headline(facts: Facts): Content {
+export function headline(facts: ReportFacts): HtmlContent {
   const tiles = [spendTile, replayedTile, measuredTile, inputTile].map((tile) => tileOf(tile(facts)));
   return [html`<div class="tiles">${tiles}</div>`, partialCoverage(facts), exportLimits(facts)];
 }

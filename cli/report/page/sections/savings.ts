@@ -7,10 +7,10 @@ import { type Interval, MIN_SESSIONS } from '../../../../engines/statistics.ts';
 import { dollars, estimatedCost, percent, range } from '../../../views/figures.ts';
 import { modelCheckText, worthText } from '../../../views/replay.ts';
 import type { BarsSpec } from '../../chart-spec.ts';
-import type { Facts } from '../../facts/facts.ts';
-import { badge, card, chart, folded, note, type Section, table } from '../blocks.ts';
+import type { ReportFacts } from '../../facts/facts.ts';
+import { badge, card, chart, folded, note, type PageSection, table } from '../blocks.ts';
 import { needsTranscripts } from '../coverage.ts';
-import type { Content } from '../html.ts';
+import type { HtmlContent } from '../html.ts';
 
 const intervalText = (interval: Interval | null): string =>
   interval ? range(interval) : `needs ${MIN_SESSIONS} sessions`;
@@ -20,19 +20,19 @@ const MEASURED =
 const REPLAYED =
   'A simulation: the packs’ own code, run over these transcripts, with the agent taken to act as it did. Net of likely re-reads, cache rewrites, stubs and tool schemas. It is no addition to the measured figure.';
 
-function savingChart(colour: 'measured' | 'replayed', bars: BarsSpec['bars']): Content {
+function savingChart(colour: 'measured' | 'replayed', bars: BarsSpec['bars']): HtmlContent {
   return chart(
     { kind: 'bars', unit: 'share', colour, bars },
     `Each pack’s ${colour} share of the bill, with its interval`,
   );
 }
 
-function unmeasuredList(lines: readonly string[]): Content {
+function unmeasuredList(lines: readonly string[]): HtmlContent {
   return lines.map((line) => note(badge('unmeasured'), ` ${line}`));
 }
 
 /** `indirect` are the packs that save, if at all, by changing what the agent does. */
-function measuredCard(packs: readonly PackSaving[], indirect: readonly string[]): Content {
+function measuredCard(packs: readonly PackSaving[], indirect: readonly string[]): HtmlContent {
   const priced = packs.flatMap(({ name, estimated, expandRate }) =>
     estimated ? { name, expandRate, ...estimated } : [],
   );
@@ -85,13 +85,13 @@ function notReplayed({ unmeasured }: ReplayReport): string[] {
   return lines;
 }
 
-function replayedCard(replay: ReplayReport): Content {
+function replayedCard(replay: ReplayReport): HtmlContent {
   const { packs, saved, features, billed, faults } = replay;
   const row = (
     name: string,
     { net, costShare, omissions, likelyFetchBack }: SimulatedSaving,
     worth = '',
-  ): Content[] => [
+  ): HtmlContent[] => [
     name,
     percent(net.costShare),
     intervalText(net.interval),
@@ -123,7 +123,7 @@ function replayedCard(replay: ReplayReport): Content {
   );
 }
 
-export function savingsSection(facts: Facts): Section {
+export function savingsSection(facts: ReportFacts): PageSection {
   const replay = facts.detail?.replay;
   const indirect = replay?.unmeasured.map(({ name }) => name) ?? [];
   const body = replay

@@ -1,14 +1,14 @@
 import type { Colour, StackSpec } from '../../chart-spec.ts';
-import type { Facts } from '../../facts/facts.ts';
+import type { ReportFacts } from '../../facts/facts.ts';
 import type { Timeline } from '../../facts/timeline.ts';
 import { allTokens, BILLED_HEADINGS, billedCells, hasPrices } from '../billed.ts';
-import { card, chart, clipped, folded, legend, note, type Section, table } from '../blocks.ts';
-import type { Content } from '../html.ts';
+import { card, chart, clipped, folded, legend, note, type PageSection, table } from '../blocks.ts';
+import type { HtmlContent } from '../html.ts';
 
 const COLOURS: Colour[] = ['one', 'two', 'three', 'four', 'five'];
 const MODELS_NAMED = 5;
 
-function overTime({ by, keys, series }: Timeline, unit: 'dollars' | 'tokens', ...below: Content[]): Content {
+function overTime({ by, keys, series }: Timeline, unit: 'dollars' | 'tokens', ...below: HtmlContent[]): HtmlContent {
   const drawn = series.flatMap(({ model, rows }, at): StackSpec['series'] => {
     const values = new Map(rows.map((row) => [row.key, unit === 'dollars' ? row.costUsd : allTokens(row)]));
     if (values.values().every((value) => value === null)) return [];
@@ -20,7 +20,7 @@ function overTime({ by, keys, series }: Timeline, unit: 'dollars' | 'tokens', ..
   return card(title, 'billed', legend(drawn), chart(spec, `${title} and model`), below);
 }
 
-export function spendSection({ bill: { timeline, stats } }: Facts): Section {
+export function spendSection({ bill: { timeline, stats } }: ReportFacts): PageSection {
   const isPriced = hasPrices(stats.totals);
   const rows = timeline.rows.map((row) => [row.key, ...billedCells(row)]);
   const asTable = folded('As a table', table([timeline.by === 'week' ? 'Week of' : 'Date', ...BILLED_HEADINGS], rows));

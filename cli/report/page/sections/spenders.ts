@@ -1,16 +1,24 @@
 import { ratio } from '../../../../engines/statistics.ts';
 import type { StatsRow } from '../../../../engines/usage/stats/stats.ts';
 import { shortPath } from '../../../views/text.ts';
-import type { Facts } from '../../facts/facts.ts';
+import type { ReportFacts } from '../../facts/facts.ts';
 import { allTokens, BILLED_HEADINGS, billedCells, hasPrices } from '../billed.ts';
-import { card, clipped, columns, hostTitle, longTable, note, type Section, withBar } from '../blocks.ts';
-import type { Content } from '../html.ts';
+import { card, clipped, columns, hostTitle, longTable, note, type PageSection, withBar } from '../blocks.ts';
+import type { HtmlContent } from '../html.ts';
 
-export function spendersSection({ bill: { stats, models, hosts, projects, members }, hasText }: Facts): Section {
+export function spendersSection({
+  bill: { stats, models, hosts, projects, members },
+  hasText,
+}: ReportFacts): PageSection {
   const { totals } = stats;
   const shareOf = (row: StatsRow): number =>
     hasPrices(totals) ? ratio(row.costUsd ?? 0, totals.costUsd) : ratio(allTokens(row), allTokens(totals));
-  const by = (noun: string, rows: readonly StatsRow[], nameOf: (key: string) => string, remark?: Content): Content => {
+  const by = (
+    noun: string,
+    rows: readonly StatsRow[],
+    nameOf: (key: string) => string,
+    remark?: HtmlContent,
+  ): HtmlContent => {
     const cells = rows.map((row) => [withBar(nameOf(row.key), shareOf(row)), ...billedCells(row)]);
     return card(
       `By ${noun.toLowerCase()}`,

@@ -1,17 +1,17 @@
 import { percent } from '../../../views/figures.ts';
-import type { Facts } from '../../facts/facts.ts';
-import { type Step, stepsFor } from '../../facts/steps.ts';
-import { badge, clipped, note, type Section } from '../blocks.ts';
+import type { ReportFacts } from '../../facts/facts.ts';
+import { type Suggestion, stepsFor } from '../../facts/steps.ts';
+import { badge, clipped, note, type PageSection } from '../blocks.ts';
 import { type Html, html } from '../html.ts';
 
-function item({ title, why, how, stake }: Step): Html {
+function item({ title, why, how, stake }: Suggestion): Html {
   return html`<li>
     <div><h3>${clipped(title)}</h3><p>${why}</p>${how && html`<code>${how}</code>`}</div>
     ${stake && html`<p class="stake"><strong>${percent(stake.share)}</strong> ${badge(stake.basis)}</p>`}
   </li>`;
 }
 
-export function stepsSection(facts: Facts): Section {
+export function stepsSection(facts: ReportFacts): PageSection {
   const steps = stepsFor(facts);
   const body =
     steps.length === 0

@@ -4,7 +4,7 @@ import { ratio } from '../../../../engines/statistics.ts';
 import type { Share, Where } from '../../../../engines/usage/stats/where.ts';
 import { dollars, estimatedCost, percent, tokens } from '../../../views/figures.ts';
 import type { Bill } from '../../facts/bill.ts';
-import type { Facts } from '../../facts/facts.ts';
+import type { ReportFacts } from '../../facts/facts.ts';
 import { hasPrices } from '../billed.ts';
 import {
   card,
@@ -14,15 +14,15 @@ import {
   folded,
   longTable,
   note,
-  type Section,
+  type PageSection,
   sessionName,
   table,
   withBar,
 } from '../blocks.ts';
 import { needsTranscripts } from '../coverage.ts';
-import { type Content, html } from '../html.ts';
+import { type HtmlContent, html } from '../html.ts';
 
-function kindsCard({ kinds, stats: { totals } }: Bill): Content {
+function kindsCard({ kinds, stats: { totals } }: Bill): HtmlContent {
   const isPriced = hasPrices(totals);
   const all = sum(kinds, (kind) => kind.tokens);
   const rows = kinds.map(({ name, tokens: count, costUsd }) => {
@@ -43,7 +43,7 @@ function kindsCard({ kinds, stats: { totals } }: Bill): Content {
   );
 }
 
-function sharesTable(noun: string, shares: readonly Share[]): Content {
+function sharesTable(noun: string, shares: readonly Share[]): HtmlContent {
   const largest = shares[0]?.inputShare ?? 0;
   return longTable(
     [noun, 'Token-turns', 'Of input', 'Cost'],
@@ -56,7 +56,7 @@ function sharesTable(noun: string, shares: readonly Share[]): Content {
   );
 }
 
-function sourcesCard(where: Where): Content {
+function sourcesCard(where: Where): HtmlContent {
   const sources = where.sources.filter(({ tokenTurns }) => tokenTurns > 0);
   const bars = sources.map(({ name, inputShare }) => ({ label: name, value: inputShare }));
   return card(
@@ -68,7 +68,7 @@ function sourcesCard(where: Where): Content {
   );
 }
 
-function resultsCard({ dearestResults }: Where): Content {
+function resultsCard({ dearestResults }: Where): HtmlContent {
   const rows = dearestResults.map((result) => [
     html`${clipped(result.tool)} ${result.subject && html`<code>${clipped(result.subject)}</code>`}`,
     html`<span class="id">${sessionName(result.session)}</span>`,
@@ -81,9 +81,9 @@ function resultsCard({ dearestResults }: Where): Content {
   );
 }
 
-export function whereSection(facts: Facts): Section {
+export function whereSection(facts: ReportFacts): PageSection {
   const where = facts.detail?.where;
-  const by = (title: string, noun: string, shares: readonly Share[]): Content =>
+  const by = (title: string, noun: string, shares: readonly Share[]): HtmlContent =>
     shares.length > 0 && card(title, 'estimated', sharesTable(noun, shares));
   const body = where
     ? [

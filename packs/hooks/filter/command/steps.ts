@@ -1,18 +1,21 @@
 import { MAX_COMMAND_LENGTH, type Pipeline, parseCommand, programWords } from '../../../../core/kernel/command.ts';
-import type { Call } from '../filter.ts';
-import { isFileUrl, type Prints, printsOf } from './prints.ts';
+import type { FilteredCall } from '../filter.ts';
+import { isFileUrl, type OutputKind, outputKindOf } from './output-kind.ts';
 
 /** A part of a command: what it prints, or the line that an `echo` puts between two parts. */
-export type Step = Prints | { marker: string };
+export type CommandStep = OutputKind | { marker: string };
 
 const LOOP = /^(?:for|while|until|function)$/;
 const CAPTURES_FILE = /(?:\$\(|`) ?(?:<|(?:cat|head|tail|sed|awk|jq|git (?:show|diff|cat-file))\b(?! ?<<))/;
 const READING_TOOL = /read|file|content|source|blob|snippet|diff|patch/i;
 
-function stepsOfPipeline(pipeline: Pipeline, { loops, captures }: { loops: boolean; captures: boolean }): Step[] {
+function stepsOfPipeline(
+  pipeline: Pipeline,
+  { loops, captures }: { loops: boolean; captures: boolean },
+): CommandStep[] {
   const words = programWords(pipeline.stages[0]?.words ?? []);
   const program = words[0];
-  const prints = printsOf(pipeline);
+  const prints = outputKindOf(pipeline);
   if ((program !== 'echo' && program !== 'printf') || prints.length === 0) return prints;
   const text = words.slice(1).join(' ');
   if (/[$`]/.test(text)) return captures ? ['content'] : [];
@@ -21,7 +24,7 @@ function stepsOfPipeline(pipeline: Pipeline, { loops, captures }: { loops: boole
 }
 
 /** What a call prints, in order. */
-export function stepsOf({ kind, name, subject }: Call): Step[] {
+export function stepsOf({ kind, name, subject }: FilteredCall): CommandStep[] {
   if (kind === 'search') return ['matches'];
   if (kind === 'web') return [isFileUrl(subject) ? 'content' : 'output'];
   if (kind === 'mcp') return [READING_TOOL.test(name.split('__').at(-1) ?? name) ? 'content' : 'output'];

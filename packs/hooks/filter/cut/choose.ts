@@ -1,8 +1,8 @@
 import { byteLength } from '../../../../core/kernel/text.ts';
 import { sizeOf } from '../filter.ts';
-import { likenessOf } from './likeness.ts';
 import { rareIn } from './odd-values.ts';
-import { headingsOf, type Span } from './records.ts';
+import { headingsOf, type LineRange } from './records.ts';
+import { similarityOf } from './similarity.ts';
 
 /** In bytes. What has to stay may go over both. */
 export interface Limits {
@@ -35,7 +35,7 @@ const openingOf = (line = ''): string =>
   /^\s*(?:[0-9a-f]{7,}\b|\d|[\w.@~-]*[/.]\w)/.test(line.slice(0, 200)) ? '' : (/\p{L}+|\S/u.exec(line)?.[0] ?? '');
 
 /** Where nearly all records have the same number of lines, a shorter one lacks a field, which no line of it shows. */
-function oddLengthsIn(records: readonly Span[]): Set<number> {
+function oddLengthsIn(records: readonly LineRange[]): Set<number> {
   const odd = rareIn(
     records.map(({ start, end }) => end - start),
     0,
@@ -43,15 +43,15 @@ function oddLengthsIn(records: readonly Span[]): Set<number> {
   return new Set(odd && odd.length * 20 <= records.length ? odd : []);
 }
 
-function worthOf(lines: readonly string[], records: readonly Span[], needed: readonly boolean[]): Worth[] {
-  const likeness = likenessOf(lines);
-  const holds = ({ start, end }: Span, test: (at: number) => boolean | undefined): boolean => {
+function worthOf(lines: readonly string[], records: readonly LineRange[], needed: readonly boolean[]): Worth[] {
+  const similarity = similarityOf(lines);
+  const holds = ({ start, end }: LineRange, test: (at: number) => boolean | undefined): boolean => {
     for (let at = start; at < end; at++) if (test(at)) return true;
     return false;
   };
   const loneBefore = [0];
   for (const [n, record] of records.entries())
-    loneBefore.push((loneBefore[n] ?? 0) + Number(holds(record, (at) => likeness[at]?.lone)));
+    loneBefore.push((loneBefore[n] ?? 0) + Number(holds(record, (at) => similarity[at]?.lone)));
   const opensOddly = new Set(
     rareIn(
       records.map(({ start }) => openingOf(lines[start])),
@@ -62,7 +62,7 @@ function worthOf(lines: readonly string[], records: readonly Span[], needed: rea
   return records.map((record, n) => {
     if (opensOddly.has(n) || oddLengths.has(n) || holds(record, (at) => needed[at])) return 'needed';
     const [from, to] = [Math.max(0, n - NEAR), Math.min(records.length, n + NEAR + 1)];
-    const isOdd = holds(record, (at) => likeness[at]?.odd);
+    const isOdd = holds(record, (at) => similarity[at]?.odd);
     if (((loneBefore[to] ?? 0) - (loneBefore[from] ?? 0)) * 2 > to - from) return isOdd ? 'notable' : 'varied';
     return isOdd || loneBefore[n + 1] !== loneBefore[n] ? 'needed' : 'similar';
   });
@@ -71,7 +71,7 @@ function worthOf(lines: readonly string[], records: readonly Span[], needed: rea
 /** Says for each line whether it stays. `needed` are the lines that do whatever they are like. */
 export function choose(
   lines: readonly string[],
-  records: readonly Span[],
+  records: readonly LineRange[],
   needed: readonly boolean[],
   limits: Limits,
 ): boolean[] {

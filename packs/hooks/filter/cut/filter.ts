@@ -1,5 +1,5 @@
 import { errorsWithDetail, isNotRun } from '../error-lines.ts';
-import { type Filter, gapMark, type Shortened, sizeOf } from '../filter.ts';
+import { gapMark, type LineFilter, type ShortenedLines, sizeOf } from '../filter.ts';
 import { holdsHunk } from '../sections/hunks.ts';
 import { compacted } from '../shapes/json/filter.ts';
 import { announcedTests } from '../shapes/tests/starts.ts';
@@ -31,7 +31,7 @@ function withGaps(
   lines: readonly string[],
   keep: readonly boolean[],
   marksFor: (start: number, end: number) => string[],
-): Shortened {
+): ShortenedLines {
   const shown: string[] = [];
   let count = 0;
   for (let at = 0; at < lines.length; ) {
@@ -46,7 +46,7 @@ function withGaps(
   return { lines: shown, omitted: { 'middle line': count } };
 }
 
-function cutOutput(whole: readonly string[], limits: Limits): Shortened {
+function cutOutput(whole: readonly string[], limits: Limits): ShortenedLines {
   let characters = 0;
   const lines = whole.flatMap((line) => {
     if (line.length <= limits.varied || holdsHunk(line)) return line;
@@ -62,7 +62,7 @@ function cutOutput(whole: readonly string[], limits: Limits): Shortened {
 }
 
 /** Among search results "error" is only a word of some file, so none is kept for it. */
-function cutMatches(lines: readonly string[], limits: Limits): Shortened {
+function cutMatches(lines: readonly string[], limits: Limits): ShortenedLines {
   const complaints = lines.map((line) => COMPLAINT.test(line));
   return withGaps(lines, choose(lines, recordsOf(lines), complaints, limits), matchCounts(lines));
 }
@@ -72,7 +72,7 @@ export const HEAD_AND_TAIL = {
   summary: 'whole records from the middle of output that is still too long; errors and what is unusual stay',
 };
 
-export function headAndTail(limits: Limits): Filter[] {
+export function headAndTail(limits: Limits): LineFilter[] {
   return [
     {
       ...HEAD_AND_TAIL,

@@ -1,8 +1,8 @@
 import { commitStartsIn } from './commits.ts';
-import { startsByRhythm } from './rhythm.ts';
+import { startsByRepetition } from './repetition.ts';
 
 /** The lines from `start` up to `end`, which stay or go together. */
-export interface Span {
+export interface LineRange {
   start: number;
   end: number;
 }
@@ -20,8 +20,8 @@ const depthOf = (line = ''): number => line.search(/\S/);
 const leadOf = (line = ''): string => /^[^\p{L}]{0,40}(\p{L}{0,40})/u.exec(line)?.[1] ?? '';
 
 /** Cuts a span before each line that `opens` a record. */
-function splitAt({ start, end }: Span, opens: (at: number) => boolean): Span[] {
-  const spans: Span[] = [];
+function splitAt({ start, end }: LineRange, opens: (at: number) => boolean): LineRange[] {
+  const spans: LineRange[] = [];
   for (let from = start, at = start + 1; at <= end; at++) {
     if (at < end && !opens(at)) continue;
     spans.push({ start: from, end: at });
@@ -31,8 +31,8 @@ function splitAt({ start, end }: Span, opens: (at: number) => boolean): Span[] {
 }
 
 /** Adds each block that `follows` to the one before it. */
-function joined(blocks: readonly Span[], follows: (block: Span, at: number) => boolean): Span[] {
-  const spans: Span[] = [];
+function joined(blocks: readonly LineRange[], follows: (block: LineRange, at: number) => boolean): LineRange[] {
+  const spans: LineRange[] = [];
   for (const [at, block] of blocks.entries()) {
     const last = spans.at(-1);
     if (last && follows(block, at) && block.end - last.start <= MAX_RECORD_LINES) last.end = block.end;
@@ -42,7 +42,7 @@ function joined(blocks: readonly Span[], follows: (block: Span, at: number) => b
 }
 
 /** Each line takes what is indented below it. */
-function blocksOf(lines: readonly string[], span: Span, nesting = 0): Span[] {
+function blocksOf(lines: readonly string[], span: LineRange, nesting = 0): LineRange[] {
   let depth = depthOf(lines[span.start]);
   const blocks = splitAt(span, (at) => {
     const own = depthOf(lines[at]);
@@ -60,7 +60,7 @@ function blocksOf(lines: readonly string[], span: Span, nesting = 0): Span[] {
 }
 
 /** Joins blocks that come in a fixed order with nothing between them, as `Name:`, `Role:`, `Name:`, `Role:` do. */
-function stanzasOf(lines: readonly string[], blocks: readonly Span[]): Span[] {
+function stanzasOf(lines: readonly string[], blocks: readonly LineRange[]): LineRange[] {
   const leads = blocks.map(({ start }) => leadOf(lines[start]));
   const seen = new Map<string, { count: number; first: number; afterEarlier: number }>();
   for (const [at, lead] of leads.entries()) {
@@ -90,7 +90,7 @@ function inQuotedCells(lines: readonly string[]): Set<number> {
 }
 
 /** Divides output into commits, paragraphs, stanzas, or lines with what is indented below them. */
-export function recordsOf(lines: readonly string[]): Span[] {
+export function recordsOf(lines: readonly string[]): LineRange[] {
   const commits = commitStartsIn(lines);
   const quoted = inQuotedCells(lines);
   let inCommit = false;
@@ -106,13 +106,13 @@ export function recordsOf(lines: readonly string[]): Span[] {
     const isWhole = commits.has(part.start) || (part.end - part.start <= MAX_RECORD_LINES && parts.length > 1);
     if (isWhole) return part;
     const blocks = joined(blocksOf(lines, part), ({ start }) => quoted.has(start));
-    const starts = startsByRhythm(blocks.map(({ start }) => lines[start] ?? ''));
+    const starts = startsByRepetition(blocks.map(({ start }) => lines[start] ?? ''));
     return starts ? joined(blocks, (_, n) => !starts.has(n)) : stanzasOf(lines, blocks);
   });
 }
 
 /** For each record, the places of those that say what it is about: what it is indented under, and the last headings. */
-export function headingsOf(lines: readonly string[], records: readonly Span[]): number[][] {
+export function headingsOf(lines: readonly string[], records: readonly LineRange[]): number[][] {
   const parents: { at: number; depth: number }[] = [];
   const leads = records.map(({ start }) => leadOf(lines[start]));
   const counts = new Map<string, number>();

@@ -2,15 +2,15 @@ import { RE2JS } from 're2js';
 import { messageOf } from '../../../../core/errors.ts';
 import { counted } from '../../../../core/kernel/text.ts';
 import { isError } from '../error-lines.ts';
-import type { Call, Filter, Shortened } from '../filter.ts';
+import type { FilteredCall, LineFilter, ShortenedLines } from '../filter.ts';
 import { holdsHunk } from '../sections/hunks.ts';
 import type { RuleSource } from './schema.ts';
 
-export interface Rule {
+export interface FilterRule {
   name: string;
   file: string;
-  matches(call: Call): boolean;
-  filter: Filter;
+  matches(call: FilteredCall): boolean;
+  filter: LineFilter;
   examples: RuleSource['example'];
 }
 
@@ -28,7 +28,7 @@ function anyOf(key: string, patterns: readonly string[]): Test {
   return (text) => compiled.some((pattern) => pattern.test(text));
 }
 
-function applierOf(source: RuleSource): (lines: readonly string[]) => Shortened {
+function applierOf(source: RuleSource): (lines: readonly string[]) => ShortenedLines {
   const [drops, keeps] = [anyOf('drop', source.drop), anyOf('keep', source.keep)];
   const { dedupe, head, tail } = source;
   const cuts = (head ?? tail) !== undefined;
@@ -62,7 +62,7 @@ function applierOf(source: RuleSource): (lines: readonly string[]) => Shortened 
   };
 }
 
-export function compileRule(source: RuleSource, file: string): Rule {
+export function compileRule(source: RuleSource, file: string): FilterRule {
   const { name, match, example } = source;
   const matches = anyOf('match', [match]);
   return {

@@ -1,10 +1,10 @@
 import { stepsOf } from '../command/steps.ts';
-import type { Call } from '../filter.ts';
+import type { FilteredCall } from '../filter.ts';
 import { splitSections } from '../sections/split.ts';
 import { withoutEscapes } from '../shapes/terminal.ts';
-import type { Rule } from './compile.ts';
+import type { FilterRule } from './compile.ts';
 
-export interface Trial {
+export interface ExampleResult {
   rule: string;
   file: string;
   /** Counted from 1. */
@@ -15,8 +15,8 @@ export interface Trial {
 
 const linesOf = (text: string): string[] => text.trimEnd().split(/\r?\n/);
 
-function failureOf(rule: Rule, { command, input, output }: Rule['examples'][number]): string | undefined {
-  const call: Call = { kind: 'shell', name: '', subject: command };
+function failureOf(rule: FilterRule, { command, input, output }: FilterRule['examples'][number]): string | undefined {
+  const call: FilteredCall = { kind: 'shell', name: '', subject: command };
   if (!rule.matches(call)) return `match does not fit the command ${JSON.stringify(command)}`;
   // As in a real result, file content is out of a rule's reach. An example may be as short as it likes.
   const got = splitSections(linesOf(input), stepsOf(call), { forRule: true }).flatMap(({ kind, lines }) =>
@@ -28,7 +28,7 @@ function failureOf(rule: Rule, { command, input, output }: Rule['examples'][numb
   return at === -1 ? undefined : `at line ${at + 1}, expected ${shown(expected[at])} and got ${shown(actual[at])}`;
 }
 
-export function tryExamples(rules: readonly Rule[]): Trial[] {
+export function tryExamples(rules: readonly FilterRule[]): ExampleResult[] {
   return rules.flatMap((rule) =>
     rule.examples.map((example, at) => ({
       rule: rule.name,

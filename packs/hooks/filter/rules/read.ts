@@ -4,11 +4,11 @@ import { readToml } from '../../../../core/edits/toml/parse.ts';
 import { messageOf, nextStepFor } from '../../../../core/errors.ts';
 import { isTable } from '../../../../core/text/table.ts';
 import { validate } from '../../../../core/text/validate.ts';
-import { compileRule, type Rule } from './compile.ts';
+import { compileRule, type FilterRule } from './compile.ts';
 import { FileSchema, RuleSchema } from './schema.ts';
 
 export interface RuleBook {
-  rules: Rule[];
+  rules: FilterRule[];
   /** Each names a file or a rule that is not in force, and why. */
   problems: string[];
 }
@@ -20,7 +20,7 @@ function entriesOf(file: string): unknown[] {
   return validate(FileSchema, readToml(readFileSync(file), file), file).rule;
 }
 
-function ruleOf(entry: unknown, at: number, file: string, earlier: readonly Rule[]): Rule {
+function ruleOf(entry: unknown, at: number, file: string, earlier: readonly FilterRule[]): FilterRule {
   const what = `rule ${isTable(entry) && typeof entry.name === 'string' ? `"${entry.name}"` : at + 1} in ${file}`;
   const source = validate(RuleSchema, entry, what);
   try {

@@ -1,5 +1,5 @@
-import type { Prints } from '../command/prints.ts';
-import type { Step } from '../command/steps.ts';
+import type { OutputKind } from '../command/output-kind.ts';
+import type { CommandStep } from '../command/steps.ts';
 import { withoutEscapes } from '../shapes/terminal.ts';
 import { isRunnerLine } from '../shapes/tests/lines.ts';
 import { announcedTests } from '../shapes/tests/starts.ts';
@@ -14,7 +14,7 @@ const DIAGNOSTIC = /^[^\s:]+:\d+:(?:\d+: | (?:fatal )?(?:error|warning|note)\b)/
 const STATUS_HEADING = /^(?:On branch |HEAD detached )/;
 
 interface Part {
-  prints: Prints[];
+  prints: OutputKind[];
   lines: string[];
 }
 
@@ -22,7 +22,7 @@ interface Part {
  * Divides a compound command's output at the lines that it echoes. A marker counts only if the output holds it
  * exactly as often as the command echoes it, since a printed file may hold the same line.
  */
-function partsOf(lines: string[], steps: readonly Step[]): Part[] {
+function partsOf(lines: string[], steps: readonly CommandStep[]): Part[] {
   const markers = steps.flatMap((step) => (typeof step === 'string' ? [] : step.marker)).slice(0, MAX_MARKERS + 1);
   const places = new Map<string, number[]>();
   for (const marker of markers.length > MAX_MARKERS ? [] : new Set(markers)) {
@@ -31,7 +31,7 @@ function partsOf(lines: string[], steps: readonly Step[]): Part[] {
     if (found.length === markers.filter((other) => other === marker).length) places.set(marker, found);
   }
   const parts: Part[] = [];
-  let prints: Prints[] = [];
+  let prints: OutputKind[] = [];
   let start = 0;
   for (const step of steps) {
     if (typeof step === 'string') {
@@ -58,7 +58,7 @@ function aroundSource({ prints, lines }: Part): Section[] {
 function sectionsOfPart(part: Part): Section[] {
   const { lines } = part;
   const prints = new Set(part.prints);
-  const only = (kind: Prints): boolean => prints.size === 1 && prints.has(kind);
+  const only = (kind: OutputKind): boolean => prints.size === 1 && prints.has(kind);
   if (prints.has('source') && prints.has('output') && prints.size === 2) return aroundSource(part);
   if (prints.has('content') || prints.has('source') || only('diff')) return [{ kind: 'verbatim', lines }];
   if (only('matches')) return [{ kind: 'matches', lines }];
@@ -89,7 +89,11 @@ function aroundLateOutcomes(sections: Section[]): Section[] {
  * Where file content cannot be told from the output around it, all of it is verbatim. A user who writes a rule for a
  * command knows its output, so `forRule` sets nothing else apart.
  */
-export function splitSections(lines: string[], all: readonly Step[], { forRule }: { forRule: boolean }): Section[] {
+export function splitSections(
+  lines: string[],
+  all: readonly CommandStep[],
+  { forRule }: { forRule: boolean },
+): Section[] {
   const steps = all.map((step) => (step !== 'rows' ? step : forRule ? 'output' : 'content'));
   const kinds = new Set(steps.filter((step) => typeof step === 'string'));
   const parts = kinds.size > 1 ? partsOf(lines, steps) : [{ prints: [...kinds], lines }];

@@ -1,5 +1,5 @@
 import { isError } from '../error-lines.ts';
-import { dropping, type Filter } from '../filter.ts';
+import { dropping, type LineFilter } from '../filter.ts';
 import { untagged, wholeLineOf } from './line-start.ts';
 
 /** Each is matched to its end, so a step with any remark, such as SKIPPED or NO-SOURCE, is not one of these. */
@@ -55,7 +55,7 @@ function markQuietDirectories(lines: readonly string[], steps: boolean[]): void 
   }
 }
 
-export const builds: Filter = {
+export const builds: LineFilter = {
   name: 'builds',
   summary: 'steps of package installs and builds that ran without a remark',
   reads: ['output', 'status'],

@@ -1,4 +1,4 @@
-import { dropping, type Filter, rewritingRuns } from '../filter.ts';
+import { dropping, type LineFilter, rewritingRuns } from '../filter.ts';
 
 /** Hints on how to go on with a merge or a rebase are not among these. */
 const STATUS_HINT = /^ {2}\(use "git (?:add|restore|rm|checkout|reset|push|pull)[ /"](?!.*to mark resolution).*\)$/;
@@ -8,14 +8,14 @@ const TRANSFER =
 const STAT_ROW = /^ (\S(?:.{0,300}?\S)?) +\| +(\d+(?: [+-]*)?|Bin.*)$/;
 const STAT_TOTAL = /^ \d+ files? changed/;
 
-export const gitChatter: Filter = {
+export const gitChatter: LineFilter = {
   name: 'git-chatter',
   summary: "git status's hints, and the object counts of a push, fetch or clone that finished",
   reads: ['output', 'status'],
   apply: (lines) => dropping(lines, 'git notice', (line) => STATUS_HINT.test(line) || TRANSFER.test(line)),
 };
 
-export const diffStat: Filter = {
+export const diffStat: LineFilter = {
   name: 'diff-stat',
   summary: "a diffstat's padding; each path, count and bar stays",
   reads: ['output', 'status'],

@@ -1,6 +1,6 @@
 import { parseCommand } from '../../../../core/kernel/command.ts';
 import { headOf } from '../../../../core/kernel/text.ts';
-import { type Call, type Filter, gapMark } from '../filter.ts';
+import { type FilteredCall, gapMark, type LineFilter } from '../filter.ts';
 
 /** Nobody writes such a line by hand: it is minified code or a record of data. */
 const LONG_MATCH = 2000;
@@ -9,7 +9,7 @@ const SEARCH = /(?:^|\/)(?:[ef]?grep|rg|ag|ack)$/;
 const PLAIN_PATTERN = /^[\w :=/,@"'<>-]+$/;
 
 /** The texts that were searched for. Where a pattern is more than a choice of texts, nobody here knows what it found. */
-function soughtBy({ kind, subject }: Call): string[] {
+function soughtBy({ kind, subject }: FilteredCall): string[] {
   const searches = parseCommand(subject)
     .flatMap(({ stages }) => stages)
     .map(({ words }) => words.slice(words.findIndex((word) => SEARCH.test(word)) + 1 || words.length))
@@ -23,7 +23,7 @@ function soughtBy({ kind, subject }: Call): string[] {
   return texts.every((text) => PLAIN_PATTERN.test(text)) ? texts : [];
 }
 
-export const longMatches: Filter = {
+export const longMatches: LineFilter = {
   name: 'long-matches',
   summary: 'in a search result of more than 2,000 characters, what is far from the text that was searched for',
   reads: ['matches'],

@@ -1,4 +1,4 @@
-import { type Filter, rewritingRuns } from '../filter.ts';
+import { type LineFilter, rewritingRuns } from '../filter.ts';
 
 const MATCH = /^(?![\dT-]+:)((?:[A-Za-z]:\\)?[^\s:]{1,300}(?::(?!\d+:)[^\s:]{1,300})?):\d+:/;
 const NUMBERED = /^\d+[:-]/;
@@ -36,7 +36,7 @@ export function placesOf(lines: readonly string[]): (Place | undefined)[] {
   return places;
 }
 
-export const matches: Filter = {
+export const matches: LineFilter = {
   name: 'matches',
   summary: "a file's path before each search result, which becomes one heading; each line's text stays",
   reads: ['matches'],

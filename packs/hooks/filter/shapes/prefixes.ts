@@ -1,5 +1,5 @@
 import { isError } from '../error-lines.ts';
-import type { Filter, Shortened } from '../filter.ts';
+import type { LineFilter, ShortenedLines } from '../filter.ts';
 
 const PATH = /^ ?(?:[A-Za-z]:\\)?[\w.@~+/\\-]+(?:::\w+)*/;
 const JOB_AND_STEP = /^[^\t]+\t[^\t]+\t(?=\d{4}-)/;
@@ -29,7 +29,7 @@ function shared(one: string, other: string): string {
   return one.slice(0, end);
 }
 
-function fold(lines: readonly string[], spares: (line: string) => boolean): Shortened | undefined {
+function fold(lines: readonly string[], spares: (line: string) => boolean): ShortenedLines | undefined {
   const heads = lines.map((line, at) => {
     const start = line.slice(0, SHORTEST);
     const hasLikeNeighbour = lines[at + 1]?.startsWith(start) || lines[at - 1]?.startsWith(start);
@@ -64,7 +64,7 @@ function fold(lines: readonly string[], spares: (line: string) => boolean): Shor
 
 const summary = 'the folder that neighbouring lines start with, which becomes one heading';
 
-export const prefixes: Filter = {
+export const prefixes: LineFilter = {
   name: 'prefixes',
   summary,
   reads: ['output'],
@@ -74,7 +74,7 @@ export const prefixes: Filter = {
 const UNDER_HEADING = /^(?:\d+[:-]|--$)/;
 
 /** In a search result "error" is only a word of the file, and the lines under a file's heading go where it goes. */
-export const matchPrefixes: Filter = {
+export const matchPrefixes: LineFilter = {
   ...prefixes,
   reads: ['matches'],
   apply(lines) {

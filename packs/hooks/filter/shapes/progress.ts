@@ -1,5 +1,5 @@
 import { isError } from '../error-lines.ts';
-import type { Filter } from '../filter.ts';
+import type { LineFilter } from '../filter.ts';
 
 /** Where a frame's moving part starts: a share, a bar or a count of a total. */
 const MOVING = /\d[\d.]{0,6} ?%|\[[=#>. -]{8,200}\]|[█░━#]{4}|\d[\d.]{0,12}\w{0,3} ?\/ ?\d/;
@@ -26,7 +26,7 @@ function standingFrames(frames: readonly string[]): string[] {
   );
 }
 
-export const progress: Filter = {
+export const progress: LineFilter = {
   name: 'progress',
   summary: 'frames of a progress indicator that its next frame overwrites',
   reads: ['output', 'status'],

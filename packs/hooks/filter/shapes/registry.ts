@@ -1,4 +1,4 @@
-import type { Filter } from '../filter.ts';
+import type { LineFilter } from '../filter.ts';
 import { builds } from './builds.ts';
 import { diffStat, gitChatter } from './git.ts';
 import { json } from './json/filter.ts';
@@ -15,12 +15,12 @@ import { typeErrors } from './type-errors.ts';
 import { warnings } from './warnings.ts';
 
 /** These run first, so that every other filter and every rule sees plain text. */
-export const cleaners: readonly Filter[] = [escapes, progress];
+export const cleaners: readonly LineFilter[] = [escapes, progress];
 
-export const lossless: readonly Filter[] = [repeats];
+export const lossless: readonly LineFilter[] = [repeats];
 
 /** Each drops only what it knows to be noise, and says so in its place. */
-export const shapes: readonly Filter[] = [
+export const shapes: readonly LineFilter[] = [
   untestedPackages,
   passingTests,
   builds,
@@ -34,4 +34,4 @@ export const shapes: readonly Filter[] = [
 ];
 
 /** These put lines under a heading, so they run after any cut, which could take the heading away. */
-export const folds: readonly Filter[] = [typeErrors, matches, matchPrefixes, prefixes];
+export const folds: readonly LineFilter[] = [typeErrors, matches, matchPrefixes, prefixes];

@@ -1,11 +1,11 @@
 import { counted } from '../../../../core/kernel/text.ts';
-import { type Filter, sizeOf } from '../filter.ts';
+import { type LineFilter, sizeOf } from '../filter.ts';
 
 const MAX_BLOCK = 4;
 /** Less than this is not worth a mark. */
 const LEAST_SAVED = 80;
 
-export const repeats: Filter = {
+export const repeats: LineFilter = {
   name: 'repeats',
   summary: 'a line, or a block of up to four, that repeats the one before it',
   reads: ['output'],

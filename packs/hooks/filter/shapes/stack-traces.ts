@@ -1,4 +1,4 @@
-import { type Filter, gapMark, rewritingRuns } from '../filter.ts';
+import { gapMark, type LineFilter, rewritingRuns } from '../filter.ts';
 
 const FRAME = /^\s{1,40}(?:at |❯ |from |# \S+:\d+:in )/;
 const PYTHON_FRAME = /^ {2,40}File "/;
@@ -70,7 +70,7 @@ function markFrames(lines: readonly string[], command: string): Map<number, 'fra
   return marks;
 }
 
-export const stackTraces: Filter = {
+export const stackTraces: LineFilter = {
   name: 'stack-traces',
   summary: "libraries' frames beyond the three nearest to the error; the project's own frames stay",
   reads: ['output'],

@@ -1,5 +1,5 @@
 import { isError } from '../error-lines.ts';
-import type { Filter } from '../filter.ts';
+import type { LineFilter } from '../filter.ts';
 
 const ESCAPE = /\x1b(?:\[[0-?]{0,64}[ -/]?[@-~]|\][^\x07\x1b]{0,2048}(?:\x07|\x1b\\)|[()][0-9A-B]|[78=>])/g;
 /** Moving to the first column starts a new frame, as a carriage return does. */
@@ -44,7 +44,7 @@ function isOnlyRed(lines: readonly string[], plain: readonly string[], at: numbe
   return (isGreenTwin(at - 1) || isGreenTwin(at + 1)) && !isError(text.replaceAll('●', ''));
 }
 
-export const escapes: Filter = {
+export const escapes: LineFilter = {
   name: 'escapes',
   summary: 'colours and cursor movements, except where only a colour tells two things apart',
   reads: ['output', 'status', 'expectation'],

@@ -1,4 +1,4 @@
-import { amount, type Filter, rewritingRuns, sizeOf } from '../filter.ts';
+import { amount, type LineFilter, rewritingRuns, sizeOf } from '../filter.ts';
 import { groupsOf } from '../groups.ts';
 
 const ERROR = /^(\S[^\n]{0,300}?)(\(\d+,\d+\)): error (TS\d+): /;
@@ -41,7 +41,7 @@ function byMessage(errors: readonly Diagnostic[]): string[] {
   ]);
 }
 
-export const typeErrors: Filter = {
+export const typeErrors: LineFilter = {
   name: 'type-errors',
   summary: "the file, code and message that tsc's errors share, which are said once; each error's place stays",
   reads: ['output'],

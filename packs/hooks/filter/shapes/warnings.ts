@@ -1,4 +1,4 @@
-import { type Filter, gapMark, rewritingRuns } from '../filter.ts';
+import { gapMark, type LineFilter, rewritingRuns } from '../filter.ts';
 
 /** As gcc and clang print it, with the flag that names its kind. */
 const WARNING = /^\S+:\d+:\d+: warning: .*(\[-W[\w=+-]+\])$/;
@@ -7,7 +7,7 @@ const CARETS = /^ +\| [ ~^]+$/;
 const IN_FULL = 2;
 const NOUN = 'quoted source line';
 
-export const warnings: Filter = {
+export const warnings: LineFilter = {
   name: 'warnings',
   summary: 'the quoted source under a kind of warning that has been shown twice; each message and place stays',
   reads: ['output'],

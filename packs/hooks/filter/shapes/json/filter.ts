@@ -1,5 +1,5 @@
 import { JsonScanner } from '../../../../../core/text/json-span.ts';
-import type { Filter } from '../../filter.ts';
+import type { LineFilter } from '../../filter.ts';
 import { compact } from './compact.ts';
 
 const MAX_LEVELS = 65;
@@ -26,7 +26,7 @@ export function compacted(text: string): string {
   return pieces.join('') + text.slice(copied);
 }
 
-export const json: Filter = {
+export const json: LineFilter = {
   name: 'json',
   summary: "JSON's indentation and line breaks; every key and value stays",
   reads: ['output'],

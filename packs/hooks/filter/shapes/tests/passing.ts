@@ -1,4 +1,4 @@
-import { type Filter, gapMark, type Omitted, type Shortened } from '../../filter.ts';
+import { gapMark, type LineFilter, type Omitted, type ShortenedLines } from '../../filter.ts';
 import { untagged } from '../line-start.ts';
 import { GO_JSON_ECHO, isRunnerLine } from './lines.ts';
 import { type Passed, passesIn } from './outcomes.ts';
@@ -65,7 +65,7 @@ function markStarts(
   }
 }
 
-function withGaps(lines: readonly string[], noise: Noise): Shortened {
+function withGaps(lines: readonly string[], noise: Noise): ShortenedLines {
   const kept: string[] = [];
   const omitted: Omitted = {};
   for (let at = 0; at < lines.length; ) {
@@ -82,7 +82,7 @@ function withGaps(lines: readonly string[], noise: Noise): Shortened {
   return { lines: kept, omitted };
 }
 
-export const passingTests: Filter = {
+export const passingTests: LineFilter = {
   name: 'passing-tests',
   summary: 'tests, files and packages that passed with nothing more to say',
   reads: ['output', 'status'],

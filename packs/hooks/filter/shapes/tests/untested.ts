@@ -1,4 +1,4 @@
-import { type Filter, rewritingRuns } from '../../filter.ts';
+import { type LineFilter, rewritingRuns } from '../../filter.ts';
 import { groupsOf } from '../../groups.ts';
 import { PASSED_PACKAGE } from './lines.ts';
 
@@ -21,7 +21,7 @@ function listed(lines: readonly string[], why: string): string[] {
   return [`${why}${folder && ` in ${folder}`}: ${names.map((name) => name.slice(folder.length)).join(' ')}`];
 }
 
-export const untestedPackages: Filter = {
+export const untestedPackages: LineFilter = {
   name: 'untested-packages',
   summary: 'what the lines of Go packages that ran no tests share; each package is still named',
   reads: ['output', 'status'],

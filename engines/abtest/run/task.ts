@@ -3,26 +3,26 @@ import { dirname } from 'node:path';
 import { saveTrust, trustIn } from '../../../core/config/trust.ts';
 import { ToolkitError } from '../../../core/errors.ts';
 import { type Env, Home } from '../../../core/system/home.ts';
-import type { Job } from '../../../hosts/headless.ts';
+import type { HeadlessJob } from '../../../hosts/headless.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
-import type { Plan } from '../plan/plan.ts';
+import type { BenchPlan } from '../plan/plan.ts';
 import type { Slot } from '../plan/schedule.ts';
-import type { Source } from '../plan/source.ts';
-import type { Task } from '../plan/task-file.ts';
-import type { Place, Run } from '../results.ts';
+import type { TaskSource } from '../plan/source.ts';
+import type { BenchTask } from '../plan/task-file.ts';
+import type { BenchRun, RunKey } from '../results.ts';
 import { runAgent } from './agent.ts';
 import { expandsIn, installPacks, whyInert } from './packs.ts';
 import { copyFor } from './repository.ts';
 import { endOf, type Runner } from './runner.ts';
 
-type Measured = Omit<Run, keyof Place | 'endedAt' | 'versions'>;
+type Measured = Omit<BenchRun, keyof RunKey | 'endedAt' | 'versions'>;
 
 /** A shell's exit codes for a command that it cannot run or find. */
 const NOT_STARTED = [126, 127];
 
 /** Shows, at no cost, that a task can be set up and that its check tells work from none. */
-export async function rehearse(plan: Plan, task: Task, runner: Runner): Promise<void> {
-  const copy = await copyFor(task, plan.sources.get(task) as Source, runner);
+export async function checkTask(plan: BenchPlan, task: BenchTask, runner: Runner): Promise<void> {
+  const copy = await copyFor(task, plan.sources.get(task) as TaskSource, runner);
   await assertNotRerouted(plan, task, runner);
   const checked = await copy.check();
   if (!checked.failed) {
@@ -38,7 +38,11 @@ export async function rehearse(plan: Plan, task: Task, runner: Runner): Promise<
 }
 
 /** The user agreed to where their key goes, and a repository's own settings could name another place. */
-async function assertNotRerouted({ file, account }: Plan, task: Task, { env, workspace }: Runner): Promise<void> {
+async function assertNotRerouted(
+  { file, account }: BenchPlan,
+  task: BenchTask,
+  { env, workspace }: Runner,
+): Promise<void> {
   const host = hostNamed(file.host);
   const paths = (await host.setup()).locate(env);
   const route = {
@@ -61,8 +65,8 @@ async function assertNotRerouted({ file, account }: Plan, task: Task, { env, wor
 }
 
 /** One run. `onSpending` is called just before the host starts. */
-export async function runTrial(
-  plan: Plan,
+export async function runTask(
+  plan: BenchPlan,
   { task, arm }: Slot,
   users: Env,
   runner: Runner,
@@ -71,14 +75,14 @@ export async function runTrial(
   const { file, headless, baseUrl } = plan;
   const { workspace } = runner;
   const { home, project } = workspace;
-  const copy = await copyFor(task, plan.sources.get(task) as Source, runner);
-  const job: Job = { home, project, baseUrl, model: file.model, limitUsd: file.max_run_usd };
+  const copy = await copyFor(task, plan.sources.get(task) as TaskSource, runner);
+  const job: HeadlessJob = { home, project, baseUrl, model: file.model, limitUsd: file.max_run_usd };
   for (const [path, content] of Object.entries(headless.files(job))) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content);
   }
   // The copy's settings and rules hold as far as the user has trusted them in the original.
-  const trust = trustIn(Home.locate(), (plan.sources.get(task) as Source).path);
+  const trust = trustIn(Home.locate(), (plan.sources.get(task) as TaskSource).path);
   if (arm.packs.length > 0) saveTrust(workspace.dataDir, project, trust);
   const obstacle = await installPacks(arm, file.host, runner);
   if (obstacle)

@@ -7,7 +7,7 @@ import { stopPacks } from './packs.ts';
 import { Workspace } from './workspace.ts';
 
 /** Ends what is under way, however it was left: counts a run that did not finish, stops its packs, deletes its folder. */
-export async function settle(
+export async function endRun(
   out: string,
   results: Results,
   prices: Prices,

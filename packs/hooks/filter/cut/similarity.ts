@@ -2,7 +2,7 @@ import { groupsOf } from '../groups.ts';
 import { fieldsOf, type LineFields, labelsOf } from './fields.ts';
 import { oddNumbersIn, outliersIn, rareIn, unequalIn } from './odd-values.ts';
 
-export interface Likeness {
+export interface Similarity {
   /** Too few lines are like it to tell what is usual. */
   lone: boolean;
   /** One of its values stands out. */
@@ -13,7 +13,7 @@ const FEWEST_ALIKE = 8;
 /** Lines that differ in this many words, and in most of them, are sentences that happen to be equally long. */
 const SENTENCE = 4;
 
-type Row = LineFields & Likeness;
+type Row = LineFields & Similarity;
 
 /** Among names that all differ, one in capitals or in another script still stands out. */
 const styleOf = (word: string): string =>
@@ -95,7 +95,7 @@ function compareLabels(lines: readonly string[], rows: readonly Row[]): void {
 }
 
 /** Judges each line by the others alone. No word is known to be good or bad. */
-export function likenessOf(lines: readonly string[]): Likeness[] {
+export function similarityOf(lines: readonly string[]): Similarity[] {
   const rows: Row[] = lines
     .map(fieldsOf)
     .map(({ form, words, numbers, subjects }) => ({ form, words, numbers, subjects, lone: false, odd: false }));

@@ -19,7 +19,7 @@ function strideOf(places: readonly number[]): number {
  * Where records start that have no label and no blank line between them, such as a name and then its value.
  * They show in a form of line that comes back at a fixed distance.
  */
-export function startsByRhythm(lines: readonly string[]): Set<number> | undefined {
+export function startsByRepetition(lines: readonly string[]): Set<number> | undefined {
   if (lines.length < FEWEST_BEATS * 2) return undefined;
   const forms = lines.slice(0, SAMPLE).map(formOf);
   for (const [form, places] of groupsOf([...forms.keys()], (at) => forms[at])) {

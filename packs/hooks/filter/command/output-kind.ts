@@ -5,7 +5,7 @@ import { type Pipeline, parseCommand, programWords, type Stage } from '../../../
  * that each start with a path or a number, and `status` a list of which every line has to stay.
  * `rows` are the answer to a query.
  */
-export type Prints = 'content' | 'source' | 'rows' | 'diff' | 'matches' | 'status' | 'output';
+export type OutputKind = 'content' | 'source' | 'rows' | 'diff' | 'matches' | 'status' | 'output';
 
 const oneOf = (names: string): ReadonlySet<string> => new Set(names.split(' '));
 
@@ -28,7 +28,7 @@ const MAX_NESTING = 3;
 
 const hasFlag = (args: readonly string[], flag: RegExp): boolean => args.some((arg) => flag.test(arg));
 
-function ofSearch(program: string, args: readonly string[]): Prints {
+function ofSearch(program: string, args: readonly string[]): OutputKind {
   if (hasFlag(args, /^(?:-(?=[a-zA-Z]*h)[a-zA-Z]+|--no-filename|--passthru)$/)) return 'content';
   const labelled = /^(?:-[a-zA-Z]*[nrRHlLc]|--(?:line-number|recursive|with-filename|files|count|vimgrep))/;
   const searchesTree = program === 'rg' && !/\.\w+$/.test(args.at(-1) ?? '');
@@ -43,7 +43,7 @@ function hasOwnRecords(args: readonly string[]): boolean {
   return spansLines || hasFlag(args, /^--(?:\w*stat|name-only|name-status|raw|(?:compact-)?summary)/);
 }
 
-function ofGit(args: readonly string[]): Prints {
+function ofGit(args: readonly string[]): OutputKind {
   const at = args.findIndex((arg, i) => !arg.startsWith('-') && !/^-[Cc]$/.test(args[i - 1] ?? ''));
   const [action = '', ...rest] = args.slice(at);
   if (/^(?:show|blame|annotate|cat-file|format-patch|range-diff)$/.test(action)) return 'content';
@@ -55,7 +55,7 @@ function ofGit(args: readonly string[]): Prints {
   return /^(?:log|stash|diff)/.test(action) && hasFlag(rest, /^(?:-[pu]$|--patch|-L)/) ? 'diff' : 'output';
 }
 
-function ofProgram([name = '', ...args]: readonly string[], depth: number): Prints[] {
+function ofProgram([name = '', ...args]: readonly string[], depth: number): OutputKind[] {
   const program = name.toLowerCase();
   if (program === '' || SILENT.has(program)) return [];
   if (program === 'sed' && hasFlag(args, /^(?:-i|--in-place)/)) return [];
@@ -74,14 +74,14 @@ function ofProgram([name = '', ...args]: readonly string[], depth: number): Prin
 }
 
 /** The arguments of a program such as `xargs` or `ssh` hold another command, as words or as one string. */
-function ofInner(args: readonly string[], depth: number): Prints[] {
+function ofInner(args: readonly string[], depth: number): OutputKind[] {
   const names = args.map((arg) => arg.replace(/^(?:\/usr)?\/bin\//, ''));
   const at = names.findIndex(
     (name) => name === 'git' || [DUMPS, QUERIES, SEARCHES, SCRIPTS].some((set) => set.has(name)),
   );
   if (at !== -1) return ofProgram(names.slice(at), depth);
   const inner = args.filter((arg) => arg.includes(' ')).flatMap(parseCommand);
-  return inner.length > 0 ? inner.flatMap((pipeline) => printsOf(pipeline, depth)) : ['output'];
+  return inner.length > 0 ? inner.flatMap((pipeline) => outputKindOf(pipeline, depth)) : ['output'];
 }
 
 export function isFileUrl(text: string): boolean {
@@ -92,14 +92,14 @@ export function isFileUrl(text: string): boolean {
 }
 
 /** After a pipe, `head` or `grep` only trims another program's output. These fetch content of their own. */
-function ofLaterStage({ words }: Stage, depth: number): Prints[] {
+function ofLaterStage({ words }: Stage, depth: number): OutputKind[] {
   const program = programWords(words);
   const [name = ''] = program;
   if (!/^(?:xargs|parallel|base64|git|diff)$/.test(name) && !QUERIES.has(name)) return [];
   return ofProgram(program, depth).filter((prints) => prints !== 'output');
 }
 
-export function printsOf({ stages }: Pipeline, depth = 0): Prints[] {
+export function outputKindOf({ stages }: Pipeline, depth = 0): OutputKind[] {
   const [first, ...later] = stages;
   if (!first || stages.at(-1)?.redirected) return [];
   const words = programWords(first.words);

@@ -7,20 +7,20 @@ import { Prices } from '../../../core/prices/prices.ts';
 import { isSingleFile } from '../../../core/system/assets.ts';
 import { Home } from '../../../core/system/home.ts';
 import { breakLock, lockResults, readResults } from '../results.ts';
+import { endRun } from './end.ts';
 import { GRACE_MS } from './runner.ts';
-import { settle } from './settle.ts';
 
 /** A bench that is killed outright cannot stop the host, which would go on spending. A second process does it. */
 
 const DISMISSED = 'dismissed';
 
-export interface Warden extends AsyncDisposable {
+export interface Watchdog extends AsyncDisposable {
   watch(pid: number | undefined): void;
 }
 
-export function startWarden(out: string): Warden {
+export function startWatchdog(out: string): Watchdog {
   const script = isSingleFile ? [] : process.argv.slice(1, 2);
-  const warden = execa(process.execPath, [...script, '--bench-warden', out], {
+  const watchdog = execa(process.execPath, [...script, '--bench-watchdog', out], {
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,
     cleanup: false,
@@ -28,15 +28,15 @@ export function startWarden(out: string): Warden {
     reject: false,
   });
   return {
-    watch: (pid) => warden.stdin.write(`${pid ?? ''}\n`),
+    watch: (pid) => watchdog.stdin.write(`${pid ?? ''}\n`),
     async [Symbol.asyncDispose]() {
-      warden.stdin.end(`${DISMISSED}\n`);
-      await warden;
+      watchdog.stdin.end(`${DISMISSED}\n`);
+      await watchdog;
     },
   };
 }
 
-/** The warden's process. Its input names the program that is running, and ends when the bench does. */
+/** The watchdog's process. Its input names the program that is running, and ends when the bench does. */
 export async function keepWatch(out: string): Promise<void> {
   let last = '';
   for await (const line of createInterface({ input: process.stdin })) last = line;
@@ -46,7 +46,7 @@ export async function keepWatch(out: string): Promise<void> {
   await using _lock = await lockResults(out);
   const results = readResults(out);
   const prices = new Prices(Config.load(Home.locate(), process.cwd()).get(priceOverrides));
-  if (results) await settle(out, results, prices, () => undefined);
+  if (results) await endRun(out, results, prices, () => undefined);
 }
 
 async function endTree(pid: number): Promise<void> {

@@ -2,30 +2,30 @@ import { ToolkitError } from '../../core/errors.ts';
 import { isWithin } from '../../core/system/files/paths.ts';
 import { readStamp } from '../../core/system/stamp.ts';
 import type { Context } from '../context.ts';
-import type { Plan } from './plan/plan.ts';
+import type { BenchPlan } from './plan/plan.ts';
 import { type Slot, scheduleOf } from './plan/schedule.ts';
 import {
+  type BenchRun,
   chargedIn,
   keyOf,
   lockResults,
-  type Place,
   pendingIn,
   type Results,
-  type Run,
+  type RunKey,
   readResults,
   setAside,
   writeResults,
 } from './results.ts';
+import { endRun } from './run/end.ts';
 import { Runner } from './run/runner.ts';
-import { settle } from './run/settle.ts';
-import { rehearse, runTrial } from './run/trial.ts';
-import { startWarden, type Warden } from './run/warden.ts';
+import { checkTask, runTask } from './run/task.ts';
+import { startWatchdog, type Watchdog } from './run/watchdog.ts';
 import { Workspace } from './run/workspace.ts';
 
 /** Why a bench ended with runs left. */
 export type Stop = 'cap' | 'interrupted' | 'aborted';
 
-export interface Conducted {
+export interface BenchOutcome {
   results: Results;
   stopped?: Stop;
 }
@@ -35,20 +35,23 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const SECRET_LENGTH = 8;
 
 /** Makes the runs that are left, one at a time, and saves each as it ends. */
-export async function conduct(
+export async function runBench(
   context: Context,
-  plan: Plan,
-  onRun: (run: Run, results: Results) => void,
-): Promise<Conducted> {
+  plan: BenchPlan,
+  onRun: (run: BenchRun, results: Results) => void,
+): Promise<BenchOutcome> {
   if (isWithin(context.home.root, plan.out)) context.home.ensure('data');
   await using _lock = await lockResults(plan.out);
   const results = await takeOver(context, plan);
-  await using warden = startWarden(plan.out);
+  await using watchdog = startWatchdog(plan.out);
   const interruption = new AbortController();
   const interrupt = (): void => interruption.abort();
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
-    return { results, stopped: await new Conductor(context, plan, results, warden, interruption.signal).runAll(onRun) };
+    return {
+      results,
+      stopped: await new Conductor(context, plan, results, watchdog, interruption.signal).runAll(onRun),
+    };
   } catch (error) {
     if (!interruption.signal.aborted) throw error;
     return { results, stopped: 'interrupted' };
@@ -59,9 +62,9 @@ export async function conduct(
 }
 
 /** Reads the results again under the lock: another process may have added to them since the plan was made. */
-async function takeOver({ warn }: Context, { out, prices, restart, results: planned }: Plan): Promise<Results> {
+async function takeOver({ warn }: Context, { out, prices, restart, results: planned }: BenchPlan): Promise<Results> {
   const found = readResults(out);
-  if (found) await settle(out, found, prices, warn);
+  if (found) await endRun(out, found, prices, warn);
   if (!found || chargedIn(found) === 0) return planned;
   if (restart) {
     setAside(out);
@@ -73,30 +76,30 @@ async function takeOver({ warn }: Context, { out, prices, restart, results: plan
   });
 }
 
-function placeOf({ task, arm, repeat }: Slot): Place {
+function placeOf({ task, arm, repeat }: Slot): RunKey {
   return { task: task.name, arm: arm.name, repeat };
 }
 
 class Conductor {
   private readonly context: Context;
-  private readonly plan: Plan;
+  private readonly plan: BenchPlan;
   private readonly results: Results;
-  private readonly warden: Warden;
+  private readonly watchdog: Watchdog;
   private readonly signal: AbortSignal;
 
-  constructor(context: Context, plan: Plan, results: Results, warden: Warden, signal: AbortSignal) {
+  constructor(context: Context, plan: BenchPlan, results: Results, watchdog: Watchdog, signal: AbortSignal) {
     this.context = context;
     this.plan = plan;
     this.results = results;
-    this.warden = warden;
+    this.watchdog = watchdog;
     this.signal = signal;
   }
 
-  async runAll(onRun: (run: Run, results: Results) => void): Promise<Stop | undefined> {
+  async runAll(onRun: (run: BenchRun, results: Results) => void): Promise<Stop | undefined> {
     const { plan, results } = this;
     const schedule = scheduleOf(plan.file);
     for (const task of plan.file.tasks.filter(({ name }) => !results.runs.some((run) => run.task === name)))
-      await this.inWorkspace(`Trying the check of ${task.name}`, (runner) => rehearse(plan, task, runner));
+      await this.inWorkspace(`Trying the check of ${task.name}`, (runner) => checkTask(plan, task, runner));
     for (;;) {
       const pending = pendingIn(results);
       const slot = schedule.find((one) => pending.has(keyOf(placeOf(one))));
@@ -111,12 +114,12 @@ class Conductor {
     }
   }
 
-  private async runOne(slot: Slot, runner: Runner): Promise<Run> {
+  private async runOne(slot: Slot, runner: Runner): Promise<BenchRun> {
     const { plan, results } = this;
     const folder = runner.workspace.root;
     const { output } = await runner.run(plan.program ?? '', ['--version']);
     const versions = `${plan.headless.program} ${/\d+\.\d+\S*/.exec(output)?.[0] ?? 'unknown'}, toolkit ${readStamp().version}`;
-    const measured = await runTrial(plan, slot, this.context.env, runner, () =>
+    const measured = await runTask(plan, slot, this.context.env, runner, () =>
       this.save({ folder, run: { ...placeOf(slot), limitUsd: plan.file.max_run_usd } }),
     );
     const run = { ...placeOf(slot), ...measured, endedAt: new Date().toISOString(), versions };
@@ -133,7 +136,7 @@ class Conductor {
     const secrets = [key, ...file.pass_env].map((name) => context.env[name] ?? '');
     const runner = new Runner(workspace, env, {
       signal,
-      onProcess: this.warden.watch,
+      onProcess: this.watchdog.watch,
       timeoutMs: Math.ceil(file.timeout_minutes * 60_000),
       secrets: [...secrets, plan.baseUrl ?? ''].filter(({ length }) => length >= SECRET_LENGTH),
     });
@@ -144,7 +147,7 @@ class Conductor {
       return await work(runner);
     } finally {
       context.progress.stop();
-      await settle(plan.out, this.results, plan.prices, context.warn);
+      await endRun(plan.out, this.results, plan.prices, context.warn);
     }
   }
 
