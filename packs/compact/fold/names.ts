@@ -1,0 +1,72 @@
+// Names that a later call may need and the model could not guess: paths, identifiers, flags, keys and hashes.
+import { type Exchange, stringsIn } from './rounds.ts';
+
+/** A path, or a word. Shorter words are mostly keywords. */
+const CANDIDATE = /(?<![\w./@-])(?:[\w.@-]{1,40}\/){1,8}[\w-]{1,40}(?:\.[a-z]{1,5}){1,2}(?![\w/])|\b\w{6,}/g;
+/** Longer ones are encoded data. */
+const LONGEST = { word: 48, path: 80 };
+const SPELLED_AS_CODE = /[a-z][A-Z]|[_\d]/;
+/** What stands before or after a plain word where it is used as a name, and not in a sentence. */
+const CODE_BEFORE =
+  /(?:[\w)\]][./\\]|::|->|--|[`@$<]|\b(?:func|function|def|fn|class|type|struct|interface|enum|const|let|var|package|import|new) )$/;
+const CODE_AFTER = /^(?:[(`=[<]|[./\\:]\w|::| :?= | \{)/;
+/** These are seldom needed again. */
+const NUMBER_OR_HASH = /(?:^|\/)[\d_a-f]+$/;
+const QUOTE = /["']/;
+/** In recorded sessions, a name that the model wrote came up again about four times as often as one that it read. */
+const WRITTEN_WEIGHT = 4;
+/** A use this many calls ago counts half. */
+export const HALF_WEIGHT_AGE = 15;
+
+/** The names in these calls and results, those first that are likeliest to be needed for the room that they take. */
+export function namesIn(exchanges: readonly Exchange[]): string[] {
+  const scores = new Map<string, number>();
+  for (const [age, { call, result }] of exchanges.toReversed().entries()) {
+    const count = (text: string, weight: number): void => {
+      for (const name of namesInText(text))
+        scores.set(name, (scores.get(name) ?? 0) + weight / (age + HALF_WEIGHT_AGE) / name.length);
+    };
+    // The gap lists the paths of edits, and an edit's result only repeats its input.
+    if (call.kind === 'edit')
+      count(
+        stringsIn(call.input)
+          .filter((text) => text !== call.subject)
+          .join('\n'),
+        WRITTEN_WEIGHT,
+      );
+    else {
+      count(stringsIn(call.input).join('\n'), WRITTEN_WEIGHT);
+      count(result?.text ?? '', 1);
+    }
+  }
+  const rankOf = ([name, score]: [string, number]): number => (NUMBER_OR_HASH.test(name) ? score / 8 : score);
+  return [...scores]
+    .map((entry) => ({ name: entry[0], rank: rankOf(entry) }))
+    .sort((a, b) => b.rank - a.rank)
+    .map(({ name }) => name);
+}
+
+/** All that `namesIn` could find in a text, however it is used there. */
+export function wordsIn(text: string): string[] {
+  return (text.match(CANDIDATE) ?? []).flatMap((found) => [found, ...wordsOfPath(found)]);
+}
+
+function wordsOfPath(name: string): string[] {
+  return name.includes('/') ? name.split(/\W/) : [];
+}
+
+function namesInText(text: string): Set<string> {
+  const names = new Set<string>();
+  for (const { 0: found, index } of text.matchAll(CANDIDATE)) {
+    if (names.has(found) || found.length > LONGEST[found.includes('/') ? 'path' : 'word']) continue;
+    if (found.includes('/') || SPELLED_AS_CODE.test(found) || isUsedAsName(text, index, index + found.length))
+      names.add(found);
+  }
+  return names;
+}
+
+function isUsedAsName(text: string, start: number, end: number): boolean {
+  const [before, after] = [text.slice(Math.max(0, start - 11), start), text.slice(end, end + 4)];
+  const isQuoted = QUOTE.test(text.charAt(start - 1)) && QUOTE.test(text.charAt(end));
+  return isQuoted || CODE_AFTER.test(after) || CODE_BEFORE.test(before);
+}

@@ -1,0 +1,86 @@
+// Chooses what a fold leaves in the history.
+import type { HistoryMessage, MessagePart } from '../../../core/kernel/history.ts';
+import { afterChange } from '../../../core/wires/models.ts';
+import { stillFailing } from './failures.ts';
+import type { Gap } from './gap.ts';
+import { lastingExchanges } from './lasting.ts';
+import { LIMITS } from './limits.ts';
+import { type Exchange, partsIn, type Round, tasksOf, workBytes } from './rounds.ts';
+import { tailOf } from './tail.ts';
+import { filesUnderEdit } from './under-edit.ts';
+
+export interface Staying {
+  /** The latest rounds. */
+  tail: ReadonlySet<Round>;
+  /** Rounds that keep their reasoning. */
+  reasoned: ReadonlySet<Round>;
+  /** Rounds that keep the model's text. */
+  spoken: ReadonlySet<Round>;
+  /** Rounds with a final answer that is old enough to be cut. */
+  oldAnswers: ReadonlySet<Round>;
+  whole: ReadonlySet<Exchange>;
+  /** These keep both ends of their result. */
+  failing: ReadonlySet<Exchange>;
+  /** A host rebuilds a changed message from its text alone, and these hold more. */
+  untouched: ReadonlySet<HistoryMessage>;
+}
+
+export function stayingOf(
+  rounds: readonly Round[],
+  gaps: ReadonlyMap<Exchange, Gap>,
+  { midTask, model = '', room }: { midTask: boolean; model?: string; room: number },
+): Staying {
+  const moment = midTask ? 'midTask' : 'atPrompt';
+  const exchanges = rounds.flatMap((round) => round.exchanges).filter((exchange) => !gaps.has(exchange));
+  const reasoned = new Set(midTask && afterChange(model) === 'keeps' ? reasoningOfLoop(rounds) : []);
+  const tail = tailOf(rounds, { ...LIMITS.tail[moment], bytes: room * LIMITS.tail[moment].bytes });
+  const lasting = new Set(lastingExchanges(exchanges));
+  const whole = new Set([...lasting, ...[...tail, ...reasoned].flatMap((round) => round.exchanges)]);
+  for (const exchange of filesUnderEdit(exchanges, whole, room * LIMITS.filesUnderEdit[moment])) whole.add(exchange);
+
+  const wholeResults = new Set<MessagePart | undefined>([...whole].map(({ result }) => result));
+  const untouched = new Set(
+    rounds.flatMap((round) =>
+      round.received.filter(({ parts }) =>
+        parts.some((part) => wholeResults.has(part) || holdsMediaThatStays(part, tail.has(round))),
+      ),
+    ),
+  );
+  const inUntouched = new Set<MessagePart | undefined>(partsIn([...untouched]));
+  for (const exchange of exchanges) if (inUntouched.has(exchange.result)) whole.add(exchange);
+
+  const isSpoken = (round: Round): boolean =>
+    tail.has(round) ||
+    reasoned.has(round) ||
+    round.exchanges.length === 0 ||
+    round.exchanges.some((exchange) => lasting.has(exchange));
+  const failing = new Set(stillFailing(exchanges).filter((exchange) => !whole.has(exchange)));
+  const spoken = new Set(rounds.filter(isSpoken));
+  return { tail, reasoned, spoken, oldAnswers: oldAnswersOf(rounds, tail), whole, failing, untouched };
+}
+
+/** An answer stays whole if those after it leave any room. */
+function oldAnswersOf(rounds: readonly Round[], tail: ReadonlySet<Round>): Set<Round> {
+  const old = new Set<Round>();
+  let bytes = 0;
+  for (const round of rounds.filter(({ exchanges }) => exchanges.length === 0).reverse()) {
+    if (bytes > LIMITS.answers.wholeBytes && !tail.has(round)) old.add(round);
+    bytes += workBytes(round);
+  }
+  return old;
+}
+
+/**
+ * Before Claude 5.1, reasoning stays valid after a change, and the API wants it back for the tool loop under way: at
+ * the loop's start, and in the answer whose results it is given. Later models refuse any that follows a change.
+ */
+function reasoningOfLoop(rounds: readonly Round[]): Round[] {
+  const ends = [tasksOf(rounds).at(-1)?.[0], rounds.at(-1)].flatMap((round) => round ?? []);
+  return ends.filter(({ written }) => partsIn(written).some(({ type }) => type === 'thinking'));
+}
+
+/** What the host does not hand over cannot be archived. */
+function holdsMediaThatStays(part: MessagePart, isRecent: boolean): boolean {
+  const media = part.type === 'media' ? [part] : part.type === 'result' ? (part.media ?? []) : [];
+  return media.some(({ base64 }) => isRecent || !base64);
+}

@@ -1,0 +1,4 @@
+export { decideFold } from './decide.ts';
+export { isHeldOut } from './holdout.ts';
+export { holdoutShare } from './settings.ts';
+export { ceilingTokens, contextTokensOf, type FoldPrices, type PromptMoment, whyFoldNow } from './when.ts';

@@ -1,0 +1,9 @@
+import type { PackCode } from '../../core/session/pack.ts';
+import { settings } from './settings.ts';
+
+export const pack: PackCode = {
+  settings,
+  features: () => [],
+  tools: async () => [(await import('../../core/session/expand-tool.ts')).expandTool],
+  fold: async (context) => (await import('./policy.ts')).foldPolicy(context),
+};
