@@ -45,7 +45,7 @@ test.each([
 test.each([
   ['pl', ['plugin']],
   ['plugin in', ['install']],
-  ['plugin install --host codex hooks ', ['proxy', 'memory', 'graph']],
+  ['plugin install --host codex hooks ', ['compact', 'proxy', 'memory', 'graph']],
   ['plugin install --ho', ['--host']],
   ['plugin install --scope ', ['user', 'project']],
   ['plugin install --scope=p', ['--scope=project']],
