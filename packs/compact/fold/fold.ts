@@ -9,7 +9,7 @@ import { LIMITS } from './limits.ts';
 import { wordsIn } from './names.ts';
 import { Omissions } from './omissions.ts';
 import { type Exchange, exchangeBytes, partsIn, type Round, roundsOf, stringsIn, tasksOf, textsIn } from './rounds.ts';
-import { foldAnswer, foldSaid } from './said.ts';
+import { foldSaid } from './said.ts';
 import { type Staying, stayingOf } from './staying.ts';
 import { foldStretch, type Leaving } from './stretch.ts';
 import { shortenByAge } from './tiers.ts';
@@ -101,7 +101,7 @@ class Folding {
 
     const answer = partsIn(round.written).flatMap((part): MessagePart[] => {
       if (part.type === 'thinking' || (part.type === 'text' && this.silenced.has(round))) return [];
-      if (part.type !== 'call') return [this.staying.oldAnswers.has(round) ? foldAnswer(part, this.omissions) : part];
+      if (part.type !== 'call') return [part];
       return isGone(owners.get(part.call)) ? [] : [{ ...part, call: this.shortenedCalls.get(part.call) ?? part.call }];
     });
     const received = round.received.map((message): HistoryMessage => {

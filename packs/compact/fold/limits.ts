@@ -10,8 +10,6 @@ export const LIMITS = {
   failures: { count: 5, bytes: 1200 },
   /** A longer message is a paste, of which both ends stay. Prose may be longer, and so may a current request. */
   paste: { bytes: 4000, proseBytes: 20_000, currentBytes: 60_000, keptBytes: 2000 },
-  /** The latest final answers stay whole up to this size together. Of a long one before those, both ends stay. */
-  answers: { wholeBytes: 8000, bytes: 1000, keptBytes: 700 },
   /** A host's reminder, or a report from the background. */
   hostNoticeBytes: 1500,
   /** All gaps together list this much of their calls and names. The newest gap is served first. */

@@ -25,13 +25,6 @@ export function foldSaid(
   return !is.recent && HOST_NOTICE.test(part.text) ? cut(2 * hostNoticeBytes, hostNoticeBytes) : part;
 }
 
-/** An answer opens with its outcome, and closes with what is left to do. */
-export function foldAnswer(part: MessagePart, omissions: Omissions): MessagePart {
-  const { bytes, keptBytes } = LIMITS.answers;
-  if (part.type !== 'text' || byteLength(part.text) <= bytes) return part;
-  return { ...part, text: omissions.middle(part.text, keptBytes, oneLine(part.text)) };
-}
-
 /** Logs, code and data are full of digits and punctuation, which make up about a twentieth of written language. */
 function isProse(text: string): boolean {
   return text.replace(/[\p{L}\p{M}\s]+/gu, '').length < 0.15 * text.length;

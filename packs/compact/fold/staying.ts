@@ -5,7 +5,7 @@ import { stillFailing } from './failures.ts';
 import type { Gap } from './gap.ts';
 import { lastingExchanges } from './lasting.ts';
 import { LIMITS } from './limits.ts';
-import { type Exchange, partsIn, type Round, tasksOf, workBytes } from './rounds.ts';
+import { type Exchange, partsIn, type Round, tasksOf } from './rounds.ts';
 import { tailOf } from './tail.ts';
 import { filesUnderEdit } from './under-edit.ts';
 
@@ -16,8 +16,6 @@ export interface Staying {
   reasoned: ReadonlySet<Round>;
   /** Rounds that keep the model's text. */
   spoken: ReadonlySet<Round>;
-  /** Rounds with a final answer that is old enough to be cut. */
-  oldAnswers: ReadonlySet<Round>;
   whole: ReadonlySet<Exchange>;
   /** These keep both ends of their result. */
   failing: ReadonlySet<Exchange>;
@@ -56,18 +54,7 @@ export function stayingOf(
     round.exchanges.some((exchange) => lasting.has(exchange));
   const failing = new Set(stillFailing(exchanges).filter((exchange) => !whole.has(exchange)));
   const spoken = new Set(rounds.filter(isSpoken));
-  return { tail, reasoned, spoken, oldAnswers: oldAnswersOf(rounds, tail), whole, failing, untouched };
-}
-
-/** An answer stays whole if those after it leave any room. */
-function oldAnswersOf(rounds: readonly Round[], tail: ReadonlySet<Round>): Set<Round> {
-  const old = new Set<Round>();
-  let bytes = 0;
-  for (const round of rounds.filter(({ exchanges }) => exchanges.length === 0).reverse()) {
-    if (bytes > LIMITS.answers.wholeBytes && !tail.has(round)) old.add(round);
-    bytes += workBytes(round);
-  }
-  return old;
+  return { tail, reasoned, spoken, whole, failing, untouched };
 }
 
 /**
