@@ -1,5 +1,5 @@
 import type { FoldEvent, HistoryPolicy } from '../../core/kernel/history-policy.ts';
-import type { PackContext } from '../../core/session/pack.ts';
+import type { PackContext } from '../../core/session/context.ts';
 import { decideFold } from './decide.ts';
 import { isHeldOut } from './holdout.ts';
 import { holdoutShare } from './settings.ts';
