@@ -20,16 +20,19 @@ export interface Effects {
   unreached: Map<ContextPart, string>;
 }
 
-/** One set of features at work on the transcripts, through the same dispatch as a hook's, with no disk behind it. */
+/** Runs one set of features on the transcripts, through the same dispatch as a hook's. It writes nothing to disk. */
 export class FeatureRunner {
   /** Whether it has left anything out that could be fetched back. */
   hasOmitted = false;
+  /** Its place among the runners of a replay. */
+  readonly index: number;
   readonly faults = new Map<string, number>();
   private readonly features: readonly Feature[];
   private readonly ports: Ports;
   private readonly store: PackContext['store'];
 
-  constructor(features: readonly Feature[], { config, store }: Pick<PackContext, 'config' | 'store'>) {
+  constructor(index: number, features: readonly Feature[], { config, store }: Pick<PackContext, 'config' | 'store'>) {
+    this.index = index;
     this.store = store;
     this.features = features;
     this.ports = {

@@ -5,7 +5,8 @@ import type { RequestEvent } from '../../core/transcripts/events.ts';
 import { hosts } from '../../hosts/registry.ts';
 import type { CacheState } from '../usage/context/cache.ts';
 import type { Calibration } from '../usage/context/calibration.ts';
-import type { ConversationOutline } from '../usage/context/conversation.ts';
+import { type Carried, noneCarried } from '../usage/context/carried.ts';
+import type { ConversationOutline, RecordedTurn } from '../usage/context/conversation.ts';
 import type { UsageHistory } from '../usage/context/history.ts';
 import { type Weigh, weigher } from '../usage/context/weights.ts';
 
@@ -24,8 +25,8 @@ export function assertPriced(prices: Prices, model: string): void {
 /** Which model a replay takes each request to have gone to: the one that billed it, or the one that `as` names. */
 export class Pricing {
   readonly calibration: Calibration;
+  readonly weigh: Weigh;
   private readonly as: string | undefined;
-  private readonly weigh: Weigh;
   private readonly today = Date.now();
 
   constructor(prices: Prices, { requests, calibration }: Pick<UsageHistory, 'requests' | 'calibration'>, as?: string) {
@@ -40,6 +41,11 @@ export class Pricing {
   of(request: RequestEvent): { model: string; rates: Rates; priced: boolean } {
     const sent = this.asSent(request);
     return { model: sent.model, ...this.weigh(sent) };
+  }
+
+  /** A cost at this turn counts only if the turn is billed, and in dollars only if its model has a price. */
+  charge({ request, billed }: RecordedTurn, weight: number, tokenTurns = 0): Carried {
+    return billed ? { tokenTurns, costUsd: this.of(request).priced ? weight : 0, weight } : noneCarried;
   }
 
   /**

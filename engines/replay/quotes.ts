@@ -2,7 +2,7 @@ import type { ContextPart } from '../usage/context/conversation.ts';
 
 /** Long enough to be a name, a hash or an error code, and seldom an accident. */
 const WORD = /\w{6,}/g;
-/** A word that stands in more results than this is in view as long as the first or one of the latest is. */
+/** Of the parts that have a word, only the first and the latest few are remembered. */
 const MOST_PLACES = 6;
 
 interface Places {

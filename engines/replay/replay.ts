@@ -2,18 +2,18 @@ import { contextOf, costOf } from '../../core/prices/usage.ts';
 import { sum } from '../../core/sum.ts';
 import { ratio } from '../statistics.ts';
 import type { Calibrated } from '../usage/context/calibration.ts';
+import { noneCarried, plus } from '../usage/context/carried.ts';
 import { type ConversationOutline, sessionKey } from '../usage/context/conversation.ts';
 import { readHistory, type UsageHistory } from '../usage/context/history.ts';
-import { weigher } from '../usage/context/weights.ts';
 import { subscriptionTest } from '../usage/sources/requests.ts';
 import type { ReportScope } from '../usage/sources/scope.ts';
-import { Playback } from './playback.ts';
+import { playback } from './playback.ts';
 import { assertPriced, HOST_DEFAULT, Pricing } from './pricing.ts';
 import { type SavingWithVerdict, type SimulatedSaving, withVerdict } from './saving.ts';
 import { simulate } from './simulate.ts';
 import { OutOfReach, type Unmeasured } from './unmeasured.ts';
 import { VariantCosts } from './variant-costs.ts';
-import { type PackVariants, type ShippedPack, type Variant, Variants } from './variants.ts';
+import { type PackVariants, type ShippedPack, type Variant, variantsOf } from './variants.ts';
 
 /** What the packs would save under one pricing. */
 export interface PricedSavings {
@@ -55,44 +55,38 @@ export async function replayWithHistory(
 ): Promise<{ report: ReplayReport; history: UsageHistory }> {
   const { prices, context } = scope;
   if (as !== undefined) assertPriced(prices, as);
-  using variants = await Variants.of(context, packs);
-  const playback = new Playback(variants.runners);
-  const history = await readHistory(scope, { watch: (...args) => playback.watch(...args) });
+  using variants = await variantsOf(context, packs);
+  const { byPack, together, runners } = variants;
+  const history = await readHistory(scope, { watch: (...args) => playback(runners, ...args) });
   const { conversations, requests, calibration } = history;
   context.progress.start('Pricing');
-  const { together } = variants;
-  const entries = variants.packs.map((pack) => ({
-    ...pack,
-    features: pack.features.map((feature) => ({ ...feature, alone: withToolsIfNeeded(feature.alone) })),
-  }));
-  const wholes = [together, ...entries.map(({ whole }) => whole)];
-  const features = entries.flatMap((entry) => entry.features.map(({ alone }) => alone));
+  for (const feature of byPack.flatMap(({ features }) => features)) feature.alone = withToolsIfNeeded(feature.alone);
+  const wholes = [together, ...byPack.map(({ whole }) => whole)];
+  const features = byPack.flatMap((pack) => pack.features.map(({ alone }) => alone));
 
   const asBilled = new Pricing(prices, history);
-  const [asAsked, asDefault] = [new Pricing(prices, history, as), new Pricing(prices, history, HOST_DEFAULT)];
-  const modelsOf = (pricing: Pricing): string[] => [...new Set(requests.map((request) => pricing.of(request).model))];
-  const isDated = as === undefined && requests.some((request) => asDefault.of(request).model !== request.model);
-  const costs = await VariantCosts.of([...wholes, ...features], playback, asAsked);
-  const defaultCosts = isDated ? await VariantCosts.of(wholes, playback, asDefault) : undefined;
-  const weigh = weigher(prices, requests);
+  const asOther = new Pricing(prices, history, as ?? HOST_DEFAULT);
+  const costs = await VariantCosts.of([...wholes, ...features], as === undefined ? asBilled : asOther);
+  const isDated = as === undefined && requests.some((request) => asOther.of(request).model !== request.model);
+  const defaultCosts = isDated ? await VariantCosts.of(wholes, asOther) : undefined;
+  const { weigh } = asBilled;
   const outOfReach = new OutOfReach(weigh);
   const shortened = new Set<string>();
-  const modelled = { cost: 0, costUsd: 0 };
+  let modelled = noneCarried;
   for (const outline of conversations.toSorted((a, b) => startOf(a) - startOf(b))) {
     const conversation = history.open(outline);
     if (conversation.notes.wasShortened) shortened.add(sessionKey(conversation.thread));
-    costs.add(conversation);
+    const withNoPack = costs.add(conversation);
     defaultCosts?.add(conversation);
-    outOfReach.add(conversation, playback.effectsOf(together.runner, conversation.notes).unreached);
-    const { cost, costUsd } = simulate(conversation, {}, asBilled);
-    modelled.cost += cost;
-    modelled.costUsd += costUsd;
+    outOfReach.add(conversation, conversation.notes.effects[together.runner.index]?.unreached);
+    modelled = plus(modelled, as === undefined ? withNoPack : simulate(conversation, {}, asBilled).cost);
   }
 
-  const savingsIn = (own: VariantCosts, pricing?: Pricing): PricedSavings => ({
-    pricedAs: pricing ? { models: modelsOf(pricing), costUsd: own.baselineUsd } : null,
+  const modelsOf = (pricing: Pricing): string[] => [...new Set(requests.map((request) => pricing.of(request).model))];
+  const savingsIn = (own: VariantCosts): PricedSavings => ({
+    pricedAs: own.pricing === asBilled ? null : { models: modelsOf(own.pricing), costUsd: own.baselineUsd },
     saved: { ...own.savingOf(together), assumes: 'Nothing is fetched back, and the agent acts as it did.' },
-    packs: entries.flatMap(({ manifest: { name, killNumber: { costShare: limit } = {} }, whole }) =>
+    packs: byPack.flatMap(({ manifest: { name, killNumber: { costShare: limit } = {} }, whole }) =>
       limit === undefined
         ? []
         : { ...withVerdict(name, own.savingOf(whole), limit), killNumber: limit, standingBytes: whole.standingBytes },
@@ -109,21 +103,23 @@ export async function replayWithHistory(
       costUsd,
       subscription: requests.some(subscriptionTest(scope)),
     },
-    unpricedModels: [...new Set(requests.filter((request) => !asAsked.of(request).priced).map(({ model }) => model))],
+    unpricedModels: [
+      ...new Set(requests.filter((request) => !costs.pricing.of(request).priced).map(({ model }) => model)),
+    ],
     shortenedSessions: shortened.size,
-    ...savingsIn(costs, as === undefined ? undefined : asAsked),
-    features: entries.flatMap(({ manifest: { name: pack, killNumber }, features: own }) =>
+    ...savingsIn(costs),
+    features: byPack.flatMap(({ manifest: { name: pack, killNumber }, features: own }) =>
       own.map(({ name, alone }) => ({
         ...withVerdict(name, costs.savingOf(alone), killNumber?.costShare ?? 0),
         pack,
       })),
     ),
-    onDefaultModels: defaultCosts ? savingsIn(defaultCosts, asDefault) : null,
-    unmeasured: [...outOfReach.list(input), ...entries.flatMap((entry) => unmeasuredPack(entry, costs) ?? [])],
+    onDefaultModels: defaultCosts ? savingsIn(defaultCosts) : null,
+    unmeasured: [...outOfReach.list(input), ...byPack.flatMap((pack) => unmeasuredPack(pack, costs) ?? [])],
     modelCheck: {
       billedUsd: costUsd,
       modelledUsd: modelled.costUsd,
-      error: ratio(modelled.cost - billedWeight, billedWeight),
+      error: ratio(modelled.weight - billedWeight, billedWeight),
     },
     calibration: calibration.models,
     faults: Object.fromEntries(together.runner.faults),
@@ -141,7 +137,7 @@ function withToolsIfNeeded(alone: Variant): Variant {
   return alone.editors.length > 0 || alone.runner.hasOmitted ? alone : { ...alone, standingBytes: 0 };
 }
 
-/** Of a pack that is not targeted by its share of the bill, only the cost of its tools is known. */
+/** Of a pack with no target for its share of the bill, only the cost of its tools is known. */
 function unmeasuredPack(
   { manifest: { name, killNumber }, whole }: PackVariants,
   costs: VariantCosts,

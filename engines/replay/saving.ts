@@ -1,6 +1,7 @@
 import { sum } from '../../core/sum.ts';
 import type { Thread } from '../../core/transcripts/events.ts';
 import { type Interval, ratio, type SessionSaving, savedShare, savingInterval } from '../statistics.ts';
+import { type Carried, noneCarried, plus } from '../usage/context/carried.ts';
 import { sessionKey } from '../usage/context/conversation.ts';
 import type { Simulated } from './simulate.ts';
 
@@ -23,7 +24,7 @@ export interface Net extends Shares {
   worstSessionShare: number;
 }
 
-/** But for `net`, the shares are with nothing fetched back. All are net of what the features themselves cost. */
+/** Only `net` counts re-reads. Every share counts what the features themselves cost. */
 export interface SimulatedSaving extends Net {
   net: Net;
   atFetchBack: (Shares & { rate: number })[];
@@ -40,59 +41,49 @@ export type SavingWithVerdict = SimulatedSaving & {
   net: { verdict: SavingVerdict };
 };
 
-/** A conversation as it was, and as it would have been. */
-interface Pair {
-  before: Simulated;
-  after: Simulated;
-}
-
-export interface ConversationCosts extends Pair {
+/** What a conversation costs without the packs, and with them. */
+interface ConversationCosts {
   thread: Thread;
-  /** The same, with the agent's re-reads. */
-  net: Pair;
+  before: Carried;
+  after: Carried;
 }
 
-export function savingOf(costs: readonly ConversationCosts[]): SimulatedSaving {
-  const total = (of: (one: ConversationCosts) => number): number => sum(costs, of);
-  const plain = sharesOf(costs, (one) => one);
-  const fetchCost = ratio(
-    total(({ after }) => after.fetchCost),
-    total(({ before }) => before.cost),
-  );
-  const fetchInput = ratio(
-    total(({ after }) => after.fetchInput),
-    total(({ before }) => before.input),
-  );
+/** One conversation with the packs, where nothing is read again and where the agent re-reads. */
+export type SimulatedPair = Record<'plain' | 'net', ConversationCosts & Omit<Simulated, 'cost'>>;
+
+export function savingOf(pairs: readonly SimulatedPair[]): SimulatedSaving {
+  const [plain, net] = [pairs.map((pair) => pair.plain), pairs.map((pair) => pair.net)];
+  const total = (own: typeof plain, key: Exclude<keyof Simulated, 'cost'>): number => sum(own, (one) => one[key]);
+  const before = plain.reduce((all, one) => plus(all, one.before), noneCarried);
+  const shares = sharesOf(plain);
+  const fetchCost = ratio(total(plain, 'fetchCost'), before.weight);
+  const fetchInput = ratio(total(plain, 'fetchInput'), before.tokenTurns);
   const at = (rate: number): Shares & { rate: number } => ({
     rate,
-    costShare: plain.costShare - rate * fetchCost,
-    inputShare: plain.inputShare - rate * fetchInput,
+    costShare: shares.costShare - rate * fetchCost,
+    inputShare: shares.inputShare - rate * fetchInput,
   });
-  const likely = ratio(
-    total(({ net }) => net.after.fetchedBack),
-    total(({ net }) => net.after.omissions),
-  );
   return {
-    net: sharesOf(costs, ({ net }) => net),
-    ...plain,
+    net: sharesOf(net),
+    ...shares,
     atFetchBack: FETCH_BACK_RATES.map(at),
-    breakEvenRate: plain.costShare > 0 && fetchCost > 0 ? plain.costShare / fetchCost : null,
-    likelyFetchBack: at(Math.min(1, likely)),
-    omissions: total(({ after }) => after.omissions),
-    cacheRewrites: total(({ after }) => after.rewrites),
+    breakEvenRate: shares.costShare > 0 && fetchCost > 0 ? shares.costShare / fetchCost : null,
+    likelyFetchBack: at(Math.min(1, ratio(total(net, 'fetchedBack'), total(net, 'omissions')))),
+    omissions: total(plain, 'omissions'),
+    cacheRewrites: total(plain, 'rewrites'),
   };
 }
 
-function sharesOf(costs: readonly ConversationCosts[], pairOf: (one: ConversationCosts) => Pair): Net {
-  const totalsOf = (own: readonly ConversationCosts[], key: 'cost' | 'costUsd' | 'input'): SessionSaving => ({
-    cost: sum(own, (one) => pairOf(one).before[key]),
-    saved: sum(own, (one) => pairOf(one).before[key] - pairOf(one).after[key]),
+export function sharesOf(costs: readonly ConversationCosts[]): Net {
+  const totalsOf = (own: readonly ConversationCosts[], key: keyof Carried): SessionSaving => ({
+    cost: sum(own, ({ before }) => before[key]),
+    saved: sum(own, ({ before, after }) => before[key] - after[key]),
   });
   const bySession = Map.groupBy(costs, ({ thread }) => sessionKey(thread));
-  const sessions = [...bySession.values()].map((own) => totalsOf(own, 'cost'));
+  const sessions = [...bySession.values()].map((own) => totalsOf(own, 'weight'));
   return {
     costShare: savedShare(sessions),
-    inputShare: savedShare([totalsOf(costs, 'input')]),
+    inputShare: savedShare([totalsOf(costs, 'tokenTurns')]),
     costUsd: totalsOf(costs, 'costUsd').saved,
     interval: savingInterval(sessions),
     worstSessionShare:

@@ -1,33 +1,32 @@
+import { carryCost, extraRequestCost, FETCH_CALL_TOKENS } from '../../core/prices/change.ts';
 import { contextOf, costOf, type Rates } from '../../core/prices/usage.ts';
 import type { BackOffRule, ReplayDecider, ReplayPolicy } from '../../core/session/replay.ts';
 import { sum } from '../../core/sum.ts';
-import { type CacheState, cacheStates, freshRate, modelledCost } from '../usage/context/cache.ts';
+import { type CacheState, cacheStates, modelledCost, pricesAt } from '../usage/context/cache.ts';
+import { type Carried, noneCarried } from '../usage/context/carried.ts';
 import type { ContextPart, Conversation, RecordedTurn } from '../usage/context/conversation.ts';
 import { Compaction, SUMMARY_TOKENS } from './compaction.ts';
 import type { Effects } from './feature-runner.ts';
 import type { Need } from './playback.ts';
 import type { Pricing } from './pricing.ts';
 import { Rereads } from './rereads.ts';
-import { SimulatedContext } from './simulated-context.ts';
+import { type PartChange, SimulatedContext } from './simulated-context.ts';
 
-/** What the model writes to call `expand`. */
-const EXPAND_CALL_TOKENS = 60;
-
+/** How a conversation differs from the recorded one. */
 export interface Scenario {
   effects?: Effects;
   policies?: readonly ReplayPolicy[];
   backOffs?: readonly BackOffRule[];
   /** Tool schemas and other text at the head of every request. */
   standingBytes?: number;
+  /** Text that the transcript does not have, with the turns that carry it. */
+  extra?: readonly Pick<ContextPart, 'bytes' | 'from' | 'until'>[];
   /** With these the agent reads again what it needs and cannot see, and that is paid for. */
   needs?: readonly Need[];
 }
 
 export interface Simulated {
-  /** In weights, which are dollars where the model has a price. */
-  cost: number;
-  costUsd: number;
-  input: number;
+  cost: Carried;
   /** What it would add if every omission were fetched back. A lower rate adds its share of that. */
   fetchCost: number;
   fetchInput: number;
@@ -59,25 +58,30 @@ class Simulation {
   private readonly scenario: Scenario;
   private readonly pricing: Pricing;
   private readonly deciders: ReplayDecider[];
+  private readonly extra: Set<ContextPart>;
   private readonly arriving: Map<number, ContextPart[]>;
   private readonly leaving: Map<number, ContextPart[]>;
   private readonly compaction: Compaction;
   private readonly rereads: Rereads;
   private readonly context = new SimulatedContext();
   private readonly total: Simulated = {
-    ...{ cost: 0, costUsd: 0, input: 0, fetchCost: 0, fetchInput: 0 },
-    ...{ omissions: 0, fetchedBack: 0, rewrites: 0 },
+    cost: { ...noneCarried },
+    ...{ fetchCost: 0, fetchInput: 0, omissions: 0, fetchedBack: 0, rewrites: 0 },
   };
-  /** How much of the window the cache holds for the request that is due. */
+  /** How much of the context the cache holds for the request that is due. */
   private cached = 0;
-  /** The turn at which the window last started anew. */
+  /** The turn at which the context last started anew. */
   private startedAt = 0;
   private task = 0;
   private rereadTokens = 0;
 
   constructor(conversation: Conversation, scenario: Scenario, pricing: Pricing) {
     const { thread, parts, startTokens } = conversation;
-    const carried = parts.filter(({ from, until }) => until > from);
+    const extra = (scenario.extra ?? []).map(
+      (text): ContextPart => ({ ...text, kind: 'host', tokens: 0, position: 0 }),
+    );
+    const carried = [...parts, ...extra].filter(({ from, until }) => until > from);
+    this.extra = new Set(extra);
     this.conversation = conversation;
     this.scenario = scenario;
     this.pricing = pricing;
@@ -104,8 +108,7 @@ class Simulation {
     }
     for (const { request } of conversation.asides.filter(({ billed }) => billed)) {
       const { rates, priced } = pricing.of(request);
-      this.charge({ billed: true, priced }, costOf(request.usage, rates));
-      total.input += contextOf(request.usage);
+      this.charge({ billed: true, priced }, costOf(request.usage, rates), contextOf(request.usage));
     }
     return total;
   }
@@ -156,7 +159,7 @@ class Simulation {
     this.startedAt = index;
   }
 
-  /** A hit reads all that the window had. A miss loses the same share of the history as it really did. */
+  /** A hit reads all that the context had. A miss loses the same share of the history as it really did. */
   private cachedAt({ state, standing }: Step, older: number): number {
     const { size } = this.context;
     const { startTokens } = this.conversation;
@@ -169,7 +172,7 @@ class Simulation {
 
   private add(part: ContextPart, { request, bytesPerToken }: Step): void {
     const { effects, backOffs = [] } = this.scenario;
-    const offered = effects?.changes.get(part);
+    const offered: PartChange | undefined = this.extra.has(part) ? { bytes: part.bytes } : effects?.changes.get(part);
     const omission = offered?.omission;
     const change = omission && !backOffs.every((rule) => rule.allows(omission, request.at)) ? undefined : offered;
     if (change || (part.call && this.deciders.length > 0)) this.context.add(part, change, bytesPerToken, this.task);
@@ -201,8 +204,8 @@ class Simulation {
     const { total } = this;
     const { omitted, fresh, size } = this.context;
     const rewritten = state.miss || isRewritten ? omitted : fresh.tokens;
-    const carried = rewritten * freshRate(state, rates) + (omitted - rewritten) * rates.cacheRead;
-    total.fetchCost += (carried + fresh.omissions * (size * rates.cacheRead + EXPAND_CALL_TOKENS * rates.output)) / 1e6;
+    const carried = carryCost(pricesAt(state, rates), omitted, omitted - rewritten);
+    total.fetchCost += (carried + fresh.omissions * extraRequestCost(rates, size, FETCH_CALL_TOKENS)) / 1e6;
     total.fetchInput += omitted + fresh.omissions * size;
     total.omissions += fresh.omissions;
     if (isRewritten) total.rewrites += 1;
@@ -213,9 +216,9 @@ class Simulation {
     for (const part of this.rereads.at(step.index, context)) {
       const { omitted = 0, view, change } = context.entryOf(part) ?? {};
       const tokens = omitted || part.tokens;
-      this.send(step, EXPAND_CALL_TOKENS);
+      this.send(step, FETCH_CALL_TOKENS);
       this.cached = context.size;
-      context.size += EXPAND_CALL_TOKENS + tokens;
+      context.size += FETCH_CALL_TOKENS + tokens;
       if (omitted > 0 && step.billed) total.fetchedBack += 1;
       if (view?.cleared) this.rereadTokens += tokens;
       else if (change?.omission)
@@ -226,14 +229,16 @@ class Simulation {
   private send(step: Step, output: number): void {
     const { size } = this.context;
     const usage = { ...step.request.usage, output };
-    this.charge(step, modelledCost(usage, step.state, this.pricing.billedAt(step), size, Math.min(this.cached, size)));
-    if (step.billed) this.total.input += size;
+    const cost = modelledCost(usage, step.state, this.pricing.billedAt(step), size, Math.min(this.cached, size));
+    this.charge(step, cost, size);
   }
 
-  private charge({ billed, priced }: Pick<Step, 'billed' | 'priced'>, cost: number): void {
+  private charge({ billed, priced }: Pick<Step, 'billed' | 'priced'>, weight: number, tokens = 0): void {
     if (!billed) return;
-    this.total.cost += cost;
-    if (priced) this.total.costUsd += cost;
+    const { cost } = this.total;
+    cost.tokenTurns += tokens;
+    cost.weight += weight;
+    if (priced) cost.costUsd += weight;
   }
 }
 
@@ -242,5 +247,5 @@ function tokensOf(parts: readonly ContextPart[]): number {
 }
 
 function summaryCost(size: number, rates: Rates): number {
-  return (size * rates.cacheRead + SUMMARY_TOKENS * rates.output) / 1e6;
+  return extraRequestCost(rates, size, SUMMARY_TOKENS) / 1e6;
 }

@@ -24,10 +24,10 @@ export class OutOfReach {
     this.weigh = weigh;
   }
 
-  add(conversation: Conversation, reasons: ReadonlyMap<ContextPart, string>): void {
+  add(conversation: Conversation, reasons?: ReadonlyMap<ContextPart, string>): void {
     const carry = carrier(conversation, this.weigh);
     for (const part of conversation.parts) {
-      const reason = reasons.get(part);
+      const reason = reasons?.get(part);
       if (!reason || !conversation.turns[part.from]?.billed) continue;
       const total = this.byReason.get(reason) ?? { results: 0, bytes: 0, tokenTurns: 0 };
       total.results += 1;

@@ -30,9 +30,10 @@ export interface PackRules {
 export interface Variant {
   runner: FeatureRunner;
   standingBytes: number;
-  /** Its packs are targeted by what they leave out, and their one tool is the `expand` that all such packs share. */
+  /** Its packs save by leaving text out, and their one tool is the `expand` that all such packs share. */
   savesByOmitting: boolean;
-  /** The features among its history policies. */
+  /** The names of its features that go through dispatch, and of those that edit the history. */
+  features: string[];
   editors: string[];
   /** Each call gives rules that have seen nothing yet. */
   rules(): Promise<PackRules>;
@@ -41,7 +42,7 @@ export interface Variant {
 export interface PackVariants {
   manifest: ShippedPack['manifest'];
   whole: Variant;
-  /** None for a pack that is not targeted by its share of the bill. */
+  /** None for a pack that has no target for its share of the bill. */
   features: { name: string; alone: Variant }[];
 }
 
@@ -70,80 +71,64 @@ export function standingBytesOf(packs: readonly Pick<Loaded, 'tools' | 'replay'>
   return schemas + sum(packs, ({ replay }) => byteLength(replay.standingText ?? ''));
 }
 
-export class Variants implements Disposable {
-  readonly packs: PackVariants[] = [];
-  readonly together: Variant;
-  private readonly context: Context;
-  private readonly stores: Store[];
-  private readonly runnersByFeatures = new Map<string, FeatureRunner>();
+export interface Variants extends Disposable {
+  byPack: PackVariants[];
+  together: Variant;
+  runners: FeatureRunner[];
+}
 
-  static async of(context: Context, packs: readonly ShippedPack[]): Promise<Variants> {
-    const stores: Store[] = [];
-    const loaded: Loaded[] = [];
-    for (const pack of packs) {
-      const replay = (await pack.code.replay?.(scratchContext(context, stores))) ?? {};
-      loaded.push({ ...pack, replay, tools: await pack.code.tools() });
-    }
-    return new Variants(context, loaded, stores);
+export async function variantsOf(context: Context, packs: readonly ShippedPack[]): Promise<Variants> {
+  const stores: Store[] = [];
+  const loaded: Loaded[] = [];
+  for (const pack of packs) {
+    const replay = (await pack.code.replay?.(scratchContext(context, stores))) ?? {};
+    loaded.push({ ...pack, replay, tools: await pack.code.tools() });
   }
+  const runners = new Map<string, FeatureRunner>();
 
-  private constructor(context: Context, packs: readonly Loaded[], stores: Store[]) {
-    this.context = context;
-    this.stores = stores;
-    for (const pack of packs) {
-      const { manifest, replay } = pack;
-      const own = hasSavingTarget(pack)
-        ? this.featuresOf(pack, scratchContext(context, stores)).map(({ name }) => name)
-        : [];
-      const policies = hasSavingTarget(pack) ? (replay.history ?? []) : [];
-      const features = [...new Set([...own, ...policies.map(({ feature }) => feature)])].map((name) => ({
-        name,
-        alone: this.variant([pack], name),
-      }));
-      this.packs.push({ manifest, whole: this.variant([pack]), features });
-    }
-    this.together = this.variant(packs.filter(hasSavingTarget));
-  }
-
-  get runners(): FeatureRunner[] {
-    return [...this.runnersByFeatures.values()];
-  }
-
-  [Symbol.dispose](): void {
-    for (const store of this.stores) store[Symbol.dispose]();
-  }
-
-  private variant(packs: readonly Loaded[], only?: string): Variant {
-    const targeted = packs.filter(hasSavingTarget);
+  const variantOf = (own: readonly Loaded[], only?: string): Variant => {
+    const savers = own.filter(hasSavingTarget);
     // Each runner has features and a store of its own, since they remember what they have seen.
-    const scratch = scratchContext(this.context, this.stores);
-    const features = targeted
-      .flatMap((pack) => this.featuresOf(pack, scratch))
-      .filter(({ name }) => !only || name === only);
+    const scratch = scratchContext(context, stores);
+    const features = savers.flatMap((pack) => featuresOf(pack, scratch)).filter(({ name }) => !only || name === only);
     const key = features.map(({ pack, name }) => `${pack}/${name}`).join();
-    const runner = this.runnersByFeatures.get(key) ?? new FeatureRunner(features, scratch);
-    this.runnersByFeatures.set(key, runner);
+    const runner = runners.get(key) ?? new FeatureRunner(runners.size, features, scratch);
+    runners.set(key, runner);
     const policiesOf = ({ history = [] }: PackReplay): ReplayPolicy[] =>
       history.filter(({ feature }) => !only || feature === only);
     return {
       runner,
-      standingBytes: standingBytesOf(packs),
-      savesByOmitting: targeted.length > 0,
-      editors: targeted.flatMap(({ replay }) => policiesOf(replay).map(({ feature }) => feature)),
+      standingBytes: standingBytesOf(own),
+      savesByOmitting: savers.length > 0,
+      features: features.map(({ name }) => name),
+      editors: savers.flatMap(({ replay }) => policiesOf(replay).map(({ feature }) => feature)),
       async rules() {
-        const fresh = await Promise.all(targeted.map(async ({ code }) => (await code.replay?.(scratch)) ?? {}));
+        const fresh = await Promise.all(savers.map(async ({ code }) => (await code.replay?.(scratch)) ?? {}));
         return { policies: fresh.flatMap(policiesOf), backOffs: fresh.flatMap(({ backOff }) => backOff ?? []) };
       },
     };
-  }
+  };
 
-  private featuresOf({ code, replay }: Loaded, context: PackContext): Feature[] {
-    const dealsWithTools = ({ events }: Feature): boolean =>
-      events.includes('tool-result') || events.includes('tool-call');
-    return code
-      .features(context)
-      .filter((feature) => dealsWithTools(feature) || replay.alsoRun?.includes(feature.name));
-  }
+  const byPack = loaded.map((pack) => {
+    const whole = variantOf([pack]);
+    const names = [...new Set([...whole.features, ...whole.editors])];
+    return {
+      manifest: pack.manifest,
+      whole,
+      features: names.map((name) => ({ name, alone: variantOf([pack], name) })),
+    };
+  });
+  const together = variantOf(loaded.filter(hasSavingTarget));
+  const close = (): void => {
+    for (const store of stores) store[Symbol.dispose]();
+  };
+  return { byPack, together, runners: [...runners.values()], [Symbol.dispose]: close };
+}
+
+function featuresOf({ code, replay }: Loaded, context: PackContext): Feature[] {
+  const dealsWithTools = ({ events }: Feature): boolean =>
+    events.includes('tool-result') || events.includes('tool-call');
+  return code.features(context).filter((feature) => dealsWithTools(feature) || replay.alsoRun?.includes(feature.name));
 }
 
 function hasSavingTarget({ manifest }: ShippedPack): boolean {

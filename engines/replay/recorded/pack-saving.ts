@@ -68,11 +68,12 @@ export async function packSaving(scope: ReportScope, name: string, known?: Usage
     ({ feature, action }) => feature === 'guard' && (action === 'replace' || action === 'refuse'),
   );
   const replay = (packContext && (await code.replay?.(packContext))) ?? {};
-  const late = new Set(replay.history?.map(({ feature }) => feature));
+  const editors = new Set(replay.history?.map(({ feature }) => feature));
   // What a pack does on the wire never shows in a transcript.
-  const missed = late.size > 0 ? new Set<RecordedDecision>() : await missedChanges(opened(), decisions);
+  const missed = editors.size > 0 ? new Set<RecordedDecision>() : await missedChanges(opened(), decisions);
   const carries = await code.carries?.(context.home);
   const standingBytes = standingBytesOf([{ tools: await code.tools(), replay }]);
+  const record = { decisions: decisions.filter(hasActed), missed, standingBytes, editors, carries };
   return {
     name,
     features: [...Map.groupBy(decisions, ({ feature }) => feature)].map(([feature, own]) => ({
@@ -89,17 +90,7 @@ export async function packSaving(scope: ReportScope, name: string, known?: Usage
       shortened.length === 0 ? null : shortened.filter(({ expands }) => expands.length > 0).length / shortened.length,
     guardRate: calls.size === 0 ? null : guarded.length / calls.size,
     estimated:
-      history && conversations.length > 0
-        ? estimate(
-            scope,
-            { ...history, conversations },
-            decisions.filter(hasActed),
-            standingBytes,
-            late,
-            missed,
-            carries,
-          )
-        : null,
+      history && conversations.length > 0 ? estimate(scope.prices, { ...history, conversations }, record) : null,
     unmeasured: { decisions: lost.length, bytesRemoved: sum(lost, removedBy) },
     notes: (packContext && (await code.notes?.(packContext))) ?? [],
   };

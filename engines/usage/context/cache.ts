@@ -1,5 +1,6 @@
 /** A model of the providers' prompt caches: each request reads what the one before it left there. */
 
+import { type CachePrices, cachePrices, carryCost } from '../../../core/prices/change.ts';
 import { contextOf, type Rates, type Usage } from '../../../core/prices/usage.ts';
 import { MINUTE_MS } from '../../../core/time.ts';
 import type { RecordedTurn } from './conversation.ts';
@@ -61,15 +62,13 @@ function cacheable(usage: Usage, marked: boolean): number {
   return marked ? usage.cacheRead + usage.cacheWrite : contextOf(usage);
 }
 
-/** What a token costs in this request if it is not read from the cache. */
-export function freshRate({ marked, hourShare }: CacheState, rates: Rates): number {
-  return marked ? hourShare * rates.cacheWrite1h + (1 - hourShare) * rates.cacheWrite : rates.input;
+export function pricesAt({ marked, hourShare }: CacheState, rates: Rates): CachePrices {
+  return cachePrices(rates, marked ? hourShare : undefined);
 }
 
 /** The cost of a request like `usage`, had it carried `context` tokens with `cached` of them in the cache. */
 export function modelledCost(usage: Usage, state: CacheState, rates: Rates, context: number, cached: number): number {
   const unmarked = state.marked ? Math.min(usage.input, context - cached) : 0;
-  const fresh = context - cached - unmarked;
-  const input = cached * rates.cacheRead + unmarked * rates.input + fresh * freshRate(state, rates);
+  const input = unmarked * rates.input + carryCost(pricesAt(state, rates), context - unmarked, cached);
   return (input + usage.output * rates.output) / 1e6;
 }

@@ -1,4 +1,5 @@
-import { cacheStates, freshRate } from './cache.ts';
+import { carryCost } from '../../../core/prices/change.ts';
+import { cacheStates, pricesAt } from './cache.ts';
 import type { ContextPart, ConversationOutline, RecordedTurn } from './conversation.ts';
 import type { Weigh } from './weights.ts';
 
@@ -21,14 +22,14 @@ export function plus(a: Carried, b: Carried, times = 1): Carried {
   };
 }
 
-export type Stretch = Pick<ContextPart, 'from' | 'until' | 'tokens' | 'position'>;
+type Stretch = Pick<ContextPart, 'from' | 'until' | 'tokens' | 'position'>;
 
 /** What a stretch of the context cost: at the cache's price in each request that read it there, else at the full one. */
 export function carrier({ turns }: ConversationOutline, weigh: Weigh): (stretch: Stretch) => Carried {
   const rows = cacheStates(turns).map((state, at) => {
     const { request, billed } = turns[at] as RecordedTurn;
     const { rates, priced } = weigh(request);
-    return { billed, priced, cached: request.usage.cacheRead, read: rates.cacheRead, fresh: freshRate(state, rates) };
+    return { billed, priced, cached: request.usage.cacheRead, prices: pricesAt(state, rates) };
   });
   return ({ from, until, tokens, position }) => {
     const carried = { ...noneCarried };
@@ -36,7 +37,7 @@ export function carrier({ turns }: ConversationOutline, weigh: Weigh): (stretch:
       const row = rows[at];
       if (!row?.billed) continue;
       const read = Math.max(0, Math.min(tokens, row.cached - position));
-      const cost = (read * row.read + (tokens - read) * row.fresh) / 1e6;
+      const cost = carryCost(row.prices, tokens, read) / 1e6;
       carried.tokenTurns += tokens;
       carried.weight += cost;
       if (row.priced) carried.costUsd += cost;

@@ -1,6 +1,7 @@
+import { rewriteCost } from '../../../core/prices/change.ts';
 import { sum } from '../../../core/sum.ts';
 import { ratio } from '../../statistics.ts';
-import { cacheStates, freshRate, MISS_CAUSES, type MissCause } from '../context/cache.ts';
+import { cacheStates, MISS_CAUSES, type MissCause, pricesAt } from '../context/cache.ts';
 import type { UsageHistory } from '../context/history.ts';
 import type { ReportScope } from '../sources/scope.ts';
 import { hitRateOf, totalsOf } from './totals.ts';
@@ -34,7 +35,7 @@ export function cacheHealth({ prices, period }: ReportScope, { conversations, re
       if (!state.miss || !turn?.billed) return [];
       const { thread, model } = turn.request;
       const rates = prices.ratesFor(turn.request);
-      const costUsd = rates ? (state.miss.tokens * (freshRate(state, rates) - rates.cacheRead)) / 1e6 : null;
+      const costUsd = rates ? rewriteCost(pricesAt(state, rates), state.miss.tokens) / 1e6 : null;
       const when = { time: period.minuteOf(turn.request.at), idleSeconds: Math.round(state.idleMs / 1000) };
       return [{ ...when, host: thread.host, session: thread.session, model, ...state.miss, costUsd }];
     }),
