@@ -1,4 +1,4 @@
-// `toolkit`: the kernel, for people who build their own agents. docs/library.md is its manual.
+// `toolkit`: the tool loop and the kernel's parts, for people who build their own agents. docs/library.md is its manual.
 export { ToolkitError } from '../core/errors.ts';
 export { Budget, type Reservation, type ReservationRecord } from '../core/kernel/budget.ts';
 export type { ToolKind } from '../core/kernel/events.ts';

@@ -5,9 +5,9 @@ import { join, relative, resolve } from 'node:path';
 import { DEFAULT_INJECT_TOKENS, inject } from '../../core/kernel/inject.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
 import { transcriptReaders } from '../../hosts/transcripts.ts';
-import { Progress } from '../../packs/memory/checkpoint/checkpoint.ts';
+import { CheckpointBuilder } from '../../packs/memory/checkpoint/checkpoint.ts';
 import { itemsOf, PREFACE } from '../../packs/memory/checkpoint/render.ts';
-import { listed } from '../../packs/memory/recalled.ts';
+import { listed } from '../../packs/memory/recall-items.ts';
 import { median, report } from '../figures.ts';
 
 /** "Next" is this many calls that read or edit a file, unless another compaction comes first. */
@@ -29,7 +29,7 @@ for (const name of readdirSync(dir, { recursive: true })
   .sort()) {
   const path = join(dir, name);
   const head = readFileSync(path, 'utf8').slice(0, 65_536);
-  const progress = new Progress();
+  const progress = new CheckpointBuilder();
   const touched = new Set();
   let open: { next: string[] } | undefined;
   for (const event of readers.find((reader) => reader.recognises(head))?.read(path) ?? []) {

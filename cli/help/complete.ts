@@ -2,23 +2,23 @@ import { allSettings } from '../../engines/settings.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { entriesUnder, flagsOf, locate } from './catalog.ts';
 
-export interface Candidate {
+export interface CompletionCandidate {
   word: string;
   summary?: string;
 }
 
 /** Values for an argument or a flag of this name, in any command. */
-const VALUES: Readonly<Record<string, () => Promise<Candidate[]>>> = {
+const VALUES: Readonly<Record<string, () => Promise<CompletionCandidate[]>>> = {
   pack: async () => Object.keys(packLoaders).map((word) => ({ word })),
   key: async () => (await allSettings()).map(({ key, description }) => ({ word: key, summary: description })),
 };
 
 /** What `current` may become, after `words`. With none, the shell completes a file's name. */
-export async function complete(words: readonly string[], current: string): Promise<Candidate[]> {
+export async function complete(words: readonly string[], current: string): Promise<CompletionCandidate[]> {
   return (await candidates(words, current)).filter(({ word }) => word.startsWith(current));
 }
 
-async function candidates(words: readonly string[], current: string): Promise<Candidate[]> {
+async function candidates(words: readonly string[], current: string): Promise<CompletionCandidate[]> {
   const { entry, rest } = locate(words[0] === 'help' ? words.slice(1) : words);
   if (rest.includes('--')) return [];
   const below = (rest.length === 0 ? entriesUnder(entry?.name) : []).map(({ name, summary }) => ({
@@ -45,6 +45,6 @@ async function candidates(words: readonly string[], current: string): Promise<Ca
   return [...below, ...values.filter(({ word }) => !given.includes(word))];
 }
 
-async function valuesFor(name: string, options?: readonly string[]): Promise<Candidate[]> {
+async function valuesFor(name: string, options?: readonly string[]): Promise<CompletionCandidate[]> {
   return options?.map((word) => ({ word })) ?? (await VALUES[name]?.()) ?? [];
 }

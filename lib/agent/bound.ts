@@ -1,6 +1,6 @@
 import { byteLength, counted, startWithin } from '../../core/kernel/text.ts';
 
-/** Room for a notice, the line that marks the gap, and the margin by which a replacement has to pay. */
+/** Room for the line that marks the gap, and for the notice twice: a cut is made only if it saves more than its notice. */
 export const NOTICE_ROOM = 400;
 const GAP = '\n[...]\n';
 const NEWLINE = 0x0a;

@@ -32,7 +32,7 @@ export interface RetryOptions {
 const BACKOFF_MS = 400;
 const MAX_BACKOFF_MS = 30_000;
 const MAX_CAUSES = 8;
-const PASSING: readonly FailureKind[] = ['rate-limit', 'overloaded', 'server', 'timeout', 'network'];
+const TEMPORARY: readonly FailureKind[] = ['rate-limit', 'overloaded', 'server', 'timeout', 'network'];
 
 const BY_STATUS: Readonly<Record<number, FailureKind>> = {
   401: 'auth',
@@ -77,9 +77,9 @@ export function classifyFailure(failure: unknown, { attempt = 0, maxWaitMs = 60_
   const header = (name: string): string | undefined => parts.map((part) => headerOf(part, name)).find(Boolean);
   const asked = askedWait(header('retry-after-ms'), header('retry-after'));
   const told = header('x-should-retry');
-  const isPassing = told === 'true' || (told !== 'false' && PASSING.includes(kind));
+  const isTemporary = told === 'true' || (told !== 'false' && TEMPORARY.includes(kind));
   const backoff = Math.min(BACKOFF_MS * 2 ** attempt, MAX_BACKOFF_MS, maxWaitMs);
-  return { kind, retry: isPassing && asked <= maxWaitMs, waitMs: Math.max(asked, backoff) };
+  return { kind, retry: isTemporary && asked <= maxWaitMs, waitMs: Math.max(asked, backoff) };
 }
 
 type Fields = Readonly<Record<string, unknown>>;

@@ -2,12 +2,12 @@ import { Reservations } from '../../core/kernel/budget.ts';
 import type { ToolCall } from '../../core/kernel/events.ts';
 import { spanOf } from '../../core/text/json-span.ts';
 import { callOf } from '../../core/wires/calls.ts';
-import { checkAnswer, wordsFor } from './answers.ts';
 import type { CallStep, Envelope } from './envelope.ts';
 import type { AfterAnswer, BeforeAnswer, Hook, Result } from './hooks.ts';
 import { checkTopLevel } from './input.ts';
 import { type ShorteningRules, shorten } from './shortening.ts';
 import type { Call, CallScope, Tool } from './tool.ts';
+import { checkAnswer, describeThrown } from './user-code.ts';
 
 /** A longer delay would make a timer fire at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -44,12 +44,12 @@ export class RunningCall {
         tool = find();
         text = (await this.before()) ?? (await this.execute(tool));
       } catch (error) {
-        text = this.fail(error, wordsFor(error));
+        text = this.fail(error, describeThrown(error));
       }
       text = await this.after(text.toWellFormed());
     }
     const { call, status, terminate, error } = this;
-    const shortened = shorten(this.described(tool), { text, failed: status !== 'ok' }, this.rules);
+    const shortened = shorten(this.neutralCall(tool), { text, failed: status !== 'ok' }, this.rules);
     const steps = [...this.steps, ...shortened.steps];
     const { records: reservations } = this.reservations;
     return { callId: call.id, name: call.name, status, ...shortened, terminate, error, steps, reservations };
@@ -72,7 +72,7 @@ export class RunningCall {
     const { signal } = this.scope;
     try {
       const given = await unlessAborted(signal, async () => hook.before?.(this.call, this.scope));
-      const answer = this.noted(hook, 'before', given ?? undefined);
+      const answer = this.recordAnswer(hook, 'before', given ?? undefined);
       if (answer.action === 'replace') this.call = { ...this.call, input: answer.input };
       if (answer.action === 'continue' || answer.action === 'replace') return undefined;
       return String(answer.text ?? `Not run: ${answer.action === 'skip' ? 'skipped' : 'stopped'} by ${hook.name}.`);
@@ -110,14 +110,14 @@ export class RunningCall {
   private async askAfter(hook: Hook, result: Result): Promise<string> {
     try {
       const given = await hook.after?.(this.call, { ...result }, this.scope);
-      const answer = this.noted(hook, 'after', given ?? undefined);
+      const answer = this.recordAnswer(hook, 'after', given ?? undefined);
       return answer.action === 'replace' ? answer.text.toWellFormed() : result.text;
     } catch (error) {
       return `The tool ran, but its result is withheld: ${this.hookFailed(hook, 'after', error)}`;
     }
   }
 
-  private noted<Answer extends BeforeAnswer | AfterAnswer>(
+  private recordAnswer<Answer extends BeforeAnswer | AfterAnswer>(
     hook: Hook,
     phase: CallStep['phase'],
     given?: Answer,
@@ -131,7 +131,7 @@ export class RunningCall {
 
   /** The error may quote what the hook was there to hide, so the model is not told it. */
   private hookFailed({ name }: Hook, phase: CallStep['phase'], error: unknown): string {
-    this.steps.push({ by: name, phase, action: 'error', reason: wordsFor(error) });
+    this.steps.push({ by: name, phase, action: 'error', reason: describeThrown(error) });
     return this.fail(error, `the hook ${name} failed.`);
   }
 
@@ -141,7 +141,7 @@ export class RunningCall {
     return text;
   }
 
-  private described(tool: Tool<unknown> | undefined): ToolCall {
+  private neutralCall(tool: Tool<unknown> | undefined): ToolCall {
     const { id, name, input } = this.call;
     const call = callOf(id, name, typeof input === 'string' ? input : spanOf(input));
     return { ...call, kind: tool?.kind ?? call.kind };

@@ -5,7 +5,7 @@ import type { ReadDenial } from '../../hosts/read-denial.ts';
 import { realPathOf } from './files/root.ts';
 import { withoutSecrets } from './files/secrets.ts';
 import { type SkipReason, skipByName, skipByText } from './files/skip.ts';
-import { type Loaded, loadText } from './files/text.ts';
+import { type LoadedText, loadText } from './files/text.ts';
 import { isVersionControl } from './files/walk.ts';
 
 const MAX_READ_BYTES = 64 * 1024 * 1024;
@@ -21,11 +21,11 @@ function refusal(what: string, rule: string | undefined): ToolkitError {
 }
 
 /** What may be shown of one root. Our tools run without a prompt, so they show no more than the host would. */
-export class Access {
+export class ReadAccess {
   private readonly root: string;
   private readonly project: string;
   private readonly denial: ReadDenial;
-  private readonly verdicts = new Map<string, boolean>();
+  private readonly visibility = new Map<string, boolean>();
 
   constructor(root: string, project: string, denial: ReadDenial) {
     this.root = root;
@@ -34,8 +34,8 @@ export class Access {
   }
 
   readonly isVisible = (path: string): boolean => {
-    if (!this.verdicts.has(path)) this.verdicts.set(path, this.ruleAgainst(path) === undefined);
-    return this.verdicts.get(path) as boolean;
+    if (!this.visibility.has(path)) this.visibility.set(path, this.ruleAgainst(path) === undefined);
+    return this.visibility.get(path) as boolean;
   };
 
   /** An empty answer would hide that the rules leave nothing to answer from. */
@@ -57,7 +57,7 @@ export class Access {
     if (path === undefined)
       throw new ToolkitError(`${named} is outside the root, ${this.root}.`, { next: 'Give a path inside it.' });
     for (const each of [pathWithin(this.root, asNamed) ?? path, path]) {
-      // What is listed of the root is judged file by file.
+      // The root itself has an empty path. The rules apply to each file that is listed in it.
       const rule = each && this.ruleAgainst(each);
       if (rule) throw refusal(`${named} may not be read`, rule);
       if (isVersionControl(each)) throw new ToolkitError(`${named} belongs to version control.`, { next: OWN_TOOL });
@@ -69,7 +69,7 @@ export class Access {
   text(path: string): string {
     const name = basename(path);
     const byName = skipByName(name);
-    const { text, skip }: Loaded =
+    const { text, skip }: LoadedText =
       byName && byName in REFUSALS ? { skip: byName } : loadText(join(this.root, path), MAX_READ_BYTES);
     if (text !== undefined && skipByText(name, text) !== 'secret') return withoutSecrets(name, text);
     throw new ToolkitError(`${path} ${REFUSALS[skip ?? 'secret'] ?? 'cannot be read'}.`, { next: OWN_TOOL });

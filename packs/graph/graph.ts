@@ -5,17 +5,17 @@ import { UsageError } from '../../core/errors.ts';
 import type { Env, Home } from '../../core/system/home.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
 import { loadReadDenial, type ReadDenial } from '../../hosts/read-denial.ts';
-import { Access } from './access.ts';
-import type { Answer, Draft } from './answers/answer.ts';
+import { ReadAccess } from './access.ts';
+import type { DraftAnswer, GraphAnswer } from './answers/answer.ts';
 import { answerCallers } from './answers/callers.ts';
 import { answerContext } from './answers/context.ts';
-import { coverageOf, coverageText, type Reach } from './answers/coverage.ts';
+import { coverageOf, coverageText, type SearchArea } from './answers/coverage.ts';
 import { eitherMatcher, identifierMatcher, pathMatcher, regexMatcher, textMatcher } from './answers/matchers.ts';
 import { miss, nearPaths } from './answers/near.ts';
 import { answerOutline, headingsOf, type ParsedFile } from './answers/outline.ts';
 import { readLines, readSymbol } from './answers/read.ts';
 import { Receipts } from './answers/receipts.ts';
-import { type Scope, scopeOf } from './answers/scope.ts';
+import { type PathFilter, scopeOf } from './answers/scope.ts';
 import { searchLines, searchPaths } from './answers/search.ts';
 import { answerSummary } from './answers/summary.ts';
 import { answerSymbol } from './answers/symbol.ts';
@@ -49,7 +49,7 @@ type Request<Name extends Exclude<keyof typeof requests, `${Uppercase<string>}`>
   (typeof requests)[Name]
 >;
 
-export type Reply = Answer<{ root: string; stale: boolean; building?: true; receipt?: string }>;
+export type GraphReply = GraphAnswer<{ root: string; stale: boolean; building?: true; receipt?: string }>;
 
 const SEARCH_PAGE = 50;
 const BUILDING = 'The index is still building. Ask again shortly; reading a file works already.';
@@ -62,7 +62,7 @@ export class Graph {
   private readonly receipts: Receipts;
   private readonly history: () => Promise<RecentChanges>;
   private denial: Promise<() => ReadDenial> | undefined;
-  private allowed: { denial: ReadDenial; access: Access } | undefined;
+  private allowed: { denial: ReadDenial; access: ReadAccess } | undefined;
 
   constructor(folder: string, options: GraphOptions) {
     this.root = checkedRoot(folder);
@@ -72,70 +72,66 @@ export class Graph {
     this.history = historyOf(this.root);
   }
 
-  async update({ rebuild = false, listAll = false } = {}): Promise<Reply> {
+  async update({ rebuild = false, listAll = false } = {}): Promise<GraphReply> {
     if (rebuild) this.index.discard();
     const changed = await this.index.update({ check: true });
     const { isVisible } = await this.access();
     return this.ask((snapshot) => answerSummary(snapshot, { changed, listAll, isVisible }));
   }
 
-  async context(request: Request<'ContextRequest'>): Promise<Reply> {
+  async context(request: Request<'ContextRequest'>): Promise<GraphReply> {
     const config = this.options.config();
     const { task, budget = config.get(defaultBudget), plan = false } = request;
-    const [history, count, reach] = await Promise.all([
+    const [history, count, area] = await Promise.all([
       this.history(),
       loadTokenCounter(config.get(encoding)),
-      this.reach(request),
+      this.searchArea(request),
     ]);
-    const { isInScope } = reach;
+    const { isInScope } = area;
     const known = this.receipts.expand(request.known ?? []);
     return this.ask(
       (snapshot) => answerContext(snapshot, task, { budget, plan, known, count, history, isInScope }),
-      reach,
+      area,
       known,
     );
   }
 
-  async search(request: Request<'SearchRequest'>): Promise<Reply> {
+  async search(request: Request<'SearchRequest'>): Promise<GraphReply> {
     const { query, mode, cursor, limit = SEARCH_PAGE } = request;
-    const reach = await this.reach(request);
-    const options = { query, cursor, limit, isInScope: reach.isInScope };
+    const area = await this.searchArea(request);
+    const options = { query, cursor, limit, isInScope: area.isInScope };
     if (mode === 'path') {
       const isMatch = await pathMatcher(this.root, query);
-      return this.ask((snapshot) => searchPaths(snapshot, isMatch, options), reach);
+      return this.ask((snapshot) => searchPaths(snapshot, isMatch, options), area);
     }
     const matchers = { text: textMatcher, identifier: identifierMatcher, regex: regexMatcher };
     const matcher = await (mode ? matchers[mode] : eitherMatcher)(query);
-    return this.ask((snapshot) => searchLines(snapshot, matcher, options), reach);
+    return this.ask((snapshot) => searchLines(snapshot, matcher, options), area);
   }
 
-  async symbol({ name, path, offset = 0, known: named = [] }: Request<'SymbolRequest'>): Promise<Reply> {
-    const reach = await this.reach({ include: [path ?? ''] });
-    const options = { offset, known: this.receipts.expand(named), isInScope: reach.isInScope };
-    return this.ask(
-      (snapshot) => answerSymbol(snapshot, name, options),
-      { ...reach, needsSyntax: true },
-      options.known,
-    );
+  async symbol({ name, path, offset = 0, known: named = [] }: Request<'SymbolRequest'>): Promise<GraphReply> {
+    const area = await this.searchArea({ include: [path ?? ''] });
+    const options = { offset, known: this.receipts.expand(named), isInScope: area.isInScope };
+    return this.ask((snapshot) => answerSymbol(snapshot, name, options), { ...area, needsSyntax: true }, options.known);
   }
 
   /** `path` chooses among definitions. Callers are looked for everywhere. */
-  async callers({ name, path, offset = 0 }: Request<'SymbolRequest'>): Promise<Reply> {
-    const [everywhere, { isInScope }] = [await this.reach({}), await this.reach({ include: [path ?? ''] })];
+  async callers({ name, path, offset = 0 }: Request<'SymbolRequest'>): Promise<GraphReply> {
+    const [everywhere, { isInScope }] = [await this.searchArea({}), await this.searchArea({ include: [path ?? ''] })];
     const options = { offset, isVisible: everywhere.isVisible, isInScope };
     return this.ask((snapshot) => answerCallers(snapshot, name, options), { ...everywhere, needsSyntax: true });
   }
 
-  async tree({ path = '', depth, offset = 0 }: Request<'TreeRequest'>): Promise<Reply> {
+  async tree({ path = '', depth, offset = 0 }: Request<'TreeRequest'>): Promise<GraphReply> {
     const access = await this.access();
     const folder = access.locate(path);
     if (!statOf(join(this.root, folder))?.isDirectory()) return this.read({ path, view: 'map', offset });
-    const reach = await this.reach({ include: [folder && `/${folder}/`] });
-    return this.ask((snapshot) => answerTree(snapshot, folder, { depth, offset, isVisible: access.isVisible }), reach);
+    const area = await this.searchArea({ include: [folder && `/${folder}/`] });
+    return this.ask((snapshot) => answerTree(snapshot, folder, { depth, offset, isVisible: access.isVisible }), area);
   }
 
   /** A file comes from the disk, so this is fresh whatever the state of the index. */
-  async read(request: Request<'ReadRequest'>): Promise<Reply> {
+  async read(request: Request<'ReadRequest'>): Promise<GraphReply> {
     const access = await this.access();
     const path = access.locate(request.path);
     const stat = statOf(join(this.root, path));
@@ -157,7 +153,7 @@ export class Graph {
     text: string,
     request: Request<'ReadRequest'>,
     known: Set<string>,
-  ): Promise<Draft> {
+  ): Promise<DraftAnswer> {
     const { lines: range, symbol, view, query, offset = 0 } = request;
     const isJson = Boolean(query) || view === 'keys' || view === 'schema';
     if ([range, symbol, isJson, view === 'map' || view === 'signatures'].filter(Boolean).length > 1)
@@ -178,33 +174,40 @@ export class Graph {
   private readonly parse: Parse = async (path, text) =>
     (await import('./syntax/parsers.ts')).parseStructure(path, text, this.options.vendored);
 
-  private async access(): Promise<Access> {
+  private async access(): Promise<ReadAccess> {
     const { project, env, host, obeysHosts = true } = this.options;
     this.denial ??= loadReadDenial(obeysHosts ? [project, this.root] : [], env, host?.());
     const denial = (await this.denial)();
-    if (this.allowed?.denial !== denial) this.allowed = { denial, access: new Access(this.root, project, denial) };
+    if (this.allowed?.denial !== denial) this.allowed = { denial, access: new ReadAccess(this.root, project, denial) };
     return this.allowed.access;
   }
 
-  private async reach(globs: { include?: string[]; exclude?: string[] }): Promise<Reach & { isInScope: Scope }> {
+  private async searchArea(globs: {
+    include?: string[];
+    exclude?: string[];
+  }): Promise<SearchArea & { isInScope: PathFilter }> {
     const [{ isVisible }, isChosen] = [await this.access(), scopeOf(this.root, globs)];
     return { root: this.root, isChosen, isVisible, isInScope: (path) => isChosen(path) && isVisible(path) };
   }
 
-  private async ask(question: (snapshot: Snapshot) => Draft, reach?: Reach, known?: Set<string>): Promise<Reply> {
+  private async ask(
+    question: (snapshot: Snapshot) => DraftAnswer,
+    area?: SearchArea,
+    known?: Set<string>,
+  ): Promise<GraphReply> {
     const access = await this.access();
     const { value, stale } = await this.index.ask((snapshot) => {
       access.assertAnyVisible(snapshot.files.values());
       const draft = question(snapshot);
-      if (!draft.isEmpty || !reach) return draft;
-      const coverage = coverageOf(snapshot, reach);
+      if (!draft.isEmpty || !area) return draft;
+      const coverage = coverageOf(snapshot, area);
       return { text: `${draft.text} ${coverageText(coverage)}`, data: { ...draft.data, coverage } };
     });
     if (value) return this.reply(value, stale, known);
     return { text: `${BUILDING} [root ${this.root}]`, data: { root: this.root, stale: true, building: true } };
   }
 
-  private reply({ text, data, hashes = [] }: Draft, stale: boolean, known: Iterable<string> = []): Reply {
+  private reply({ text, data, hashes = [] }: DraftAnswer, stale: boolean, known: Iterable<string> = []): GraphReply {
     const { root } = this;
     const all = [...known, ...hashes];
     // One hash is its own receipt.

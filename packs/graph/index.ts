@@ -12,15 +12,15 @@ export type { PolicyInput as Policy } from './repo/gate/policy.ts';
 export { type ExportOptions, repoExport } from './repo/inventory/export.ts';
 export type { RepoOptions } from './repo/options.ts';
 export type { Analysis } from './repo/receipts/analysis.ts';
-export type { Context, HandoffManifest, Intelligence } from './repo/receipts/bundle.ts';
+export type { ContextReceipt as Context, HandoffManifest, Intelligence } from './repo/receipts/bundle.ts';
 export type { Cockpit } from './repo/receipts/cockpit.ts';
-export type { Baseline, Finding, Gate } from './repo/receipts/gate.ts';
+export type { Baseline, Gate, GateFinding as Finding } from './repo/receipts/gate.ts';
 export type { Inventory, InventoryFile } from './repo/receipts/inventory.ts';
 
 // For the product alone. The library's types leave out what is marked internal.
 
 /** @internal */
-export type { Graph, Reply } from './graph.ts';
+export type { Graph, GraphReply } from './graph.ts';
 /** @internal */
 export { pack } from './pack.ts';
 /** @internal */

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { byteLength } from '../../core/kernel/text.ts';
 import type { PackContext } from '../../core/session/context.ts';
 import { defineTool, type PackTool } from '../../core/session/tool.ts';
-import type { Graph, Reply } from './graph.ts';
+import type { Graph, GraphReply } from './graph.ts';
 import { ContextRequest, ReadRequest, SearchRequest, SymbolRequest } from './requests.ts';
 
 // Every word here is paid for on every request, so `outline` and `tree` are views of `read`, and `callers` of `symbol`.
@@ -17,7 +17,7 @@ export function record({ store, project }: PackContext, tool?: string, answer = 
 
 function graphTool<Input extends { root?: string; path?: string }>(
   tool: Omit<PackTool<Input>, 'call' | 'readOnly'>,
-  ask: (graph: Graph, input: Input) => Promise<Reply>,
+  ask: (graph: Graph, input: Input) => Promise<GraphReply>,
 ): PackTool {
   return defineTool({
     ...tool,

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type Database, openDatabase } from '../../core/store/database.ts';
-import { databasePath, type Place } from './location.ts';
+import { databasePath, type NotesLocation } from './location.ts';
 
 /** Long enough for another process's import. */
 const BUSY_MS = 30_000;
@@ -47,7 +47,7 @@ export const migrations: readonly string[] = [
 ];
 
 /** Only `create` makes the file. Without it, a missing one reads as empty. */
-export function openMemory(place: Place, { create = false, busyMs = BUSY_MS } = {}): Database {
+export function openMemory(place: NotesLocation, { create = false, busyMs = BUSY_MS } = {}): Database {
   const path = databasePath(place);
   if (place.scratch) assertSound({ ...place, scratch: undefined });
   else if (create) place.home.ensure('packs', 'memory');
@@ -62,7 +62,7 @@ export function openMemory(place: Place, { create = false, busyMs = BUSY_MS } = 
 }
 
 /** A probe works on a scratch database, and must still fail if the real one is unusable. */
-function assertSound(place: Place): void {
+function assertSound(place: NotesLocation): void {
   const db = openMemory(place);
   try {
     db.exec('BEGIN IMMEDIATE; UPDATE checkpoints SET at = at; ROLLBACK');

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { PackContext } from '../../core/session/context.ts';
 
-export type Place = Pick<PackContext, 'home' | 'project' | 'scratch'>;
+export type NotesLocation = Pick<PackContext, 'home' | 'project' | 'scratch'>;
 
-export function databasePath({ home, scratch }: Place): string {
+export function databasePath({ home, scratch }: NotesLocation): string {
   return join(scratch ?? home.folder('packs', 'memory'), 'memory.db');
 }

@@ -28,7 +28,7 @@ function features(context: PackContext): Feature[] {
     reads: 'machine',
     async decide({ source }) {
       if (source === 'resume' || !existsSync(databasePath(context))) return undefined;
-      return (await import('./notes/recall.ts')).recallNotes(context, source);
+      return (await import('./recall.ts')).recallNotes(context, source);
     },
   };
   return [checkpoint, recall];
@@ -38,5 +38,5 @@ export const pack: PackCode = {
   settings,
   features,
   tools: async () => (await import('./tools.ts')).tools,
-  databases: async (home) => [(await import('./kept.ts')).keptNotes(home)],
+  databases: async (home) => [(await import('./repair.ts')).keptNotes(home)],
 };

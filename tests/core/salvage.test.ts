@@ -11,8 +11,8 @@ import { repairDatabase } from '../../core/store/repair.ts';
 import { Store } from '../../core/store/store.ts';
 import { Home } from '../../core/system/home.ts';
 import { rescueNotes } from '../../packs/memory/exchange/rescue.ts';
-import { keptNotes } from '../../packs/memory/kept.ts';
 import { Notes } from '../../packs/memory/notes/notes.ts';
+import { keptNotes } from '../../packs/memory/repair.ts';
 
 const PAGE = 4096;
 const newHome = () => new Home(mkdtempSync(join(tmpdir(), 'data-')));

@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { dispatch } from '../../core/kernel/dispatch.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
 import { getAnswer } from '../../packs/memory/answers.ts';
-import { Progress } from '../../packs/memory/checkpoint/checkpoint.ts';
+import { CheckpointBuilder } from '../../packs/memory/checkpoint/checkpoint.ts';
 import { forget, save } from '../../packs/memory/notes/changes.ts';
 import { pack } from '../../packs/memory/pack.ts';
 import { memory } from './helpers.ts';
@@ -71,7 +71,7 @@ test("after a compaction, that session's checkpoint is injected", async () => {
 });
 
 test('patches name all their files, and a whole list of to-dos replaces the last', () => {
-  const progress = new Progress();
+  const progress = new CheckpointBuilder();
   const run = (call, input) => {
     progress.add({ type: 'call', call, input });
     progress.add({ type: 'result', call, result: { text: '', failed: false } });

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { getEncoding } from 'js-tiktoken';
 import { expect, test } from 'vitest';
 import { repoExport } from '../../packs/graph/index.ts';
-import { formatOf } from '../../packs/graph/repo/inventory/languages.ts';
+import { fileTypeOf } from '../../packs/graph/repo/inventory/languages.ts';
 import { countLines } from '../../packs/graph/repo/inventory/lines.ts';
 import { folderWith, TOKEN, valid } from './fixture.ts';
 
@@ -30,7 +30,7 @@ test.each([
   ['unknown.xyz', '# a\n\n', [1, 0, 1]],
   ['empty.ts', '', [0, 0, 0]],
 ])('the lines of %s are told apart, whatever its strings hold', (path, text, [code, comment, blank]) => {
-  expect(countLines(text, formatOf(path).lexis)).toEqual({ code, comment, blank });
+  expect(countLines(text, fileTypeOf(path).commentSyntax)).toEqual({ code, comment, blank });
 });
 
 test('a file has its language, kind, module, lines, bytes and exact tokens', async () => {

@@ -5,7 +5,7 @@ import type * as v from 'valibot';
 import { messageOf, ToolkitError, UsageError } from '../../../core/errors.ts';
 import { projectRoot } from '../../../core/system/project.ts';
 import { validate } from '../../../core/text/validate.ts';
-import type { Graph, Reply } from '../../../packs/graph/index.ts';
+import type { Graph, GraphReply } from '../../../packs/graph/index.ts';
 import { printable } from '../../views/text.ts';
 import { ToolkitCommand } from '../base.ts';
 
@@ -26,7 +26,7 @@ export abstract class GraphCommand extends ToolkitCommand {
   static override pack = 'graph';
   static override enableJsonFlag = true;
 
-  protected async answer(root: string | undefined, ask: (graph: Graph) => Promise<Reply>): Promise<object> {
+  protected async answer(root: string | undefined, ask: (graph: Graph) => Promise<GraphReply>): Promise<object> {
     const { home, env, project: here } = this.context;
     const { installedGraph } = await import('../../../packs/graph/index.ts');
     const folder = root === undefined ? here : resolve(root);

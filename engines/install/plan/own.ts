@@ -4,7 +4,7 @@ import type { State } from '../../../core/installation/state.ts';
 import { readStamp } from '../../../core/system/stamp.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
-import type { Source } from '../source/read.ts';
+import type { ReleaseSource } from '../source/read.ts';
 import { namedSource, openRelease, type Release } from '../source/release.ts';
 import type { Draft } from './draft.ts';
 import { acceptIndex } from './take.ts';
@@ -16,11 +16,11 @@ export function isOwnPack(name: string): boolean {
 }
 
 /** Unless the user names a source, an installation goes on with the one that it came from or is waiting for. */
-export function ownSource(context: Context, state: State, from: string | undefined): Source {
+export function ownSource(context: Context, state: State, from: string | undefined): ReleaseSource {
   return namedSource(context, from) ?? state.runtime?.source ?? readStamp().releaseUrl;
 }
 
-export async function openOwnRelease(context: Context, draft: Draft, source: Source): Promise<Release> {
+export async function openOwnRelease(context: Context, draft: Draft, source: ReleaseSource): Promise<Release> {
   const { pin, runtime } = draft.after;
   const release = await openRelease(context, source, { version: pin });
   acceptIndex(draft, release, 'toolkit', [pin, runtime?.version]);

@@ -3,13 +3,13 @@ import type { FileGoal } from '../../../core/edits/reconcile.ts';
 import { type Artifact, disclosuresOf, type Manifest } from '../../../core/installation/manifest.ts';
 import { livePacks, type State } from '../../../core/installation/state.ts';
 import type { Link } from '../artifacts/links.ts';
-import type { Source } from '../source/read.ts';
+import type { ReleaseSource } from '../source/read.ts';
 
 /** Something to put into `artifacts/<id>`. With no `artifact`, it is the running program itself. */
 export interface Fetch {
   id: string;
   label: string;
-  source: Source;
+  source: ReleaseSource;
   artifact?: Artifact;
 }
 

@@ -10,7 +10,7 @@ import type { Context } from '../../context.ts';
 import { UnreachableError } from './unreachable.ts';
 
 /** An absolute folder or an http(s) URL. `undefined` is what this program carries. */
-export type Source = string | undefined;
+export type ReleaseSource = string | undefined;
 
 const MAX_SMALL_FILE_BYTES = 8 * 1024 * 1024;
 
@@ -29,14 +29,14 @@ export function sourceFrom(typed: string): string {
   });
 }
 
-export function describeSource(source: Source): string {
+export function describeSource(source: ReleaseSource): string {
   return source?.replace(/^(https?:\/\/)[^/@]*@/i, '$1') ?? 'this installer';
 }
 
 /** Streams one file of a release into `consume`. */
 export async function readFrom<T>(
   context: Context,
-  source: Source,
+  source: ReleaseSource,
   file: string,
   consume: (body: Readable) => Promise<T>,
 ): Promise<T> {
@@ -54,7 +54,7 @@ export async function readFrom<T>(
   return consume(createReadStream(path, { highWaterMark: 1 << 20 }));
 }
 
-export function readSmallFile(context: Context, source: Source, file: string): Promise<Buffer> {
+export function readSmallFile(context: Context, source: ReleaseSource, file: string): Promise<Buffer> {
   return readFrom(context, source, file, async (body) => {
     const chunks: Buffer[] = [];
     let size = 0;

@@ -11,7 +11,7 @@ import { fingerprintOf, signersOf } from '../../../core/installation/signature.t
 import { readStamp } from '../../../core/system/stamp.ts';
 import { validate, validateJson } from '../../../core/text/validate.ts';
 import type { Context } from '../../context.ts';
-import { describeSource, readSmallFile, type Source, sourceFrom } from './read.ts';
+import { describeSource, type ReleaseSource, readSmallFile, sourceFrom } from './read.ts';
 import { UnreachableError } from './unreachable.ts';
 
 /** Packs are checked one by one when they are taken, so that a newer release's runtime can be read without them. */
@@ -19,29 +19,33 @@ const EnvelopeSchema = v.object({ ...IndexSchema.entries, packs: v.array(v.loose
 
 export interface Release {
   /** What the user named, and what later updates go back to. */
-  source: Source;
+  source: ReleaseSource;
   /** Where the files are. For a version that is no longer the newest, that is a folder of its own. */
-  location: Source;
+  location: ReleaseSource;
   version: string;
   runtime: ReleaseIndex['runtime'];
   packs(): ReleaseIndex['packs'];
   signers: string[];
 }
 
-export interface OpenOptions {
+export interface OpenReleaseOptions {
   version?: string;
   /** For another person's pack: the keys that the user trusts besides ours. */
   trusted?: readonly string[];
 }
 
 /** The source that the user has named, by flag or by setting. */
-export function namedSource(context: Context, from: string | undefined): Source {
+export function namedSource(context: Context, from: string | undefined): ReleaseSource {
   const typed = from ?? context.config().get(releaseUrl);
   return typed ? sourceFrom(typed) : undefined;
 }
 
 /** The source's newest release, or the one with `version`. */
-export async function openRelease(context: Context, source: Source, options: OpenOptions = {}): Promise<Release> {
+export async function openRelease(
+  context: Context,
+  source: ReleaseSource,
+  options: OpenReleaseOptions = {},
+): Promise<Release> {
   const { version } = options;
   if (version === undefined) return openAt(context, source, options);
   // The address of the newest may be rate-limited, and a version has one of its own.
@@ -70,7 +74,7 @@ function locationOf(source: string, version: string): string {
 }
 
 /** Believes nothing in an index before its signature holds. */
-async function openAt(context: Context, source: Source, { trusted }: OpenOptions): Promise<Release> {
+async function openAt(context: Context, source: ReleaseSource, { trusted }: OpenReleaseOptions): Promise<Release> {
   const bytes = await readSmallFile(context, source, INDEX_FILE);
   const what = `${INDEX_FILE} from ${describeSource(source)}`;
   // What we carry is part of this program, and needs no more proof than the code that would check it.

@@ -1,11 +1,11 @@
 /** What a question gets: `text` for a model or a person, and the same as `data` for `--json`. */
-export interface Answer<Data = object> {
+export interface GraphAnswer<Data = object> {
   text: string;
   data: Data;
 }
 
-/** An answer with source in it can be acknowledged as a whole, by a receipt for these hashes. */
-export interface Draft<Data = object> extends Answer<Data> {
+/** An answer before its receipt is added. The receipt stands for `hashes`, so a caller can say that it has that source. */
+export interface DraftAnswer<Data = object> extends GraphAnswer<Data> {
   hashes?: string[];
   /** Nothing was found, so the answer goes on to say where it looked. */
   isEmpty?: boolean;

@@ -1,11 +1,11 @@
 import { byPath } from '../files/order.ts';
 import type { Snapshot } from '../index/snapshot.ts';
 import { SECONDARY_KINDS } from '../syntax/structure.ts';
-import { type Draft, pageOf } from './answer.ts';
+import { type DraftAnswer, pageOf } from './answer.ts';
 import { mentionsOf } from './mentions.ts';
 import { definitionsOf, splitName } from './names.ts';
 import { miss, nearNames, quoted } from './near.ts';
-import type { Scope } from './scope.ts';
+import type { PathFilter } from './scope.ts';
 import { snippetOf } from './search.ts';
 import { type Site, sitesOf } from './sites.ts';
 
@@ -23,15 +23,15 @@ const CAVEAT = 'Uses by reflection, by a framework, or in strings, macros and un
 export function answerCallers(
   snapshot: Snapshot,
   written: string,
-  { offset, isVisible, isInScope }: { offset: number; isVisible: Scope; isInScope: Scope },
-): Draft<CallersData> {
+  { offset, isVisible, isInScope }: { offset: number; isVisible: PathFilter; isInScope: PathFilter },
+): DraftAnswer<CallersData> {
   const { name } = splitName(written);
-  const namesakes = snapshot
+  const sameNamed = snapshot
     .definitionsNamed(name)
     .filter(({ kind, file }) => !SECONDARY_KINDS.has(kind) && isVisible(file.path));
   const asked = definitionsOf(snapshot, written, isInScope);
-  const targets = namesakes.filter((each) => asked.some(({ file, line }) => file === each.file && line === each.line));
-  const sites = sitesOf(snapshot, name, namesakes, targets, isVisible);
+  const targets = sameNamed.filter((each) => asked.some(({ file, line }) => file === each.file && line === each.line));
+  const sites = sitesOf(snapshot, name, sameNamed, targets, isVisible);
   if (sites.length === 0) {
     const data = { callers: [], total: 0 };
     const mentions = mentionsOf(snapshot, name, snapshot.definitionsNamed(name), isVisible);

@@ -1,10 +1,10 @@
 import type { OmissionReason } from '../../../core/kernel/pack-plan.ts';
 import type { Snapshot } from '../index/snapshot.ts';
-import type { Source } from '../retrieve/pieces.ts';
+import type { CandidateFile } from '../retrieve/pieces.ts';
 import { type SelectOptions, select } from '../retrieve/select.ts';
 import { isTaskCut } from '../retrieve/task.ts';
 import { enclosing, fullName, type Range } from '../syntax/structure.ts';
-import type { Draft } from './answer.ts';
+import type { DraftAnswer } from './answer.ts';
 import { type Fragment, fragmentOf, placeOf, renderFragment } from './fragment.ts';
 import { miss, nearNames } from './near.ts';
 
@@ -25,7 +25,7 @@ const REASONS: Partial<Record<OmissionReason, string>> = {
   'too-large': 'Larger than the budget',
 };
 
-function placed({ of, startLine, endLine }: Range & { of: Source }): Range & { path: string; symbol?: string } {
+function placed({ of, startLine, endLine }: Range & { of: CandidateFile }): Range & { path: string; symbol?: string } {
   const around = of.definitions.filter((definition) => definition.endLine >= endLine);
   const definition =
     enclosing(around, startLine) ?? of.definitions.find(({ line }) => startLine <= line && line <= endLine);
@@ -41,7 +41,7 @@ export function answerContext(
   snapshot: Snapshot,
   task: string,
   options: SelectOptions & { plan: boolean; known: ReadonlySet<string> },
-): Draft<ContextData> {
+): DraftAnswer<ContextData> {
   const { budget, plan, known, isInScope } = options;
   const selection = select(snapshot, task, options);
   const fragments = selection.chosen.map((chosen) => {

@@ -4,7 +4,7 @@ import { counted, grouped } from '../../../core/kernel/text.ts';
 import { HIDDEN } from '../files/secrets.ts';
 import type { Snapshot } from '../index/snapshot.ts';
 import { languageOf } from '../syntax/languages/registry.ts';
-import type { Scope } from './scope.ts';
+import type { PathFilter } from './scope.ts';
 
 export interface Coverage {
   /** How many files were looked in. */
@@ -14,10 +14,10 @@ export interface Coverage {
 }
 
 /** Where a question looked. */
-export interface Reach {
+export interface SearchArea {
   root: string;
-  isChosen: Scope;
-  isVisible: Scope;
+  isChosen: PathFilter;
+  isVisible: PathFilter;
   /** It was answered from syntax, which only files in a known language have. */
   needsSyntax?: boolean;
 }
@@ -28,7 +28,7 @@ const CHILD = 'child repositories, each to be asked as root';
 const MAX_OPENED = 300;
 
 /** "Not found" is true only of what was looked in, so an empty answer says what that was. */
-export function coverageOf(snapshot: Snapshot, { root, isChosen, isVisible, needsSyntax }: Reach): Coverage {
+export function coverageOf(snapshot: Snapshot, { root, isChosen, isVisible, needsSyntax }: SearchArea): Coverage {
   const chosen = [...snapshot.files.values()].filter(({ path }) => isChosen(path));
   const visible = chosen.filter(({ path }) => isVisible(path));
   const read = visible.filter(({ path }) => !needsSyntax || languageOf(path));

@@ -4,7 +4,7 @@ import { type ParseError, parse } from 'jsonc-parser';
 import { codeOf, messageOf, ToolkitError, UsageError } from '../../../core/errors.ts';
 import { counted } from '../../../core/kernel/text.ts';
 import { nearest } from '../../../core/text/nearest.ts';
-import { type Draft, pageOf } from './answer.ts';
+import { type DraftAnswer, pageOf } from './answer.ts';
 import { hashOf } from './fragment.ts';
 import { miss, quoted } from './near.ts';
 import { MAX_ANSWER_CHARACTERS } from './read.ts';
@@ -125,7 +125,7 @@ function bounded<T>(query: string, work: () => T): T {
   }
 }
 
-export function readJson(path: string, source: string, options: JsonOptions): Draft {
+export function readJson(path: string, source: string, options: JsonOptions): DraftAnswer {
   const { query, known } = options;
   const document = parseDocument(path, source);
   return bounded(query, () => {

@@ -1,7 +1,7 @@
 import { messageOf, UsageError } from '../../../core/errors.ts';
 import { quoted } from './near.ts';
 import { fromRipgrep } from './ripgrep.ts';
-import { globMatcher, type Scope } from './scope.ts';
+import { globMatcher, type PathFilter } from './scope.ts';
 
 export interface Matcher {
   /** A quick test of a whole file, which may say yes in error. */
@@ -70,7 +70,7 @@ export async function eitherMatcher(query: string): Promise<Matcher> {
 }
 
 /** A glob, as `*.ts` is, or else a pattern or a part of the path. */
-export async function pathMatcher(root: string, query: string): Promise<Scope> {
+export async function pathMatcher(root: string, query: string): Promise<PathFilter> {
   const isPattern = /[|^$\\]|\.\*/.test(query);
   const isGlob = /[*?{]/.test(query) ? globMatcher(root, [query]) : undefined;
   const matcher = isPattern ? await eitherMatcher(query) : isGlob ? undefined : textMatcher(query);

@@ -1,20 +1,20 @@
 import { grouped } from '../../../core/kernel/text.ts';
 import type { Located, Snapshot } from '../index/snapshot.ts';
 import { identifierMatcher } from './matchers.ts';
-import type { Scope } from './scope.ts';
+import type { PathFilter } from './scope.ts';
 
 const NAMED = 5;
 const MAX_FILES = 200;
 
 /**
- * For an answer that syntax left empty: where the name stands all the same, as in a string, a macro, a template or a
+ * For when the parser found no use of a name: where it appears as text, as in a string, a macro, a template or a
  * language that is not parsed. The lines that define it do not count.
  */
 export function mentionsOf(
   snapshot: Snapshot,
   name: string,
   definitions: readonly Located[],
-  isInScope: Scope,
+  isInScope: PathFilter,
 ): string[] {
   if (name === '') return [];
   const { find } = identifierMatcher(name);

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Located, Snapshot } from '../index/snapshot.ts';
 import { type Definition, SECONDARY_KINDS } from '../syntax/structure.ts';
-import type { Scope } from './scope.ts';
+import type { PathFilter } from './scope.ts';
 
 /** `Owner.name`, `Owner::name`, `Owner#name` or `name`, with or without `()`. A leading `#` is part of the name. */
 export function splitName(written: string): { name: string; owner: string } {
@@ -24,7 +24,7 @@ export function isNamed(definition: Definition, path: string, written: string): 
 }
 
 /** Where a name is defined: in source before anywhere else, and definitions before what only repeats them. */
-export function definitionsOf(snapshot: Snapshot, written: string, isInScope: Scope): Located[] {
+export function definitionsOf(snapshot: Snapshot, written: string, isInScope: PathFilter): Located[] {
   const order = ({ kind, file }: Located): number =>
     (SECONDARY_KINDS.has(kind) ? 2 : 0) + (file.role === 'source' ? 0 : 1);
   const found = [...new Set([written, splitName(written).name])]

@@ -1,11 +1,11 @@
 import { nearest } from '../../../core/text/nearest.ts';
 import type { Snapshot } from '../index/snapshot.ts';
-import type { Draft } from './answer.ts';
-import type { Scope } from './scope.ts';
+import type { DraftAnswer } from './answer.ts';
+import type { PathFilter } from './scope.ts';
 
 const MAX_QUOTED = 80;
 
-export function nearNames(snapshot: Snapshot, wanted: string, isVisible: Scope): string[] {
+export function nearNames(snapshot: Snapshot, wanted: string, isVisible: PathFilter): string[] {
   const visible = snapshot
     .names()
     .filter(([, files]) => files.split(',').some((id) => isVisible(snapshot.fileWithId(Number(id)).path)));
@@ -15,7 +15,7 @@ export function nearNames(snapshot: Snapshot, wanted: string, isVisible: Scope):
   );
 }
 
-export function nearPaths(snapshot: Snapshot, wanted: string, isVisible: Scope): string[] {
+export function nearPaths(snapshot: Snapshot, wanted: string, isVisible: PathFilter): string[] {
   const paths = [...snapshot.files.values()].map(({ path }) => path).filter(isVisible);
   return nearest(wanted, paths, (path) => path.slice(path.lastIndexOf('/') + 1));
 }
@@ -25,7 +25,7 @@ export function quoted(text: string): string {
 }
 
 /** A miss is one line. */
-export function miss<Data>(sentence: string, near: string[], data: Data): Draft<Data & { near: string[] }> {
+export function miss<Data>(sentence: string, near: string[], data: Data): DraftAnswer<Data & { near: string[] }> {
   return {
     text: near.length > 0 ? `${sentence} Near: ${near.join(', ')}.` : sentence,
     data: { ...data, near },

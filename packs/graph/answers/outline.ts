@@ -1,6 +1,6 @@
 import { counted } from '../../../core/kernel/text.ts';
 import { type Definition, fullName, signatureOf } from '../syntax/structure.ts';
-import { type Draft, pageOf } from './answer.ts';
+import { type DraftAnswer, pageOf } from './answer.ts';
 import { hashOf } from './fragment.ts';
 
 export interface ParsedFile {
@@ -50,7 +50,7 @@ export function headingsOf(path: string, lines: readonly string[]): Definition[]
 export function answerOutline(
   { path, lines, definitions, partial }: ParsedFile,
   { view, offset, known }: { view: 'map' | 'signatures'; offset: number; known: ReadonlySet<string> },
-): Draft<OutlineData> {
+): DraftAnswer<OutlineData> {
   const { page, next, more } = pageOf(definitions, offset, PAGE);
   const symbols = page.map((definition) => ({ ...definition, signature: signatureOf(definition, lines) }));
   const body = symbols.map((each) =>

@@ -3,7 +3,7 @@ import { counted } from '../../../core/kernel/text.ts';
 import { nearest } from '../../../core/text/nearest.ts';
 import { excerpt, MAX_SHOWN_LINE, shownLine } from '../files/text.ts';
 import { fullName, type Range, SECONDARY_KINDS } from '../syntax/structure.ts';
-import type { Draft } from './answer.ts';
+import type { DraftAnswer } from './answer.ts';
 import { type Fragment, fragmentOf, renderFragment } from './fragment.ts';
 import { isNamed } from './names.ts';
 import { miss, quoted } from './near.ts';
@@ -32,7 +32,7 @@ export function fitted(
   return { startLine, endLine };
 }
 
-function draftOf(fragments: Fragment[], next: string | undefined): Draft<ReadData> {
+function draftOf(fragments: Fragment[], next: string | undefined): DraftAnswer<ReadData> {
   const text = [...fragments.map(renderFragment), ...(next ? [`More: lines ${next}`] : [])].join('\n');
   return { text, data: { fragments, next }, hashes: fragments.map(({ hash }) => hash) };
 }
@@ -42,7 +42,7 @@ export function readLines(
   { path, lines }: Pick<ParsedFile, 'path' | 'lines'>,
   wanted: string,
   known: ReadonlySet<string>,
-): Draft<ReadData> {
+): DraftAnswer<ReadData> {
   const [, from, dash, to, column] = /^(\d+)(?:(-)(\d*)|:([1-9]\d*))?$/.exec(wanted.replaceAll(' ', '')) ?? [];
   const startLine = Number(from);
   const endLine = to ? Number(to) : dash ? Infinity : startLine;
@@ -66,7 +66,7 @@ export function readSymbol(
   { path, lines, definitions }: ParsedFile,
   name: string,
   known: ReadonlySet<string>,
-): Draft<ReadData> {
+): DraftAnswer<ReadData> {
   const named = definitions.filter((definition) => isNamed(definition, path, name));
   const primary = named.filter(({ kind }) => !SECONDARY_KINDS.has(kind));
   const found = primary.length > 0 ? primary : named;

@@ -17,7 +17,7 @@ export interface Use {
 }
 
 /** A file that takes the name from `module`, and so may pass it on. */
-export interface Relay {
+export interface Reexport {
   path: string;
   module: string;
 }
@@ -30,19 +30,23 @@ const MEMBER_KINDS = new Set(['method', 'field']);
  * Which of the definitions of one name a use means. An empty list means none of them, and `undefined` that syntax
  * cannot tell, as for a method of a value whose type is not written there.
  */
-export function resolve(use: Use, namesakes: readonly Located[], relays: readonly Relay[]): Located[] | undefined {
+export function resolve(
+  use: Use,
+  sameNamed: readonly Located[],
+  reexports: readonly Reexport[],
+): Located[] | undefined {
   const { file, imports, name, receiver, owner, classBody } = use;
   const language = languageOf(file.path);
-  const free = namesakes.filter(({ kind }) => !MEMBER_KINDS.has(kind));
+  const free = sameNamed.filter(({ kind }) => !MEMBER_KINDS.has(kind));
   const importedFrom = (module: string, importer = file.path, hops = 0): Located[] | undefined => {
     if (module === '') return inOnePlace(free.filter((each) => each.file.path === importer));
     const related = Object.groupBy(free, (each) => relationOf(importer, module, each.file.path));
     if (related.file) return inOnePlace(related.file);
-    const relay = hops < MAX_HOPS && relays.find(({ path }) => relationOf(importer, module, path) === 'file');
-    return relay ? importedFrom(relay.module, relay.path, hops + 1) : inOnePlace(related.folder ?? []);
+    const reexport = hops < MAX_HOPS && reexports.find(({ path }) => relationOf(importer, module, path) === 'file');
+    return reexport ? importedFrom(reexport.module, reexport.path, hops + 1) : inOnePlace(related.folder ?? []);
   };
   const membersOf = (type: string): Located[] | undefined => {
-    const members = namesakes.filter((each) => type !== '' && each.owner === type);
+    const members = sameNamed.filter((each) => type !== '' && each.owner === type);
     return inOnePlace(members.filter((each) => each.file === file)) ?? inOnePlace(members);
   };
 
@@ -60,7 +64,7 @@ export function resolve(use: Use, namesakes: readonly Located[], relays: readonl
   if (bound) return importedFrom(bound.module);
   // Where a method needs its receiver, a bare name is one only in the class's own body: `x = property(get_x)`.
   if (free.length === 0)
-    return language?.implicitReceiver || namesakes.length === 0 ? undefined : (membersOf(classBody) ?? []);
+    return language?.implicitReceiver || sameNamed.length === 0 ? undefined : (membersOf(classBody) ?? []);
   const inReach = free.filter(
     (each) =>
       languageOf(each.file.path)?.reach === language?.reach &&

@@ -82,7 +82,7 @@ function translatedClass(whole: string): string {
 }
 
 /**
- * RE2's `\b` takes é or я for no letter. At either end of a pattern the character beside the word can be matched in its
+ * RE2's `\b` does not count é or я as a letter. At either end of a pattern the character beside the word can be matched in its
  * place, which is exact. In the middle, that character belongs to the rest of the pattern.
  */
 function boundaryBetween(before: string, after: string): string {

@@ -2,10 +2,10 @@ import ignore from 'ignore';
 import { pathWithin } from '../../../core/system/files/paths.ts';
 import { expandBraces } from '../../../core/text/braces.ts';
 
-export type Scope = (path: string) => boolean;
+export type PathFilter = (path: string) => boolean;
 
 /** Globs as in `.gitignore`, with braces. A plain path also matches as it is written, as `app/[id]` must. */
-export function globMatcher(root: string, globs: readonly string[]): Scope {
+export function globMatcher(root: string, globs: readonly string[]): PathFilter {
   const patterns = globs.map((glob) => anchored(root, glob));
   const matcher = ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns.flatMap(expandBraces));
   const prefixes = patterns.map((pattern) => `/${pattern}/`.replaceAll(/\/+/g, '/'));
@@ -16,7 +16,7 @@ export function globMatcher(root: string, globs: readonly string[]): Scope {
 export function scopeOf(
   root: string,
   { include = [], exclude = [] }: { include?: string[]; exclude?: string[] },
-): Scope {
+): PathFilter {
   const wanted = include.filter((glob) => glob && !glob.startsWith('!'));
   const unwanted = [...exclude, ...include.flatMap((glob) => (glob.startsWith('!') ? glob.slice(1) : []))];
   const [isIncluded, isExcluded] = [wanted, unwanted.filter(Boolean)].map((globs) =>

@@ -2,10 +2,10 @@ import { UsageError } from '../../../core/errors.ts';
 import { counted } from '../../../core/kernel/text.ts';
 import { linesOf } from '../files/text.ts';
 import type { IndexedFile, Snapshot } from '../index/snapshot.ts';
-import type { Draft } from './answer.ts';
+import type { DraftAnswer } from './answer.ts';
 import type { Matcher } from './matchers.ts';
 import { miss, nearNames, nearPaths, quoted } from './near.ts';
-import type { Scope } from './scope.ts';
+import type { PathFilter } from './scope.ts';
 
 export interface SearchData {
   matches: { path: string; line?: number; text?: string }[];
@@ -20,7 +20,7 @@ export interface SearchOptions {
   query: string;
   limit: number;
   cursor?: string;
-  isInScope: Scope;
+  isInScope: PathFilter;
 }
 
 /** The same process answers hooks, so a long search stops and gives a cursor. */
@@ -53,7 +53,7 @@ export function snippetOf(line: string, column: number): string {
   return `${start > 0 ? '…' : ''}${shown}${start + SHOWN_LENGTH < line.length ? '…' : ''}`;
 }
 
-export function searchLines(snapshot: Snapshot, matcher: Matcher, options: SearchOptions): Draft<SearchData> {
+export function searchLines(snapshot: Snapshot, matcher: Matcher, options: SearchOptions): DraftAnswer<SearchData> {
   const { files, firstLine } = filesFrom(snapshot, options);
   const deadline = performance.now() + MAX_SEARCH_MS;
   const matches: SearchData['matches'] = [];
@@ -87,7 +87,7 @@ export function searchLines(snapshot: Snapshot, matcher: Matcher, options: Searc
   return finish(snapshot, options, { matches, shown, cursor, cut, reading: matcher.reading }, nearNames);
 }
 
-export function searchPaths(snapshot: Snapshot, isMatch: Scope, options: SearchOptions): Draft<SearchData> {
+export function searchPaths(snapshot: Snapshot, isMatch: PathFilter, options: SearchOptions): DraftAnswer<SearchData> {
   const paths = filesFrom(snapshot, options)
     .files.map(({ path }) => path)
     .filter(isMatch);
@@ -112,7 +112,7 @@ function finish(
     reading,
   }: Pick<SearchData, 'matches' | 'cursor'> & { shown: string[]; cut: string[]; reading: string },
   near: typeof nearNames,
-): Draft<SearchData> {
+): DraftAnswer<SearchData> {
   const skipped = snapshot.skipped().filter(({ path }) => isInScope(path)).length;
   const data = { matches, exhaustive: !cursor && cut.length === 0, cursor, skipped };
   const verdict = [
@@ -124,7 +124,7 @@ function finish(
   ].join(' ');
   if (matches.length > 0) return { text: [...shown, verdict].join('\n'), data };
   const sentence = `No ${isLaterPage ? 'further ' : ''}match for ${quoted(query)} ${reading}.`;
-  // A search that stopped early has not looked in all that an empty answer would go on to count.
+  // An empty answer lists where it looked, which would be untrue of a search that stopped early.
   if (cursor) return { text: `${sentence} ${verdict}`, data };
   return miss(data.exhaustive ? sentence : `${sentence} ${verdict}`, near(snapshot, query, isInScope), data);
 }

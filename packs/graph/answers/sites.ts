@@ -2,8 +2,8 @@ import type { IndexedFile, Located, Snapshot } from '../index/snapshot.ts';
 import { languageOf } from '../syntax/languages/registry.ts';
 import { relationOf } from '../syntax/modules.ts';
 import { enclosing, fullName, type Import, type Reference } from '../syntax/structure.ts';
-import { type Relay, resolve } from './resolve.ts';
-import type { Scope } from './scope.ts';
+import { type Reexport, resolve } from './resolve.ts';
+import type { PathFilter } from './scope.ts';
 
 /** A line that uses a definition. */
 export interface Site {
@@ -22,25 +22,25 @@ export interface Site {
 const MAX_NAMES = 20;
 const DEFAULT_EXPORT = 'default';
 
-/** The uses of `targets`, which are among the `namesakes` that have that name. */
+/** The uses of `targets`, which are among the `sameNamed` that have that name. */
 export function sitesOf(
   snapshot: Snapshot,
   name: string,
-  namesakes: readonly Located[],
+  sameNamed: readonly Located[],
   targets: readonly Located[],
-  isVisible: Scope,
+  isVisible: PathFilter,
 ): Site[] {
   const sites = new Map<string, Site>();
   const defaultImports = defaultImportsOf(snapshot, name, targets);
   // A renamed import may be exported again, so each alias is followed into the files that import it.
   const names = new Set([name]);
-  const relays: Relay[] = [];
+  const reexports: Reexport[] = [];
   for (const exported of names) {
     const users = [...new Set([...snapshot.filesUsing(exported), ...defaultImports.keys()])]
       .filter(({ path }) => isVisible(path))
       .map((file) => ({ file, imports: [...(defaultImports.get(file) ?? []), ...snapshot.imports(file)] }));
     for (const { file, imports } of users) {
-      for (const each of imports) if (each.name === exported) relays.push({ path: file.path, module: each.module });
+      for (const each of imports) if (each.name === exported) reexports.push({ path: file.path, module: each.module });
     }
     for (const { file, imports } of users) {
       const aliases = imports.flatMap((each) => (each.name === exported && each.alias) || []);
@@ -60,8 +60,8 @@ export function sitesOf(
         const classBody = !member || line <= member.line ? (enclosing(classes, line)?.name ?? '') : '';
         const meant = resolve(
           { file, imports, name: used, receiver, owner: member?.owner ?? '', classBody },
-          namesakes,
-          relays,
+          sameNamed,
+          reexports,
         );
         if (meant && !meant.some((each) => targets.includes(each))) continue;
         const key = `${file.id}:${line}`;

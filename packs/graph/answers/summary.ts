@@ -1,15 +1,15 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
 import type { Snapshot } from '../index/snapshot.ts';
-import type { Draft } from './answer.ts';
-import type { Scope } from './scope.ts';
+import type { DraftAnswer } from './answer.ts';
+import type { PathFilter } from './scope.ts';
 
 const LISTED = 5;
 
 /** What the index holds, and what it lacks and why. */
 export function answerSummary(
   snapshot: Snapshot,
-  { changed, listAll, isVisible }: { changed: number; listAll: boolean; isVisible: Scope },
-): Draft {
+  { changed, listAll, isVisible }: { changed: number; listAll: boolean; isVisible: PathFilter },
+): DraftAnswer {
   const files = [...snapshot.files.values()];
   const skipped = snapshot.skipped().filter(({ path }) => isVisible(path));
   const partial = files.flatMap(({ path, partial: reason }) => (reason && isVisible(path) ? { path, reason } : []));

@@ -1,14 +1,14 @@
 import { excerpt } from '../files/text.ts';
 import type { Located, Snapshot } from '../index/snapshot.ts';
 import { CONTAINER_KINDS, fullName, SECONDARY_KINDS, signatureOf } from '../syntax/structure.ts';
-import { type Draft, pageOf } from './answer.ts';
+import { type DraftAnswer, pageOf } from './answer.ts';
 import { type Fragment, fragmentOf, placeOf, renderFragment } from './fragment.ts';
 import { mentionsOf } from './mentions.ts';
 import { definitionsOf, splitName } from './names.ts';
 import { miss, nearNames, quoted } from './near.ts';
 import { outlineLine } from './outline.ts';
 import { fitted } from './read.ts';
-import type { Scope } from './scope.ts';
+import type { PathFilter } from './scope.ts';
 
 type Found = Partial<Fragment> &
   Pick<Fragment, 'path' | 'startLine' | 'endLine'> & {
@@ -34,8 +34,8 @@ const MAX_MEMBERS = 80;
 export function answerSymbol(
   snapshot: Snapshot,
   name: string,
-  { offset, known, isInScope }: { offset: number; known: ReadonlySet<string>; isInScope: Scope },
-): Draft<SymbolData> {
+  { offset, known, isInScope }: { offset: number; known: ReadonlySet<string>; isInScope: PathFilter },
+): DraftAnswer<SymbolData> {
   const all = definitionsOf(snapshot, name, isInScope);
   if (all.length === 0) {
     const bare = splitName(name).name;
@@ -48,7 +48,7 @@ export function answerSymbol(
   const isLikeBest = ({ kind, file }: Located): boolean =>
     SECONDARY_KINDS.has(kind) === SECONDARY_KINDS.has(best.kind) && file.role === best.file.role;
   const rivals = all.filter(isLikeBest);
-  // Among many of one name, source would mostly be that of the wrong one.
+  // With many definitions of the name, most of their source would be unwanted.
   const sourced = rivals.length <= WITH_SOURCE ? rivals : [];
   const linesByFile = new Map([...new Set(page.map(({ file }) => file))].map((file) => [file, snapshot.lines(file)]));
 

@@ -1,7 +1,7 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
 import type { Snapshot } from '../index/snapshot.ts';
-import { type Draft, pageOf } from './answer.ts';
-import type { Scope } from './scope.ts';
+import { type DraftAnswer, pageOf } from './answer.ts';
+import type { PathFilter } from './scope.ts';
 
 export interface TreeEntry {
   path: string;
@@ -24,8 +24,8 @@ const MAX_DEPTH = 12;
 export function answerTree(
   snapshot: Snapshot,
   folder: string,
-  { depth, offset, isVisible }: { depth?: number; offset: number; isVisible: Scope },
-): Draft<TreeData> {
+  { depth, offset, isVisible }: { depth?: number; offset: number; isVisible: PathFilter },
+): DraftAnswer<TreeData> {
   const prefix = folder && `${folder}/`;
   const files = [...snapshot.files.values()].filter(({ path }) => path.startsWith(prefix) && isVisible(path));
   const entriesTo = (limit: number): TreeEntry[] => {

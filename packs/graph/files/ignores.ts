@@ -9,7 +9,7 @@ import { loadText } from './text.ts';
 export const IGNORE_FILES: readonly string[] = ['.gitignore', '.ignore'];
 
 /** The rules that apply in one folder, nearest first. `base` is empty or ends in a slash. */
-export type Rules = readonly { base: string; matcher: Ignore }[];
+export type IgnoreRules = readonly { base: string; matcher: Ignore }[];
 
 /** Git, too, goes on without a file that it cannot read, and follows no link in a repository. */
 function textOf(path: string): string {
@@ -28,14 +28,14 @@ export function outerIgnoreFiles(root: string): string[] {
   ].map(realPathOf);
 }
 
-export function withRules(rules: Rules, base: string, files: readonly string[]): Rules {
+export function withRules(rules: IgnoreRules, base: string, files: readonly string[]): IgnoreRules {
   const patterns = files.map(textOf).join('\n');
   if (patterns.trim() === '') return rules;
   return [{ base, matcher: ignore({ ignorecase: false, allowRelativePaths: true }).add(patterns) }, ...rules];
 }
 
 /** A folder's path ends in a slash. */
-export function isIgnored(rules: Rules, path: string): boolean {
+export function isIgnored(rules: IgnoreRules, path: string): boolean {
   for (const { base, matcher } of rules) {
     const { ignored, unignored } = matcher.test(path.slice(base.length));
     if (ignored || unignored) return ignored;

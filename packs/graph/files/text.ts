@@ -13,10 +13,10 @@ export function stampOf({ size, mtimeMs, ctimeMs, ino }: Stats): string {
   return `${size}:${mtimeMs}:${ctimeMs}:${ino}`;
 }
 
-export type Loaded = { text: string; skip?: undefined } | { text?: undefined; skip: SkipReason };
+export type LoadedText = { text: string; skip?: undefined } | { text?: undefined; skip: SkipReason };
 
 /** A file's text with `\n` line ends. */
-export function loadText(path: string, maxBytes = MAX_INDEXED_BYTES): Loaded {
+export function loadText(path: string, maxBytes = MAX_INDEXED_BYTES): LoadedText {
   let fd: number | undefined;
   try {
     fd = openSync(path, PLAIN_FILE);
@@ -41,7 +41,7 @@ export function firstBytes(path: string, count: number): Buffer {
   }
 }
 
-export function textFrom(bytes: Buffer): Loaded {
+export function textFrom(bytes: Buffer): LoadedText {
   const text = decodeText(bytes);
   return text.includes('\0') ? { skip: 'binary' } : { text: text.replaceAll('\r\n', '\n') };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
 import { grouped } from '../../../core/kernel/text.ts';
 import { MARKER } from '../../../core/system/home.ts';
-import { IGNORE_FILES, isIgnored, outerIgnoreFiles, type Rules, withRules } from './ignores.ts';
+import { IGNORE_FILES, type IgnoreRules, isIgnored, outerIgnoreFiles, withRules } from './ignores.ts';
 import { pacer } from './pace.ts';
 import { type SkipReason, skipByName, skipFolder } from './skip.ts';
 
@@ -11,7 +11,7 @@ const MAX_ENTRIES = 500_000;
 const VERSION_CONTROL = new Set(['.git', '.hg', '.svn', '.jj']);
 
 /** A file to read, or a file or folder that is skipped. Paths have forward slashes, and a folder's ends in one. */
-export type Entry = { path: string; stat: Stats; skip?: undefined } | { path: string; skip: SkipReason };
+export type WalkEntry = { path: string; stat: Stats; skip?: undefined } | { path: string; skip: SkipReason };
 
 export interface WalkOptions {
   /** Only this file or folder, with the result that a whole walk would give for it. */
@@ -25,12 +25,12 @@ export function isVersionControl(path: string): boolean {
 }
 
 /** What is below `root`, by its ignore files and by name. No link is followed, and no file is opened. */
-export async function walk(root: string, { under = '', onFolder }: WalkOptions = {}): Promise<Entry[]> {
-  const entries: Entry[] = [];
+export async function walk(root: string, { under = '', onFolder }: WalkOptions = {}): Promise<WalkEntry[]> {
+  const entries: WalkEntry[] = [];
   const pause = pacer();
 
   /** While `trail` has names, only the way to `under` is followed, and nothing is reported. */
-  const enter = async (base: string, outer: Rules, trail: readonly string[]): Promise<void> => {
+  const enter = async (base: string, outer: IgnoreRules, trail: readonly string[]): Promise<void> => {
     const isOnTheWay = trail.length > 0;
     if (!isOnTheWay) onFolder?.(base);
     const names = isOnTheWay ? trail.slice(0, 1) : namesIn(join(root, base));

@@ -7,7 +7,7 @@ import type { Home } from '../../../core/system/home.ts';
 import { stampOf } from '../files/text.ts';
 import { statOf } from '../files/walk.ts';
 import { DamagedIndex, indexPath, openIndex } from './database.ts';
-import { apply, compare, isCurrent, type Parse, type Survey } from './reconcile.ts';
+import { apply, compare, isCurrent, type Parse, type WalkResult } from './reconcile.ts';
 import { Snapshot } from './snapshot.ts';
 import { IndexWriter } from './writer.ts';
 
@@ -68,27 +68,27 @@ export class Indexer {
     });
   }
 
-  /** Makes the index agree with what `survey` finds, in one commit. Returns how many files changed. */
-  async update(survey: () => Promise<Survey[]>, mayDelegate = true): Promise<number> {
+  /** Makes the index agree with what `walkFiles` finds, in one commit. Returns how many files changed. */
+  async update(walkFiles: () => Promise<WalkResult[]>, mayDelegate = true): Promise<number> {
     const { root, writer, options } = this;
-    let surveys = await survey();
+    let walks = await walkFiles();
     const before = writer.generation;
-    const { gone, suspect } = compare(root, writer, surveys);
-    if (before > 0 && gone.length + suspect.length === 0) return 0;
+    const { gone, unverified } = compare(root, writer, walks);
+    if (before > 0 && gone.length + unverified.length === 0) return 0;
 
     const waited = await this.lock();
     try {
-      // Another indexer may have seen a later disk than our survey did.
-      if (waited || writer.generation !== before) surveys = await survey();
-      const differences = compare(root, writer, surveys);
-      const sizes = differences.suspect.flatMap(({ entry, before }) =>
+      // Another indexer may have seen later changes than our walk did.
+      if (waited || writer.generation !== before) walks = await walkFiles();
+      const differences = compare(root, writer, walks);
+      const sizes = differences.unverified.flatMap(({ entry, before }) =>
         entry.skip || before?.stamp.endsWith(stampOf(entry.stat)) ? [] : entry.stat.size,
       );
       const isBulk = sizes.length > BULK.files || sizes.reduce((a, b) => a + b, 0) > BULK.bytes;
       if (isBulk && mayDelegate && options.buildElsewhere) {
         writer.db.exec('ROLLBACK');
         await options.buildElsewhere(root);
-        return await this.update(survey, false);
+        return await this.update(walkFiles, false);
       }
       const changed = await apply(root, writer, differences, options.parse);
       if (changed > 0 || writer.generation === 0) writer.advance();

@@ -6,12 +6,12 @@ import { outerIgnoreFiles } from '../files/ignores.ts';
 import { walk } from '../files/walk.ts';
 import { deleteIndex, isIndexDamage } from './database.ts';
 import { Indexer, type IndexerOptions } from './indexer.ts';
-import type { Survey } from './reconcile.ts';
+import type { WalkResult } from './reconcile.ts';
 import type { Snapshot } from './snapshot.ts';
-import { Watcher } from './watcher.ts';
+import { FolderWatcher } from './watcher.ts';
 
 export interface LiveOptions extends IndexerOptions {
-  /** A server watches, and never keeps a query long. A command walks once, and so is not for keeping; it finishes the work that is its own. */
+  /** A server watches the disk, and answers `stale` if indexing is slow. A command walks once, and waits for its own indexing. */
   serving: boolean;
   /** How long a query waits for indexing. */
   waitMs?: number;
@@ -20,14 +20,14 @@ export interface LiveOptions extends IndexerOptions {
 }
 
 /** `value` is absent until the first index is whole. */
-export interface Asked<T> {
+export interface IndexAnswer<T> {
   value?: T;
   stale: boolean;
 }
 
 const WAIT_MS = 1500;
 const QUIET_MS = 200;
-/** A watcher can miss events without a word, as on a network drive, so it is trusted only this long after a walk. */
+/** A watcher can miss events silently, as on a network drive, so it is trusted only this long after a walk. */
 const TRUST_MS = 30_000;
 const MAX_SEPARATE_PATHS = 200;
 
@@ -36,8 +36,8 @@ export class LiveIndex {
   readonly root: string;
   private readonly home: Home;
   private readonly options: LiveOptions;
-  private readonly watcher: Watcher | undefined;
-  private readonly noticeOuterIgnores: () => void;
+  private readonly watcher: FolderWatcher | undefined;
+  private readonly checkOuterIgnores: () => void;
   private readonly dirty = new Set<string>();
   private indexer: Indexer | undefined;
   private running: Promise<number> | undefined;
@@ -48,26 +48,26 @@ export class LiveIndex {
     this.home = home;
     this.root = root;
     this.options = options;
-    this.watcher = options.serving ? new Watcher(root, (path) => this.changed(path)) : undefined;
-    this.noticeOuterIgnores = keepFresh(outerIgnoreFiles(root), () => void this.dirty.add(''));
+    this.watcher = options.serving ? new FolderWatcher(root, (path) => this.changed(path)) : undefined;
+    this.checkOuterIgnores = keepFresh(outerIgnoreFiles(root), () => void this.dirty.add(''));
   }
 
   /** Brings the index up to date, however long that takes. Returns how many files changed. */
   update({ check = false } = {}): Promise<number> {
     return this.repairing(async () => {
       if (check) this.open().check();
-      await this.notice();
-      return this.drain();
+      await this.checkForChanges();
+      return this.catchUp();
     });
   }
 
   /** Answers from one generation, which is the disk's unless the answer says `stale`. */
-  ask<T>(question: (snapshot: Snapshot) => T): Promise<Asked<T>> {
+  ask<T>(question: (snapshot: Snapshot) => T): Promise<IndexAnswer<T>> {
     return this.repairing(async () => {
       const deadline = performance.now() + (this.options.waitMs ?? WAIT_MS);
-      await this.notice();
+      await this.checkForChanges();
       for (let attempt = 1; ; attempt++) {
-        const isFresh = await this.drainUntil(deadline);
+        const isFresh = await this.catchUpUntil(deadline);
         const indexer = this.open();
         const { snapshot } = indexer;
         const value = snapshot.read(() => (snapshot.generation > 0 ? question(snapshot) : undefined));
@@ -81,17 +81,17 @@ export class LiveIndex {
   }
 
   discard(): void {
-    this.forget();
+    this.closeIndexer();
     deleteIndex(this.home, this.root);
   }
 
   [Symbol.dispose](): void {
     clearTimeout(this.timer);
     this.watcher?.close();
-    this.forget();
+    this.closeIndexer();
   }
 
-  private forget(): void {
+  private closeIndexer(): void {
     this.indexer?.close();
     this.indexer = undefined;
     this.running = undefined;
@@ -108,7 +108,7 @@ export class LiveIndex {
       return await work();
     } catch (error) {
       if (!isIndexDamage(error)) throw error;
-      if (this.indexer?.isReplaced) this.forget();
+      if (this.indexer?.isReplaced) this.closeIndexer();
       else this.discard();
       return work();
     }
@@ -119,21 +119,21 @@ export class LiveIndex {
     clearTimeout(this.timer);
     // A failure shows again at the next query. An index that was deleted, as by a purge, is not brought back.
     const update = async (): Promise<void> => {
-      if (this.indexer?.isReplaced === false && this.options.isWanted?.() !== false) await this.drain();
+      if (this.indexer?.isReplaced === false && this.options.isWanted?.() !== false) await this.catchUp();
     };
     this.timer = setTimeout(() => update().catch(() => {}), QUIET_MS).unref();
   }
 
-  private async notice(): Promise<void> {
+  private async checkForChanges(): Promise<void> {
     // Two turns of the event loop include a whole poll, which delivers the events that are already queued.
     await setImmediate();
     await setImmediate();
-    if (this.indexer?.isReplaced) this.forget();
-    this.noticeOuterIgnores();
+    if (this.indexer?.isReplaced) this.closeIndexer();
+    this.checkOuterIgnores();
     if (this.watcher?.isComplete === false || performance.now() > this.trustedUntil) this.dirty.add('');
   }
 
-  private async drainUntil(deadline: number): Promise<boolean> {
+  private async catchUpUntil(deadline: number): Promise<boolean> {
     if (!this.running && this.dirty.size === 0) return true;
     let timer: NodeJS.Timeout | undefined;
     const late = new Promise<boolean>((resolve) => {
@@ -143,10 +143,10 @@ export class LiveIndex {
       };
       timer = setTimeout(check, Math.max(0, deadline - performance.now()));
     });
-    return Promise.race([this.drain().then(() => true), late]).finally(() => clearTimeout(timer));
+    return Promise.race([this.catchUp().then(() => true), late]).finally(() => clearTimeout(timer));
   }
 
-  private drain(): Promise<number> {
+  private catchUp(): Promise<number> {
     if (this.running) return this.running;
     const running = this.work(this.open()).finally(() => {
       if (this.running === running) this.running = undefined;
@@ -161,7 +161,7 @@ export class LiveIndex {
       const paths = outermost(this.dirty);
       this.dirty.clear();
       try {
-        changed += await indexer.update(() => this.survey(paths));
+        changed += await indexer.update(() => this.walkFiles(paths));
       } catch (error) {
         this.dirty.add('');
         throw error;
@@ -170,16 +170,16 @@ export class LiveIndex {
     return changed;
   }
 
-  private async survey(paths: readonly string[]): Promise<Survey[]> {
-    const surveys: Survey[] = [];
+  private async walkFiles(paths: readonly string[]): Promise<WalkResult[]> {
+    const walks: WalkResult[] = [];
     for (const under of paths) {
       const started = performance.now();
       const list = (onFolder?: (folder: string) => void) => walk(this.root, { under, onFolder });
-      surveys.push({ under, entries: await (this.watcher?.follow(under, list) ?? list()) });
+      walks.push({ under, entries: await (this.watcher?.follow(under, list) ?? list()) });
       // In a very large repository, walks are kept to a hundredth of the time.
       if (under === '') this.trustedUntil = started + Math.max(TRUST_MS, 100 * (performance.now() - started));
     }
-    return surveys;
+    return walks;
   }
 }
 

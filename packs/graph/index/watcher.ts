@@ -8,7 +8,7 @@ import { isVersionControl } from '../files/walk.ts';
 const IS_RECURSIVE = process.platform === 'darwin' || process.platform === 'win32';
 
 /** Reports the paths to look at again. An empty path means the whole root. */
-export class Watcher {
+export class FolderWatcher {
   /** False once the system has refused a watch, as at its limit. Then only a walk can tell what has changed. */
   isComplete = true;
   private readonly root: string;

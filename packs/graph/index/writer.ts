@@ -6,7 +6,7 @@ import { type Definition, enclosing, type Structure } from '../syntax/structure.
 import { IDS_PER_FILE, idOf, rangesOf } from './chunks.ts';
 import { NAME_MARK, PATH_MARK, termsOf } from './terms.ts';
 
-export interface Recorded {
+export interface FileRow {
   id: number;
   path: string;
   stamp: string;
@@ -33,20 +33,20 @@ export class IndexWriter {
   }
 
   /** The file of that name, or all below the folder. `0` is the character after `/`. */
-  recordedUnder(path: string): Recorded[] {
+  recordedUnder(path: string): FileRow[] {
     const all = 'SELECT id, path, stamp, skip, hash FROM files';
-    if (path === '') return this.sql<Recorded>(all).all();
-    return this.sql<Recorded>(`${all} WHERE path = ? OR (path >= ? AND path < ?)`).all(path, `${path}/`, `${path}0`);
+    if (path === '') return this.sql<FileRow>(all).all();
+    return this.sql<FileRow>(`${all} WHERE path = ? OR (path >= ? AND path < ?)`).all(path, `${path}/`, `${path}0`);
   }
 
-  remove({ id }: Recorded): void {
+  remove({ id }: FileRow): void {
     this.sql('DELETE FROM chunks WHERE rowid >= ? AND rowid < ?').run(
       ...[id, id + 1].map((n) => BigInt(n * IDS_PER_FILE)),
     );
     this.sql('DELETE FROM files WHERE id = ?').run(id);
   }
 
-  restamp({ id }: Recorded, stamp: string): void {
+  restamp({ id }: FileRow, stamp: string): void {
     this.sql('UPDATE files SET stamp = ? WHERE id = ?').run(stamp, id);
   }
 

@@ -1,9 +1,9 @@
-import type { Job } from './options.ts';
-import type { Capabilities, Capability, Warning } from './receipts/common.ts';
+import type { RepoJob } from './options.ts';
+import type { Capability, RepoCapabilities, Warning } from './receipts/common.ts';
 
-export type Lack = Exclude<Capability, { status: 'available' }>;
+export type MissingCapability = Exclude<Capability, { status: 'available' }>;
 
-export const CAUSES: Readonly<Record<Lack['reason'], string>> = {
+export const CAUSES: Readonly<Record<MissingCapability['reason'], string>> = {
   'no-git-flag': 'git was turned off',
   'no-git': 'git is not on PATH',
   'no-repository': 'the folder is not in a git repository',
@@ -18,10 +18,10 @@ const LOSSES = { history: 'Churn, hotspots and coupling', syntax: 'Complexity an
 
 /** Each capability that is not available comes with a warning. */
 export function capabilitiesOf(
-  job: Job,
-  historyLack: Lack | undefined,
-): { capabilities: Capabilities; warnings: Warning[] } {
-  const capabilities: Capabilities = {
+  job: RepoJob,
+  historyLack: MissingCapability | undefined,
+): { capabilities: RepoCapabilities; warnings: Warning[] } {
+  const capabilities: RepoCapabilities = {
     history: historyLack ?? { status: 'available' },
     syntax: job.vendored ? { status: 'available' } : { status: 'unavailable', reason: 'no-grammars' },
   };

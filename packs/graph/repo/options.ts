@@ -6,6 +6,9 @@ import { ENCODINGS, type Encoding } from '../../../core/tokens/count.ts';
 import { checkedRoot } from '../files/root.ts';
 import type { Vendored } from '../syntax/parsers.ts';
 
+/** A larger file is listed, and not read. */
+export const MAX_TEXT_BYTES = 16 * 1024 * 1024;
+
 export interface RepoOptions {
   /** A checkout, a folder of one, or any other folder. */
   root: string;
@@ -44,7 +47,8 @@ const common = {
 };
 
 /** The options of any command, checked and with their defaults. */
-export interface Job extends Required<Pick<RepoOptions, 'root' | 'encoding' | 'git' | 'maxCommits' | 'moduleDepth'>> {
+export interface RepoJob
+  extends Required<Pick<RepoOptions, 'root' | 'encoding' | 'git' | 'maxCommits' | 'moduleDepth'>> {
   scope: { include: string[]; exclude: string[] };
   vendored: Vendored | undefined;
   /** An absolute path. */
@@ -69,7 +73,7 @@ export function checked<Entries extends v.ObjectEntries>(
   return asUsage(() => validate(v.object(entries), options, 'An option'), 'Correct it, and try again.');
 }
 
-export function jobOf(options: RepoOptions): Job {
+export function jobOf(options: RepoOptions): RepoJob {
   const { root, grammars, include, exclude, out, ...rest } = checked(options, common);
   const real = checkedRoot(root);
   // The scope is recorded, and no receipt may hold the checkout's path.

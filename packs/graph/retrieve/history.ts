@@ -7,7 +7,7 @@ export type RecentChanges = ReadonlyMap<string, number>;
 
 const COMMITS = 300;
 const HALF_LIFE_COMMITS = 100;
-/** A commit that touches more is a sweep, and says nothing of where the work is. */
+/** A commit that touches more is a bulk change, and says nothing of where the work is. */
 const MAX_FILES = 20;
 const TIMEOUT_MS = 1500;
 

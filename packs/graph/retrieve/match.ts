@@ -1,7 +1,7 @@
 import { fileOfId, lengthOfId } from '../index/chunks.ts';
 import type { Snapshot } from '../index/snapshot.ts';
 import { NAME_MARK, PATH_MARK } from '../index/terms.ts';
-import type { Task } from './task.ts';
+import type { ParsedTask } from './task.ts';
 import { WEIGHTS } from './weights.ts';
 
 /** Scores by the task's words alone. */
@@ -15,8 +15,8 @@ export interface Matches {
   worth: Map<string, number>;
 }
 
-export function rarity(holders: number, all: number): number {
-  return Math.log(1 + Math.max(0.5, all - holders + 0.5) / (holders + 0.5));
+export function rarity(matching: number, all: number): number {
+  return Math.log(1 + Math.max(0.5, all - matching + 0.5) / (matching + 0.5));
 }
 
 export function saturated(count: number, relativeLength: number, norm: number): number {
@@ -29,7 +29,7 @@ function add(scores: Map<number, number>, key: number, amount: number): void {
 }
 
 /** BM25 from FTS5's postings, since its own `bm25()` can neither weigh a query's terms nor score whole files. */
-export function match(snapshot: Snapshot, task: Task): Matches {
+export function match(snapshot: Snapshot, task: ParsedTask): Matches {
   const matches: Matches = { chunks: new Map(), texts: new Map(), paths: new Map(), worth: new Map() };
   const files = snapshot.files.size;
   let [chunks, terms] = [0, 0];

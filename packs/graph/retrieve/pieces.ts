@@ -7,7 +7,7 @@ import type { RankedFile } from './rank.ts';
 import { WEIGHTS } from './weights.ts';
 
 /** A file as the planner sees it. */
-export interface Source {
+export interface CandidateFile {
   file: IndexedFile;
   lines: readonly string[];
   definitions: readonly Definition[];
@@ -15,11 +15,11 @@ export interface Source {
 
 /** Lines that are chosen together: the core of a chunk, or all the rest of it. No two pieces overlap. */
 export interface Piece extends Omit<PlanItem, 'cost'> {
-  of: Source;
+  of: CandidateFile;
   chunk: Range;
   ranges: Range[];
   isCore: boolean;
-  /** That the task needs the chunk. */
+  /** The probability that the task needs the chunk. */
   chance: number;
 }
 
@@ -27,7 +27,7 @@ const CHARACTERS_PER_TOKEN = 4;
 /** Beside the best chunk, one below this is noise, however much budget is left. */
 const NEGLIGIBLE = 0.002;
 
-/** Priority is chance for cost, so the likeliest declarations come whole, and the less likely by their best lines. */
+/** Priority is probability per token, so the likeliest declarations come whole, and the less likely by their best lines. */
 export function piecesOf(
   snapshot: Snapshot,
   files: readonly RankedFile[],
@@ -68,7 +68,7 @@ export function piecesOf(
   });
 }
 
-function sizeOf({ lines }: Source, ranges: readonly Range[]): number {
+function sizeOf({ lines }: CandidateFile, ranges: readonly Range[]): number {
   let characters = 0;
   for (const { startLine, endLine } of ranges) {
     for (let line = startLine; line <= endLine; line++) characters += (lines[line - 1] ?? '').trim().length + 4;
@@ -76,15 +76,15 @@ function sizeOf({ lines }: Source, ranges: readonly Range[]): number {
   return 10 + characters / CHARACTERS_PER_TOKEN;
 }
 
-function declarationAt({ definitions }: Source, chunk: Range): Range {
+function declarationAt({ definitions }: CandidateFile, chunk: Range): Range {
   const around = definitions.findLast(
     ({ startLine, endLine }) => startLine <= chunk.startLine && chunk.endLine <= endLine,
   );
   return around && !CONTAINER_KINDS.has(around.kind) ? around : chunk;
 }
 
-/** Shares a file's chance among its chunks, best first. A match in a long function speaks for its other parts too. */
-function weighChunks({ chunks: matched, chance }: RankedFile, of: Source): { chunk: Range; chance: number }[] {
+/** Shares a file's chance among its chunks, best first. A match in a long function raises its other parts too. */
+function weighChunks({ chunks: matched, chance }: RankedFile, of: CandidateFile): { chunk: Range; chance: number }[] {
   const own = new Map(matched.map(({ startLine, score }) => [startLine, score]));
   const all = rangesOf(of.lines, of.definitions).map((chunk) => ({ chunk, declaration: declarationAt(of, chunk) }));
   const bestOf = new Map<Range, number>();
@@ -106,7 +106,7 @@ function weighChunks({ chunks: matched, chance }: RankedFile, of: Source): { chu
 const COMMENT = /^\s*(?:\/\/|\/?\*|#\s)/;
 
 /** The few lines of a chunk that hold most of the task's terms. */
-function coreOf({ lines, definitions }: Source, chunk: Range, worth: ReadonlyMap<string, number>): Range {
+function coreOf({ lines, definitions }: CandidateFile, chunk: Range, worth: ReadonlyMap<string, number>): Range {
   const size = Math.round(WEIGHTS.coreLines);
   if (chunk.endLine - chunk.startLine < size + 2) return chunk;
   const declared = enclosing(definitions, chunk.endLine)?.line;

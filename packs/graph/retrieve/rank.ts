@@ -6,13 +6,13 @@ import { partsOf } from '../index/terms.ts';
 import { type Range, SECONDARY_KINDS } from '../syntax/structure.ts';
 import type { RecentChanges } from './history.ts';
 import type { Matches } from './match.ts';
-import type { Task } from './task.ts';
+import type { ParsedTask } from './task.ts';
 import { WEIGHTS } from './weights.ts';
 
 export interface RankedFile {
   file: IndexedFile;
   score: number;
-  /** That the task is about this file. The chances of all add up to 1. */
+  /** The probability that the task is about this file. Over all files it adds up to 1. */
   chance: number;
   chunks: (Range & { score: number })[];
 }
@@ -24,10 +24,10 @@ export interface RankOptions {
 }
 
 /** A name with more definitions than this tells none of them apart. */
-const MAX_NAMESAKES = 30;
+const MAX_SAME_NAMED = 30;
 
 /** The files that a task is most likely about, best first, each with its matching chunks. */
-export function rank(snapshot: Snapshot, task: Task, matches: Matches, options: RankOptions): RankedFile[] {
+export function rank(snapshot: Snapshot, task: ParsedTask, matches: Matches, options: RankOptions): RankedFile[] {
   const ranked = new Map<number, RankedFile>();
   const entryFor = (file: IndexedFile): RankedFile => {
     if (!ranked.has(file.id)) ranked.set(file.id, { file, score: 0, chance: 0, chunks: [] });
@@ -89,7 +89,7 @@ function withChances(files: RankedFile[], share: number, limit: number): RankedF
   return best;
 }
 
-function weightOfRole({ role }: IndexedFile, task: Task): number {
+function weightOfRole({ role }: IndexedFile, task: ParsedTask): number {
   if (role === 'source') return 1;
   if (role === 'test') return WEIGHTS.test;
   if (role === 'example' || role === 'vendored' || role === 'other') return WEIGHTS.example;
@@ -106,7 +106,7 @@ function subjectOf(path: string): string {
 }
 
 /** Definitions before uses: those that the task names, each with its share of the name. */
-function namedDefinitions(snapshot: Snapshot, task: Task): [Located, number][] {
+function namedDefinitions(snapshot: Snapshot, task: ParsedTask): [Located, number][] {
   const distinct = new Map(task.names.map((each) => [`${each.qualifier}.${each.name}`, each]));
   return [...distinct.values()].flatMap(({ name, qualifier }) => {
     const all = snapshot.definitionsNamed(name).filter(({ kind }) => !SECONDARY_KINDS.has(kind));
@@ -115,7 +115,7 @@ function namedDefinitions(snapshot: Snapshot, task: Task): [Located, number][] {
       ({ owner, file }) => wanted && [owner.toLowerCase(), posix.parse(file.path).name].includes(wanted),
     );
     const meant = owned.length > 0 ? owned : all;
-    const rivals = Math.max(1, meant.filter(({ file }) => file.role === 'source').length);
-    return meant.length > MAX_NAMESAKES ? [] : meant.map((each): [Located, number] => [each, 1 / Math.sqrt(rivals)]);
+    const inSource = Math.max(1, meant.filter(({ file }) => file.role === 'source').length);
+    return meant.length > MAX_SAME_NAMED ? [] : meant.map((each): [Located, number] => [each, 1 / Math.sqrt(inSource)]);
   });
 }

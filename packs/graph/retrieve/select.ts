@@ -5,21 +5,21 @@ import type { Snapshot } from '../index/snapshot.ts';
 import type { Range } from '../syntax/structure.ts';
 import type { RecentChanges } from './history.ts';
 import { match } from './match.ts';
-import { type Piece, piecesOf, type Source } from './pieces.ts';
+import { type CandidateFile, type Piece, piecesOf } from './pieces.ts';
 import { rank } from './rank.ts';
 import { readTask } from './task.ts';
 
 export interface Chosen extends Range {
-  of: Source;
+  of: CandidateFile;
   text: string;
   tokens: number;
 }
 
-export interface Selection {
+export interface SelectedLines {
   /** Best first. Their tokens add up to no more than the budget. */
   chosen: Chosen[];
   /** Candidates that were left out or cut down, best first. */
-  omitted: (Range & { of: Source; reason: OmissionReason })[];
+  omitted: (Range & { of: CandidateFile; reason: OmissionReason })[];
 }
 
 export interface SelectOptions {
@@ -32,11 +32,11 @@ export interface SelectOptions {
 type Costed = Piece & { cost: number };
 
 /** The lines that a task most likely needs, within a budget. Equal input gives equal output. */
-export function select(snapshot: Snapshot, text: string, { budget, count, ...options }: SelectOptions): Selection {
+export function select(snapshot: Snapshot, text: string, { budget, count, ...options }: SelectOptions): SelectedLines {
   const task = readTask(text);
   const matches = match(snapshot, task);
   const files = rank(snapshot, task, matches, { ...options, limit: Math.min(60, 10 + budget / 300) });
-  const costOf = (of: Source, ranges: readonly Range[]): number =>
+  const costOf = (of: CandidateFile, ranges: readonly Range[]): number =>
     ranges.reduce((sum, range) => sum + count(`${excerpt(of.lines, range)}\n`), 0);
   const pieces = piecesOf(snapshot, files, matches.worth, budget).map((piece): Costed => {
     let cost: number | undefined;
@@ -67,7 +67,11 @@ export function select(snapshot: Snapshot, text: string, { budget, count, ...opt
 /** Below this, even a core may not fit, and a line or two is better than nothing. */
 const SMALL_BUDGET = 150;
 
-function shortened(piece: Costed, room: number, costOf: (of: Source, ranges: Range[]) => number): Costed | undefined {
+function shortened(
+  piece: Costed,
+  room: number,
+  costOf: (of: CandidateFile, ranges: Range[]) => number,
+): Costed | undefined {
   const [core] = piece.ranges;
   if (!piece.isCore || !core) return undefined;
   for (let endLine = core.endLine - 1; endLine >= core.startLine; endLine--) {
@@ -116,7 +120,7 @@ function fragmentsOf(selected: readonly Piece[], count: TokenCounter): Chosen[] 
 function omissionsOf(
   omitted: readonly { item: Piece; reason: OmissionReason }[],
   selected: readonly Piece[],
-): Selection['omitted'] {
+): SelectedLines['omitted'] {
   const begun = new Set(selected.map(({ chunk }) => chunk));
   return omitted
     .filter(({ item }) => item.isCore || begun.has(item.chunk))

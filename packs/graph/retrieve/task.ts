@@ -2,7 +2,7 @@ import { joinedTerm, partsOf, termsOf } from '../index/terms.ts';
 import { WEIGHTS } from './weights.ts';
 
 /** What a task in plain words asks for. */
-export interface Task {
+export interface ParsedTask {
   /** Each term of the index with its weight. */
   terms: Map<string, number>;
   /** Words that are written as code, with the word before their dot. */
@@ -35,10 +35,10 @@ export function isTaskCut(task: string): boolean {
   return task.length > MAX_TASK_LENGTH || readTask(task).terms.size >= MAX_TERMS;
 }
 
-export function readTask(whole: string): Task {
+export function readTask(whole: string): ParsedTask {
   const text = whole.slice(0, MAX_TASK_LENGTH);
   const terms = new Map<string, number>();
-  const names: Task['names'] = [];
+  const names: ParsedTask['names'] = [];
   const add = (term: string, weight: number): void => {
     const before = terms.get(term) ?? 0;
     if (before > 0 || terms.size < MAX_TERMS)

@@ -1,4 +1,4 @@
-import type { Lexis } from './lexis.ts';
+import type { CommentSyntax } from './comments.ts';
 
 export interface Language {
   name: string;
@@ -11,13 +11,13 @@ export interface Language {
    *   one name, the earlier counts.
    * - `@call` and `@type`, on the name that is used.
    * - `@value` on every name, and `@symbol` on a string, symbol or key that may name a function. `@skip` covers names
-   *   that are no use, and a `@parameter` or `@local` hides its namesakes in the innermost `@scope`. One to a pattern.
+   *   that are no use, and a `@parameter` or `@local` shadows its name in the innermost `@scope`. One to a pattern.
    * - `@module`, with `@imported`, `@alias` and `@default` where the statement has them.
    */
   tags: string;
   /** A query that captures each `@function` with a body, and each `@decision` that adds a path through one. */
   complexity: string;
-  lexis: Lexis;
+  commentSyntax: CommentSyntax;
   /** Where a bare name may be defined without an import of that name, apart from its own file. */
   reach: 'file' | 'folder' | 'repository';
   /** Whether `name()` in a method may call another method of the class. */

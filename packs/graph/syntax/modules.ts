@@ -10,7 +10,7 @@ function moduleOfFile(path: string): string {
 }
 
 /**
- * How an import stands to a file, judged by paths alone: it names the `file`, or a `folder` above it, which may
+ * How an import relates to a file, by their paths alone: it names the `file`, or a `folder` above it, which may
  * re-export it, or it names something `other`. No build file is read, so aliases in one are matched by their tail.
  */
 export function relationOf(importer: string, module: string, path: string): 'file' | 'folder' | 'other' {

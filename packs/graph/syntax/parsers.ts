@@ -15,7 +15,7 @@ const MAX_PARSED_LENGTH = 2_000_000;
 /** Recovering from errors can take a parser far longer than its input suggests. */
 const MAX_PARSE_MS = 10_000;
 
-/** Makes plain data of a reading. It gets no matches where the parser gave up. */
+/** Turns a query's matches into plain data. It gets no matches where the parser gave up. */
 type Digest<T> = (structure: Structure, matches: readonly QueryMatch[]) => T;
 
 interface Loaded {
@@ -80,7 +80,7 @@ function read<T>({ parser, grammar, query }: Loaded, text: string, digest: Diges
       if (alone.length > 0 && !trees.at(-1)?.rootNode.hasError) sound.push(block);
       return alone;
     });
-    // A sound reading replaces the damaged one. Any other only adds to it, since the later of two matches stands.
+    // A block that parses cleanly replaces its damaged matches. Any other only adds to them: of two matches, the later wins.
     const kept = matches.filter(({ captures }) => {
       const at = captures[0]?.node.startIndex ?? -1;
       return !sound.some(({ startIndex, endIndex }) => startIndex <= at && at < endIndex);

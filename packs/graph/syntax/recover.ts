@@ -4,8 +4,8 @@ import type { Definition } from './structure.ts';
 const MAX_BLOCKS = 200;
 
 /**
- * A parser that loses its way can take all that follows with it. These are the top-level blocks of the damaged parts
- * in which it found no definition at the margin: parsed alone, each may be sound. A block starts in column 0 after a blank line.
+ * After a syntax error, a parser may misread all that follows. These are the top-level blocks of the damaged parts
+ * in which it found no definition at the margin: parsed alone, each may be valid. A block starts in column 0 after a blank line.
  */
 export function lostBlocks(tree: Tree, lines: readonly string[], definitions: readonly Definition[]): Span[] {
   const { rootNode } = tree;

@@ -12,7 +12,7 @@ export interface Value {
 }
 
 /** What else the query has found at a place. */
-export interface Surroundings {
+export interface NameCaptures {
   text: string;
   /** A call, a type, or the name in a definition or an import. */
   isTaken(start: number): boolean;
@@ -23,7 +23,7 @@ export interface Surroundings {
 
 interface OpenScope {
   end: number;
-  /** Each with the first line on which it hides a namesake. */
+  /** Each with the first line on which it shadows an outer name. */
   names: Map<string, number>;
 }
 
@@ -32,7 +32,7 @@ const LAST_NAME = /[\p{L}_$][\p{L}\p{N}_$]*[?!=]?$/u;
 const ORDER = ['scope', 'skip', 'parameter', 'local', 'symbol', 'value'];
 
 /** The names that may be those of definitions. Parameters and local variables are not, and they are most of all names. */
-export function valuesFrom(captures: readonly QueryCapture[], around: Surroundings): Value[] {
+export function valuesFrom(captures: readonly QueryCapture[], around: NameCaptures): Value[] {
   const marks = captures.map(({ name, node }) => ({ role: name, node, start: node.startIndex }));
   marks.sort((a, b) => a.start - b.start || ORDER.indexOf(a.role) - ORDER.indexOf(b.role));
   const values: Value[] = [];
@@ -51,7 +51,7 @@ export function valuesFrom(captures: readonly QueryCapture[], around: Surroundin
     const [written, line] = [around.text.slice(start, end), node.startPosition.row + 1];
     if (role === 'parameter' || role === 'local') {
       const { names } = open.at(-1) ?? {};
-      // On its own line a local may still be given its namesake, as in `parse := wrap(parse)`.
+      // On its own line a local may still be assigned the outer name, as in `parse := wrap(parse)`.
       if (names && !names.has(written) && !around.isDefinition(start))
         names.set(written, role === 'local' ? line + 1 : line);
       continue;

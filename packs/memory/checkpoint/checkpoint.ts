@@ -30,7 +30,7 @@ const PATCHED = /\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)(?:\\
 const ERROR_LINE = /^.*\b(?:error|fail(?:ed|ure)?|panic|fatal|exception|cannot|not found)\b.*$/im;
 
 /** Follows one conversation. Nothing in it calls a model. */
-export class Progress {
+export class CheckpointBuilder {
   private readonly requests: string[] = [];
   /** Sets keep the order of adding, so the latest is last. */
   private readonly changed = new Set<string>();
@@ -46,7 +46,7 @@ export class Progress {
 
   add(event: TranscriptEvent): void {
     if (event.type === 'call') this.pending.set(event.call.id, event);
-    else if (event.type === 'result') this.settle(event);
+    else if (event.type === 'result') this.addResult(event);
     else if (event.type === 'text' && event.role === 'user') {
       const text = event.text.trim();
       if (text !== '' && !ASSENT.test(text) && text !== this.requests.at(-1)) this.requests.push(text);
@@ -81,7 +81,7 @@ export class Progress {
     };
   }
 
-  private settle({ call, result }: ResultEvent): void {
+  private addResult({ call, result }: ResultEvent): void {
     const input = this.pending.get(call.id)?.input ?? '';
     this.pending.delete(call.id);
     if (this.excludes(call, input)) return;

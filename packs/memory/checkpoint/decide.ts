@@ -6,8 +6,8 @@ import { counted } from '../../../core/kernel/text.ts';
 import type { PackContext } from '../../../core/session/context.ts';
 import { transcriptReaders } from '../../../hosts/transcripts.ts';
 import { openMemory } from '../database.ts';
-import { HOOK_BUSY_MS } from '../recalled.ts';
-import { type Checkpoint, Progress } from './checkpoint.ts';
+import { HOOK_BUSY_MS } from '../recall-items.ts';
+import { type Checkpoint, CheckpointBuilder } from './checkpoint.ts';
 import { itemsOf, PREFACE } from './render.ts';
 import { Checkpoints } from './stored.ts';
 
@@ -43,7 +43,7 @@ async function fromTranscript(
 ): Promise<Checkpoint | undefined> {
   const reader = await transcriptReaders[origin.host]?.();
   if (!reader) return undefined;
-  const progress = new Progress(excludes);
+  const builder = new CheckpointBuilder(excludes);
   let hasStart = true;
   // A host that keeps all sessions in a database names no transcript.
   const databases = reader.isDatabase ? reader.locate(process.env) : [];
@@ -53,9 +53,9 @@ async function fromTranscript(
     const bookmark = { offset: reader.isDatabase ? 0 : Math.max(0, stat.size - TAIL_BYTES) };
     hasStart &&= bookmark.offset === 0;
     for (const event of reader.read(path, { home, bookmark, session: origin.session })) {
-      if (!event.thread.agent) progress.add(event);
+      if (!event.thread.agent) builder.add(event);
     }
   }
-  const checkpoint = progress.checkpoint(origin.project, hasStart);
+  const checkpoint = builder.checkpoint(origin.project, hasStart);
   return itemsOf(checkpoint).length > 0 ? checkpoint : undefined;
 }

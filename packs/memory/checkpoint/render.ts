@@ -2,7 +2,7 @@ import type { Config } from '../../../core/config/config.ts';
 import { ToolkitError } from '../../../core/errors.ts';
 import type { ContextItem } from '../../../core/kernel/inject.ts';
 import type { Notes } from '../notes/notes.ts';
-import { listed, type PRIORITY, priorityOf } from '../recalled.ts';
+import { listed, type PRIORITY, priorityOf } from '../recall-items.ts';
 import type { Checkpoint } from './checkpoint.ts';
 import { Checkpoints } from './stored.ts';
 

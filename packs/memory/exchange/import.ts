@@ -6,7 +6,7 @@ import { CHECKPOINT_ID } from '../checkpoint/stored.ts';
 import { compose, unusedId } from '../notes/changes.ts';
 import { type Note, USER } from '../notes/note.ts';
 import type { Notes } from '../notes/notes.ts';
-import { type Entry, type Row, RowSchema, withOurKeys } from './rows.ts';
+import { type ImportEntry, type ImportRow, RowSchema, withOurKeys } from './rows.ts';
 
 const USABLE_ID = /^\w[\w-]{0,63}$/;
 const PROJECT_KEY = /^(?:remote|path):./;
@@ -33,7 +33,7 @@ class DryRun extends Error {}
 /** All rows or none, in one transaction. */
 export function importEntries(
   notes: Notes,
-  entries: readonly Entry[],
+  entries: readonly ImportEntry[],
   { skipBad, forUser, dryRun }: ImportOptions = {},
 ): ImportReport {
   const { rows, bad, ignoredKeys } = check(entries);
@@ -62,7 +62,7 @@ export function importEntries(
   return report;
 }
 
-function check(entries: readonly Entry[]): { rows: Row[]; bad: string[]; ignoredKeys: string[] } {
+function check(entries: readonly ImportEntry[]): { rows: ImportRow[]; bad: string[]; ignoredKeys: string[] } {
   const bad: string[] = [];
   const ignored = new Set<string>();
   const rows = entries.flatMap(({ where, data, fault }) => {
@@ -77,7 +77,7 @@ function check(entries: readonly Entry[]): { rows: Row[]; bad: string[]; ignored
   return { rows, bad, ignoredKeys: [...ignored] };
 }
 
-function noteFrom(notes: Notes, row: Row, forUser: boolean | undefined, redacted: string[]): Note {
+function noteFrom(notes: Notes, row: ImportRow, forUser: boolean | undefined, redacted: string[]): Note {
   const named = row.project && PROJECT_KEY.test(row.project) ? row.project : notes.projects[0];
   const note = compose(notes, row, forUser || row.scope?.toLowerCase() === 'user' ? USER : named, redacted);
   const { id = '', pinned = false, supersededBy, files = note.files, created = row.updated ?? note.created } = row;
@@ -90,12 +90,14 @@ function merge(notes: Notes, incoming: readonly Note[], report: ImportReport): v
   const sameOwner = (a: Note, b: Note): boolean =>
     a.project === b.project || [a, b].every(({ project }) => notes.projects.includes(project));
   for (const note of incoming) {
-    const holder = note.id === '' ? undefined : notes.find(note.id);
+    const withSameId = note.id === '' ? undefined : notes.find(note.id);
     // Other tools number their rows from 1, so an id alone does not make two notes the same.
     const version =
-      holder?.created === note.created && sameOwner(holder, note) && !storedIds.has(note.id) ? holder : undefined;
-    const existing = version ?? notes.twinsOf(note).find(({ title }) => title === note.title);
-    const isFree = !holder && USABLE_ID.test(note.id) && note.id !== CHECKPOINT_ID;
+      withSameId?.created === note.created && sameOwner(withSameId, note) && !storedIds.has(note.id)
+        ? withSameId
+        : undefined;
+    const existing = version ?? notes.withSameText(note).find(({ title }) => title === note.title);
+    const isFree = !withSameId && USABLE_ID.test(note.id) && note.id !== CHECKPOINT_ID;
     const id = existing?.id ?? (isFree ? note.id : unusedId(notes));
     storedIds.set(note.id, id);
     if (existing && !(version && note.updated > version.updated)) {

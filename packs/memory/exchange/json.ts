@@ -1,9 +1,9 @@
 import { type ParseError, parseTree } from 'jsonc-parser';
 import { messageOf } from '../../../core/errors.ts';
-import type { Entry } from './rows.ts';
+import type { ImportEntry } from './rows.ts';
 
 /** JSON Lines, a JSON array, or one JSON object. */
-export function entriesInJson(text: string): Entry[] {
+export function entriesInJson(text: string): ImportEntry[] {
   const whole = attempt(text).data;
   if (Array.isArray(whole)) return arrayEntries(text, whole);
   if (whole !== undefined) return [{ where: () => `line ${lineAt(text, text.search(/\S/))}`, data: whole }];
@@ -19,7 +19,7 @@ export function entriesInJson(text: string): Entry[] {
   });
 }
 
-function arrayEntries(text: string, items: unknown[]): Entry[] {
+function arrayEntries(text: string, items: unknown[]): ImportEntry[] {
   let offsets: number[] | undefined;
   const offsetOf = (at: number): number => {
     offsets ??= parseTree(text)?.children?.map(({ offset }) => offset) ?? [];
@@ -28,7 +28,7 @@ function arrayEntries(text: string, items: unknown[]): Entry[] {
   return items.map((data, at) => ({ where: () => `line ${lineAt(text, offsetOf(at))} (item ${at + 1})`, data }));
 }
 
-function attempt(json: string): Pick<Entry, 'data' | 'fault'> {
+function attempt(json: string): Pick<ImportEntry, 'data' | 'fault'> {
   try {
     return { data: JSON.parse(json) };
   } catch (error) {

@@ -5,14 +5,14 @@ import { listBelow } from '../../../core/system/files/read.ts';
 import { exactText } from '../../../core/text/decode.ts';
 import { entriesInJson } from './json.ts';
 import { rowInMarkdown } from './markdown.ts';
-import type { Entry } from './rows.ts';
+import type { ImportEntry } from './rows.ts';
 
 const MAX_FILE_BYTES = 400 * 1024 * 1024;
 const MARKDOWN = /\.(?:md|markdown|mdc)$/i;
 const PASSED_OVER = /^\.|^node_modules$/;
 
 /** A file of JSON or Markdown, or a folder of Markdown. */
-export function entriesAt(path: string): Entry[] {
+export function entriesAt(path: string): ImportEntry[] {
   const stat = statSync(path, { throwIfNoEntry: false });
   if (!stat) throw new ToolkitError(`There is no file or folder ${path}.`, { next: 'Check the path.' });
   if (stat.size > MAX_FILE_BYTES) {
@@ -45,11 +45,11 @@ function markdownIn(folder: string): string[] {
     .map(({ parentPath, name }) => relative(folder, join(parentPath, name)).replaceAll(sep, '/'));
 }
 
-export function entriesIn(bytes: Buffer): Entry[] {
+export function entriesIn(bytes: Buffer): ImportEntry[] {
   return entriesInJson(exactText(bytes));
 }
 
-function markdownEntry(path: string, name: string): Entry[] {
+function markdownEntry(path: string, name: string): ImportEntry[] {
   const where = (): string => name;
   try {
     const content = exactText(readFileSync(path));

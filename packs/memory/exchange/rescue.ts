@@ -3,8 +3,8 @@ import { connect, type Database, openDatabase } from '../../../core/store/databa
 import { damageIn, isDamage } from '../../../core/store/kept-database.ts';
 import { salvage, unlessDamaged } from '../../../core/store/salvage.ts';
 import { migrations } from '../database.ts';
-import { keptNotes } from '../kept.ts';
-import type { Place } from '../location.ts';
+import type { NotesLocation } from '../location.ts';
+import { keptNotes } from '../repair.ts';
 
 export interface Rescue {
   /** In memory, with the notes that could be read. */
@@ -15,7 +15,7 @@ export interface Rescue {
 }
 
 /** `undefined` unless the notes' file is damaged. It leaves that file as it is. */
-export function rescueNotes({ home }: Place): Rescue | undefined {
+export function rescueNotes({ home }: NotesLocation): Rescue | undefined {
   const kept = keptNotes(home);
   try {
     if (!existsSync(kept.path) || !damageIn(home, kept, true)) return undefined;

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { DraftSchema, type Note, scopeOf } from '../notes/note.ts';
 
 /** A row of an import, before it is checked. */
-export interface Entry {
+export interface ImportEntry {
   /** `line 12`, or a file's name. It is asked for only if the row is bad. */
   where(): string;
   data?: unknown;
@@ -51,7 +51,7 @@ export const RowSchema = v.object(
   'it is missing',
 );
 
-export type Row = v.InferOutput<typeof RowSchema>;
+export type ImportRow = v.InferOutput<typeof RowSchema>;
 
 const OTHER_NAMES = {
   content: 'text',

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { redact } from '../../../core/text/secrets/redact.ts';
 import { validate } from '../../../core/text/validate.ts';
 import { existingFiles } from './files.ts';
-import { DEFAULT_KIND, type Draft, DraftSchema, type Note, titleFrom, USER } from './note.ts';
+import { DEFAULT_KIND, DraftSchema, type Note, type NoteDraft, titleFrom, USER } from './note.ts';
 import type { Notes } from './notes.ts';
 
 export interface Saved {
@@ -30,7 +30,7 @@ export function unusedId(notes: Notes): string {
 }
 
 /** A draft as a note with no id yet. Everything that is stored passes through here, and so is redacted. */
-export function compose(notes: Notes, draft: Draft, project: string, redacted: string[]): Note {
+export function compose(notes: Notes, draft: NoteDraft, project: string, redacted: string[]): Note {
   const clean = (text: string): string => redact(text, redacted);
   const text = clean(draft.text);
   const title = draft.title ? clean(draft.title) : titleFrom(text);
@@ -55,32 +55,32 @@ export function save(notes: Notes, input: unknown, { forUser, pin = false, super
   const redacted: string[] = [];
   return notes.writing(() => {
     const outdated = supersedes ? notes.get(supersedes) : undefined;
-    // A successor belongs to whoever had the note, or other projects would lose it.
+    // A note that supersedes another gets its owner. Otherwise one project could take a user's note away from the rest.
     const fresh = compose(notes, draft, forUser ? USER : (outdated?.project ?? notes.projects[0]), redacted);
     // One text under two titles, such as a port number, is two facts.
-    const twin = notes
-      .twinsOf(fresh)
+    const duplicate = notes
+      .withSameText(fresh)
       .find(
         ({ title, text }) =>
           !draft.title || [titleFrom(text), fresh.title].some((same) => same.toLowerCase() === title.toLowerCase()),
       );
     const note: Note = {
-      ...(twin ?? { ...fresh, id: unusedId(notes) }),
+      ...(duplicate ?? { ...fresh, id: unusedId(notes) }),
       ...(draft.title && { title: fresh.title }),
       ...(draft.kind && { kind: fresh.kind }),
-      tags: [...new Set([...(twin?.tags ?? []), ...fresh.tags])],
-      pinned: pin || Boolean(twin?.pinned || outdated?.pinned),
+      tags: [...new Set([...(duplicate?.tags ?? []), ...fresh.tags])],
+      pinned: pin || Boolean(duplicate?.pinned || outdated?.pinned),
       supersededBy: undefined,
       updated: fresh.updated,
     };
     notes.put(note);
     if (outdated && outdated.id !== note.id) notes.put({ ...outdated, supersededBy: note.id, pinned: false });
-    return { note, existed: twin !== undefined, redacted };
+    return { note, existed: duplicate !== undefined, redacted };
   });
 }
 
 /** Changes the fields that are given. */
-export function edit(notes: Notes, id: string, changes: Partial<Draft>): Omit<Saved, 'existed'> {
+export function edit(notes: Notes, id: string, changes: Partial<NoteDraft>): Omit<Saved, 'existed'> {
   const redacted: string[] = [];
   return notes.writing(() => {
     const old = notes.get(id, { everywhere: true });
@@ -117,12 +117,12 @@ export function setPinned(notes: Notes, id: string, pinned: boolean): Note {
 }
 
 /** Deletes the notes and every copy of their bytes. It returns false if a reader kept the log from being emptied. */
-export function forget(notes: Notes, doomed: readonly Note[]): boolean {
+export function forget(notes: Notes, unwanted: readonly Note[]): boolean {
   const { db } = notes;
   notes.writing(() => {
     // The request that led to a note may quote it.
     const quoting = db.prepare('DELETE FROM checkpoints WHERE instr(content, ?)');
-    for (const note of doomed) {
+    for (const note of unwanted) {
       notes.remove(note);
       quoting.run(JSON.stringify(note.text.trim().replace(/\s+/g, ' ').slice(0, 100)).slice(1, -1));
     }

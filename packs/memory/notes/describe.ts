@@ -1,5 +1,4 @@
 import { counted, grouped } from '../../../core/kernel/text.ts';
-import type { Hit } from '../search/search.ts';
 import { goneFiles } from './files.ts';
 import { DEFAULT_KIND, type Note, scopeOf } from './note.ts';
 import type { Notes } from './notes.ts';
@@ -27,7 +26,7 @@ export function headline(notes: Notes, note: Note): string {
 }
 
 /** A title that is only the start of the snippet is not said twice. */
-export function hitText(notes: Notes, { note, snippet }: Hit): string {
+export function hitText(notes: Notes, { note, snippet }: { note: Note; snippet: string }): string {
   if (snippet.startsWith(note.title.replace(/…$/, ''))) return headline(notes, { ...note, title: snippet });
   return `${headline(notes, note)}\n  ${snippet}`;
 }

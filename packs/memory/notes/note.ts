@@ -52,7 +52,7 @@ export const DraftSchema = v.object({
   source: v.optional(line(2000)),
 });
 
-export type Draft = v.InferOutput<typeof DraftSchema>;
+export type NoteDraft = v.InferOutput<typeof DraftSchema>;
 
 /** The title of a note that was given none. */
 export function titleFrom(text: string): string {

@@ -3,19 +3,19 @@ import { type Database, wasReplaced } from '../../../core/store/database.ts';
 import { type Prepare, statementCache } from '../../../core/store/statements.ts';
 import { crypto } from '../../../core/system/builtins.ts';
 import { openMemory } from '../database.ts';
-import type { Place } from '../location.ts';
-import { SearchIndex } from '../search/search-index.ts';
+import type { NotesLocation } from '../location.ts';
 import { type Note, USER } from './note.ts';
 import { parentKeys, projectKeys } from './project-keys.ts';
+import { SearchIndex } from './search-index.ts';
 
-export type Row = Omit<Note, 'tags' | 'files' | 'pinned' | 'supersededBy'> & {
+export type NoteRow = Omit<Note, 'tags' | 'files' | 'pinned' | 'supersededBy'> & {
   tags: string;
   files: string;
   pinned: number;
   superseded_by: string | null;
 };
 
-export interface Selection {
+export interface NoteFilter {
   /** Other projects' notes too. */
   everywhere?: boolean;
   superseded?: boolean;
@@ -36,7 +36,7 @@ export class Notes implements Disposable {
   private readonly parents: Map<string, string>;
   private readonly sql: Prepare;
 
-  constructor(place: Place, options?: { create?: boolean; busyMs?: number; db?: Database }) {
+  constructor(place: NotesLocation, options?: { create?: boolean; busyMs?: number; db?: Database }) {
     this.root = place.project;
     this.keys = projectKeys(place.project);
     this.parents = parentKeys(place.project);
@@ -97,7 +97,7 @@ export class Notes implements Disposable {
 
   /** In any project. */
   find(id: string): Note | undefined {
-    const row = this.sql<Row>('SELECT * FROM notes WHERE id = ?').get(id);
+    const row = this.sql<NoteRow>('SELECT * FROM notes WHERE id = ?').get(id);
     return row && noteOf(row);
   }
 
@@ -110,18 +110,18 @@ export class Notes implements Disposable {
   }
 
   at(seq: number): Note {
-    return noteOf(this.sql<Row>('SELECT * FROM notes WHERE seq = ?').get(seq) as Row);
+    return noteOf(this.sql<NoteRow>('SELECT * FROM notes WHERE seq = ?').get(seq) as NoteRow);
   }
 
   /** The notes of the same owner that have the same text, white space aside. */
-  twinsOf({ project, text }: Note): Note[] {
+  withSameText({ project, text }: Note): Note[] {
     const owners = this.projects.includes(project) ? this.projects : [project];
-    const rows = this.sql<Row>('SELECT * FROM notes WHERE digest = ? ORDER BY seq').all(digestOf(text));
+    const rows = this.sql<NoteRow>('SELECT * FROM notes WHERE digest = ? ORDER BY seq').all(digestOf(text));
     return rows.filter((row) => owners.includes(row.project)).map(noteOf);
   }
 
   /** Pinned first, then the latest. */
-  list({ everywhere, superseded, pinned, kind, tag, limit = -1 }: Selection = {}): Note[] {
+  list({ everywhere, superseded, pinned, kind, tag, limit = -1 }: NoteFilter = {}): Note[] {
     const conditions = [
       !everywhere && 'project IN (SELECT value FROM json_each(@scope))',
       !superseded && 'superseded_by IS NULL',
@@ -131,7 +131,7 @@ export class Notes implements Disposable {
     ];
     const where = conditions.filter(Boolean).join(' AND ') || 'true';
     const query = `SELECT * FROM notes WHERE ${where} ORDER BY pinned DESC, updated DESC, seq DESC LIMIT @limit`;
-    return this.sql<Row>(query)
+    return this.sql<NoteRow>(query)
       .all({ scope: JSON.stringify([USER, ...this.projects]), kind, tag, limit })
       .map(noteOf);
   }
@@ -184,7 +184,7 @@ export function digestOf(text: string): string {
   return crypto().hash('sha256', text.trim().replace(/\s+/g, ' '), 'base64url').slice(0, 22);
 }
 
-export function noteOf(row: Row): Note {
+export function noteOf(row: NoteRow): Note {
   const { id, project, title, text, kind, source, created, updated } = row;
   const lists = { tags: JSON.parse(row.tags) as string[], files: JSON.parse(row.files) as string[] };
   const state = { pinned: row.pinned === 1, supersededBy: row.superseded_by ?? undefined };

@@ -4,7 +4,7 @@ import { readIfPresent } from '../../../core/system/files/read.ts';
 import { commonDirOf } from '../../../core/system/git/folders.ts';
 import { parentsOf } from '../../../core/system/project.ts';
 
-/** A clone of a clone of a folder on this machine. */
+/** How far to follow remotes that are folders on this machine: a clone may have been made from another clone. */
 const MAX_HOPS = 4;
 
 /**

@@ -1,4 +1,4 @@
-import { termsOf, termsOfWord, wordsOf } from './terms.ts';
+import { termsOf, termsOfWord, wordsOf } from '../notes/terms.ts';
 import { RELATED_WORDS, STOP_WORDS } from './vocabulary.ts';
 
 /** Far above a question. Of a pasted page, the rest is not searched. */
@@ -29,8 +29,8 @@ export function cutNotice(query: string): string[] {
 
 export function conceptsOf(query: string): Concept[] {
   const words = wordsOf(query).slice(0, MAX_TERMS);
-  const telling = words.filter((word) => !stopWords.has(word.toLowerCase()));
-  const own = new Set((telling.length > 0 ? telling : words).flatMap(termsOfWord).slice(0, MAX_TERMS));
+  const meaningful = words.filter((word) => !stopWords.has(word.toLowerCase()));
+  const own = new Set((meaningful.length > 0 ? meaningful : words).flatMap(termsOfWord).slice(0, MAX_TERMS));
   const sequence = words.flatMap(termsOfWord);
   const phrases = new Set(sequence.slice(1).map((term, at) => `${sequence[at]} ${term}`));
   const relatedTo = (term: string): string[] =>

@@ -1,5 +1,5 @@
+import type { Indexed } from '../notes/search-index.ts';
 import { type Concept, stopTerms } from './query.ts';
-import type { Indexed } from './search-index.ts';
 
 const SATURATION = 1.2;
 const LENGTH_WEIGHT = 0.5;
@@ -22,15 +22,16 @@ type Scored = Indexed & { score: number; damping: number };
  */
 export function rank(pool: readonly Indexed[], concepts: readonly Concept[], statistics: Statistics): number[] {
   const { notes, meanLength, notesWith } = statistics;
-  const rarity = (holders: number): number => Math.log(1 + (Math.max(notes - holders, 0) + 0.5) / (holders + 0.5));
+  const rarity = (noteCount: number): number =>
+    Math.log(1 + (Math.max(notes - noteCount, 0) + 0.5) / (noteCount + 0.5));
   const scored = pool.map((note): Scored => {
     const length = (occurrences(note.head, ' ') + occurrences(note.body, ' ') - 2) / meanLength;
     return { ...note, score: 0, damping: SATURATION * (1 - LENGTH_WEIGHT + LENGTH_WEIGHT * length) };
   });
 
   for (const { own, related } of concepts) {
-    const holders = [...related, own ?? ''].reduce((sum, term) => sum + notesWith(term), 0);
-    const forms = related.map((term) => ({ needle: ` ${term} `, weight: RELATED_WEIGHT * rarity(holders) }));
+    const noteCount = [...related, own ?? ''].reduce((sum, term) => sum + notesWith(term), 0);
+    const forms = related.map((term) => ({ needle: ` ${term} `, weight: RELATED_WEIGHT * rarity(noteCount) }));
     if (own) forms.push({ needle: ` ${own} `, weight: rarity(notesWith(own)) });
     for (const note of scored) {
       note.score += forms.reduce((best, { needle, weight }) => Math.max(best, weight * presence(note, needle)), 0);
@@ -38,23 +39,23 @@ export function rank(pool: readonly Indexed[], concepts: readonly Concept[], sta
   }
   scored.sort(bestFirst);
 
-  // The best notes keep their places: their own words would only vote for them.
-  const [leaders, others] = [scored.slice(0, FEEDBACK.notes), scored.slice(FEEDBACK.notes)];
+  // The best notes keep their places: feedback from their own words would only favour them.
+  const [top, others] = [scored.slice(0, FEEDBACK.notes), scored.slice(FEEDBACK.notes)];
   const asked = new Set(concepts.map(({ own }) => own));
-  const votes = new Map<string, number>();
-  for (const { head, body, score } of others.length > 0 ? leaders : []) {
+  const feedback = new Map<string, number>();
+  for (const { head, body, score } of others.length > 0 ? top : []) {
     const terms = new Set(`${head}${body}`.slice(0, FEEDBACK.characters).split(' '));
     for (const term of terms) {
       if (term === '' || asked.has(term) || stopTerms.has(term) || notesWith(term) < 2) continue;
-      votes.set(term, (votes.get(term) ?? 0) + (score * rarity(notesWith(term))) / Math.sqrt(terms.size));
+      feedback.set(term, (feedback.get(term) ?? 0) + (score * rarity(notesWith(term))) / Math.sqrt(terms.size));
     }
   }
-  const elected = [...votes].sort((a, b) => b[1] - a[1]).slice(0, FEEDBACK.terms);
-  for (const [term, vote] of elected) {
-    const weight = (FEEDBACK.weight * rarity(notesWith(term)) * vote) / (elected[0]?.[1] ?? 1);
+  const strongest = [...feedback].sort((a, b) => b[1] - a[1]).slice(0, FEEDBACK.terms);
+  for (const [term, strength] of strongest) {
+    const weight = (FEEDBACK.weight * rarity(notesWith(term)) * strength) / (strongest[0]?.[1] ?? 1);
     for (const note of others) note.score += weight * presence(note, ` ${term} `);
   }
-  return [...leaders, ...others.sort(bestFirst)].map(({ seq }) => seq);
+  return [...top, ...others.sort(bestFirst)].map(({ seq }) => seq);
 }
 
 function presence({ head, body, damping }: Scored, needle: string): number {

@@ -34,14 +34,14 @@ export function search(
     const related = [...new Set(concepts.flatMap((concept) => concept.related))];
 
     const pool = new Set<number>();
-    const draw = (...groups: string[][]): void => {
+    const addMatches = (...groups: string[][]): void => {
       if (groups.some((terms) => terms.length === 0)) return;
       for (const seq of index.best(groups, everywhere ? undefined : notes.projects, POOL + limit)) pool.add(seq);
     };
     const { notes: total, length } = index.size;
     const budget = Math.min(Math.max(total * MATCHES.share, MATCHES.least), MATCHES.most);
     const byRarity = (terms: string[]): string[] => terms.toSorted((a, b) => notesWith(a) - notesWith(b));
-    const affordable = (terms: string[]): string[] => {
+    const withinBudget = (terms: string[]): string[] => {
       let matches = 0;
       return byRarity(terms).filter((term) => {
         matches += notesWith(term);
@@ -49,14 +49,14 @@ export function search(
       });
     };
     // Rare words say the most and cost the least. Common ones only have to tell those matches apart.
-    const rare = affordable(own);
+    const rare = withinBudget(own);
     const sorted = byRarity(own);
-    if (rare.length === own.length || own.length === 1) draw(own);
-    else if (rare.length > 0) draw(rare, own);
-    else draw(sorted.slice(0, 1), sorted.slice(1));
-    const widened = affordable([...own, ...related]);
-    if (widened.some((term) => !rare.includes(term))) draw(widened);
-    if (pool.size < limit) draw([...own, ...related]);
+    if (rare.length === own.length || own.length === 1) addMatches(own);
+    else if (rare.length > 0) addMatches(rare, own);
+    else addMatches(sorted.slice(0, 1), sorted.slice(1));
+    const widened = withinBudget([...own, ...related]);
+    if (widened.some((term) => !rare.includes(term))) addMatches(widened);
+    if (pool.size < limit) addMatches([...own, ...related]);
 
     const ranked = rank(index.read(pool), concepts, { notes: total, meanLength: length / total, notesWith });
     return ranked.slice(0, limit).map((seq) => {
@@ -70,8 +70,8 @@ export function search(
 function counter(count: (term: string) => number): (term: string) => number {
   const known = new Map<string, number>();
   return (term) => {
-    const holders = known.get(term) ?? Math.min(...term.split(' ').map(count));
-    known.set(term, holders);
-    return holders;
+    const noteCount = known.get(term) ?? Math.min(...term.split(' ').map(count));
+    known.set(term, noteCount);
+    return noteCount;
   };
 }

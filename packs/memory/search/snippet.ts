@@ -1,5 +1,5 @@
 import { headOf } from '../../../core/kernel/text.ts';
-import { termsOf } from './terms.ts';
+import { termsOf } from '../notes/terms.ts';
 
 const LENGTH = 160;
 

@@ -4,11 +4,11 @@ import { capabilitiesOf } from '../capabilities.ts';
 import { greatest } from '../figures.ts';
 import { type GitHistory, type HistoryOrLack, readHistory } from '../git/history.ts';
 import { type Scan, scan, totalsOf, type Visitor, warningAbout } from '../inventory/scan.ts';
-import { type Job, jobOf, type RepoOptions } from '../options.ts';
+import { jobOf, type RepoJob, type RepoOptions } from '../options.ts';
 import { jsonText } from '../output/marks.ts';
 import { outputFile } from '../output/write.ts';
 import type { Analysis, AnalyzedFile, FileComplexity } from '../receipts/analysis.ts';
-import type { Kind, Warning } from '../receipts/common.ts';
+import type { FileKind, Warning } from '../receipts/common.ts';
 import { couplingOf } from './coupling.ts';
 import { highEntropyOf } from './entropy.ts';
 import { hotspotsOf, risksOf } from './risk.ts';
@@ -28,7 +28,11 @@ export async function repoAnalyze(options: AnalyzeOptions): Promise<Analysis> {
 }
 
 /** Absent without a grammar, and where the parser gave up. */
-export async function complexityOf({ vendored }: Job, path: string, text: string): Promise<FileComplexity | undefined> {
+export async function complexityOf(
+  { vendored }: RepoJob,
+  path: string,
+  text: string,
+): Promise<FileComplexity | undefined> {
   if (!vendored || !languageOf(path)) return undefined;
   const { parseComplexity } = await import('../../syntax/parsers.ts');
   const { total, partial, functions = [] } = (await parseComplexity(path, text, vendored)) ?? {};
@@ -37,7 +41,7 @@ export async function complexityOf({ vendored }: Job, path: string, text: string
 }
 
 export async function analyze(
-  job: Job,
+  job: RepoJob,
   output?: string,
   ...visitors: Visitor[]
 ): Promise<{ analysis: Analysis; scanned: Scan; past: HistoryOrLack }> {
@@ -97,8 +101,8 @@ export function limitWarnings(history: GitHistory | undefined): Warning[] {
 
 /** About each file whose complexity is absent or in doubt. */
 export function syntaxWarnings(
-  { vendored }: Job,
-  files: readonly { path: string; kind: Kind; complexity?: { partial?: string } }[],
+  { vendored }: RepoJob,
+  files: readonly { path: string; kind: FileKind; complexity?: { partial?: string } }[],
 ): Warning[] {
   if (!vendored) return [];
   const unparsed = files.filter(

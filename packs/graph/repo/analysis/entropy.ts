@@ -10,7 +10,7 @@ const MIN_BYTES = 256;
 /** A dense shell script reaches 5.6, and base64 is 6. What is packed or encrypted nears 8. */
 const HIGH = { text: 5.7, binary: 7.2 };
 
-/** Shannon entropy in bits per byte, if it is high. Images and archives are dense by design, and are not judged. */
+/** Shannon entropy in bits per byte, if it is high. Images and archives are dense by design, and are not checked. */
 export function highEntropyOf(
   root: string,
   { path, flag }: InventoryFile,

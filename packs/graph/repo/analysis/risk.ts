@@ -3,7 +3,7 @@ import { sum } from '../../../../core/sum.ts';
 import { byScore } from '../figures.ts';
 import { codeSpan } from '../output/names.ts';
 import type { Analysis, AnalyzedFile, Risk } from '../receipts/analysis.ts';
-import type { Kind, Reason } from '../receipts/common.ts';
+import type { FileKind, RiskReason } from '../receipts/common.ts';
 import { partnersIn } from './coupling.ts';
 
 /** McCabe's limit: a function above it is complex. */
@@ -11,15 +11,15 @@ export const COMPLEX = 10;
 const LARGE_LINES = 500;
 export const OFTEN = 5;
 /** A fault in a test or a document does less harm. */
-const WEIGHT: Record<Kind, number> = { source: 1, test: 0.3, docs: 0.3, generated: 0.1 };
+const WEIGHT: Record<FileKind, number> = { source: 1, test: 0.3, docs: 0.3, generated: 0.1 };
 
 /** A reason that applies, or something falsy. `text` is Markdown, with names in code spans. */
-export type Signal = false | undefined | [code: string, points: number, text: string];
+export type RiskSignal = false | undefined | [code: string, points: number, text: string];
 
 /** Weighs signals by the kind of file, weightiest first. A secret is as bad in any. */
-export function scored(path: string, kind: Kind, signals: readonly Signal[]): Risk {
+export function scored(path: string, kind: FileKind, signals: readonly RiskSignal[]): Risk {
   const reasons = signals
-    .flatMap((signal): Reason[] => {
+    .flatMap((signal): RiskReason[] => {
       if (!signal) return [];
       const [code, points, text] = signal;
       return [{ code, points: Math.ceil(points * (code === 'secret' ? 1 : WEIGHT[kind])), text }];
@@ -55,8 +55,8 @@ export function risksOf(
   // A file is meant to change with its tests and its manual.
   const partners = partnersIn(coupling.filter(({ paths }) => paths.every((path) => sources.has(path))));
 
-  const signalsOf = ({ path, kind, code = 0, complexity, churn }: AnalyzedFile): Signal[] => {
-    const secret: Signal = secrets.has(path) && ['secret', 60, 'looks like it holds a secret'];
+  const signalsOf = ({ path, kind, code = 0, complexity, churn }: AnalyzedFile): RiskSignal[] => {
+    const secret: RiskSignal = secrets.has(path) && ['secret', 60, 'looks like it holds a secret'];
     if (kind === 'generated') return [secret];
     const hot = heat.get(path);
     const worst = complexity?.functions.find((each) => each.complexity === complexity.max);

@@ -3,7 +3,7 @@ import { readHistory } from '../git/history.ts';
 import { scan } from '../inventory/scan.ts';
 import { jobOf } from '../options.ts';
 import { outputFile } from '../output/write.ts';
-import type { Context } from '../receipts/bundle.ts';
+import type { ContextReceipt } from '../receipts/bundle.ts';
 import { type PayloadOptions, PayloadPlanner } from './payload.ts';
 
 export interface ContextOptions extends PayloadOptions {
@@ -12,7 +12,7 @@ export interface ContextOptions extends PayloadOptions {
 }
 
 /** A reading payload within the budget, and what is in it and out of it. */
-export async function repoContext(options: ContextOptions): Promise<Context> {
+export async function repoContext(options: ContextOptions): Promise<ContextReceipt> {
   const job = jobOf(options);
   const planner = new PayloadPlanner(job, options);
   const output = outputFile(job);

@@ -70,7 +70,7 @@ export function summarize(
       },
     );
   }
-  // Tokens span the joints of JSON, so the entries' costs are near and the whole is counted.
+  // A token can span two entries, so their costs are estimates, and the whole text is counted again.
   for (let room = budget - least; ; ) {
     const summary = within(room);
     if (summary.used <= budget) return summary;

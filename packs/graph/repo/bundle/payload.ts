@@ -10,14 +10,14 @@ import { byPath } from '../../files/order.ts';
 import { withoutSecrets } from '../../files/secrets.ts';
 import type { GitHistory } from '../git/history.ts';
 import type { Scan, Visitor } from '../inventory/scan.ts';
-import { checked, type Job, positive, type RepoOptions } from '../options.ts';
+import { checked, positive, type RepoJob, type RepoOptions } from '../options.ts';
 import { PAYLOAD_OPENING } from '../output/marks.ts';
 import { nameText } from '../output/names.ts';
-import type { BundleOmission, Selection } from '../receipts/bundle.ts';
+import type { BundleOmission, BundleSelection } from '../receipts/bundle.ts';
 import type { Warning } from '../receipts/common.ts';
 import type { InventoryFile } from '../receipts/inventory.ts';
-import { Relevance, standingOf } from './priority.ts';
-import { type Item, reducerFor } from './reduce.ts';
+import { basePriorityOf, Relevance } from './priority.ts';
+import { type BundleItem, reducerFor } from './reduce.ts';
 import { wholeCost, wholeSection } from './sections.ts';
 
 export interface PayloadOptions extends RepoOptions {
@@ -29,27 +29,27 @@ export interface PayloadOptions extends RepoOptions {
   isDenied?: (absolutePath: string) => boolean;
 }
 
-export interface Payload {
+export interface PlannedPayload {
   text: string;
   used: number;
-  selection: Selection;
+  selection: BundleSelection;
   warnings: Warning[];
 }
 
-/** Any match with the task outranks standing, which then settles near ties. */
+/** Any match with the task outranks the base priority, which then breaks near ties. */
 const RELEVANCE = 200;
 
 /** The one plan behind `context` and `handoff`. Let `visit` see the scan, and then ask for the payload. */
 export class PayloadPlanner {
   readonly budget: number;
-  private readonly job: Job;
+  private readonly job: RepoJob;
   private readonly task: string | undefined;
   private readonly isDenied: PayloadOptions['isDenied'];
   private readonly relevance: Relevance | undefined;
   private readonly candidates: { file: InventoryFile; cost: number }[] = [];
   private readonly withheld: BundleOmission[] = [];
 
-  constructor(job: Job, options: PayloadOptions) {
+  constructor(job: RepoJob, options: PayloadOptions) {
     const { budget, task } = checked(options, { budget: positive, task: v.optional(v.pipe(v.string(), v.trim())) });
     this.job = job;
     this.budget = budget;
@@ -68,21 +68,21 @@ export class PayloadPlanner {
     this.relevance?.add(file, text);
   };
 
-  async payload(whole: Scan, history: GitHistory | undefined): Promise<Payload> {
+  async payload(whole: Scan, history: GitHistory | undefined): Promise<PlannedPayload> {
     const scanned: Scan = { ...whole, textOf: (path) => withoutSecrets(path, whole.textOf(path)) };
     const { job, budget, task } = this;
     const count = await loadTokenCounter(job.encoding);
     const relevance = this.relevance?.scores();
-    const items = this.candidates.map(({ file, cost }): Item => {
-      const priority = RELEVANCE * (relevance?.get(file.path) ?? 0) + standingOf(file, history);
+    const items = this.candidates.map(({ file, cost }): BundleItem => {
+      const priority = RELEVANCE * (relevance?.get(file.path) ?? 0) + basePriorityOf(file, history);
       return { id: '', source: file.path, priority, cost, file };
     });
-    const costOfOpening = (selected: readonly Item[]): number => count(this.opening(shareOf(selected, scanned)));
+    const costOfOpening = (selected: readonly BundleItem[]): number => count(this.opening(shareOf(selected, scanned)));
     const fitsWhole = sum(items, ({ cost }) => cost) + costOfOpening(items) <= budget;
     const reducer = fitsWhole || !job.vendored ? undefined : await reducerFor(items, scanned, count, job.vendored);
 
     // The opening tells what was chosen, so its cost is known only afterwards.
-    let plan: PackPlan<Item>;
+    let plan: PackPlan<BundleItem>;
     let reserved = costOfOpening(fitsWhole ? items : []);
     for (; ; reserved++) {
       plan = planPack(items, { budget: budget - reserved, reduce: reducer?.() });
@@ -126,7 +126,7 @@ export class PayloadPlanner {
     return kind === 'generated' ? kind : /\S/.test(text) ? undefined : 'empty';
   }
 
-  private opening({ files, whole, signatures, tokens }: Selection['share']): string {
+  private opening({ files, whole, signatures, tokens }: BundleSelection['share']): string {
     const { include, exclude } = this.job.scope;
     const subject = include.length + exclude.length > 0 ? 'the chosen part of the repository' : 'the repository';
     const percent = (Math.floor(Math.round(tokens * 1e4) / 10) / 10).toFixed(1);
@@ -134,7 +134,10 @@ export class PayloadPlanner {
     return `${PAYLOAD_OPENING}${percent}% of ${subject} by tokens: ${held}.\n`;
   }
 
-  private tooSmall(items: readonly Item[], costOfOpening: (selected: readonly Item[]) => number): ToolkitError {
+  private tooSmall(
+    items: readonly BundleItem[],
+    costOfOpening: (selected: readonly BundleItem[]) => number,
+  ): ToolkitError {
     const smallest = items.toSorted((a, b) => a.cost - b.cost).slice(0, 1);
     const least = costOfOpening(smallest) + sum(smallest, ({ cost }) => cost);
     const what = smallest[0]
@@ -147,7 +150,7 @@ export class PayloadPlanner {
 }
 
 /** Rounded down, so that nearly all is never said to be all. */
-function shareOf(selected: readonly Item[], { files }: Scan): Selection['share'] {
+function shareOf(selected: readonly BundleItem[], { files }: Scan): BundleSelection['share'] {
   const whole = selected.filter(({ signatures }) => signatures === undefined);
   const tokens = sum(whole, ({ file }) => file.tokens) / (sum(files, (file) => file.tokens) || 1);
   return {

@@ -4,7 +4,7 @@ import { type Role, roleOf } from '../../files/role.ts';
 import { linesOf } from '../../files/text.ts';
 import { termsOf } from '../../index/terms.ts';
 import { rarity, saturated } from '../../retrieve/match.ts';
-import { readTask, type Task } from '../../retrieve/task.ts';
+import { type ParsedTask, readTask } from '../../retrieve/task.ts';
 import { WEIGHTS } from '../../retrieve/weights.ts';
 import { greatest } from '../figures.ts';
 import type { GitHistory } from '../git/history.ts';
@@ -29,7 +29,7 @@ function roleFor({ path, kind }: InventoryFile): Role {
 }
 
 /** With no task: the README, then source, and of that first what is near the top and changes often. All are below 10. */
-export function standingOf(file: InventoryFile, history: GitHistory | undefined): number {
+export function basePriorityOf(file: InventoryFile, history: GitHistory | undefined): number {
   const { path } = file;
   if (FRONT_DOOR.test(path)) return 9;
   const role = roleFor(file);
@@ -47,7 +47,7 @@ interface Document {
 
 /** BM25 over whole files and their paths, with the graph's terms and weights. It keeps only the task's terms. */
 export class Relevance {
-  private readonly task: Task;
+  private readonly task: ParsedTask;
   private readonly documents: Document[] = [];
 
   constructor(task: string) {

@@ -5,7 +5,7 @@ import { linesOf } from '../../files/text.ts';
 import { type Definition, signatureOf } from '../../syntax/structure.ts';
 import { nameText } from '../output/names.ts';
 
-// A section starts with "=" and ends with a line end. No token spans such a joint, so the costs of sections add up.
+// A section starts with "=" and ends with a line end. No token spans two sections, so the costs of sections add up.
 const MARK = '=== file: ';
 const LIKE_MARK = /===(\\*) file: /g;
 

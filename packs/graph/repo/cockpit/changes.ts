@@ -2,12 +2,12 @@ import { scopeOf } from '../../answers/scope.ts';
 import { byPath } from '../../files/order.ts';
 import { complexityOf } from '../analysis/analyze.ts';
 import { forEachText } from '../git/blobs.ts';
-import { changesBetween, type Difference, type Version } from '../git/diff.ts';
+import { changesBetween, type FileDiff, type FileVersion } from '../git/diff.ts';
 import type { Repository } from '../git/repository.ts';
 import { describe, looksSecret } from '../inventory/describe.ts';
-import type { Job } from '../options.ts';
+import type { RepoJob } from '../options.ts';
 import type { FileComplexity } from '../receipts/analysis.ts';
-import type { Change } from '../receipts/cockpit.ts';
+import type { ChangedFile } from '../receipts/cockpit.ts';
 
 /** What one version of a file holds. */
 interface Reading {
@@ -16,19 +16,24 @@ interface Reading {
   complexity?: FileComplexity;
 }
 
-const TYPES: Record<string, Change['type']> = { '120000': 'link', '160000': 'submodule' };
+const TYPES: Record<string, ChangedFile['type']> = { '120000': 'link', '160000': 'submodule' };
 const ABSENT: FileComplexity = { total: 0, max: 0, functions: [] };
 
 /** Each file that differs between two commits, read from git and not from the checkout. */
-export async function changesOf(job: Job, repository: Repository, from: string, to: string): Promise<Change[]> {
+export async function changesOf(
+  job: RepoJob,
+  repository: Repository,
+  from: string,
+  to: string,
+): Promise<ChangedFile[]> {
   const isInScope = scopeOf(job.root, job.scope);
-  const versionsOf = ({ before, after }: Difference): Version[] => [before ?? [], after ?? []].flat();
+  const versionsOf = ({ before, after }: FileDiff): FileVersion[] => [before ?? [], after ?? []].flat();
   const differences = (await changesBetween(repository, from, to)).filter((each) =>
     versionsOf(each).some(({ path }) => isInScope(path)),
   );
 
-  const readings = new Map<Version, Reading>();
-  const read = async (version: Version, text?: string): Promise<void> => {
+  const readings = new Map<FileVersion, Reading>();
+  const read = async (version: FileVersion, text?: string): Promise<void> => {
     const { path } = version;
     const description = describe(path, text, job.moduleDepth);
     const complexity =
@@ -47,8 +52,11 @@ export async function changesOf(job: Job, repository: Repository, from: string, 
   return differences.map((difference) => changeFrom(difference, readings)).sort(byPath);
 }
 
-function changeFrom({ before, after, similarity, lines }: Difference, readings: ReadonlyMap<Version, Reading>): Change {
-  const latest = (after ?? before) as Version;
+function changeFrom(
+  { before, after, similarity, lines }: FileDiff,
+  readings: ReadonlyMap<FileVersion, Reading>,
+): ChangedFile {
+  const latest = (after ?? before) as FileVersion;
   const [old, now] = [before && readings.get(before), after && readings.get(after)];
   const { path, ...description } = (readings.get(latest) as Reading).description;
   const type = TYPES[latest.mode] ?? (lines ? 'text' : 'binary');
@@ -77,7 +85,7 @@ function changeFrom({ before, after, similarity, lines }: Difference, readings: 
 }
 
 /** Functions that gained decisions, most complex first. A new one had 0. */
-function risen(was: FileComplexity, is: FileComplexity): NonNullable<Change['complexity']>['risen'] {
+function risen(was: FileComplexity, is: FileComplexity): NonNullable<ChangedFile['complexity']>['risen'] {
   const earlier = new Map(was.functions.map(({ name, complexity }) => [name, complexity]));
   return is.functions
     .map(({ name, startLine, complexity }) => ({ name, startLine, before: earlier.get(name) ?? 0, after: complexity }))

@@ -9,7 +9,7 @@ import { Repository } from '../git/repository.ts';
 import { checked, jobOf, named, type RepoOptions } from '../options.ts';
 import { jsonText } from '../output/marks.ts';
 import { outputFolder } from '../output/write.ts';
-import type { Change, Cockpit } from '../receipts/cockpit.ts';
+import type { ChangedFile, Cockpit } from '../receipts/cockpit.ts';
 import { changesOf } from './changes.ts';
 import { commentOn } from './comment.ts';
 import { rangeOf } from './range.ts';
@@ -69,11 +69,11 @@ export async function repoCockpit(options: CockpitOptions): Promise<{ report: Co
 
 /** History ends at the merge base, so it knows a renamed file by its old name. */
 async function withHistory(
-  changes: readonly Change[],
+  changes: readonly ChangedFile[],
   history: GitHistory,
   repository: Repository,
   head: string,
-): Promise<Change[]> {
+): Promise<ChangedFile[]> {
   const listing = await repository.text(['ls-tree', '-r', '-z', '--name-only', head, ...repository.pathspec]);
   const present = new Set(listing.split('\0').map((path) => path.slice(repository.prefix.length)));
   const touched = new Set(changes.map(({ path, from }) => from ?? path));
@@ -86,7 +86,7 @@ async function withHistory(
   });
 }
 
-function sizeOf(changes: readonly Change[]): { files: number; added: number; deleted: number } {
+function sizeOf(changes: readonly ChangedFile[]): { files: number; added: number; deleted: number } {
   return {
     files: changes.length,
     added: sum(changes, ({ added }) => added),
@@ -94,7 +94,7 @@ function sizeOf(changes: readonly Change[]): { files: number; added: number; del
   };
 }
 
-function sizesBy(changes: readonly Change[], key: 'kind' | 'module'): Cockpit['surface']['modules'] {
+function sizesBy(changes: readonly ChangedFile[], key: 'kind' | 'module'): Cockpit['surface']['modules'] {
   return [...Map.groupBy(changes, (change) => change[key])]
     .map(([name, members]) => ({ name, ...sizeOf(members) }))
     .sort((a, b) => b.added + b.deleted - a.added - a.deleted || compare(a.name, b.name));

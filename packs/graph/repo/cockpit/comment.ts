@@ -4,7 +4,7 @@ import { roleOf } from '../../files/role.ts';
 import { CAUSES } from '../capabilities.ts';
 import { markdownMark } from '../output/marks.ts';
 import { codeSpan } from '../output/names.ts';
-import type { Change, Cockpit } from '../receipts/cockpit.ts';
+import type { ChangedFile, Cockpit } from '../receipts/cockpit.ts';
 
 const MAX_BULLETS = 8;
 const MAX_NAMED = 3;
@@ -37,7 +37,7 @@ function surface({ surface: { files, added, deleted, renamed, commits, modules }
   return `**Change:** ${size}, in ${counted(commits, 'commit')} ${since}. It touches ${some(modules.map(({ name }) => name))}.`;
 }
 
-function tests(changes: readonly Change[]): string {
+function tests(changes: readonly ChangedFile[]): string {
   const edited = changes.filter(({ similarity }) => similarity !== 1);
   const code = edited.filter(({ kind, path }) => kind === 'source' && roleOf(path) === 'source').length;
   const all = edited.filter(({ kind }) => kind === 'test');

@@ -1,8 +1,8 @@
 import { counted, grouped } from '../../../../core/kernel/text.ts';
-import { COMPLEX, OFTEN, type Signal, scored } from '../analysis/risk.ts';
+import { COMPLEX, OFTEN, type RiskSignal, scored } from '../analysis/risk.ts';
 import { byScore } from '../figures.ts';
 import { codeSpan } from '../output/names.ts';
-import type { Change, Cockpit } from '../receipts/cockpit.ts';
+import type { ChangedFile, Cockpit } from '../receipts/cockpit.ts';
 
 const DEPENDENCIES =
   /(?:^|\/)(?:package\.json|cargo\.toml|go\.mod|pyproject\.toml|requirements[^/]*\.txt|gemfile|composer\.json|pom\.xml|build\.gradle(?:\.kts)?|[^/]+\.csproj|\.gitmodules)$/i;
@@ -12,11 +12,11 @@ const SENSITIVE =
   /(?:^|[/._-])(?:auth(?:[nz]|entication|orization)?|crypto|security|permissions?|migrations?)(?:$|[/._-])/i;
 
 /** Every change, in the order to read it, with why. */
-export function planOf(changes: readonly Change[]): Cockpit['plan'] {
+export function planOf(changes: readonly ChangedFile[]): Cockpit['plan'] {
   return changes.map((change) => scored(change.path, change.kind, signalsOf(change))).sort(byScore);
 }
 
-function signalsOf(change: Change): Signal[] {
+function signalsOf(change: ChangedFile): RiskSignal[] {
   const { path, status, from, type, kind, added = 0, deleted = 0, mode, secret, complexity, commits = 0 } = change;
   const [worst] = complexity?.risen ?? [];
   const [partner] = change.untouchedPartners ?? [];

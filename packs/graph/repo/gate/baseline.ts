@@ -2,7 +2,7 @@ import { jobOf, type RepoOptions } from '../options.ts';
 import { jsonText } from '../output/marks.ts';
 import { outputFile } from '../output/write.ts';
 import type { Baseline } from '../receipts/gate.ts';
-import { factsOf, snapshotOf } from './metrics.ts';
+import { metricInputsOf, snapshotOf } from './metrics.ts';
 
 export interface BaselineOptions extends RepoOptions {
   /** A file for the baseline. */
@@ -13,9 +13,9 @@ export interface BaselineOptions extends RepoOptions {
 export async function repoBaseline(options: BaselineOptions): Promise<Baseline> {
   const job = jobOf(options);
   const output = outputFile(job);
-  const facts = await factsOf(job, output?.within);
-  const { capabilities, warnings, history } = facts.analysis;
-  const snapshot = snapshotOf(facts);
+  const inputs = await metricInputsOf(job, output?.within);
+  const { capabilities, warnings, history } = inputs.analysis;
+  const snapshot = snapshotOf(inputs);
   const baseline: Baseline = {
     schemaVersion: 1,
     receipt: 'baseline',
@@ -26,7 +26,7 @@ export async function repoBaseline(options: BaselineOptions): Promise<Baseline> 
     maxCommits: job.maxCommits,
     ...(history && { history }),
     metrics: snapshot.get('') ?? {},
-    files: facts.files.map(({ path }) => ({ path, metrics: snapshot.get(path) ?? {} })),
+    files: inputs.files.map(({ path }) => ({ path, metrics: snapshot.get(path) ?? {} })),
   };
   output?.write(jsonText(baseline));
   return baseline;

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../../../core/errors.ts';
-import { type Job, jobOf, type RepoOptions } from '../options.ts';
+import { jobOf, type RepoJob, type RepoOptions } from '../options.ts';
 import { jsonText } from '../output/marks.ts';
 import { outputFile } from '../output/write.ts';
 import type { Baseline, Gate } from '../receipts/gate.ts';
+import { evaluateRatchet, evaluateRule } from './evaluate.ts';
 import { readBaseline, readPolicy } from './inputs.ts';
-import { judgeRatchet, judgeRule } from './judge.ts';
-import { factsOf, snapshotOf } from './metrics.ts';
+import { metricInputsOf, snapshotOf } from './metrics.ts';
 import { DEFAULT_POLICY, type PolicyInput } from './policy.ts';
 
 export interface GateOptions extends RepoOptions {
@@ -19,7 +19,7 @@ export interface GateOptions extends RepoOptions {
   out?: string;
 }
 
-/** Judges the repository by a policy's rules and ratchets. A breach is no error: it gives `passed: false`. */
+/** Checks the repository against a policy's rules and ratchets. A breach is no error: it gives `passed: false`. */
 export async function repoGate(options: GateOptions): Promise<Gate> {
   if (options.policy === undefined && options.baseline === undefined)
     throw new UsageError('The gate has nothing to judge by.', { next: 'Give a policy, a baseline, or both.' });
@@ -31,12 +31,12 @@ export async function repoGate(options: GateOptions): Promise<Gate> {
       next: 'Name another file.',
     });
   const output = outputFile(job);
-  const facts = await factsOf(job, output?.within);
-  const verdicts = [
-    ...policy.rule.map((rule) => judgeRule(rule, facts, job.root)),
-    ...policy.ratchet.map((ratchet) => judgeRatchet(ratchet, facts, job.root, baseline)),
+  const inputs = await metricInputsOf(job, output?.within);
+  const results = [
+    ...policy.rule.map((rule) => evaluateRule(rule, inputs, job.root)),
+    ...policy.ratchet.map((ratchet) => evaluateRatchet(ratchet, inputs, job.root, baseline)),
   ];
-  const { capabilities, warnings } = facts.analysis;
+  const { capabilities, warnings } = inputs.analysis;
   const unused = {
     code: 'baseline-unused',
     message: 'The policy has no ratchet, so nothing was compared with the baseline.',
@@ -44,20 +44,20 @@ export async function repoGate(options: GateOptions): Promise<Gate> {
   const gate: Gate = {
     schemaVersion: 1,
     receipt: 'gate',
-    passed: verdicts.every(({ check }) => check.status !== 'failed'),
+    passed: results.every(({ check }) => check.status !== 'failed'),
     capabilities,
     warnings: baseline && policy.ratchet.length === 0 ? [...warnings, unused] : warnings,
     scope: job.scope,
-    checks: verdicts.map(({ check }) => check),
-    findings: verdicts.flatMap(({ findings }) => findings),
-    metrics: snapshotOf(facts).get('') ?? {},
+    checks: results.map(({ check }) => check),
+    findings: results.flatMap(({ findings }) => findings),
+    metrics: snapshotOf(inputs).get('') ?? {},
   };
   output?.write(jsonText(gate));
   return gate;
 }
 
 /** Figures compare only if they were taken in the same way, so the baseline's settings hold. */
-function measuredAs({ scope, encoding, maxCommits }: Baseline, options: RepoOptions): Job {
+function measuredAs({ scope, encoding, maxCommits }: Baseline, options: RepoOptions): RepoJob {
   const job = jobOf(options);
   const isScoped = options.include !== undefined || options.exclude !== undefined;
   if ((isScoped && !isDeepStrictEqual(job.scope, scope)) || (options.maxCommits ?? maxCommits) !== maxCommits) {

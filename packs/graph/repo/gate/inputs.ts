@@ -6,10 +6,10 @@ import { decodeText, exactText } from '../../../../core/text/decode.ts';
 import { validate, validateJson } from '../../../../core/text/validate.ts';
 import { asUsage } from '../options.ts';
 import { type Baseline, BaselineSchema } from '../receipts/gate.ts';
-import { flawIn, type Policy, type PolicyInput, PolicySchema } from './policy.ts';
+import { flawIn, type GatePolicy, type PolicyInput, PolicySchema } from './policy.ts';
 
 /** From a file of TOML or JSON, or from data. */
-export function readPolicy(source: string | PolicyInput): Policy {
+export function readPolicy(source: string | PolicyInput): GatePolicy {
   const what = typeof source === 'string' ? `The policy ${source}` : 'The policy';
   return asUsage(() => {
     const policy = validate(PolicySchema, typeof source === 'string' ? policyIn(source, what) : source, what);

@@ -4,21 +4,21 @@ import { languageOf } from '../../syntax/languages/registry.ts';
 import { analyze } from '../analysis/analyze.ts';
 import { COMPLEX, isHot } from '../analysis/risk.ts';
 import { greatest, rounded } from '../figures.ts';
-import type { Job } from '../options.ts';
+import type { RepoJob } from '../options.ts';
 import type { Analysis, AnalyzedFile } from '../receipts/analysis.ts';
 import type { InventoryFile } from '../receipts/inventory.ts';
 
 type File = AnalyzedFile & InventoryFile;
 
 /** What metrics are taken from. Generated files count only where secrets do. */
-export interface Facts {
+export interface MetricInputs {
   analysis: Analysis;
   files: File[];
   secrets: number;
 }
 
 /** One value of a metric. It is `undefined` where it could not be measured. */
-export interface Reading {
+export interface MetricValue {
   path?: string;
   function?: string;
   line?: number;
@@ -31,11 +31,11 @@ export interface Metric {
   worse: 'higher' | 'lower';
   /** The capabilities without which it is missing. */
   needs: readonly (keyof Analysis['capabilities'])[];
-  read(facts: Facts): Reading[];
+  read(inputs: MetricInputs): MetricValue[];
 }
 
-export async function factsOf(job: Job, output?: string): Promise<Facts> {
-  // Or a change could hide a file from the gate by listing it. Bundles, which go to a model, obey the ignore files.
+export async function metricInputsOf(job: RepoJob, output?: string): Promise<MetricInputs> {
+  // Tracked files count, or a change could hide one from the gate by ignoring it. Bundles, which go to a model, obey the ignore files.
   const { analysis, scanned } = await analyze({ ...job, seesTracked: true }, output);
   const all = scanned.files.map((file, at): File => ({ ...analysis.files[at], ...file }));
   return {
@@ -53,8 +53,8 @@ const codeOf = (files: readonly File[], kind: string): File[] =>
   files.filter((file) => file.kind === kind && isCode(file));
 const linesIn = (files: readonly File[]): number => sum(files, ({ code }) => code);
 
-function ofRepository(value: (facts: Facts) => number | undefined, more: Partial<Metric> = {}): Metric {
-  return { of: 'repository', worse: 'higher', needs: [], read: (facts) => [{ value: value(facts) }], ...more };
+function ofRepository(value: (inputs: MetricInputs) => number | undefined, more: Partial<Metric> = {}): Metric {
+  return { of: 'repository', worse: 'higher', needs: [], read: (inputs) => [{ value: value(inputs) }], ...more };
 }
 
 /** A figure over all functions of the source. It is missing if any file of it could not be parsed, or there is none. */
@@ -74,13 +74,13 @@ function ofFile(
   value: (file: File) => number | undefined,
   needs: Metric['needs'] = [],
 ): Metric {
-  const read = ({ files }: Facts): Reading[] =>
+  const read = ({ files }: MetricInputs): MetricValue[] =>
     files.filter(applies).map((file) => ({ path: file.path, value: value(file) }));
   return { of: 'file', worse: 'higher', needs, read };
 }
 
 function ofFunction(value: (each: NonNullable<File['complexity']>['functions'][number]) => number): Metric {
-  const readingsIn = ({ path, complexity }: File): Reading[] =>
+  const readingsIn = ({ path, complexity }: File): MetricValue[] =>
     complexity?.functions.map((each) => ({ path, function: each.name, line: each.startLine, value: value(each) })) ?? [
       { path, value: undefined },
     ];
@@ -143,10 +143,10 @@ export const METRICS = {
 export type MetricName = keyof typeof METRICS;
 
 /** The values that could be measured, by path. Those of the repository are under the empty path. */
-export function snapshotOf(facts: Facts): Map<string, Record<string, number>> {
+export function snapshotOf(inputs: MetricInputs): Map<string, Record<string, number>> {
   const snapshot = new Map<string, Record<string, number>>([['', {}]]);
   for (const [name, metric] of Object.entries(METRICS).filter(([, { of }]) => of !== 'function')) {
-    for (const { path = '', value } of metric.read(facts))
+    for (const { path = '', value } of metric.read(inputs))
       if (value !== undefined) snapshot.set(path, { ...snapshot.get(path), [name]: value });
   }
   return snapshot;

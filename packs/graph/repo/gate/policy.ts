@@ -33,25 +33,25 @@ export const PolicySchema = strictTable({
 });
 
 export type PolicyInput = v.InferInput<typeof PolicySchema>;
-export type Policy = v.InferOutput<typeof PolicySchema>;
-export type Rule = Policy['rule'][number];
-export type Ratchet = Policy['ratchet'][number];
+export type GatePolicy = v.InferOutput<typeof PolicySchema>;
+export type GateRule = GatePolicy['rule'][number];
+export type Ratchet = GatePolicy['ratchet'][number];
 
 /** With a baseline and no policy: what gets worse by neglect, and not by growth. */
 export const DEFAULT_POLICY: PolicyInput = {
   ratchet: [{ metric: 'secrets' }, { metric: 'max_complexity' }, { metric: 'complex_functions' }],
 };
 
-export function idOf(entry: Rule | Ratchet): string {
+export function idOf(entry: GateRule | Ratchet): string {
   return entry.id ?? ('tolerance' in entry ? `ratchet.${entry.metric}` : entry.metric);
 }
 
 /** What is wrong with a policy whose every field is well formed. */
-export function flawIn({ rule: rules, ratchet: ratchets }: Policy): string | undefined {
+export function flawIn({ rule: rules, ratchet: ratchets }: GatePolicy): string | undefined {
   const all = [...rules, ...ratchets];
   if (all.length === 0) return 'it has no rule and no ratchet, so it would pass anything';
   const ids = all.map(idOf);
-  const flaws: [Rule | Ratchet | undefined, string][] = [
+  const flaws: [GateRule | Ratchet | undefined, string][] = [
     [all.find((_, at) => ids.indexOf(ids[at] as string) < at), 'is there twice. Give each an id of its own'],
     [rules.find(({ min, max }) => min === undefined && max === undefined), 'has neither max nor min'],
     [rules.find(({ min = 0, max = min }) => min > max), 'has a min above its max'],

@@ -1,5 +1,5 @@
 import { textFrom } from '../../files/text.ts';
-import { MAX_TEXT_BYTES } from '../inventory/scan.ts';
+import { MAX_TEXT_BYTES } from '../options.ts';
 import type { Repository } from './repository.ts';
 
 /** Hands over the text of each blob, in batches that bound memory. A binary or huge one is passed over. */

@@ -1,17 +1,17 @@
 import type { Repository } from './repository.ts';
 
 /** One side of a change. */
-export interface Version {
+export interface FileVersion {
   path: string;
   mode: string;
   object: string;
 }
 
-export interface Difference {
+export interface FileDiff {
   /** Absent for an added file. */
-  before?: Version;
+  before?: FileVersion;
   /** Absent for a deleted file. */
-  after?: Version;
+  after?: FileVersion;
   /** Of a rename, in percent. */
   similarity?: number;
   /** Absent for a binary file, and where lines were not asked for. */
@@ -38,14 +38,14 @@ export async function changesIn(
   repository: Repository,
   commits: readonly string[],
   withLines: boolean,
-): Promise<Difference[][]> {
+): Promise<FileDiff[][]> {
   const args = [...DIFF, ...(withLines ? ['--numstat'] : []), '--stdin', ...repository.pathspec];
   return parse(await repository.text(args, commits.map((commit) => `${commit}\n`).join('')), repository.prefix).slice(
     1,
   );
 }
 
-export async function changesBetween(repository: Repository, from: string, to: string): Promise<Difference[]> {
+export async function changesBetween(repository: Repository, from: string, to: string): Promise<FileDiff[]> {
   return parse(
     await repository.text([...DIFF, '--numstat', from, to, ...repository.pathspec]),
     repository.prefix,
@@ -53,10 +53,10 @@ export async function changesBetween(repository: Repository, from: string, to: s
 }
 
 /** For each commit git gives its id, a record for each file, and then their line counts in the same order. */
-function parse(output: string, prefix: string): Difference[][] {
+function parse(output: string, prefix: string): FileDiff[][] {
   const fields = output.split('\0').values();
   const nextPath = (): string => (fields.next().value ?? '').slice(prefix.length);
-  let current: Difference[] = [];
+  let current: FileDiff[] = [];
   let counted = 0;
   const all = [current];
   for (const field of fields) {

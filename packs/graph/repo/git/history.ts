@@ -1,22 +1,23 @@
-import type { Lack } from '../capabilities.ts';
-import type { Job } from '../options.ts';
+import type { MissingCapability } from '../capabilities.ts';
+import type { RepoJob } from '../options.ts';
 import type { Churn } from '../receipts/analysis.ts';
-import type { Window } from '../receipts/common.ts';
+import type { HistoryWindow } from '../receipts/common.ts';
 import { changesIn } from './diff.ts';
 import { GitError, Repository } from './repository.ts';
 
 /** Files go by their newest name. */
 export interface GitHistory {
-  window: Window;
+  window: HistoryWindow;
   churn: ReadonlyMap<string, Churn>;
   /** The paths of each commit. */
   commits: readonly (readonly string[])[];
 }
 
-export type HistoryOrLack = { history: GitHistory; lack?: undefined } | { history?: undefined; lack: Lack };
+export type HistoryOrLack =
+  { history: GitHistory; lack?: undefined } | { history?: undefined; lack: MissingCapability };
 
 /** Counting lines is most of the work. Without `withLines`, `added` and `deleted` stay 0. */
-export async function readHistory(job: Job, { from = 'HEAD', withLines = true } = {}): Promise<HistoryOrLack> {
+export async function readHistory(job: RepoJob, { from = 'HEAD', withLines = true } = {}): Promise<HistoryOrLack> {
   if (!job.git) return { lack: { status: 'skipped', reason: 'no-git-flag' } };
   try {
     const repository = await Repository.open(job.root);

@@ -7,9 +7,9 @@ import { scratchFolder } from '../../../../core/system/files/scratch.ts';
 import { gitDirOf, sharedDirOf } from '../../../../core/system/git/folders.ts';
 import { findGit, MAX_OUTPUT_BYTES, runGit } from '../../../../core/system/git/run.ts';
 import { projectRoot } from '../../../../core/system/project.ts';
-import { CAUSES, type Lack } from '../capabilities.ts';
+import { CAUSES, type MissingCapability } from '../capabilities.ts';
 
-type Cause = Extract<Lack, { status: 'unavailable' }>['reason'];
+type Cause = Extract<MissingCapability, { status: 'unavailable' }>['reason'];
 
 export class GitError extends ToolkitError {
   readonly reason: Cause;

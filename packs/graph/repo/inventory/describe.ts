@@ -2,8 +2,8 @@ import { posix } from 'node:path';
 import { roleOf } from '../../files/role.ts';
 import { isGeneratedText, skipByName, skipByText, skipFolder } from '../../files/skip.ts';
 import { isReceipt } from '../output/marks.ts';
-import type { Kind } from '../receipts/common.ts';
-import { formatOf } from './languages.ts';
+import type { FileKind } from '../receipts/common.ts';
+import { fileTypeOf } from './languages.ts';
 
 const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|__snapshots__|testdata|fixtures?|e2e|[\w.]+[-_.]tests?)\//i;
 const DOCS_FOLDER = /^docs?\//i;
@@ -15,10 +15,10 @@ export function describe(
   path: string,
   text: string | undefined,
   moduleDepth: number,
-): { path: string; language: string; kind: Kind; module: string } {
+): { path: string; language: string; kind: FileKind; module: string } {
   const folders = path.split('/').slice(0, -1);
   const module = folders.slice(0, moduleDepth).join('/') || '.';
-  return { path, language: formatOf(path).name, kind: kindOf(path, folders, text), module };
+  return { path, language: fileTypeOf(path).name, kind: kindOf(path, folders, text), module };
 }
 
 export function looksSecret(path: string, text: string | undefined): boolean {
@@ -26,7 +26,7 @@ export function looksSecret(path: string, text: string | undefined): boolean {
   return skipByName(name) === 'secret' || (text !== undefined && skipByText(name, text) === 'secret');
 }
 
-function kindOf(path: string, folders: readonly string[], text = ''): Kind {
+function kindOf(path: string, folders: readonly string[], text = ''): FileKind {
   const name = posix.basename(path);
   const role = roleOf(path);
   if (role === 'vendored' || skipByName(name) === 'generated' || folders.some(skipFolder)) return 'generated';

@@ -1,40 +1,40 @@
 import { posix } from 'node:path';
-import { languageOf } from '../../syntax/languages/registry.ts';
 import {
-  C_LEXIS,
+  C_COMMENT_SYNTAX,
+  type CommentSyntax,
   DOUBLE_QUOTED,
   HERE_DOCUMENT,
-  type Lexis,
   NESTED_SLASH_COMMENTS,
   nestedBlock,
   SINGLE_QUOTED,
   SLASH_BLOCK,
-} from '../../syntax/lexis.ts';
+} from '../../syntax/comments.ts';
+import { languageOf } from '../../syntax/languages/registry.ts';
 
-export interface Format {
+export interface FileType {
   name: string;
-  lexis: Lexis;
+  commentSyntax: CommentSyntax;
 }
 
 const QUOTED = [DOUBLE_QUOTED, SINGLE_QUOTED];
-const commented = (...comments: RegExp[]): Lexis => ({ comments, literals: [DOUBLE_QUOTED] });
+const commented = (...comments: RegExp[]): CommentSyntax => ({ comments, literals: [DOUBLE_QUOTED] });
 const TAG_COMMENT = /<!--[\s\S]*?(?:-->|$)/;
 const DASHES = /--[^\n]*/;
 
-const PLAIN: Lexis = { comments: [], literals: [] };
-const MARKUP: Lexis = { comments: [TAG_COMMENT], literals: [] };
-const SLASHES: Lexis = { ...C_LEXIS, literals: [...C_LEXIS.literals, SINGLE_QUOTED] };
-const COMPONENT: Lexis = { comments: [TAG_COMMENT, ...C_LEXIS.comments], literals: QUOTED };
+const PLAIN: CommentSyntax = { comments: [], literals: [] };
+const MARKUP: CommentSyntax = { comments: [TAG_COMMENT], literals: [] };
+const SLASHES: CommentSyntax = { ...C_COMMENT_SYNTAX, literals: [...C_COMMENT_SYNTAX.literals, SINGLE_QUOTED] };
+const COMPONENT: CommentSyntax = { comments: [TAG_COMMENT, ...C_COMMENT_SYNTAX.comments], literals: QUOTED };
 /** A first line of `#!` is code. */
 const HASH = commented(/(?<!^(?=#!))#[^\n]*/);
-const SCRIPT: Lexis = { ...HASH, literals: [HERE_DOCUMENT, ...HASH.literals] };
-const NESTING: Lexis = { ...C_LEXIS, comments: NESTED_SLASH_COMMENTS };
+const SCRIPT: CommentSyntax = { ...HASH, literals: [HERE_DOCUMENT, ...HASH.literals] };
+const NESTING: CommentSyntax = { ...C_COMMENT_SYNTAX, comments: NESTED_SLASH_COMMENTS };
 
 /**
  * Languages that are not parsed: a name, how comments and strings are written, and extensions or whole file names.
  * Linguist's table cannot take this one's place: it has no comment syntax, and gives `.md` or `.m` several languages.
  */
-const OTHERS: readonly [string, Lexis, string][] = [
+const OTHERS: readonly [string, CommentSyntax, string][] = [
   ['Astro', COMPONENT, '.astro'],
   ['Clojure', commented(/;[^\n]*/), '.clj .cljs .cljc .edn'],
   ['CMake', HASH, '.cmake cmakelists.txt'],
@@ -47,7 +47,7 @@ const OTHERS: readonly [string, Lexis, string][] = [
   ['GraphQL', HASH, '.graphql .gql'],
   ['Groovy', SLASHES, '.groovy .gradle jenkinsfile'],
   ['Haskell', commented(DASHES, nestedBlock('\\{-(?!#)', '(?<!#)-\\}')), '.hs'],
-  ['HCL', { ...SCRIPT, comments: [...HASH.comments, ...C_LEXIS.comments] }, '.tf .hcl'],
+  ['HCL', { ...SCRIPT, comments: [...HASH.comments, ...C_COMMENT_SYNTAX.comments] }, '.tf .hcl'],
   ['HTML', MARKUP, '.html .htm'],
   ['INI', commented(/[;#][^\n]*/), '.ini .cfg .editorconfig'],
   ['JSON', SLASHES, '.json .jsonc .json5 .jsonl .ipynb'],
@@ -58,7 +58,7 @@ const OTHERS: readonly [string, Lexis, string][] = [
   ['Makefile', HASH, '.mk makefile gnumakefile justfile'],
   ['Markdown', MARKUP, '.md .mdx .markdown'],
   ['Nix', HASH, '.nix'],
-  ['Objective-C', C_LEXIS, '.m .mm'],
+  ['Objective-C', C_COMMENT_SYNTAX, '.m .mm'],
   ['OCaml', commented(nestedBlock('\\(\\*', '\\*\\)')), '.ml .mli'],
   ['Perl', SCRIPT, '.pl .pm'],
   ['PowerShell', commented(/<#[\s\S]*?(?:#>|$)/, ...HASH.comments), '.ps1 .psm1'],
@@ -78,14 +78,20 @@ const OTHERS: readonly [string, Lexis, string][] = [
   ['Vue', COMPONENT, '.vue'],
   ['XML', MARKUP, '.xml .xsd .csproj .props .targets .plist'],
   ['YAML', HASH, '.yml .yaml'],
-  ['Zig', C_LEXIS, '.zig'],
+  ['Zig', C_COMMENT_SYNTAX, '.zig'],
 ];
 
 const byEnding = new Map(
-  OTHERS.flatMap(([name, lexis, endings]) => endings.split(' ').map((ending) => [ending, { name, lexis }])),
+  OTHERS.flatMap(([name, commentSyntax, endings]) =>
+    endings.split(' ').map((ending) => [ending, { name, commentSyntax }]),
+  ),
 );
 
-export function formatOf(path: string): Format {
+export function fileTypeOf(path: string): FileType {
   const name = posix.basename(path).toLowerCase();
-  return languageOf(path) ?? byEnding.get(name) ?? byEnding.get(posix.extname(name)) ?? { name: 'Other', lexis: PLAIN };
+  return (
+    languageOf(path) ??
+    byEnding.get(name) ??
+    byEnding.get(posix.extname(name)) ?? { name: 'Other', commentSyntax: PLAIN }
+  );
 }

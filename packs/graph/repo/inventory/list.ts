@@ -6,8 +6,8 @@ import { projectRoot } from '../../../../core/system/project.ts';
 import { scopeOf } from '../../answers/scope.ts';
 import { byPath } from '../../files/order.ts';
 import type { SkipReason } from '../../files/skip.ts';
-import { type Entry, statOf, walk } from '../../files/walk.ts';
-import type { Job } from '../options.ts';
+import { statOf, type WalkEntry, walk } from '../../files/walk.ts';
+import type { RepoJob } from '../options.ts';
 import type { Exclusion } from '../receipts/common.ts';
 import { withTracked } from './tracked.ts';
 
@@ -19,7 +19,7 @@ export interface Listed {
 }
 
 /** The files in scope, by path, and what is not in the inventory. `output` is a path from the root. */
-export async function listFiles(job: Job, output?: string): Promise<{ listed: Listed[]; excluded: Exclusion[] }> {
+export async function listFiles(job: RepoJob, output?: string): Promise<{ listed: Listed[]; excluded: Exclusion[] }> {
   const isInScope = scopeOf(job.root, job.scope);
   const listed: Listed[] = [];
   // Whether or not it exists yet, so that a first run and a second give the same bytes.
@@ -38,7 +38,7 @@ export async function listFiles(job: Job, output?: string): Promise<{ listed: Li
 }
 
 /** A folder of a checkout obeys the ignore files above it, unless they leave the folder itself out. */
-async function entriesOf(root: string): Promise<Entry[]> {
+async function entriesOf(root: string): Promise<WalkEntry[]> {
   const checkout = projectRoot(root);
   const under = pathWithin(checkout, root);
   const inside = under ? (await walk(checkout, { under })).filter(({ path }) => path !== `${under}/`) : [];

@@ -3,14 +3,14 @@ import { ToolkitError } from '../../../../core/errors.ts';
 import { compare, counted } from '../../../../core/kernel/text.ts';
 import { sum } from '../../../../core/sum.ts';
 import { loadTokenCounter } from '../../../../core/tokens/count.ts';
-import { type Loaded, loadText, stampOf } from '../../files/text.ts';
+import { type LoadedText, loadText, stampOf } from '../../files/text.ts';
 import { statOf } from '../../files/walk.ts';
-import type { Job } from '../options.ts';
+import { MAX_TEXT_BYTES, type RepoJob } from '../options.ts';
 import { nameText } from '../output/names.ts';
 import type { Exclusion, Warning } from '../receipts/common.ts';
-import type { Group, InventoryFile, Totals } from '../receipts/inventory.ts';
+import type { InventoryFile, InventoryGroup, InventoryTotals } from '../receipts/inventory.ts';
 import { describe, looksSecret } from './describe.ts';
-import { formatOf } from './languages.ts';
+import { fileTypeOf } from './languages.ts';
 import { countLines } from './lines.ts';
 import { listFiles } from './list.ts';
 
@@ -25,20 +25,19 @@ export interface Scan {
 /** Sees each file once, while its text is at hand. */
 export type Visitor = (file: InventoryFile, text: string | undefined) => void | Promise<void>;
 
-export const MAX_TEXT_BYTES = 16 * 1024 * 1024;
-/** A longer line is data, and can be one word, whose tokens take 70 bytes of memory for each of its own. */
+/** A longer line is data. It may be a single word, and tokenizing a word takes 70 times its size in memory. */
 const MAX_LINE_LENGTH = 2_000_000;
 
-export async function scan(job: Job, output?: string, ...visitors: Visitor[]): Promise<Scan> {
+export async function scan(job: RepoJob, output?: string, ...visitors: Visitor[]): Promise<Scan> {
   const [{ listed, excluded }, count] = await Promise.all([listFiles(job, output), loadTokenCounter(job.encoding)]);
-  const load = (path: string): Loaded => loadBounded(join(job.root, path));
+  const load = (path: string): LoadedText => loadBounded(join(job.root, path));
   const files: InventoryFile[] = [];
   for (const { path, stat, skip: byName } of listed) {
-    const { text, skip }: Loaded = byName === 'secret' || byName === 'binary' ? { skip: byName } : load(path);
+    const { text, skip }: LoadedText = byName === 'secret' || byName === 'binary' ? { skip: byName } : load(path);
     const flag = looksSecret(path, text) ? 'secret' : skip && flagFor(skip);
     const file: InventoryFile = {
       ...describe(path, text, job.moduleDepth),
-      ...(text !== undefined && countLines(text, formatOf(path).lexis)),
+      ...(text !== undefined && countLines(text, fileTypeOf(path).commentSyntax)),
       bytes: stat.size,
       ...(text !== undefined && { tokens: count(text) }),
       ...(flag && { flag }),
@@ -68,7 +67,7 @@ export async function scan(job: Job, output?: string, ...visitors: Visitor[]): P
   };
 }
 
-function loadBounded(file: string): Loaded {
+function loadBounded(file: string): LoadedText {
   const loaded = loadText(file, MAX_TEXT_BYTES);
   const { text = '' } = loaded;
   const isData = text.length > MAX_LINE_LENGTH && text.split('\n').some(({ length }) => length > MAX_LINE_LENGTH);
@@ -87,8 +86,8 @@ export function warningAbout(files: readonly { path: string }[], code: string, w
   return [{ code, message: `${nameText(first.path)} ${what}.${others}` }];
 }
 
-export function totalsOf(files: readonly InventoryFile[]): Totals {
-  const of = (key: Exclude<keyof Totals, 'files'>): number => sum(files, (file) => file[key]);
+export function totalsOf(files: readonly InventoryFile[]): InventoryTotals {
+  const of = (key: Exclude<keyof InventoryTotals, 'files'>): number => sum(files, (file) => file[key]);
   return {
     files: files.length,
     code: of('code'),
@@ -100,7 +99,7 @@ export function totalsOf(files: readonly InventoryFile[]): Totals {
 }
 
 /** Most code first. */
-export function groupsOf(files: readonly InventoryFile[], key: 'language' | 'kind' | 'module'): Group[] {
+export function groupsOf(files: readonly InventoryFile[], key: 'language' | 'kind' | 'module'): InventoryGroup[] {
   return [...Map.groupBy(files, (file) => file[key])]
     .map(([name, members]) => ({ name, ...totalsOf(members) }))
     .sort((a, b) => b.code - a.code || compare(a.name, b.name));

@@ -2,12 +2,12 @@ import { realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { ToolkitError } from '../../../../core/errors.ts';
 import { skipByName } from '../../files/skip.ts';
-import { type Entry, statOf } from '../../files/walk.ts';
+import { statOf, type WalkEntry } from '../../files/walk.ts';
 import { GitError, Repository } from '../git/repository.ts';
 
 /** Adds the files that git tracks though the walk left them out, by an ignore file or by the name of their folder. */
-export async function withTracked(root: string, entries: readonly Entry[]): Promise<Entry[]> {
-  const isHidden = ({ path, skip }: Entry): boolean =>
+export async function withTracked(root: string, entries: readonly WalkEntry[]): Promise<WalkEntry[]> {
+  const isHidden = ({ path, skip }: WalkEntry): boolean =>
     skip === 'ignored' || (skip === 'generated' && path.endsWith('/'));
   const hidden = new Set(entries.filter(isHidden).map(({ path }) => path));
   if (hidden.size === 0) return [...entries];
@@ -31,7 +31,7 @@ async function trackedIn(root: string): Promise<string[]> {
 }
 
 /** As in the walk, no link is followed. */
-function entryOf(root: string, path: string): Entry | undefined {
+function entryOf(root: string, path: string): WalkEntry | undefined {
   const stat = statOf(join(root, path));
   if (!stat?.isFile() || realpathSync(join(root, path)) !== join(realpathSync(root), path)) return undefined;
   const skip = skipByName(posix.basename(path));

@@ -27,7 +27,7 @@ const MARK = new RegExp(
   ].join('|')})`,
 );
 
-/** Whether these commands wrote the text. It is then no source, and may be replaced. */
+/** Whether these commands wrote the text. It is then not source, and may be replaced. */
 export function isReceipt(text: string): boolean {
   return MARK.test(text.slice(0, 5000));
 }

@@ -6,7 +6,7 @@ import { renameWhenFree } from '../../../../core/system/files/rename.ts';
 import { realPathOf } from '../../files/root.ts';
 import { firstBytes, textFrom } from '../../files/text.ts';
 import { isVersionControl, statOf } from '../../files/walk.ts';
-import type { Job } from '../options.ts';
+import type { RepoJob } from '../options.ts';
 import { isReceipt } from './marks.ts';
 
 export interface Destination {
@@ -19,15 +19,15 @@ export interface Destination {
 const ELSEWHERE = { next: 'Name another place for the output.' };
 
 /** The file `job.out`, checked before any work is done. */
-export function outputFile({ root, out }: Job): Destination | undefined {
+export function outputFile({ root, out }: RepoJob): Destination | undefined {
   if (out === undefined) return undefined;
   const file = join(realPathOf(dirname(out)), basename(out));
   const within = pathWithin(root, file);
   return destination([file], within, within !== undefined);
 }
 
-/** The folder `job.out`. The last of `names` is written last, and vouches for the others. */
-export function outputFolder({ root, out }: Job, names: readonly string[]): Destination | undefined {
+/** The folder `job.out`. The last of `names` is written last, so if it is there, the others are whole. */
+export function outputFolder({ root, out }: RepoJob, names: readonly string[]): Destination | undefined {
   if (out === undefined) return undefined;
   const folder = realPathOf(out);
   const within = pathWithin(root, folder);

@@ -51,6 +51,6 @@ export const AnalysisSchema = v.object({
 export type FileComplexity = v.InferOutput<typeof complexity>;
 export type Churn = v.InferOutput<typeof churn>;
 export type AnalyzedFile = v.InferOutput<typeof file>;
-export type Pair = v.InferOutput<typeof pair>;
+export type CoupledFiles = v.InferOutput<typeof pair>;
 export type Risk = v.InferOutput<typeof risk>;
 export type Analysis = v.InferOutput<typeof AnalysisSchema>;

@@ -64,7 +64,7 @@ export const IntelligenceSchema = v.object({
 });
 
 export type BundleOmission = v.InferOutput<typeof omission>;
-export type Context = v.InferOutput<typeof ContextSchema>;
-export type Selection = Pick<Context, keyof typeof selection>;
+export type ContextReceipt = v.InferOutput<typeof ContextSchema>;
+export type BundleSelection = Pick<ContextReceipt, keyof typeof selection>;
 export type HandoffManifest = v.InferOutput<typeof HandoffManifestSchema>;
 export type Intelligence = v.InferOutput<typeof IntelligenceSchema>;

@@ -44,5 +44,5 @@ export const CockpitSchema = v.object({
   changes: v.array(change),
 });
 
-export type Change = v.InferOutput<typeof change>;
+export type ChangedFile = v.InferOutput<typeof change>;
 export type Cockpit = v.InferOutput<typeof CockpitSchema>;

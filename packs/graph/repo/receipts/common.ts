@@ -60,10 +60,10 @@ export const window = v.pipe(
 
 export const reasons = v.array(v.object({ code: v.string(), points: count, text: v.string() }));
 
-export type Kind = v.InferOutput<typeof kind>;
+export type FileKind = v.InferOutput<typeof kind>;
 export type Capability = v.InferOutput<typeof capability>;
-export type Capabilities = v.InferOutput<typeof capabilities>;
+export type RepoCapabilities = v.InferOutput<typeof capabilities>;
 export type Warning = v.InferOutput<typeof warnings>[number];
 export type Exclusion = v.InferOutput<typeof excluded>[number];
-export type Window = v.InferOutput<typeof window>;
-export type Reason = v.InferOutput<typeof reasons>[number];
+export type HistoryWindow = v.InferOutput<typeof window>;
+export type RiskReason = v.InferOutput<typeof reasons>[number];

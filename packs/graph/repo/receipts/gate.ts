@@ -52,6 +52,6 @@ export const GateSchema = v.object({
 });
 
 export type Baseline = v.InferOutput<typeof BaselineSchema>;
-export type Finding = v.InferOutput<typeof finding>;
+export type GateFinding = v.InferOutput<typeof finding>;
 export type Check = v.InferOutput<typeof check>;
 export type Gate = v.InferOutput<typeof GateSchema>;

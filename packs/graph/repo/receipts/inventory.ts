@@ -45,6 +45,6 @@ export const InventorySchema = v.object({
 });
 
 export type InventoryFile = v.InferOutput<typeof file>;
-export type Totals = v.InferOutput<typeof totals>;
-export type Group = v.InferOutput<typeof groups>[number];
+export type InventoryTotals = v.InferOutput<typeof totals>;
+export type InventoryGroup = v.InferOutput<typeof groups>[number];
 export type Inventory = v.InferOutput<typeof InventorySchema>;

@@ -1,5 +1,5 @@
+import { C_COMMENT_SYNTAX } from '../comments.ts';
 import type { Language } from '../language.ts';
-import { C_LEXIS } from '../lexis.ts';
 
 /** `name` is a pattern for a function's name. The result also matches where the function returns a pointer. */
 export function declaratorOf(name: string): string {
@@ -44,6 +44,6 @@ export const c: Language = {
   grammar: 'tree-sitter-c/tree-sitter-c.wasm',
   tags: C_TAGS,
   complexity: C_COMPLEXITY,
-  lexis: C_LEXIS,
+  commentSyntax: C_COMMENT_SYNTAX,
   reach: 'repository',
 };

@@ -1,5 +1,5 @@
+import { C_COMMENT_SYNTAX } from '../comments.ts';
 import type { Language } from '../language.ts';
-import { C_LEXIS } from '../lexis.ts';
 import { C_COMPLEXITY, C_TAGS, declaratorOf } from './c.ts';
 
 const MEMBER = '[(field_identifier) (destructor_name) (operator_name)] @name';
@@ -29,7 +29,10 @@ export const cpp: Language = {
 [(for_range_loop) (catch_clause)] @decision
 (binary_expression operator: ["and" "or"] @decision)
 `,
-  lexis: { ...C_LEXIS, literals: [/\bR"(?<fence>\w{0,16})\([\s\S]*?(?:\)\k<fence>"|$)/, ...C_LEXIS.literals] },
+  commentSyntax: {
+    ...C_COMMENT_SYNTAX,
+    literals: [/\bR"(?<fence>\w{0,16})\([\s\S]*?(?:\)\k<fence>"|$)/, ...C_COMMENT_SYNTAX.literals],
+  },
   reach: 'repository',
   implicitReceiver: true,
 };

@@ -1,5 +1,5 @@
+import { C_COMMENT_SYNTAX } from '../comments.ts';
 import type { Language } from '../language.ts';
-import { C_LEXIS } from '../lexis.ts';
 
 const CALLEE = '(identifier) @call (generic_name (identifier) @call)';
 const TYPE = '[(identifier) @type (generic_name (identifier) @type)]';
@@ -59,7 +59,7 @@ ${TYPED.map((node) => `(${node} type: ${TYPE})`).join('\n')}
 (binary_expression operator: ["&&" "||" "??"] @decision)
 "??=" @decision
 `,
-  lexis: { ...C_LEXIS, literals: [/@\$?"[^"]*(?:""[^"]*){0,9999}"?/, ...C_LEXIS.literals] },
+  commentSyntax: { ...C_COMMENT_SYNTAX, literals: [/@\$?"[^"]*(?:""[^"]*){0,9999}"?/, ...C_COMMENT_SYNTAX.literals] },
   reach: 'repository',
   implicitReceiver: true,
 };

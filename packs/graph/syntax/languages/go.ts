@@ -1,5 +1,5 @@
+import { C_COMMENT_SYNTAX } from '../comments.ts';
 import type { Language } from '../language.ts';
-import { C_LEXIS } from '../lexis.ts';
 
 export const go: Language = {
   name: 'Go',
@@ -36,6 +36,6 @@ export const go: Language = {
 [(function_declaration body: (_)) (method_declaration body: (_)) (func_literal)] @function
 [(if_statement) (for_statement) (expression_case) (type_case) (communication_case) "&&" "||"] @decision
 `,
-  lexis: { ...C_LEXIS, literals: [/`[^`]*`?/, ...C_LEXIS.literals] },
+  commentSyntax: { ...C_COMMENT_SYNTAX, literals: [/`[^`]*`?/, ...C_COMMENT_SYNTAX.literals] },
   reach: 'folder',
 };

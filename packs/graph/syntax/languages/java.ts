@@ -1,5 +1,5 @@
+import { C_COMMENT_SYNTAX } from '../comments.ts';
 import type { Language } from '../language.ts';
-import { C_LEXIS } from '../lexis.ts';
 
 export const java: Language = {
   name: 'Java',
@@ -36,7 +36,7 @@ export const java: Language = {
   (catch_clause) (guard) "case" "&&" "||"
 ] @decision
 `,
-  lexis: C_LEXIS,
+  commentSyntax: C_COMMENT_SYNTAX,
   reach: 'folder',
   implicitReceiver: true,
   separatesMethods: true,

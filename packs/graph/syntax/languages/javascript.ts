@@ -1,5 +1,5 @@
+import { type CommentSyntax, DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_BLOCK, SLASH_LINE } from '../comments.ts';
 import type { Language } from '../language.ts';
-import { DOUBLE_QUOTED, type Lexis, SINGLE_QUOTED, SLASH_BLOCK, SLASH_LINE } from '../lexis.ts';
 
 const FUNCTION = '[(arrow_function) (function_expression) (generator_function)]';
 
@@ -81,7 +81,7 @@ const TEMPLATE = /`[^`\\]*(?:\\[\s\S][^`\\]*){0,9999}`?/;
 /** A slash starts a pattern where no value stands before it. */
 const PATTERN = /\/(?<=(?:[(,=:[!&|?{;\n]|=>|return) {0,40}\/)(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\[\n]){1,500}\//;
 
-export const SCRIPT_LEXIS: Lexis = {
+export const SCRIPT_LEXIS: CommentSyntax = {
   comments: [SLASH_LINE, SLASH_BLOCK],
   literals: [DOUBLE_QUOTED, SINGLE_QUOTED, TEMPLATE, PATTERN],
 };
@@ -96,6 +96,6 @@ export const javascript: Language = {
 (formal_parameters [${PARAMETER} (assignment_pattern left: (identifier) @parameter)])
 `,
   complexity: SCRIPT_COMPLEXITY,
-  lexis: SCRIPT_LEXIS,
+  commentSyntax: SCRIPT_LEXIS,
   reach: 'file',
 };

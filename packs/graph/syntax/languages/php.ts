@@ -1,5 +1,5 @@
+import { DOUBLE_QUOTED, HERE_DOCUMENT, SINGLE_QUOTED, SLASH_BLOCK, SLASH_LINE } from '../comments.ts';
 import type { Language } from '../language.ts';
-import { DOUBLE_QUOTED, HERE_DOCUMENT, SINGLE_QUOTED, SLASH_BLOCK, SLASH_LINE } from '../lexis.ts';
 
 const named = (capture: string): string => `[(name) ${capture} (qualified_name (name) ${capture})]`;
 
@@ -41,7 +41,7 @@ export const php: Language = {
   (conditional_expression) (case_statement) (match_conditional_expression) (catch_clause) "&&" "||" "??" "??=" "and" "or"
 ] @decision
 `,
-  lexis: {
+  commentSyntax: {
     comments: [SLASH_LINE, SLASH_BLOCK, /#(?!\[)[^\n]*/],
     literals: [HERE_DOCUMENT, DOUBLE_QUOTED, SINGLE_QUOTED],
   },

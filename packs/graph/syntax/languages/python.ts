@@ -1,5 +1,5 @@
+import { DOUBLE_QUOTED, HASH_LINE, SINGLE_QUOTED, TRIPLE_QUOTED } from '../comments.ts';
 import type { Language } from '../language.ts';
-import { DOUBLE_QUOTED, HASH_LINE, SINGLE_QUOTED, TRIPLE_QUOTED } from '../lexis.ts';
 
 /** A string in triple quotes that starts its line. */
 const DOCSTRING = /r?(?<quotes>"""|'{3})(?<=(?:^|\n)[ \t]{0,80}r?...)[\s\S]*?(?:\k<quotes>|$)/;
@@ -44,7 +44,7 @@ export const python: Language = {
 ] @decision
 (case_clause . (case_pattern) @decision (#not-eq? @decision "_"))
 `,
-  lexis: {
+  commentSyntax: {
     comments: [HASH_LINE, DOCSTRING],
     literals: [TRIPLE_QUOTED, /'''[\s\S]*?(?:'''|$)/, DOUBLE_QUOTED, SINGLE_QUOTED],
   },

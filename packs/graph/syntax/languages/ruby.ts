@@ -1,5 +1,5 @@
+import { DOUBLE_QUOTED, HASH_LINE, HERE_DOCUMENT, SINGLE_QUOTED } from '../comments.ts';
 import type { Language } from '../language.ts';
-import { DOUBLE_QUOTED, HASH_LINE, HERE_DOCUMENT, SINGLE_QUOTED } from '../lexis.ts';
 
 const CONSTANT = '[(constant) @name (scope_resolution name: (_) @name)]';
 
@@ -48,7 +48,7 @@ export const ruby: Language = {
 ] @decision
 (binary operator: ["&&" "||" "and" "or"] @decision)
 `,
-  lexis: {
+  commentSyntax: {
     comments: [HASH_LINE, /(?<![^\n])=begin\b[\s\S]*?(?:\n=end\b[^\n]*|$)/],
     literals: [HERE_DOCUMENT, DOUBLE_QUOTED, SINGLE_QUOTED],
   },

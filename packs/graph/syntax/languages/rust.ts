@@ -1,5 +1,5 @@
+import { CHARACTER, NESTED_SLASH_COMMENTS } from '../comments.ts';
 import type { Language } from '../language.ts';
-import { CHARACTER, NESTED_SLASH_COMMENTS } from '../lexis.ts';
 
 const CALLEE = '(identifier) @call (field_expression field: (_) @call) (scoped_identifier name: (_) @call)';
 
@@ -60,7 +60,7 @@ export const rust: Language = {
 (binary_expression operator: ["&&" "||"] @decision)
 (let_chain "&&" @decision)
 `,
-  lexis: {
+  commentSyntax: {
     comments: NESTED_SLASH_COMMENTS,
     literals: [/\bb?r(?<fence>#{0,9})"[\s\S]*?(?:"\k<fence>|$)/, /"[^"\\]*(?:\\[\s\S][^"\\]*){0,9999}"?/, CHARACTER],
   },

@@ -27,7 +27,7 @@ export const typescript: Language = {
   grammar: 'tree-sitter-typescript/tree-sitter-typescript.wasm',
   tags: TAGS,
   complexity: SCRIPT_COMPLEXITY,
-  lexis: SCRIPT_LEXIS,
+  commentSyntax: SCRIPT_LEXIS,
   reach: 'file',
 };
 
@@ -37,6 +37,6 @@ export const tsx: Language = {
   grammar: 'tree-sitter-typescript/tree-sitter-tsx.wasm',
   tags: TAGS + JSX_TAGS,
   complexity: SCRIPT_COMPLEXITY,
-  lexis: SCRIPT_LEXIS,
+  commentSyntax: SCRIPT_LEXIS,
   reach: 'file',
 };

@@ -2,21 +2,21 @@ import { scopeOf } from '../../answers/scope.ts';
 import { CAUSES } from '../capabilities.ts';
 import { rounded } from '../figures.ts';
 import { nameText } from '../output/names.ts';
-import type { Baseline, Check, Finding } from '../receipts/gate.ts';
-import { type Facts, METRICS, type Reading } from './metrics.ts';
-import { idOf, type Ratchet, type Rule } from './policy.ts';
+import type { Baseline, Check, GateFinding } from '../receipts/gate.ts';
+import { METRICS, type MetricInputs, type MetricValue } from './metrics.ts';
+import { type GateRule, idOf, type Ratchet } from './policy.ts';
 
-export interface Verdict {
+export interface RuleResult {
   check: Check;
-  findings: Finding[];
+  findings: GateFinding[];
 }
 
-/** How one reading stands: `says` ends the sentence that starts with the metric's name. */
-type Outcome = 'fine' | 'new' | (Pick<Finding, 'type' | 'limit' | 'baseline'> & { says: string });
+/** The result for one value: `says` ends the sentence that starts with the metric's name. */
+type Outcome = 'fine' | 'new' | (Pick<GateFinding, 'type' | 'limit' | 'baseline'> & { says: string });
 
-export function judgeRule(rule: Rule, facts: Facts, root: string): Verdict {
+export function evaluateRule(rule: GateRule, inputs: MetricInputs, root: string): RuleResult {
   const { max, min } = rule;
-  return judge(rule, facts, root, (value) => {
+  return evaluate(rule, inputs, root, (value) => {
     if (max !== undefined && value > max)
       return { type: 'above-max', limit: max, says: `is ${value}, above the max of ${max}` };
     if (min !== undefined && value < min)
@@ -25,9 +25,14 @@ export function judgeRule(rule: Rule, facts: Facts, root: string): Verdict {
   });
 }
 
-export function judgeRatchet(ratchet: Ratchet, facts: Facts, root: string, baseline: Baseline | undefined): Verdict {
+export function evaluateRatchet(
+  ratchet: Ratchet,
+  inputs: MetricInputs,
+  root: string,
+  baseline: Baseline | undefined,
+): RuleResult {
   const { metric, tolerance, tolerance_percent } = ratchet;
-  if (!baseline) return judge(ratchet, facts, root, () => 'fine', 'no baseline was given');
+  if (!baseline) return evaluate(ratchet, inputs, root, () => 'fine', 'no baseline was given');
   const { worse, needs } = METRICS[metric];
   // One file system keeps an accent as a character of its own, and another joins it to its letter.
   const kept = new Map([
@@ -41,9 +46,9 @@ export function judgeRatchet(ratchet: Ratchet, facts: Facts, root: string, basel
       ? undefined
       : 'the baseline lacks it';
   const direction = worse === 'higher' ? 1 : -1;
-  return judge(
+  return evaluate(
     ratchet,
-    facts,
+    inputs,
     root,
     (value, path = '') => {
       if (!kept.has(path.normalize())) return 'new';
@@ -63,25 +68,25 @@ export function judgeRatchet(ratchet: Ratchet, facts: Facts, root: string, basel
   );
 }
 
-function judge(
-  entry: Rule | Ratchet,
-  facts: Facts,
+function evaluate(
+  entry: GateRule | Ratchet,
+  inputs: MetricInputs,
   root: string,
   outcomeOf: (value: number, path?: string) => Outcome,
   given?: string,
-): Verdict {
+): RuleResult {
   const { metric, level, allow_missing } = entry;
   const rule = idOf(entry);
   const isInScope = scopeOf(root, entry);
-  const readings = METRICS[metric].read(facts).filter(({ path }) => path === undefined || isInScope(path.normalize()));
+  const readings = METRICS[metric].read(inputs).filter(({ path }) => path === undefined || isInScope(path.normalize()));
   const [cause] = METRICS[metric].needs.flatMap((name) => {
-    const capability = facts.analysis.capabilities[name];
+    const capability = inputs.analysis.capabilities[name];
     return capability.status === 'available' ? [] : CAUSES[capability.reason];
   });
-  // A rule that has nothing to judge has not passed.
+  // A rule that has nothing to check has not passed.
   const lack = cause ?? given ?? (readings.length === 0 ? 'nothing that the rule covers has it' : undefined);
   const missing = (why: string): Outcome => ({ type: 'missing', says: `is missing: ${why}` });
-  const outcomes: [Reading, Outcome][] = lack
+  const outcomes: [MetricValue, Outcome][] = lack
     ? [[{ value: undefined }, missing(lack)]]
     : readings.map((reading) => {
         const why = reading.path
@@ -90,7 +95,7 @@ function judge(
         return [reading, reading.value === undefined ? missing(why) : outcomeOf(reading.value, reading.path)];
       });
 
-  const all = outcomes.flatMap(([reading, outcome]): Finding[] => {
+  const all = outcomes.flatMap(([reading, outcome]): GateFinding[] => {
     if (typeof outcome === 'string') return [];
     const { says, ...rest } = outcome;
     const subject = [reading.path ?? [], reading.function ?? []].flat().join('#').normalize();

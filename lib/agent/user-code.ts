@@ -1,11 +1,11 @@
-// What a user's code hands back to the dispatcher is outside data.
+// Checks what an embedder's hooks and tools return or throw. They may be plain JavaScript, so types prove nothing.
 import { explanationOf, ToolkitError } from '../../core/errors.ts';
 import type { CallStep } from './envelope.ts';
 import type { AfterAnswer, BeforeAnswer } from './hooks.ts';
 
 const ACTIONS = { before: ['continue', 'replace', 'skip', 'terminate'], after: ['continue', 'replace', 'terminate'] };
 
-/** A misspelt answer must not pass for consent. */
+/** A misspelt action must not let the call through. */
 export function checkAnswer(phase: CallStep['phase'], answer: BeforeAnswer | AfterAnswer): void {
   if (!ACTIONS[phase].includes(answer.action))
     throw new ToolkitError(`Its action is "${answer.action}", not one of ${ACTIONS[phase].join(', ')}.`);
@@ -15,7 +15,7 @@ export function checkAnswer(phase: CallStep['phase'], answer: BeforeAnswer | Aft
 }
 
 /** Anything can be thrown, and describing it must not throw in turn. */
-export function wordsFor(thrown: unknown): string {
+export function describeThrown(thrown: unknown): string {
   try {
     const isPlain = typeof thrown === 'object' && !(thrown instanceof Error);
     return (isPlain ? JSON.stringify(thrown) : explanationOf(thrown)) || 'It failed, and gave no reason.';

@@ -1,5 +1,5 @@
 /** Enough of a language to tell comments from code without parsing it. No pattern may have flags or numbered groups. */
-export interface Lexis {
+export interface CommentSyntax {
   comments: readonly RegExp[];
   /** What may hold a comment's mark and still be code. */
   literals: readonly RegExp[];
@@ -26,7 +26,7 @@ export function nestedBlock(open: string, close: string, depth = 5): RegExp {
 
 export const NESTED_SLASH_COMMENTS: readonly RegExp[] = [SLASH_LINE, nestedBlock('/\\*', '\\*/')];
 
-export const C_LEXIS: Lexis = {
+export const C_COMMENT_SYNTAX: CommentSyntax = {
   comments: [SLASH_LINE, SLASH_BLOCK],
   literals: [TRIPLE_QUOTED, DOUBLE_QUOTED, CHARACTER],
 };

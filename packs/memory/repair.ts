@@ -4,10 +4,10 @@ import type { KeptDatabase } from '../../core/store/kept-database.ts';
 import type { Home } from '../../core/system/home.ts';
 import { migrations } from './database.ts';
 import { databasePath } from './location.ts';
-import { digestOf, noteOf, type Row } from './notes/notes.ts';
-import { SearchIndex } from './search/search-index.ts';
+import { digestOf, type NoteRow, noteOf } from './notes/notes.ts';
+import { SearchIndex } from './notes/search-index.ts';
 
-type StoredRow = Row & { seq: number; digest: string; areListsValid: number };
+type StoredRow = NoteRow & { seq: number; digest: string; areListsValid: number };
 
 const ROWS = 'SELECT *, json_valid(tags) AND json_valid(files) AS areListsValid FROM notes';
 

@@ -1,6 +1,6 @@
 import type { Database } from '../../../core/store/database.ts';
 import { type Prepare, statementCache } from '../../../core/store/statements.ts';
-import type { Note } from '../notes/note.ts';
+import type { Note } from './note.ts';
 import { termsOf } from './terms.ts';
 
 /** Two rows of `term_counts` that no term can be: how many notes there are, and the sum of their lengths. */
