@@ -31,6 +31,7 @@ export abstract class ToolkitCommand extends Command {
 
   /** Whether a damaged state is mended before the command runs. */
   static readsState = true;
+  static override enableJsonFlag = true;
 
   protected readonly context: Context = createContext();
 

@@ -29,7 +29,6 @@ export class BenchCommand extends ToolkitCommand {
     '<%= config.bin %> bench ./trial/bench.toml --max-usd 25',
     '<%= config.bin %> bench ./trial/bench.toml --report --json',
   ];
-  static override enableJsonFlag = true;
   static override args = {
     file: Args.string({ description: 'The task file, or a folder with a bench.toml', default: '.', ignoreStdin: true }),
   };

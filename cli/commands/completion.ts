@@ -20,6 +20,7 @@ PowerShell: toolkit completion powershell | Out-String | Invoke-Expression`;
       ignoreStdin: true,
     }),
   };
+  static override enableJsonFlag = false;
 
   async run(): Promise<void> {
     const { args } = await this.parse(CompletionCommand);

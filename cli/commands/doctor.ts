@@ -11,7 +11,6 @@ export class DoctorCommand extends ToolkitCommand {
   static override description =
     'Exits 1 if a check fails. A check that could not run is inconclusive, and shown as "?".';
   static override examples = ['<%= config.bin %> doctor', '<%= config.bin %> doctor --fix --yes'];
-  static override enableJsonFlag = true;
   static override flags = {
     fix: Flags.boolean({ summary: 'Mend the findings that are ours' }),
     ...changeFlags,

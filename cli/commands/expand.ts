@@ -10,7 +10,6 @@ export class ExpandCommand extends ToolkitCommand {
     '<%= config.bin %> expand 3fa9c1d2e4 --lines 100-140',
     '<%= config.bin %> expand 3fa9c1d2e4 --grep "(?i)timeout"',
   ];
-  static override enableJsonFlag = true;
   static override args = {
     id: Args.string({ required: true, description: 'The id in the notice', ignoreStdin: true }),
   };

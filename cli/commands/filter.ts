@@ -11,7 +11,6 @@ export class FilterCommand extends ToolkitCommand {
     '<%= config.bin %> filter --command make --explain < build.log',
     '<%= config.bin %> filter --test',
   ];
-  static override enableJsonFlag = true;
   static override flags = {
     command: Flags.string({ summary: 'The command that printed the output', helpValue: 'CMD' }),
     'exit-code': Flags.integer({ default: 0, summary: 'Its exit code', helpValue: 'N' }),

@@ -26,7 +26,6 @@ export class OffCommand extends SwitchCommand {
   static override summary = 'Let everything pass through untouched, at once, in running sessions too';
   static override examples = ['<%= config.bin %> off'];
   static override readsState = false;
-  static override enableJsonFlag = true;
   static override flags = changeFlags;
 
   async run(): Promise<object> {
@@ -61,7 +60,6 @@ export class OnCommand extends SwitchCommand {
   static override summary = 'Switch toolkit back on';
   static override examples = ['<%= config.bin %> on'];
   static override readsState = false;
-  static override enableJsonFlag = true;
   static override flags = changeFlags;
 
   async run(): Promise<object> {

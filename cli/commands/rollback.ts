@@ -5,7 +5,6 @@ import { changeFlags, ToolkitCommand } from './base.ts';
 export class RollbackCommand extends ToolkitCommand {
   static override summary = 'Return the toolkit and its packs to the previous version, with no network';
   static override examples = ['<%= config.bin %> rollback', '<%= config.bin %> rollback --dry-run'];
-  static override enableJsonFlag = true;
   static override flags = changeFlags;
 
   async run(): Promise<object> {

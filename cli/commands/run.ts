@@ -18,6 +18,7 @@ export class RunCommand extends ToolkitCommand {
       helpValue: 'SECONDS',
     }),
   };
+  static override enableJsonFlag = false;
 
   async run(): Promise<void> {
     const split = this.argv.indexOf('--');

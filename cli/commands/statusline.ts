@@ -10,7 +10,6 @@ export class StatuslineCommand extends ToolkitCommand {
   static override description =
     'Claude Code runs this, with the figures of the session on stdin. "statusline install" sets that up.';
   static override examples = ['<%= config.bin %> statusline < payload.json'];
-  static override enableJsonFlag = true;
   static override readsState = false;
 
   async run(): Promise<object> {
@@ -32,7 +31,6 @@ export class StatuslineCommand extends ToolkitCommand {
 export class StatuslineInstall extends ToolkitCommand {
   static override summary = 'Add the status line to Claude Code, below one that you already have';
   static override examples = ['<%= config.bin %> statusline install', '<%= config.bin %> statusline install --dry-run'];
-  static override enableJsonFlag = true;
   static override flags = { from: fromFlag, ...changeFlags };
 
   async run(): Promise<object> {
@@ -60,7 +58,6 @@ export class StatuslineInstall extends ToolkitCommand {
 export class StatuslineRemove extends ToolkitCommand {
   static override summary = 'Take the status line out, and put yours back as it was';
   static override examples = ['<%= config.bin %> statusline remove'];
-  static override enableJsonFlag = true;
   static override flags = changeFlags;
 
   async run(): Promise<object> {

@@ -15,6 +15,7 @@ export class TuiCommand extends ToolkitCommand {
     }),
     ...scopeFlags,
   };
+  static override enableJsonFlag = false;
 
   async run(): Promise<void> {
     const { tab, ...scope } = (await this.parse(TuiCommand)).flags;

@@ -8,7 +8,6 @@ import { changeFlags, ToolkitCommand } from './base.ts';
 export class UninstallCommand extends ToolkitCommand {
   static override summary = 'Remove every pack, all data, and then the toolkit';
   static override examples = ['<%= config.bin %> uninstall --dry-run', '<%= config.bin %> uninstall --yes'];
-  static override enableJsonFlag = true;
   static override flags = changeFlags;
 
   async run(): Promise<object> {

@@ -17,7 +17,6 @@ export class UpdateCommand extends ToolkitCommand {
     '<%= config.bin %> <%= command.id %> --from ./release --dry-run',
     '<%= config.bin %> <%= command.id %> --to 0.1.0',
   ];
-  static override enableJsonFlag = true;
   static override flags = {
     from: fromFlag,
     to: Flags.string({ summary: 'Go to this version and stay on it; "latest" unpins', helpValue: 'VERSION' }),

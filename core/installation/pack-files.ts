@@ -3,13 +3,16 @@ import type { Home } from '../system/home.ts';
 import { livePacks, readState } from './state.ts';
 
 /** Where a file of an installed pack's archive is now. An update moves it, so ask when it is needed. */
+export function findInstalledFile(home: Home, pack: string, entry: string): string | undefined {
+  const stored = livePacks(readState(home)).get(pack)?.stored;
+  const holder = stored?.find(({ entries }) => Object.hasOwn(entries, entry));
+  return holder && home.folder('artifacts', holder.id, entry);
+}
+
 export function installedFile(home: Home, pack: string, entry: string): string {
-  const holder = livePacks(readState(home))
-    .get(pack)
-    ?.stored.find(({ entries }) => entry in entries);
-  if (!holder)
-    throw new ToolkitError(`The ${pack} pack has no file ${entry}.`, {
-      next: `Install it: toolkit plugin install ${pack}`,
-    });
-  return home.folder('artifacts', holder.id, entry);
+  const path = findInstalledFile(home, pack, entry);
+  if (path) return path;
+  throw new ToolkitError(`The ${pack} pack has no file ${entry}.`, {
+    next: `Install it: toolkit plugin install ${pack}`,
+  });
 }

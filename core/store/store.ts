@@ -21,12 +21,8 @@ export interface StoreOptions {
   elsewhere?: string;
 }
 
-export function storePath(home: Home): string {
-  return home.store;
-}
-
 export function storeExists(home: Home): boolean {
-  return existsSync(storePath(home));
+  return existsSync(home.store);
 }
 
 /** The database that all packs share: the archive, the measurements and the trace. */
@@ -47,7 +43,7 @@ export class Store {
       elsewhere,
     } = options;
     if (!inMemory) home.ensure('data');
-    this.db = openDatabase(home, elsewhere ?? (inMemory ? ':memory:' : storePath(home)), {
+    this.db = openDatabase(home, elsewhere ?? (inMemory ? ':memory:' : home.store), {
       migrations,
       additions,
       busyMs,

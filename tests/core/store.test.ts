@@ -7,7 +7,7 @@ import { expandTool } from '../../core/session/expand-tool.ts';
 import { openDatabase } from '../../core/store/database.ts';
 import { expand } from '../../core/store/expand.ts';
 import { migrations } from '../../core/store/migrations.ts';
-import { Store, storePath } from '../../core/store/store.ts';
+import { Store } from '../../core/store/store.ts';
 import { Home } from '../../core/system/home.ts';
 import { hosts } from '../../hosts/registry.ts';
 
@@ -61,7 +61,7 @@ test("purging a pack leaves none of its text in the file, and keeps another's", 
   const own = archive.put(Buffer.from('own'), { ...owner, subject: 'export TOKEN=hunter2' });
   store.forgetPack('hooks');
   expect([shared, own].map((id) => archive.get(id).state)).toEqual(['found', 'unknown']);
-  expect(readFileSync(storePath(home)).includes('hunter2')).toBe(false);
+  expect(readFileSync(home.store).includes('hunter2')).toBe(false);
 });
 
 test('migrations run in order and keep the data, and a newer schema is refused untouched', () => {
@@ -86,7 +86,7 @@ test('a toolkit from before the trace keeps using the database, and the trace is
   store.db.exec("INSERT INTO traces VALUES (1, 0, 0, 'prompt', 'claude', 's', '/a', '', NULL, '{}')");
   store.db.close();
 
-  const older = openDatabase(home, storePath(home), { migrations: migrations.slice(0, 4) });
+  const older = openDatabase(home, home.store, { migrations: migrations.slice(0, 4) });
   expect(older.prepare('SELECT id FROM originals').pluck().all()).toEqual([id]);
   older.close();
 

@@ -5,7 +5,6 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
 import { expandTool } from '../../core/session/expand-tool.ts';
 import { PackSession } from '../../core/session/session.ts';
-import { storePath } from '../../core/store/store.ts';
 import { Home } from '../../core/system/home.ts';
 import { leftovers } from '../../engines/install/apply/sweep.ts';
 import { sweepQuietly } from '../../engines/retention/sweep.ts';
@@ -103,7 +102,7 @@ test('a month of heavy use stays within the size limits, and the latest original
       .pluck()
       .get(table);
   figure('Month: rows', JSON.stringify(rows()));
-  figure('Month: toolkit.db, MB', (statSync(storePath(rig.home)).size / 1e6).toFixed(1));
+  figure('Month: toolkit.db, MB', (statSync(rig.home.store).size / 1e6).toFixed(1));
   figure('Month: bytes per decision', Math.round(bytesOf(db, 'decisions') / rows().decisions));
   figure(
     "Month: bytes per request in the proxy's records",

@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
 import { keptStore } from '../../core/store/kept-store.ts';
 import { repairDatabase } from '../../core/store/repair.ts';
-import { Store, storePath } from '../../core/store/store.ts';
+import { Store } from '../../core/store/store.ts';
 import { noisyTestRun } from '../harness/samples.ts';
 import { machine, write } from './machine.ts';
 
@@ -70,7 +70,7 @@ test('silence opens no database', async () => {
   const { home, send } = machine();
   await send({ type: 'session-start', source: 'startup' });
   await send({ type: 'tool-call', call: { id: 'a', name: 'Read', kind: 'read', subject: 'x' } });
-  expect(existsSync(storePath(home))).toBe(false);
+  expect(existsSync(home.store)).toBe(false);
 });
 
 test('a bad setting of the trace costs no measurement', async () => {

@@ -5,7 +5,6 @@ import { ToolkitCommand } from '../base.ts';
 export class ConfigGet extends ToolkitCommand {
   static override summary = 'Print the value that a setting has here';
   static override examples = ['<%= config.bin %> config get archive.max_days'];
-  static override enableJsonFlag = true;
   static override args = {
     key: Args.string({ description: 'A setting, as "config list" names it', required: true, ignoreStdin: true }),
   };

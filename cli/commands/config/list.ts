@@ -7,7 +7,6 @@ import { ToolkitCommand } from '../base.ts';
 export class ConfigList extends ToolkitCommand {
   static override summary = 'List every setting, with its value and where that comes from';
   static override examples = ['<%= config.bin %> config list'];
-  static override enableJsonFlag = true;
 
   async run(): Promise<object> {
     await this.parse(ConfigList);

@@ -15,7 +15,6 @@ export class ConfigSet extends ToolkitCommand {
     '<%= config.bin %> config set prices.gpt-6.3-astra.input 5',
     '<%= config.bin %> config set hooks.filter.max_bytes 12000 --project',
   ];
-  static override enableJsonFlag = true;
   static override args = {
     key: Args.string({ description: 'A setting, as "config list" names it', required: true, ignoreStdin: true }),
     value: Args.string({ description: 'Its new value; a list is comma-separated', required: true, ignoreStdin: true }),

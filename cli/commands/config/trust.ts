@@ -7,7 +7,6 @@ export class ConfigTrust extends ToolkitCommand {
   static override description =
     'Until then a project can only add exclusions and switch things off. The trust is for this content in this folder: a value or a rule file that changes waits again.';
   static override examples = ['<%= config.bin %> config trust', '<%= config.bin %> config trust --dry-run'];
-  static override enableJsonFlag = true;
   static override flags = changeFlags;
 
   async run(): Promise<object> {
@@ -35,7 +34,6 @@ export class ConfigTrust extends ToolkitCommand {
 export class ConfigUntrust extends ToolkitCommand {
   static override summary = "Withdraw your trust in this project's settings and rules";
   static override examples = ['<%= config.bin %> config untrust'];
-  static override enableJsonFlag = true;
   static override flags = changeFlags;
 
   async run(): Promise<object> {

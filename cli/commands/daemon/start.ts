@@ -5,7 +5,6 @@ export class DaemonStart extends ToolkitCommand {
   static override summary = "Start the proxy's daemon, on a new port if another program has taken its own";
   static override examples = ['<%= config.bin %> daemon start', '<%= config.bin %> daemon start --retry'];
   static override pack = 'proxy';
-  static override enableJsonFlag = true;
   static override flags = {
     retry: Flags.boolean({ summary: 'Also give the models whose trial failed a new one' }),
   };

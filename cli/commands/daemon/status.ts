@@ -5,7 +5,6 @@ export class DaemonStatus extends ToolkitCommand {
   static override summary = "Say whether the proxy's daemon runs, where it forwards to, and what it has saved";
   static override examples = ['<%= config.bin %> daemon status', '<%= config.bin %> daemon status --json'];
   static override pack = 'proxy';
-  static override enableJsonFlag = true;
 
   async run(): Promise<object> {
     await this.parse(DaemonStatus);

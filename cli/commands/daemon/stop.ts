@@ -7,7 +7,6 @@ export class DaemonStop extends ToolkitCommand {
     "Stop the proxy's daemon once its streams have ended. An open agent, or the next one, starts it again";
   static override examples = ['<%= config.bin %> daemon stop'];
   static override pack = 'proxy';
-  static override enableJsonFlag = true;
 
   async run(): Promise<object> {
     await this.parse(DaemonStop);

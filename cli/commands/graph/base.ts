@@ -24,7 +24,6 @@ export const scopeFlags = {
 
 export abstract class GraphCommand extends ToolkitCommand {
   static override pack = 'graph';
-  static override enableJsonFlag = true;
 
   protected async answer(root: string | undefined, ask: (graph: Graph) => Promise<GraphReply>): Promise<object> {
     const { home, env, project: here } = this.context;

@@ -12,7 +12,6 @@ export class ReplayCommand extends ToolkitCommand {
     '<%= config.bin %> replay --as default',
     '<%= config.bin %> replay --path ./transcripts --json',
   ];
-  static override enableJsonFlag = true;
   static override flags = {
     as: Flags.string({
       summary: 'Price every request as this model would; "default" is the default model of each host',

@@ -14,7 +14,6 @@ export class ReportCommand extends ToolkitCommand {
     '<%= config.bin %> report --out mine.html --since 30d --include-text',
     '<%= config.bin %> report --out team.html --path team',
   ];
-  static override enableJsonFlag = true;
   static override flags = {
     out: Flags.string({ char: 'o', summary: 'The file to write', helpValue: 'FILE', required: true }),
     ...scopeFlags,

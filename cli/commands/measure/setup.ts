@@ -11,7 +11,6 @@ export class SetupCommand extends ToolkitCommand {
   static override description =
     'Without a terminal it only reports, unless --yes is given: then it installs the packs named by --pack, or else the suggested ones.';
   static override examples = ['<%= config.bin %> setup', '<%= config.bin %> setup --pack hooks --yes'];
-  static override enableJsonFlag = true;
   static override flags = {
     pack: Flags.string({
       summary: 'Packs to install, in place of picking',

@@ -20,7 +20,6 @@ export class StatsCommand extends ToolkitCommand {
     '<%= config.bin %> stats --export team/mine.json',
     '<%= config.bin %> stats --path team --by month --csv',
   ];
-  static override enableJsonFlag = true;
   static override args = {
     file: Args.string({ description: 'Where --export writes (default: stdout)', ignoreStdin: true }),
   };

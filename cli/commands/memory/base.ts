@@ -9,7 +9,6 @@ export const userFlag = Flags.boolean({ summary: 'For you, in every project, and
 
 export abstract class MemoryCommand extends ToolkitCommand {
   static override pack: string | undefined = 'memory';
-  static override enableJsonFlag = true;
 
   protected async open(options?: ConstructorParameters<typeof Notes>[1]): Promise<Notes> {
     const { Notes } = await import('../../../packs/memory/index.ts');

@@ -5,7 +5,6 @@ import { changeFlags, ToolkitCommand } from '../base.ts';
 export class PluginClean extends ToolkitCommand {
   static override summary = 'Delete unused artifacts and the archived originals that have expired';
   static override examples = ['<%= config.bin %> plugin clean --dry-run', '<%= config.bin %> plugin clean'];
-  static override enableJsonFlag = true;
   static override flags = changeFlags;
 
   async run(): Promise<object> {

@@ -15,7 +15,6 @@ export class PluginInstall extends ToolkitCommand {
     '<%= config.bin %> plugin install hooks --host codex,gemini --scope project',
     '<%= config.bin %> plugin install theirs@1.2.0 --from ./their-release --trust ./their-key.pub',
   ];
-  static override enableJsonFlag = true;
   static override strict = false;
   static override args = {
     pack: Args.string({

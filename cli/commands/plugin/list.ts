@@ -6,7 +6,6 @@ export class PluginList extends ToolkitCommand {
   static override summary = 'List the packs that can be installed, and those that are';
   static override description = 'Without --from it lists the packs of this toolkit, and uses no network.';
   static override examples = ['<%= config.bin %> plugin list', '<%= config.bin %> plugin list --from ./release --json'];
-  static override enableJsonFlag = true;
   static override flags = { from: fromFlag, trust: trustFlag };
 
   async run(): Promise<object> {

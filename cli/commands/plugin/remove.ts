@@ -15,7 +15,6 @@ export class PluginRemove extends ToolkitCommand {
     '<%= config.bin %> plugin remove hooks',
     '<%= config.bin %> plugin remove --all --purge --yes',
   ];
-  static override enableJsonFlag = true;
   static override strict = false;
   static override args = { pack: Args.string({ description: 'One or more packs', ignoreStdin: true }) };
   static override flags = {

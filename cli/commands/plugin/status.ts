@@ -4,7 +4,6 @@ export class PluginStatus extends ToolkitCommand {
   static override summary = 'Drive each pack as its hosts would, and say whether it works';
   static override description = 'Exits 1 if an installed pack is not working.';
   static override examples = ['<%= config.bin %> <%= command.id %>', '<%= config.bin %> <%= command.id %> --json'];
-  static override enableJsonFlag = true;
 
   async run(): Promise<object> {
     await this.parse(PluginStatus);

@@ -17,7 +17,6 @@ settings = { archive.max_days = 7 }`;
     '<%= config.bin %> plugin sync toolkit.toml',
     '<%= config.bin %> plugin sync toolkit.toml --check',
   ];
-  static override enableJsonFlag = true;
   static override args = { file: Args.string({ required: true, description: 'The list', ignoreStdin: true }) };
   static override flags = {
     check: Flags.boolean({ summary: 'Change nothing, and exit 1 if something differs or a listed pack does not work' }),

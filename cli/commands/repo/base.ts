@@ -41,7 +41,6 @@ interface SharedFlags {
 
 export abstract class RepoCommand extends ToolkitCommand {
   static override pack = 'graph';
-  static override enableJsonFlag = true;
 
   protected options(flags: SharedFlags): RepoOptions & { out?: string } {
     const { home, env, project } = this.context;

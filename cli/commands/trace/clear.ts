@@ -4,7 +4,6 @@ import { changeFlags, ToolkitCommand } from '../base.ts';
 export class TraceClear extends ToolkitCommand {
   static override summary = 'Delete the trace, with any inputs that it kept. The archive and the measurements stay';
   static override examples = ['<%= config.bin %> trace clear --dry-run', '<%= config.bin %> trace clear --yes'];
-  static override enableJsonFlag = true;
   static override flags = changeFlags;
 
   async run(): Promise<object> {

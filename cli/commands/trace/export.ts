@@ -15,7 +15,6 @@ export class TraceExport extends ToolkitCommand {
     '<%= config.bin %> trace export --session 5c1f --out run.json',
     '<%= config.bin %> trace export 3fa9c1d2e4 > bug.json',
   ];
-  static override enableJsonFlag = true;
   static override args = {
     id: Args.string({
       description: "One entry, call or original, in place of this project's latest session",

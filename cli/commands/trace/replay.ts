@@ -12,7 +12,6 @@ export class TraceReplay extends ToolkitCommand {
     '<%= config.bin %> trace replay run.json',
     '<%= config.bin %> trace replay run.json --update',
   ];
-  static override enableJsonFlag = true;
   static override readsState = false;
   static override args = {
     file: Args.string({ required: true, description: 'A file that "trace export" wrote', ignoreStdin: true }),

@@ -12,7 +12,6 @@ export class TraceCommand extends ToolkitCommand {
     '<%= config.bin %> trace --type turn --json',
     '<%= config.bin %> trace 42 --text',
   ];
-  static override enableJsonFlag = true;
   static override args = {
     id: Args.string({
       description: "An entry's number, or the id of a call, a model's answer or an original. Shows it in full",

@@ -1,7 +1,7 @@
 import { ToolkitError } from '../../../core/errors.ts';
+import { findInstalledFile } from '../../../core/installation/pack-files.ts';
 import type { ContextItem } from '../../../core/kernel/inject.ts';
 import type { PackContext } from '../../../core/session/context.ts';
-import { installedFile } from '../../../core/session/data.ts';
 import { readIfPresent } from '../../../core/system/files/read.ts';
 import type { Home } from '../../../core/system/home.ts';
 import { exactText } from '../../../core/text/decode.ts';
@@ -27,7 +27,7 @@ export function chosenModes({ home, config }: PackContext): { items: ContextItem
 /** The user's own file wins over ours of the same name. Line ends are made equal, so the bytes are the same anywhere. */
 function readMode(home: Home, name: string): string {
   const own = home.folder('packs', 'hooks', 'modes', `${name}.md`);
-  const bytes = readIfPresent(own) ?? readIfPresent(installedFile(home, 'hooks', `data/modes/${name}.md`) ?? own);
+  const bytes = readIfPresent(own) ?? readIfPresent(findInstalledFile(home, 'hooks', `data/modes/${name}.md`) ?? own);
   const text = bytes && withLineFeeds(splitFrontMatter(exactText(bytes, own)).body).trim();
   if (text) return text;
   throw new ToolkitError(bytes ? `The mode "${name}" is empty.` : `There is no mode named "${name}".`, {
