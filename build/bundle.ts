@@ -90,3 +90,9 @@ export async function bundleForPage(entry: string, name: string): Promise<{ text
   });
   return { text: outputFiles[0]?.text ?? '', metafile };
 }
+
+/** A mod that a host loads from the user's folder. It is left readable, for the user and for the host's own checks. */
+export async function bundleMod(entry: string): Promise<string> {
+  const options = { platform: 'neutral', target: 'es2023', format: 'esm', minify: false } as const;
+  return (await build({ ...shared, ...options, entryPoints: [entry] })).outputFiles[0]?.text ?? '';
+}

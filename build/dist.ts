@@ -8,6 +8,7 @@ import { STAMP_ASSET, type Stamp } from '../core/system/stamp.ts';
 import { TARGETS } from '../core/system/targets.ts';
 import { PREBUILT } from '../core/tokens/count.ts';
 import { compileEncoding } from '../core/tokens/encodings.ts';
+import { MOD_ASSET } from '../hosts/claude/mod/files.ts';
 import { filesBelow, writeInto } from './files.ts';
 import { archivePacks } from './packs.ts';
 import { DIST, NODE_VERSION, ROOT } from './project.ts';
@@ -22,7 +23,7 @@ export interface Dist {
 
 /** Writes the code that a binary is made of, for every target: `entry.cjs`, `app/` and `native/`. */
 export async function writeCode(dir: string): Promise<void> {
-  const { bundleApp, bundleForPage, bundleScript } = await import('./bundle.ts');
+  const { bundleApp, bundleForPage, bundleMod, bundleScript } = await import('./bundle.ts');
   const { chunks, metafile } = await bundleApp();
   for (const [name, code] of chunks) writeInto(join(dir, 'app'), name, code);
   for (const { name, source } of Object.values(PAGE_ASSETS)) {
@@ -31,6 +32,7 @@ export async function writeCode(dir: string): Promise<void> {
     // The release's notices follow from the metafile.
     Object.assign(metafile.outputs, asset.metafile.outputs);
   }
+  writeInto(join(dir, 'app'), MOD_ASSET.name, await bundleMod(MOD_ASSET.source));
   writeInto(dir, METAFILE, JSON.stringify(metafile));
   writeInto(dir, 'entry.cjs', await bundleScript('build/loader.ts'));
   for (const target of TARGETS) {

@@ -4,6 +4,7 @@ import { guardOutput, reportFaults } from './entries/faults.ts';
 async function main(argv: string[]): Promise<void> {
   const [first, second] = argv;
   const wantsHelp = argv.includes('--help') || argv.includes('-h');
+  if (first === 'hook' && second && argv[2] === '--mod') return (await import('./entries/mod.ts')).runMod(second);
   if (first === 'hook' && second && !wantsHelp) return (await import('./entries/hook.ts')).runHook(second);
   reportFaults();
   if (first === 'mcp' && argv.length === 1) return (await import('./mcp-server.ts')).runServer();

@@ -1,6 +1,7 @@
 import type { Edit } from '../core/edits/edit.ts';
 import type { Outcome } from '../core/kernel/dispatch.ts';
 import type { AgentEvent, EventType } from '../core/kernel/events.ts';
+import type { PackSession } from '../core/session/session.ts';
 import type { Env } from '../core/system/home.ts';
 import type { TranscriptReader } from '../core/transcripts/reader.ts';
 import type { Capabilities } from './capabilities.ts';
@@ -30,6 +31,8 @@ export interface Host {
   mcpClient: RegExp;
   capabilities: Capabilities;
   hook(): Promise<HookAdapter>;
+  /** Absent for a host that cannot run a mod of ours inside itself. */
+  mod?(): Promise<ModAdapter>;
   setup(): Promise<HostSetup>;
   /** Absent for a host that keeps no usage on this machine. */
   transcripts?(): Promise<TranscriptReader>;
@@ -62,11 +65,18 @@ export interface HookAdapter {
   ): Exchange | undefined | Promise<Exchange | undefined>;
 }
 
+export interface ModAdapter {
+  /** The reply to one message of the mod's. `answerHook` gives the reply to a hook's payload that it has passed on. */
+  answer(message: unknown, session: PackSession, answerHook: (payload: unknown) => Promise<string>): Promise<unknown>;
+}
+
 /** What the installed packs need from a host, together. */
 export interface Wiring {
   launcher: string;
   events: EventType[];
   tools: string[];
+  /** Whether to add our mod, in a host that loads one. */
+  mod?: boolean;
   /** The switches that keep us from a session, for a host that gives a server only the variables that it names. */
   variables?: string[];
 }

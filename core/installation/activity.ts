@@ -7,7 +7,7 @@ import { covering, type Placement, type State } from './state.ts';
 
 /** What hosts have really done with our wiring. Each moment is the time of a file that holds only its project. */
 
-export type Moment = 'wired' | 'hook' | 'server' | `wired-${string}`;
+export type Moment = 'wired' | 'hook' | 'server' | 'mod' | `wired-${string}`;
 
 function stampOf(home: Home, { host, project }: Placement, moment: Moment): string {
   const place = project ? `${host}-${digestOf(project).sha256.slice(0, 12)}` : host;
@@ -44,7 +44,7 @@ export function projectsOfPack(home: Home, pack: string, host: string): string[]
   return [...new Set(wiredProjects(home))].filter(isWired);
 }
 
-export function noteCall(home: Home, state: State, host: string, project: string, moment: 'hook' | 'server'): void {
+export function noteCall(home: Home, state: State, host: string, project: string, moment: Moment): void {
   const wired = covering(placementsIn(state), project).filter((placement) => placement.host === host);
   for (const placement of new Map(wired.map((one) => [one.project, one])).values()) stamp(home, placement, moment);
 }
@@ -54,7 +54,7 @@ export function noteWiring(home: Home, before: State, after: State): void {
   const missingFrom = (state: State) => (placement: Placement) =>
     !placementsIn(state).some(({ host, project }) => host === placement.host && project === placement.project);
   for (const placement of placementsIn(before).filter(missingFrom(after))) {
-    for (const moment of ['wired', 'hook', 'server'] as const)
+    for (const moment of ['wired', 'hook', 'server', 'mod'] as const)
       rmSync(stampOf(home, placement, moment), { force: true });
   }
   for (const placement of placementsIn(after)) {

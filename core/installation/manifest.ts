@@ -99,6 +99,8 @@ export const ManifestSchema = v.object({
     v.object({
       events: v.optional(v.array(v.picklist(EVENT_TYPES)), []),
       tools: v.optional(v.array(v.pipe(v.string(), v.regex(/^[a-z][a-z0-9_]*$/))), []),
+      /** It uses our mod, in a host that loads one. Only a pack that is compiled in can. */
+      mod: v.optional(v.boolean()),
       /** Hosts send their models' requests to the pack. Only a pack that is compiled in can serve them. */
       baseUrl: v.optional(v.boolean()),
       /** It answers those requests over TLS, with a certificate of the installation. */

@@ -44,9 +44,10 @@ export interface Media {
 
 export type MessagePart =
   /** `host` is what nobody typed: a reminder, a skill, a command's output or a summary. */
-  | { type: 'text'; by: 'user' | 'host' | 'model'; text: string }
+  | { type: 'text'; by: 'user' | 'host' | 'model'; text: string; isSkill?: boolean }
   | { type: 'call'; call: ToolCall }
-  | { type: 'result'; callId: string; text: string; failed: boolean; media?: readonly Media[] }
+  /** `loadsTools`: the provider acts on it, by showing the model the tools that it names. */
+  | { type: 'result'; callId: string; text: string; failed: boolean; media?: readonly Media[]; loadsTools?: boolean }
   | { type: 'thinking'; bytes: number }
   | Media;
 

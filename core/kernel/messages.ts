@@ -35,7 +35,7 @@ export function historyOf(messages: readonly HistoryMessage[]): {
       const size = sizeOfPart(part);
       if (part.type === 'call') builder.addCall(part.call, size - FRAME_BYTES);
       else if (part.type === 'result') {
-        const holds = part.media?.length ? 'media' : undefined;
+        const holds = part.loadsTools ? 'unknown' : part.media?.length ? 'media' : undefined;
         results.set(
           builder.addResult(part.callId, { resultBytes: size - FRAME_BYTES, failed: part.failed, holds }),
           part.text,

@@ -1,6 +1,6 @@
 import type { Setting } from '../config/setting.ts';
 import type { Feature } from '../kernel/feature.ts';
-import type { FoldEvent, HistoryPolicy } from '../kernel/history-policy.ts';
+import type { FoldPolicy } from '../kernel/fold-policy.ts';
 import type { KeptDatabase } from '../store/kept-database.ts';
 import type { Home } from '../system/home.ts';
 import type { RequestEvent } from '../transcripts/events.ts';
@@ -31,7 +31,7 @@ export interface PackCode {
   /** Kept apart from the features, so that a command hook does not load them. */
   tools(): Promise<PackTool[]>;
   /** Shortens a history that a host hands over whole. */
-  fold?(context: PackContext): Promise<HistoryPolicy<FoldEvent>>;
+  fold?(context: PackContext): Promise<FoldPolicy>;
   /** Work ahead of the first call, begun when the MCP server has started. A failure is left for that call to meet. */
   prepare?(context: PackContext): Promise<void>;
   /** Runs in the MCP server for as long as its session lasts, whatever the settings and the switches say. */

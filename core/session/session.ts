@@ -4,12 +4,14 @@ import type { Setting } from '../config/setting.ts';
 import { whyOff } from '../config/switches.ts';
 import { messageOf } from '../errors.ts';
 import { noteCall, serverRole } from '../installation/activity.ts';
+import type { Manifest } from '../installation/manifest.ts';
 import { announcePresence } from '../installation/presence.ts';
 import { covering, ownPacks, type Placement, readState, type State } from '../installation/state.ts';
 import { dispatch, type Outcome } from '../kernel/dispatch.ts';
 import { editHistory, type HistoryOutcome, type HistoryPorts } from '../kernel/edit-history.ts';
 import type { AgentEvent, Origin } from '../kernel/events.ts';
 import type { Feature } from '../kernel/feature.ts';
+import type { FoldPolicy } from '../kernel/fold-policy.ts';
 import type { FoldRequest } from '../kernel/history-policy.ts';
 import { historyOf } from '../kernel/messages.ts';
 import { wasReplaced } from '../store/database.ts';
@@ -96,17 +98,29 @@ export class PackSession {
 
   /** Hands a host's messages to the pack that folds them there. On any fault the host keeps its own. */
   async fold(request: FoldRequest, host: string): Promise<HistoryOutcome> {
-    this.rememberExclusions(request.origin);
     try {
-      const packs = this.home.isOff
-        ? []
-        : await this.installedCode((name) => this.isWired(name, host) && this.isOn(name));
-      const policy = await packs.find(({ fold }) => fold)?.fold?.(this.context);
+      const policy = await this.foldPolicy({ ...request.origin, host });
       if (!policy) return { reason: 'no pack folds here', stubs: [] };
       return editHistory({ ...request, ...historyOf(request.messages) }, policy, this.historyPorts(policy.pack));
     } catch (error) {
       return { reason: messageOf(error), stubs: [], error };
     }
+  }
+
+  /** Of the pack that folds in this host, unless it is switched off. */
+  async foldPolicy(origin: Origin): Promise<FoldPolicy | undefined> {
+    this.rememberExclusions(origin);
+    if (this.home.isOff) return undefined;
+    const packs = await this.installedCode((name) => this.isWired(name, origin.host) && this.isOn(name));
+    return packs.find(({ fold }) => fold)?.fold?.(this.context);
+  }
+
+  /** The packs that use this host's mod here. One that is switched off counts, since it may be switched on again. */
+  async modPacks(host: string): Promise<{ manifest: Manifest; code?: PackCode }[]> {
+    const packs = [...ownPacks(this.state())].filter(
+      ([name, { manifest }]) => manifest.wiring.mod && this.isWired(name, host),
+    );
+    return Promise.all(packs.map(async ([name, { manifest }]) => ({ manifest, code: await this.loaders[name]?.() })));
   }
 
   /** For `editHistory`. Where the pack is switched off, every call is excluded. */
@@ -121,7 +135,7 @@ export class PackSession {
   }
 
   /** For `status`, which reports when each host last really called. */
-  noteCall(host: string, moment: 'hook' | 'server'): void {
+  noteCall(host: string, moment: 'hook' | 'server' | 'mod'): void {
     if (moment === 'server') this.host = host;
     if (this.isProbe) return;
     noteCall(this.home, this.state(), host, this.project, moment);

@@ -115,3 +115,13 @@ const READERS = new Map<string, Reader>([
 export function responseOf(tool: string, raw: unknown): Response | undefined {
   return (tool.startsWith('mcp__') ? mcp : READERS.get(tool))?.(raw);
 }
+
+/** Only our mod can replace a failed call's output. The line with the exit code always stays. */
+export function failureOf(error: string, hasMod: boolean): Response {
+  const head = /^Exit code \d+\n/.exec(error)?.[0] ?? '';
+  return {
+    result: { text: error, failed: true },
+    obstacle: hasMod ? undefined : 'the host lets no hook replace a failed call',
+    withText: (text) => (text.startsWith(head) ? text : head + text),
+  };
+}

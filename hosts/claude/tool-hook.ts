@@ -3,8 +3,8 @@ import { keepFresh } from '../../core/system/files/fresh.ts';
 import type { Env } from '../../core/system/home.ts';
 import { callOf } from './calls.ts';
 import { locate } from './paths.ts';
-import type { ToolPayload } from './payload.ts';
-import { type Response, responseOf } from './responses.ts';
+import type { ResultPayload, ToolPayload } from './payload.ts';
+import { failureOf, type Response, responseOf } from './responses.ts';
 import { denialOf, layersFor, readSettings, ruleFor } from './settings.ts';
 
 /** The event of a per-tool hook. What our own tools return, `expand` above all, is never touched. */
@@ -16,12 +16,12 @@ export function toolExchange(
   if (payload.tool_name.startsWith(ruleFor(''))) return undefined;
   const call = callOf(payload.tool_use_id, payload.tool_name, payload.tool_input);
   if (payload.hook_event_name === 'PreToolUse') return { event: { type: 'tool-call', origin, call } };
+  if (payload.toolkit_mod === 'handled') return undefined;
   const event = { type: 'tool-result', origin, call } as const;
-  if (payload.hook_event_name === 'PostToolUseFailure') {
-    const result = { text: payload.error, failed: true };
-    return { event: { ...event, result, unreachable: 'the host lets no hook replace a failed call' } };
-  }
-  const response = responseOf(payload.tool_name, payload.tool_response);
+  const response =
+    payload.hook_event_name === 'PostToolUse'
+      ? responseOf(payload.tool_name, payload.tool_response)
+      : failureOf(payload.error, payload.toolkit_mod === 'replaces');
   // An edit or an image has no text for us, but it is still a step of the agent's.
   if (!response) return { event: { ...event, result: { text: '', failed: false }, unreachable: 'not text' } };
   const unreachable = response.obstacle ?? whyNoExpand(payload, env, origin.project);
@@ -30,9 +30,9 @@ export function toolExchange(
 
 const denialByProject = new Map<string, () => unknown>();
 
-function whyNoExpand(payload: ToolPayload, env: Env, project: string): string | undefined {
-  // An agent's definition can narrow its tools, and the payload does not say whether it does.
-  if (payload.agent_id || payload.agent_type) return 'this agent may lack the expand tool';
+function whyNoExpand(payload: ResultPayload, env: Env, project: string): string | undefined {
+  // An agent's definition can narrow its tools, and only our mod can tell whether it does.
+  if ((payload.agent_id || payload.agent_type) && !payload.toolkit_mod) return 'this agent may lack the expand tool';
   let denial = denialByProject.get(project);
   if (!denial) {
     const layers = layersFor(locate(env).settings, env.CLAUDE_PROJECT_DIR ?? project);

@@ -5,6 +5,7 @@ import { type Command, commandLine, ourCommandLine } from '../common/command-lin
 import { groupedHook, type Trigger } from '../common/hook-groups.ts';
 import { listedServer } from '../common/server-edit.ts';
 import { HOOK_SECONDS, type Program, type Wiring } from '../host.ts';
+import { modEdits } from './mod/files.ts';
 import { type ClaudePaths, serversPath } from './paths.ts';
 import { fieldsOf, type HookName } from './payload.ts';
 import { ruleFor } from './settings.ts';
@@ -40,7 +41,7 @@ export function hookEdit(paths: ClaudePaths, program: Program, on: Trigger): Edi
   return groupedHook(base, on, commandHook(program, line), { timeout: HOOK_SECONDS.tool });
 }
 
-export function edits(paths: ClaudePaths, { launcher, events, tools }: Wiring): Edit[] {
+export function edits(paths: ClaudePaths, { launcher, events, tools, mod }: Wiring): Edit[] {
   const server = serverEdit(paths, { pack: SERVER_NAME, command: launcher, args: ['mcp'] });
   const allowRules = tools.map(
     (tool): Edit => ({
@@ -53,7 +54,8 @@ export function edits(paths: ClaudePaths, { launcher, events, tools }: Wiring): 
     }),
   );
   const hooks = EVENT_TYPES.filter((type) => events.includes(type)).flatMap((type) => HOOKS[type]);
-  return [server, ...allowRules, ...hooks.map((name) => ourHook(paths, launcher, name))];
+  const modFiles = mod ? modEdits(paths, launcher) : [];
+  return [server, ...allowRules, ...hooks.map((name) => ourHook(paths, launcher, name)), ...modFiles];
 }
 
 function ourHook(paths: ClaudePaths, launcher: string, event: HookName): Edit {

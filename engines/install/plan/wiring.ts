@@ -41,6 +41,7 @@ export async function editsFor(home: Home, placement: Placement, manifests: read
     launcher: home.launcher,
     events: [...new Set(own.flatMap(({ wiring }) => wiring.events))],
     tools: [...new Set(own.flatMap(({ wiring }) => wiring.tools))],
+    mod: own.some(({ wiring }) => wiring.mod),
     variables: SWITCH_VARIABLES,
   };
   const programs = manifests.flatMap(({ name: pack, program }) => {

@@ -26,3 +26,8 @@ export const onceConnected = (box, step) => async () => {
   await new Promise((resolve) => setTimeout(resolve, 300));
   return step;
 };
+
+export const delegate = (type, prompt = 'run') => ({
+  tool: 'Agent',
+  input: { description: 'run', prompt, subagent_type: type, run_in_background: false },
+});

@@ -1,0 +1,38 @@
+import { homedir } from 'node:os';
+import { dirname, join, sep } from 'node:path';
+import type { Edit } from '../../../core/edits/edit.ts';
+import { SERVER_NAME } from '../../../core/installation/server-names.ts';
+import { readAsset } from '../../../core/system/assets.ts';
+import { OUR_FILE } from '../../host.ts';
+import type { ClaudePaths } from '../paths.ts';
+
+/** The mod's code: its name in the binary, and the source that the build makes it from. */
+export const MOD_ASSET = { name: 'claude-mod.js', source: 'hosts/claude/mod/module/register.ts' } as const;
+
+/** The host loads a mod from the `skills` folder beside a settings file, with no entry in that file. */
+export function moduleFile({ settings }: ClaudePaths): string {
+  return join(dirname(settings), 'skills', SERVER_NAME, 'hooks', 'register.js');
+}
+
+/** The manifest comes last and goes first, so that a running host never loads half of the mod. */
+export function modEdits(paths: ClaudePaths, launcher: string): Edit[] {
+  const module = moduleFile(paths);
+  const whole = (file: string, label: string, value: string): Edit => ({
+    file,
+    format: 'file',
+    label,
+    op: 'set',
+    path: [],
+    value,
+    identity: OUR_FILE,
+  });
+  const json = (fields: object): string => `${JSON.stringify({ ...fields, description: OUR_FILE }, null, 2)}\n`;
+  // The folder is often shared between machines, and this is the same on each.
+  const program = launcher.startsWith(homedir() + sep) ? `~${launcher.slice(homedir().length)}` : launcher;
+  const code = `// ${OUR_FILE}\nconst LAUNCHER = ${JSON.stringify(program)};\n\n${readAsset(MOD_ASSET.name)}`;
+  return [
+    whole(module, 'a mod that passes events to toolkit', code),
+    whole(join(module, '..', 'hooks.json'), "the list of the mod's code", json({ modules: ['./register.js'] })),
+    whole(join(module, '../../.claude-plugin/plugin.json'), "the mod's manifest", json({ name: SERVER_NAME })),
+  ];
+}

@@ -1,0 +1,50 @@
+// Follows each request for its size, and brings back a conversation whose fold the provider has refused.
+import type { Engine, Next, StepChunk, StepInput, StepResult, StepStream } from './engine.ts';
+import { ask } from './link.ts';
+import { EXPAND_TOOL, nameOf, type ThreadState, threadOf } from './threads.ts';
+import { isLowered, lower, release } from './threshold.ts';
+
+export async function* followRequest($: Engine, e: StepInput, next: Next<StepInput, StepStream>): StepStream {
+  const thread = threadOf(e.agentId);
+  await release($, thread);
+  Object.assign(thread, { model: e.model, isWorking: true, sawLowered: isLowered() });
+  const { untried } = thread;
+  const result = untried === 'fold' ? yield* firstAfterFold($, thread, next(e), next.signal) : yield* next(e);
+  const { usage } = result;
+  if (!usage) return result;
+  thread.tokens =
+    usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens + usage.output_tokens;
+  thread.untried = undefined;
+  // An outage would have failed the plain text too.
+  if (untried === 'flatten') await ask($, { type: 'refused', thread: await nameOf($, thread) });
+  return result;
+}
+
+async function* firstAfterFold($: Engine, thread: ThreadState, stream: StepStream, signal: AbortSignal): StepStream {
+  // An error comes as a chunk of the host's own, so those wait until the model has said something.
+  let held: StepChunk[] | undefined = [];
+  let step = await stream.next();
+  for (; !step.done; step = await stream.next()) {
+    if (held && step.value.kind === 'engine') held.push(step.value);
+    else {
+      yield* [...(held ?? []), step.value];
+      held = undefined;
+    }
+  }
+  const result: StepResult = step.value;
+  if (!held || result.stopReason !== null || signal.aborted) {
+    yield* held ?? [];
+    return result;
+  }
+  return yield* goOn($, thread, result);
+}
+
+/** The turn goes on only after a call, so the failed request is answered with a harmless one. */
+async function* goOn($: Engine, thread: ThreadState, result: StepResult): StepStream {
+  thread.untried = undefined;
+  await lower($, thread, 'flatten', 0);
+  yield { kind: 'tool', index: 0, id: `toolu_toolkit_${Date.now()}`, name: EXPAND_TOOL };
+  yield { kind: 'input', index: 0, json: '{"id":"0000000000"}' };
+  yield { kind: 'stop', stopReason: 'tool_use', usage: null };
+  return { ...result, stopReason: 'tool_use' };
+}

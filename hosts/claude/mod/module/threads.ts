@@ -1,0 +1,57 @@
+import type { FoldTiming } from '../../../../core/kernel/fold-policy.ts';
+import type { HostHistory, ModThread } from '../protocol.ts';
+import type { Engine, HostRow } from './engine.ts';
+
+export const EXPAND_TOOL = 'mcp__toolkit__expand';
+
+/** What the mod knows of the main conversation, or of a subagent's. */
+export interface ThreadState {
+  agent?: string;
+  /** The host has listed `expand` to its model. */
+  isOffered?: boolean;
+  /** Of its latest request. */
+  model?: string;
+  tokens?: number;
+  isWorking?: boolean;
+  /** The pack's answer for the task at hand. `null` if it leaves the conversation to the host. */
+  timing?: FoldTiming | null;
+  /** We have lowered the host's threshold, to get a compaction of this thread. */
+  wanted?: 'prompt' | 'ceiling' | 'flatten';
+  /** The threshold was lowered since its latest request, perhaps for another thread. */
+  sawLowered?: boolean;
+  /** What we did to its history, until the provider has accepted that. */
+  untried?: 'fold' | 'flatten';
+  /** Its latest compaction was ours. */
+  isFolded?: boolean;
+}
+
+export const threads = new Map<string | undefined, ThreadState>();
+
+export function threadOf(agent?: string): ThreadState {
+  const thread = threads.get(agent) ?? { agent };
+  threads.set(agent, thread);
+  return thread;
+}
+
+/** An agent's definition can narrow its tools. The host does not list a resumed conversation's tools again. */
+export async function canExpand($: Engine, thread: ThreadState): Promise<boolean> {
+  if (thread.agent) return thread.isOffered === true;
+  if (thread.isOffered !== undefined) return thread.isOffered;
+  if ((await $.session.info()).agentType) return false;
+  return (await $.tool.list()).some(({ name }) => name === EXPAND_TOOL);
+}
+
+export async function nameOf($: Engine, { agent, model }: ThreadState): Promise<ModThread> {
+  const [session, { transcriptPath }] = await Promise.all([$.session.id(), $.session.info()]);
+  return { session, agent, model: model ?? (await $.session.model()), transcript: transcriptPath };
+}
+
+export async function historyOf($: Engine, { agent }: ThreadState, rows: readonly HostRow[]): Promise<HostHistory> {
+  return {
+    messages: await $.session.messages({ as: 'api', agentId: agent }),
+    rows: rows.flatMap(({ role, text, toolResults = [] }, index) => {
+      const results = toolResults.map((result) => ({ id: result.tool_use_id, length: result.text.trim().length }));
+      return role === 'user' ? { index, text, results } : [];
+    }),
+  };
+}

@@ -1,0 +1,64 @@
+// A mod cannot start a compaction while a turn runs. So we lower the host's threshold just ahead of its check, and put
+// it back as soon as the check is over. The threshold is the whole process's, and children inherit it.
+import type { Engine } from './engine.ts';
+import { type ThreadState, threads } from './threads.ts';
+
+/** In case no request follows, as when the user interrupts. */
+const RESTORE_AFTER_MS = 10_000;
+const UNSET = 'unset';
+
+let timer: { cancel(): void } | undefined;
+let percent: number | undefined;
+
+export function isLowered(): boolean {
+  return percent !== undefined;
+}
+
+/** `share` is how full the thread's window is. The threshold goes just under that, so smaller threads stay clear. */
+export async function lower(
+  $: Engine,
+  thread: ThreadState,
+  wanted: ThreadState['wanted'],
+  share: number,
+): Promise<void> {
+  const wasLowered = isLowered();
+  thread.wanted = wanted;
+  for (const other of threads.values()) other.sawLowered = true;
+  percent = Math.min(percent ?? 100, Math.max(share * 80, 0.001));
+  timer?.cancel();
+  timer = $.clock.after(RESTORE_AFTER_MS, () => restore($));
+  await inTurn(async () => {
+    if (!wasLowered) {
+      const own = await $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE');
+      await $.env.set('AUTOCOMPACT_PCT_BEFORE_TOOLKIT', own ?? UNSET);
+    }
+    if (percent !== undefined) await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', percent.toFixed(3));
+  });
+}
+
+/** This thread's check is over. */
+export async function release($: Engine, thread: ThreadState): Promise<void> {
+  thread.wanted = undefined;
+  if (isLowered() && ![...threads.values()].some(({ wanted }) => wanted)) await restore($);
+}
+
+/** The user's own value is kept in the environment, so a mod that was reloaded, or a child's, restores it too. */
+export async function restore($: Engine): Promise<void> {
+  timer?.cancel();
+  percent = undefined;
+  for (const thread of threads.values()) thread.wanted = undefined;
+  await inTurn(async () => {
+    const own = await $.env.get('AUTOCOMPACT_PCT_BEFORE_TOOLKIT');
+    if (own === undefined) return;
+    await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', own === UNSET ? undefined : own);
+    await $.env.set('AUTOCOMPACT_PCT_BEFORE_TOOLKIT', undefined);
+  });
+}
+
+let changes: Promise<void> = Promise.resolve();
+
+/** Threads run side by side, and one must not take another's lowered value for the user's. */
+function inTurn(change: () => Promise<void>): Promise<void> {
+  changes = changes.then(change, change);
+  return changes;
+}

@@ -1,0 +1,87 @@
+// Asks the pack when to fold, and has the host start a compaction at that moment.
+import type { Engine, InputOf, NextOf, ResultOf } from './engine.ts';
+import { ask } from './link.ts';
+import { canExpand, historyOf, nameOf, threadOf } from './threads.ts';
+import { lower, release } from './threshold.ts';
+
+/** Under this there is little besides the starting prompt, so the history is not read. */
+const SMALL_CONTEXT_TOKENS = 30_000;
+
+/** The host knows nothing of the cache until a resumed conversation's first answer, but for this estimate. */
+let isWarmAtResume: boolean | undefined;
+let modelAtLastPrompt: string | undefined;
+/** The host's own limit. Absent where the user has turned compaction off, and then nothing is folded. */
+let compactsAt: number | undefined;
+
+export async function noteResume(
+  _$: Engine,
+  e: InputOf<'classic.SessionStart'>,
+  next: NextOf<'classic.SessionStart'>,
+): ResultOf<'classic.SessionStart'> {
+  isWarmAtResume = e.prompt_cache_likely_expired === undefined ? undefined : !e.prompt_cache_likely_expired;
+  Object.assign(threadOf(), { tokens: undefined, untried: undefined, isFolded: false });
+  return next(e);
+}
+
+export async function atPrompt(
+  $: Engine,
+  e: InputOf<'prompt.submit'>,
+  next: NextOf<'prompt.submit'>,
+): ResultOf<'prompt.submit'> {
+  const result = await next(e);
+  // A prompt that joins a running turn starts no task.
+  if (result.drop !== undefined || e.turnId !== undefined) return result;
+  const thread = threadOf();
+  const [{ context, promptCache }, model] = await Promise.all([
+    $.session.usage({ breakdown: 'summary' }),
+    $.session.model(),
+  ]);
+  const isWarm = (promptCache?.isWarm ?? isWarmAtResume) && model === (modelAtLastPrompt ?? model);
+  const contextTokens = context.tokens ?? 0;
+  compactsAt = context.breakdown?.autoCompactThreshold;
+  modelAtLastPrompt = model;
+  Object.assign(thread, { model, tokens: context.tokens, isWorking: true, timing: null });
+  if (compactsAt === undefined) return result;
+  const isRead = contextTokens >= SMALL_CONTEXT_TOKENS && (await canExpand($, thread));
+  const timing = await ask($, {
+    type: 'task',
+    thread: await nameOf($, thread),
+    history: isRead ? await historyOf($, thread, await $.session.messages({})) : undefined,
+    prompt: e.text,
+    contextTokens,
+    cache: isWarm === undefined ? undefined : { isWarm, ttl: promptCache?.ttl },
+    compactsAt,
+  });
+  thread.timing = timing ?? null;
+  if (isRead && timing?.now) await lower($, thread, 'prompt', contextTokens / context.window);
+  return result;
+}
+
+/** All results of the model's calls are in, and its next request is about to be made. */
+export async function afterCalls(
+  $: Engine,
+  e: InputOf<'classic.PostToolBatch'>,
+  next: NextOf<'classic.PostToolBatch'>,
+): ResultOf<'classic.PostToolBatch'> {
+  const result = await next(e);
+  const thread = threadOf(e.agent_id);
+  const { tokens = 0 } = thread;
+  if (thread.timing === undefined && compactsAt !== undefined) {
+    thread.timing = (await ask($, { type: 'task', thread: await nameOf($, thread), contextTokens: tokens })) ?? null;
+  }
+  if (tokens >= (thread.timing?.ceiling ?? Infinity) && (await canExpand($, thread))) {
+    await lower($, thread, 'ceiling', tokens / (e.context_window?.context_window_size ?? Infinity));
+  }
+  return result;
+}
+
+export async function afterTurn(
+  $: Engine,
+  e: InputOf<'turn.complete'>,
+  next: NextOf<'turn.complete'>,
+): ResultOf<'turn.complete'> {
+  const thread = threadOf(e.agentId);
+  thread.isWorking = false;
+  await release($, thread);
+  return next(e);
+}
