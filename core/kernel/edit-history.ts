@@ -12,11 +12,7 @@ import { byteLength } from './text.ts';
 export type ArchiveEntry = Omission & { id: string; isOwed?: boolean };
 
 /** One change: a stub with its call and its text, or a whole new history. */
-export interface HistoryChange {
-  row: Measurement;
-  call?: ToolCall;
-  text?: string;
-}
+export type HistoryChange = Omit<Measurement, 'pack' | 'feature' | 'micros'> & { call?: ToolCall; text?: string };
 
 /** Everything that an edit needs from outside. Replay passes ports that touch no disk. */
 export interface HistoryPorts extends ArchiveReader {
@@ -26,14 +22,14 @@ export interface HistoryPorts extends ArchiveReader {
   exclusions?(origin: Origin): Exclusions;
   /** Stores all of them under their ids, or throws. */
   archive(entries: readonly ArchiveEntry[], owner: { pack: string; origin: Origin }): void;
-  record?(event: HistoryEvent, changes: readonly HistoryChange[]): void;
+  record?(event: HistoryEvent, changes: readonly (HistoryChange & Measurement)[]): void;
 }
 
 export interface HistoryOutcome {
   /** The policy's reason, or why its decision was not applied. */
   reason: string;
   /** In the order of the decision's stubs. */
-  stubs: readonly { text: string; bytes: number; archiveId: string }[];
+  stubs: readonly { text: string; bytesAfter: number; archiveId: string }[];
   /** The history to go on with. Absent when the host is to keep its own. */
   messages?: readonly HistoryMessage[];
   note?: string;
@@ -50,18 +46,11 @@ export function editHistory<Event extends HistoryEvent>(
   const { elapsed = () => 0 } = ports;
   const started = elapsed();
   const { bytes } = event.history;
-  const record = (changes: readonly Change[]): void => {
-    const shared = {
-      pack: policy.pack,
-      feature: policy.name,
-      micros: Math.round(((elapsed() - started) * 1000) / changes.length),
-    };
+  const record = (changes: readonly HistoryChange[]): void => {
+    const micros = Math.round(((elapsed() - started) * 1000) / changes.length);
+    const rows = changes.map((change) => ({ ...change, pack: policy.pack, feature: policy.name, micros }));
     try {
-      if (changes.length > 0)
-        ports.record?.(
-          event,
-          changes.map(({ call, text, ...row }) => ({ call, text, row: { ...shared, ...row } })),
-        );
+      if (rows.length > 0) ports.record?.(event, rows);
     } catch {
       // A lost row understates the saving. It is no reason to take the edit back.
     }
@@ -103,55 +92,32 @@ function whyNoFold({ origin, messages }: HistoryEvent, ports: HistoryPorts): str
   }
 }
 
-type Change = Omit<Measurement, 'pack' | 'feature' | 'micros'> & Omit<HistoryChange, 'row'>;
+type PreparedEdit = Pick<HistoryOutcome, 'stubs'> & { entries: ArchiveEntry[]; changes: HistoryChange[] };
 
 /** Checks a decision, and works out what to archive and to record. */
-function prepare(
-  event: HistoryEvent,
-  decision: HistoryDecision,
-  archive: ArchiveReader,
-): { entries: ArchiveEntry[]; changes: Change[]; stubs: HistoryOutcome['stubs'] } {
+function prepare(event: HistoryEvent, decision: HistoryDecision, archive: ArchiveReader): PreparedEdit {
   const { history, original } = event;
+  const { stubs = [], renew = [], omissions = [], messages } = decision;
   const excluded = new Set(history.uses.filter((use) => use.excluded).map(({ call }) => call.id));
   const isAllowed = ({ calls }: Omission): boolean => !calls.some((id) => excluded.has(id));
-  const entryOf = (omission: Omission): ArchiveEntry => ({ ...omission, id: archive.idOf(omission.content) });
-  const entries: ArchiveEntry[] = (decision.renew ?? [])
-    .filter(isAllowed)
-    .map((owed) => ({ ...entryOf(owed), isOwed: true }));
-  const changes: Change[] = [];
-  const stubs = (decision.stubs ?? []).map((stub) => {
-    const { use, part, reason } = stub;
-    const content = original(use, part);
-    const entry = entryOf({ content, subject: use.call.subject, calls: [use.call.id] });
-    const text = withNotice('', stub.omitted(content), entry.id);
-    const bytes = stub.bytes ?? byteLength(text);
-    const bytesBefore = part === 'input' ? use.inputBytes : use.resultBytes;
-    entries.push(entry);
-    changes.push({
-      action: 'replace',
-      reason,
-      bytesBefore,
-      bytesAfter: bytes,
-      archiveId: entry.id,
-      call: use.call,
-      text,
-    });
-    return { text, bytes, archiveId: entry.id };
+  const entries: ArchiveEntry[] = [
+    ...renew.filter(isAllowed).map((omission) => ({ ...omission, id: archive.idOf(omission.content), isOwed: true })),
+    ...omissions.map((omission) => ({ ...omission, id: archive.idOf(omission.content) })),
+  ];
+  const written = stubs.map(({ use, part, reason, omitted, bytes }) => {
+    const [{ call }, content] = [use, original(use, part)];
+    const archiveId = archive.idOf(content);
+    entries.push({ content, id: archiveId, subject: call.subject, calls: [call.id] });
+    const text = withNotice('', omitted(content), archiveId);
+    const sizes = { bytesBefore: use[`${part}Bytes`], bytesAfter: bytes ?? byteLength(text) };
+    return { action: 'replace' as const, reason, ...sizes, archiveId, call, text };
   });
-  entries.push(...(decision.omissions ?? []).map(entryOf));
   if (!entries.every(isAllowed)) throw new Error('the edit archives an excluded call');
+  if (!event.messages) return { entries, changes: written, stubs: written };
 
-  if (event.messages) {
-    const { reason, messages } = decision;
-    if (messages) assertSound(event.messages, messages, excluded);
-    const sizes = { bytesBefore: history.bytes, bytesAfter: (messages ? historyOf(messages).history : history).bytes };
-    changes.push({
-      action: messages ? 'replace' : 'continue',
-      reason,
-      ...sizes,
-      archiveId: entries.at(-1)?.id,
-      text: decision.note,
-    });
-  }
-  return { entries, changes, stubs };
+  const archived = new Set(entries.flatMap(({ calls }) => calls));
+  if (messages) assertSound(event.messages, messages, { excluded, archived });
+  const sizes = { bytesBefore: history.bytes, bytesAfter: (messages ? historyOf(messages).history : history).bytes };
+  const whole = { reason: decision.reason, ...sizes, archiveId: entries.at(-1)?.id, text: decision.note };
+  return { entries, changes: [...written, { action: messages ? 'replace' : 'continue', ...whole }], stubs: written };
 }

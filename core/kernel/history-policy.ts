@@ -43,7 +43,7 @@ export interface Omission {
   content: string | Uint8Array;
   /** The command, path or task that it came from. */
   subject: string;
-  /** The ids of the calls whose input or result it holds. If one of them is excluded, the edit is refused. */
+  /** The ids of the calls whose input or result it holds. An edit that changes any other call is refused. */
   calls: readonly string[];
 }
 

@@ -8,6 +8,7 @@ import {
   type UsePart,
 } from './history.ts';
 import { HistoryBuilder } from './history-builder.ts';
+import { noticeIdIn } from './notice.ts';
 import { byteLength } from './text.ts';
 
 /** The text of a call's input or of a result, as it is archived. */
@@ -50,18 +51,27 @@ export function historyOf(messages: readonly HistoryMessage[]): {
   };
 }
 
-/** Throws if `after` breaks a pair of call and result that `before` had, or changes an excluded call. */
+/** Throws if `after` breaks a pair of call and result, changes an excluded call, or loses one that is not archived. */
 export function assertSound(
   before: readonly HistoryMessage[],
   after: readonly HistoryMessage[],
-  excluded: ReadonlySet<string>,
+  calls: Record<'excluded' | 'archived', ReadonlySet<string>>,
 ): void {
   const known = unpaired(before);
   const broken = [...unpaired(after)].find((id) => !known.has(id));
   if (broken !== undefined) throw new Error(`the edit parts call ${broken} from its result`);
-  const covered = (messages: readonly HistoryMessage[]): string =>
-    JSON.stringify(messages.flatMap(({ parts }) => parts.filter((part) => excluded.has(callIdOf(part) ?? ''))));
-  if (covered(before) !== covered(after)) throw new Error('the edit changes an excluded call');
+  const parts = before.flatMap((message) => message.parts);
+  // A result with a notice has its original in the archive already, as does what an earlier fold left in its place.
+  const shortened = new Set(parts.filter((part) => part.type === 'result' && noticeIdIn(part.text)).map(callIdOf));
+  const keyOf = (part: MessagePart): string =>
+    [part.type, callIdOf(part), 'failed' in part && part.failed, sizeOfPart(part), textOfPart(part)].join();
+  const kept = new Set(after.flatMap((message) => message.parts).map(keyOf));
+  for (const part of parts) {
+    const id = callIdOf(part);
+    if (id === undefined || calls.archived.has(id) || kept.has(keyOf(part))) continue;
+    if (calls.excluded.has(id)) throw new Error('the edit changes an excluded call');
+    if (!shortened.has(id)) throw new Error(`the edit changes call ${id} without archiving it`);
+  }
 }
 
 function callIdOf(part: MessagePart): string | undefined {

@@ -6,6 +6,7 @@ import type { HistoryChange } from '../kernel/edit-history.ts';
 import type { AgentEvent } from '../kernel/events.ts';
 import { type Feature, keyOf } from '../kernel/feature.ts';
 import type { HistoryEvent } from '../kernel/history-policy.ts';
+import type { Measurement } from '../kernel/step.ts';
 import type { Store } from '../store/store.ts';
 import type { TraceTexts } from '../store/trace-entry.ts';
 import { traceRulesOf } from '../store/trace-rules.ts';
@@ -46,11 +47,11 @@ export function recordOutcome(
 export function recordChanges(
   { db, measurements, trace }: Store,
   event: HistoryEvent,
-  changes: readonly HistoryChange[],
+  changes: readonly (HistoryChange & Measurement)[],
 ): void {
   const { transcript: _path, ...origin } = event.origin;
   db.transaction(() => {
-    for (const { row, call, text } of changes) {
+    for (const { call, text, ...row } of changes) {
       const isPending = event.unconfirmed && row.action === 'replace';
       measurements.recordDecisions({ type: 'history', origin, call }, [
         isPending ? { ...row, action: 'unreached', bytesAfter: row.bytesBefore } : row,

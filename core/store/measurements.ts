@@ -51,10 +51,10 @@ export class Measurements {
   }
 
   /** The provider has applied these stubs, so their rows become savings. */
-  confirm(feature: string, stubs: readonly { callId: string; archiveId?: string; bytes: number }[]): void {
+  confirm(feature: string, stubs: readonly { callId: string; archiveId?: string; bytesAfter: number }[]): void {
     // A stub that was turned down and made again has two rows, and counts once.
     const confirm = this.sql(`
-      UPDATE decisions SET action = 'replace', bytes_after = @bytes WHERE action = 'unreached' AND rowid = (
+      UPDATE decisions SET action = 'replace', bytes_after = @bytesAfter WHERE action = 'unreached' AND rowid = (
         SELECT max(rowid) FROM decisions WHERE archive_id = @archiveId AND call_id = @callId AND feature = @feature
       )`);
     this.db

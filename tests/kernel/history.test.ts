@@ -89,6 +89,8 @@ describe('a fold', () => {
     ['parts call a from its result', { messages: MESSAGES.toSpliced(2, 1) }],
     ['parts call a from its result', { messages: MESSAGES.toSpliced(1, 1) }],
     ['changes an excluded call', { messages: MESSAGES.toSpliced(3, 2) }],
+    ['changes an excluded call', { messages: MESSAGES.toSpliced(3, 2, ...ran('b', 'vault read key', 'shorter')) }],
+    ['changes call a without archiving it', { omissions: [] }],
     ['archives an excluded call', { omissions: [withSecret] }],
   ])('is refused whole if it %s', async (fault, change) => {
     const decide = (event, archive) => ({ ...foldFirstCall(event, archive), ...change });

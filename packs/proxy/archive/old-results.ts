@@ -30,14 +30,15 @@ export function archiveOldResults(
 ): { decision: BatchDecision; account: RunningAccount; batch?: StoredBatch } {
   const { history, inPlace, terms } = question;
   let decision!: BatchDecision;
-  const decide = (): HistoryDecision => {
+  const decide = (): HistoryDecision | undefined => {
     decision = decideBatch(question);
+    if (!decision.batch && !renews) return undefined;
     const renew = (renews ? sentCuts(history, inPlace) : []).map(({ use, part }) => ({
       content: event.original(use, part),
       subject: use.call.subject,
       calls: [use.call.id],
     }));
-    return { reason: decision.batch?.why ?? decision.held ?? '', stubs: decision.batch?.cuts.map(stubOf), renew };
+    return { reason: decision.batch?.why ?? 'renewal', stubs: decision.batch?.cuts.map(stubOf), renew };
   };
   const outcome = editHistory(event, { pack: PACK, name: FEATURE, decide }, ports ?? NO_STORE);
   if ('error' in outcome) throw outcome.error;
@@ -47,7 +48,7 @@ export function archiveOldResults(
   if (!decision.batch && !decision.restore) return { decision, account };
   const cuts = (decision.batch?.cuts ?? []).map(({ use: _use, overdue: _overdue, ...cut }, at) => {
     const stub = ports && outcome.stubs[at];
-    return stub ? { ...cut, left: stub.bytes, text: stub.text, archiveId: stub.archiveId } : cut;
+    return stub ? { ...cut, left: stub.bytesAfter, text: stub.text, archiveId: stub.archiveId } : cut;
   });
   const since = (history.uses.at(-1) as ToolUse).call.id;
   const batch = { since, settled: decision.batch?.settled ?? 0, cuts, restored: decision.restore?.map(keyOf) };

@@ -147,10 +147,8 @@ export class Archiver {
 
   /** Counts the cuts in `stats`, now that the provider has applied them. */
   credit(): void {
-    const stubs = this.isUnconfirmed
-      ? this.archived.map(({ id, archiveId, left }) => ({ callId: id, archiveId, bytes: left }))
-      : [];
-    if (stubs.length > 0) this.given.store().measurements.confirm(FEATURE, stubs);
+    const stubs = this.archived.map(({ id, archiveId, left }) => ({ callId: id, archiveId, bytesAfter: left }));
+    if (this.isUnconfirmed && stubs.length > 0) this.given.store().measurements.confirm(FEATURE, stubs);
   }
 
   /** The provider does not bill edits as we believed, so they all go, at the price of one more rewrite. */

@@ -1,4 +1,4 @@
-import type { Prepare } from '../../../core/store/statements.ts';
+import { SpendTable } from './table.ts';
 
 export interface Charge {
   at: number;
@@ -13,26 +13,10 @@ export const CHARGES_TABLE = `
   CREATE INDEX charges_by_session ON charges (session);`;
 
 /** What spend limits count beside the priced requests: an answer of no known price, or one that reported no usage. */
-export class Charges {
-  private readonly sql: Prepare;
-
-  constructor(sql: Prepare) {
-    this.sql = sql;
-  }
+export class Charges extends SpendTable {
+  protected readonly total = 'SELECT total(usd) AS usd FROM charges';
 
   add({ at, session, project, usd }: Charge): void {
     this.sql('INSERT INTO charges (at, session, project, usd) VALUES (?, ?, ?, ?)').run(at, session, project, usd);
-  }
-
-  spentInSession(session: string): number {
-    return this.spent('session = ?', session);
-  }
-
-  spentSince(at: number, project?: string): number {
-    return project === undefined ? this.spent('at >= ?', at) : this.spent('project = ? AND at >= ?', project, at);
-  }
-
-  private spent(where: string, ...values: unknown[]): number {
-    return this.sql<{ usd: number }>(`SELECT total(usd) AS usd FROM charges WHERE ${where}`).get(...values)?.usd ?? 0;
   }
 }

@@ -1,6 +1,6 @@
-import type { Prepare } from '../../../core/store/statements.ts';
 import type { StoredBatch } from '../archive/batches.ts';
 import type { RunningAccount } from '../archive/policy.ts';
+import { RecordTable } from './table.ts';
 
 export interface StoredAccount extends RunningAccount {
   /** What `saved` would be, for the requests that were only observed. */
@@ -13,13 +13,7 @@ export interface StoredAccount extends RunningAccount {
 }
 
 /** A conversation's `root` is shared with its forks. Each of them is a `thread`. */
-export class Conversations {
-  private readonly sql: Prepare;
-
-  constructor(sql: Prepare) {
-    this.sql = sql;
-  }
-
+export class Conversations extends RecordTable {
   /** A fork starts from the account of the thread that was last heard from. */
   accountOf(root: string, thread: string): StoredAccount | undefined {
     const row = this.sql<{ account: string }>(

@@ -1,4 +1,4 @@
-import type { Prepare } from '../../../core/store/statements.ts';
+import { RecordTable } from './table.ts';
 
 /** How one result went to the model the first time. */
 export interface FirstSend {
@@ -9,13 +9,7 @@ export interface FirstSend {
   replacement: string | null;
 }
 
-export class FirstSends {
-  private readonly sql: Prepare;
-
-  constructor(sql: Prepare) {
-    this.sql = sql;
-  }
-
+export class FirstSends extends RecordTable {
   of(callIds: readonly string[]): FirstSend[] {
     return this.sql<FirstSend>(`
       SELECT call_id AS callId, digest, replacement FROM sightings

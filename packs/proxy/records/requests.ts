@@ -1,6 +1,6 @@
 import type { Usage } from '../../../core/prices/usage.ts';
-import type { Prepare } from '../../../core/store/statements.ts';
 import type { RequestEvent } from '../../../core/transcripts/events.ts';
+import { SpendTable } from './table.ts';
 
 /** How a request's edits are recorded. Any other `handling` says why nothing more was left out. */
 export const HANDLING = {
@@ -51,12 +51,8 @@ export interface RequestTotals {
 }
 
 /** What the upstreams billed, request by request. */
-export class Requests {
-  private readonly sql: Prepare;
-
-  constructor(sql: Prepare) {
-    this.sql = sql;
-  }
+export class Requests extends SpendTable {
+  protected readonly total = 'SELECT total(cost_usd) AS usd FROM requests';
 
   add({ usage, agent, costUsd, tier, region, webSearches, ...rest }: Billed): void {
     this.sql(`
@@ -106,14 +102,6 @@ export class Requests {
     ).all();
   }
 
-  spentInSession(session: string): number {
-    return this.spent('session = ?', session);
-  }
-
-  spentSince(at: number, project?: string): number {
-    return project === undefined ? this.spent('at >= ?', at) : this.spent('project = ? AND at >= ?', project, at);
-  }
-
   totalsSince(at: number): RequestTotals {
     const totals = this.sql<Omit<RequestTotals, 'handling'>>(`
       SELECT count(*) AS requests, total(cost_usd) AS costUsd, count(*) - count(cost_usd) AS unpriced,
@@ -125,11 +113,5 @@ export class Requests {
       'SELECT handling, count(*) AS count FROM requests WHERE at >= ? GROUP BY handling ORDER BY count DESC',
     ).all(at);
     return { ...totals, handling: Object.fromEntries(kinds.map(({ handling, count }) => [handling, count])) };
-  }
-
-  private spent(where: string, ...values: unknown[]): number {
-    return (
-      this.sql<{ usd: number }>(`SELECT total(cost_usd) AS usd FROM requests WHERE ${where}`).get(...values)?.usd ?? 0
-    );
   }
 }

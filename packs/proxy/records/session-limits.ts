@@ -1,6 +1,6 @@
-import type { Prepare } from '../../../core/store/statements.ts';
 import type { Env } from '../../../core/system/home.ts';
 import type { SessionKey } from './sessions.ts';
+import { RecordTable } from './table.ts';
 
 export const SESSION_LIMITS_TABLE = `
   CREATE TABLE session_limits (
@@ -14,13 +14,7 @@ export function limitVariablesIn(env: Env): Env {
 }
 
 /** The limits that a session has in its environment, which its hooks see and a daemon that was started elsewhere does not. */
-export class SessionLimits {
-  private readonly sql: Prepare;
-
-  constructor(sql: Prepare) {
-    this.sql = sql;
-  }
-
+export class SessionLimits extends RecordTable {
   note({ host, session }: SessionKey, variables: Env): void {
     if (Object.keys(variables).length === 0) {
       this.sql('DELETE FROM session_limits WHERE host = ? AND session = ?').run(host, session);

@@ -1,4 +1,4 @@
-import type { Prepare } from '../../../core/store/statements.ts';
+import { RecordTable } from './table.ts';
 
 export interface SessionKey {
   host: string;
@@ -6,13 +6,7 @@ export interface SessionKey {
 }
 
 /** What the hooks know and a request does not say: a session's project, and the port that it was started with. */
-export class Sessions {
-  private readonly sql: Prepare;
-
-  constructor(sql: Prepare) {
-    this.sql = sql;
-  }
-
+export class Sessions extends RecordTable {
   find({ host, session }: SessionKey): { project: string; port: number } | undefined {
     return this.sql<{ project: string; port: number }>(
       'SELECT project, port FROM sessions WHERE host = ? AND session = ?',

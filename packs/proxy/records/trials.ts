@@ -1,14 +1,8 @@
-import type { Prepare } from '../../../core/store/statements.ts';
 import type { ModelTrial } from '../archive/trial.ts';
+import { RecordTable } from './table.ts';
 
 /** One for each model on each upstream. */
-export class ModelTrials {
-  private readonly sql: Prepare;
-
-  constructor(sql: Prepare) {
-    this.sql = sql;
-  }
-
+export class ModelTrials extends RecordTable {
   find(key: string): ModelTrial | undefined {
     const row = this.sql<{ trial: string }>('SELECT trial FROM trials WHERE key = ?').get(key);
     return row && (JSON.parse(row.trial) as ModelTrial);
