@@ -2,6 +2,7 @@
 // Costs are in bytes at the price of uncached input.
 
 import type { History, ToolUse } from '../../../core/kernel/history.ts';
+import { type CachePrices, carryCost, rewriteCost } from '../../../core/prices/change.ts';
 import { sum } from '../../../core/sum.ts';
 import type { Caching } from '../../../core/wires/wire.ts';
 import type { ArchiveRules } from '../settings.ts';
@@ -20,10 +21,10 @@ const LEAST_GAIN = 0.02;
 /** Providers promise a cache's lifetime as a minimum. */
 const GRACE_MS = 60_000;
 
-export interface BatchTerms extends Caching {
-  /** The prices of the cache, as shares of the price of uncached input. */
-  read: number;
-  write: number;
+/** Prices are shares of the price of uncached input. */
+export interface BatchTerms extends Caching, CachePrices {
+  /** Run records lack it, since only re-reads are charged at it. */
+  output?: number;
   rules: ArchiveRules;
   /** Absent where no host compacts by the usage that it is told. */
   window?: ContextLimit;
@@ -76,13 +77,16 @@ export interface BatchDecision {
 
 /** Decides for one request whether to leave out more. */
 export function decideBatch({ history, inPlace, terms, now, account }: BatchQuestion): BatchDecision {
-  const { read, write, window } = terms;
+  const { window } = terms;
   const cold = terms.lifetimeMs === 0 || (account !== undefined && now - account.lastAt > terms.lifetimeMs + GRACE_MS);
   const cached = cold ? 0 : Math.min(account?.lastBytes ?? history.bytes, history.bytes);
+  /** What `bytes` of the old history cost in this request, and in each later one. */
+  const carriedNow = (bytes: number): number => carryCost(terms, bytes, cold ? 0 : bytes);
+  const carriedLater = (bytes: number): number => carryCost(terms, bytes, bytes);
   const earlierCuts = [...inPlace.cuts.values()];
   const archived = removedBy(earlierCuts.filter((cut) => !isFirstSight(cut)));
-  const billed = (account?.billed ?? 0) + cached * read + (history.bytes - cached) * write;
-  const saved = (account?.saved ?? 0) + archived * (cold ? write : read);
+  const billed = (account?.billed ?? 0) + carryCost(terms, history.bytes, cached);
+  const saved = (account?.saved ?? 0) + carriedNow(archived);
   const expiries = (account?.expiries ?? 0) + Number(cold);
   const after = (net: number): BatchDecision => ({
     cold,
@@ -96,8 +100,8 @@ export function decideBatch({ history, inPlace, terms, now, account }: BatchQues
     const restore = toRestore(window, history, earlierCuts);
     const full = held('the history nearly fills the window');
     if (restore.length === 0) return full;
-    const rewrite = cold ? 0 : (grown - removedBy(earlierCuts) + removedBy(restore)) * (write - read);
-    return { ...full, ...after(-rewrite - removedBy(restore) * (cold ? write : read)), restore };
+    const rewrite = cold ? 0 : rewriteCost(terms, grown - removedBy(earlierCuts) + removedBy(restore));
+    return { ...full, ...after(-rewrite - carriedNow(removedBy(restore))), restore };
   }
 
   // In mid-task the agent may still work from what an earlier task read. So that goes only if the rewrite is free.
@@ -116,10 +120,11 @@ export function decideBatch({ history, inPlace, terms, now, account }: BatchQues
   // What is hidden beyond the window's spare room is given back when it fills. The fuller it is, the likelier that rewrite.
   const spare = (window ? spareBytes(window.tokens) : 0) - removedBy(earlierCuts);
   const risksIt = spare >= 0 && gain > spare && terms.lifetimeMs > 0;
-  const givingBack = risksIt ? (grown / (grown + room)) * grown * (write - read) : 0;
+  const givingBack = risksIt ? (grown / (grown + room)) * rewriteCost(terms, grown) : 0;
   if (cold) {
-    if (gain * (write + read * requestsLeft) < givingBack) return held('it would soon have to be given back');
-    return { ...after(gain * write), batch: { settled, cuts, why: 'cache expired', keptBytes: 0, paysBackIn: 0 } };
+    if (carriedNow(gain) + carriedLater(gain) * requestsLeft < givingBack)
+      return held('it would soon have to be given back');
+    return { ...after(carriedNow(gain)), batch: { settled, cuts, why: 'cache expired', keptBytes: 0, paysBackIn: 0 } };
   }
 
   const sent = cached - removedBy(earlierCuts);
@@ -127,18 +132,19 @@ export function decideBatch({ history, inPlace, terms, now, account }: BatchQues
   const anchor = history.uses[Math.max(0, inPlace.settled - 1)] as ToolUse;
   const earlier = history.uses.filter(({ resultAt }) => resultAt < anchor.callAt);
   const keptBytes = terms.keepsPrefix ? anchor.callAt - removedFrom(earlier, inPlace) : 0;
-  const rewrite = Math.max(0, sent - gain - keptBytes) * (write - read);
+  const rewrite = rewriteCost(terms, Math.max(0, sent - gain - keptBytes));
   // From the cache's next expiry on, the same batch would be had for nothing.
   const horizon = Math.min(requestsLeft, history.turns / (1 + expiries));
-  if (gain * read * horizon < MARGIN * rewrite + givingBack) return held('rewriting the cache would not pay back');
+  if (carriedLater(gain) * horizon < MARGIN * rewrite + givingBack)
+    return held('rewriting the cache would not pay back');
   // Every batch rewrites the newest part of the history again. So one is made only once waiting has cost more than that.
   const young = Math.max(0, cached - (history.uses[settled]?.callAt ?? cached));
-  const recurring = terms.keepsPrefix ? Math.min(young * (write - read), rewrite) : rewrite;
-  const waited = sum(cuts, (cut) => gainOf(cut) * cut.overdue) * read >= recurring * WAIT_FACTOR;
+  const recurring = terms.keepsPrefix ? Math.min(rewriteCost(terms, young), rewrite) : rewrite;
+  const waited = carriedLater(sum(cuts, (cut) => gainOf(cut) * cut.overdue)) >= recurring * WAIT_FACTOR;
   if (!waited && !atBoundary) return held('a later, larger batch is cheaper');
   if (rewrite > saved + MOST_AT_RISK * billed) return held('the rewrite would stake too much');
-  const paysBackIn = rewrite > 0 ? Math.ceil((MARGIN * rewrite) / (gain * read)) : 0;
-  return { ...after(gain * read - rewrite), batch: { settled, cuts, why: 'pays back', keptBytes, paysBackIn } };
+  const paysBackIn = rewrite > 0 ? Math.ceil((MARGIN * rewrite) / carriedLater(gain)) : 0;
+  return { ...after(carriedNow(gain) - rewrite), batch: { settled, cuts, why: 'pays back', keptBytes, paysBackIn } };
 }
 
 /** Terms under which earlier cuts stay, and no new one is made. */

@@ -1,15 +1,15 @@
 // What it costs when the agent wants back what was left out.
 
 import type { History, ToolUse } from '../../../core/kernel/history.ts';
+import { carryCost, extraRequestCost, FETCH_CALL_TOKENS } from '../../../core/prices/change.ts';
 import { sum } from '../../../core/sum.ts';
+import { BYTES_PER_TOKEN } from '../../../core/wires/models.ts';
 import type { CutsInPlace } from './batches.ts';
 import { isFirstSight, keyOf } from './cuts.ts';
 import type { BatchDecision, BatchTerms, RunningAccount } from './policy.ts';
 
 const SHOWS_FILE = /(?:^|[\s;&|(])(?:cat|head|tail|sed|nl|less|type|Get-Content)\s([^;&|\n]*)/g;
 const FILE_NAME = /[\w@./\\-]*\.[A-Za-z]\w*/g;
-/** What the model writes to ask again, in bytes at the price of input: some 60 tokens, at five times that price. */
-const ASKING = 900;
 
 /** The size of the newest results that are expands of archived text, or reads of a file whose last read is archived. */
 export function rereadBytes(history: History, inPlace: CutsInPlace, account: RunningAccount | undefined): number {
@@ -51,7 +51,8 @@ export function afterRereads(
   terms: BatchTerms,
 ): RunningAccount {
   const { reread = 0 } = account;
-  const asking = bytes > 0 ? (sentBytes - bytes) * terms.read + ASKING : 0;
-  const cost = asking + bytes * terms.write + reread * (cold ? terms.write : terms.read);
+  const rates = { cacheRead: terms.read, output: terms.output ?? 0 };
+  const asking = bytes > 0 ? extraRequestCost(rates, sentBytes - bytes, FETCH_CALL_TOKENS * BYTES_PER_TOKEN) : 0;
+  const cost = asking + carryCost(terms, bytes + reread, cold ? 0 : reread);
   return { ...account, reread: reread + bytes, saved: account.saved - cost };
 }

@@ -1,6 +1,7 @@
 import type { HistoryPorts } from '../../../core/kernel/edit-history.ts';
 import type { History } from '../../../core/kernel/history.ts';
 import type { HistoryEvent } from '../../../core/kernel/history-policy.ts';
+import { rewriteCost } from '../../../core/prices/change.ts';
 import { contextOf, type Usage } from '../../../core/prices/usage.ts';
 import type { Store } from '../../../core/store/store.ts';
 import { BYTES_PER_TOKEN, windowOf } from '../../../core/wires/models.ts';
@@ -130,7 +131,7 @@ export class Archiver {
     const bytesPerToken = Math.max(1, this.sentBytes) / Math.max(1, tokens);
     // A cache miss counts against our saving, even if it was chance.
     const missed = check?.is === 'miss' ? Math.max(0, (prediction?.cacheRead ?? 0) - usage.cacheRead) : 0;
-    const loss = missed * bytesPerToken * (terms.write - terms.read);
+    const loss = rewriteCost(terms, missed * bytesPerToken);
     const saved = (account.saved - (before?.saved ?? 0) - loss) / bytesPerToken;
     // A batch that lost its prefix was dearer than planned, so the next one may risk less.
     if (this.batch) account.saved -= loss;
@@ -156,7 +157,7 @@ export class Archiver {
     const { records, keys } = this.given;
     const { uses, bytes } = this.history;
     const rewritten = bytes - (uses[0]?.callAt ?? bytes);
-    const undoing = (rewritten * (this.terms.write - this.terms.read)) / bytesPerToken;
+    const undoing = rewriteCost(this.terms, rewritten) / bytesPerToken;
     records.conversations.withdrawBatches(keys.trial);
     records.trials.save(keys.trial, { ...trial, net: trial.net - undoing });
   }
