@@ -43,14 +43,14 @@ export interface CodeCache {
 }
 
 /** The cache of one entry, for a binary that is installed in a data dir. It is renewed at exit if it fell short. */
-export function openCodeCache(entry: string, build: string, mayWrite: boolean): CodeCache | undefined {
+export function openCodeCache(entry: string, build: string): CodeCache | undefined {
   const home = dirname(dirname(process.execPath));
   if (!existsSync(join(home, '.toolkit-home'))) return undefined;
   const file = join(home, 'cache', `code-${build}-${entry}`);
   const code = read(file);
   const scripts = new Map<string, Script>();
   process.once('exit', () => {
-    if (!mayWrite || [...scripts.values()].every((script) => script.cachedDataRejected === false)) return;
+    if ([...scripts.values()].every((script) => script.cachedDataRejected === false)) return;
     // By now the functions that ran are compiled, and go into the cache too.
     for (const [name, script] of scripts) code.set(name, script.createCachedData());
     write(file, code);

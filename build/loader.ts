@@ -14,11 +14,11 @@ function sourceOf(name: string): string {
     : readFileSync(join(__dirname, 'app', name), 'utf8');
 }
 
-// Only a command hook and the status line start often enough to need it. A probe is to change no byte, so writes none.
+// Only a command hook and the status line start often enough to need it.
 const [entry = '', ...rest] = process.argv.slice(2);
 const cache =
   isSea() && (entry === 'hook' || (entry === 'statusline' && rest.length === 0))
-    ? openCodeCache(entry, JSON.parse(sourceOf('stamp.json')).build, !process.env.TOOLKIT_PROBE)
+    ? openCodeCache(entry, JSON.parse(sourceOf('stamp.json')).build)
     : undefined;
 
 function load(specifier: string): unknown {

@@ -43,14 +43,14 @@ async function serveStdio(session: PackSession): Promise<void> {
   server.onclose = leave;
   server.oninitialized = () => {
     keepHeap('small');
-    if (packs && !session.isProbe) setImmediate(() => session.keepStoreOpen());
+    if (packs) setImmediate(() => session.keepStoreOpen());
   };
   await server.connect(new StdioServerTransport(input, process.stdout, { maxBufferSize: MAX_MESSAGE_BYTES }));
 
-  if (packs && !session.isProbe) announcePresence(session.home);
+  if (packs) announcePresence(session.home);
   // The host's first requests come first.
   setTimeout(() => session.prepare().catch(() => {}), PREPARE_AFTER_MS).unref();
-  if (packs && !session.isProbe) {
+  if (packs) {
     setTimeout(() => sweepQuietly(session), PREPARE_AFTER_MS).unref();
     setInterval(() => sweepQuietly(session), SWEEP_CHECK_MS).unref();
   }

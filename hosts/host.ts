@@ -1,6 +1,7 @@
 import type { Edit } from '../core/edits/edit.ts';
 import type { Outcome } from '../core/kernel/dispatch.ts';
 import type { AgentEvent, EventType } from '../core/kernel/events.ts';
+import type { Driver } from '../core/session/probe.ts';
 import type { PackSession } from '../core/session/session.ts';
 import type { Env } from '../core/system/home.ts';
 import type { TranscriptReader } from '../core/transcripts/reader.ts';
@@ -95,20 +96,11 @@ export interface Blocker {
 }
 
 export interface DriveOptions {
+  host: string;
   project: string;
   env: Env;
   /** A config file's parsed content. */
   read(path: string): unknown;
-}
-
-/** Plays the host's part against the wiring that is in its files. */
-export interface Driver extends AsyncDisposable {
-  /** What the model would read for a command that printed `output`. */
-  runShell(command: string, output: string): Promise<string>;
-  /** The context that a new session would be given. Absent where the host takes none. */
-  startSession?(): Promise<string>;
-  /** Calls one of our MCP tools as the model would. */
-  callTool(name: string, input: Record<string, unknown>): Promise<string>;
 }
 
 /** Another person's program. It speaks the host's own protocol, so the host starts it directly. */

@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Edit } from '../core/edits/edit.ts';
-import type { Access, Route } from '../core/installation/relay.ts';
+import type { ProxyAddress, Route } from '../core/installation/proxy.ts';
 import type { ToolCall, ToolResult } from '../core/kernel/events.ts';
 import type { ToolUse } from '../core/kernel/history.ts';
 import type { Env, Home } from '../core/system/home.ts';
@@ -54,11 +54,11 @@ export interface Routing {
   /** Why a base URL of ours would lift an organisation's rules. */
   policyAgainst?(paths: Paths): string | undefined;
   /** Points the host at us, or without `access` straight at its upstream. */
-  edits(route: Route, access: Access | undefined, home: Home): Edit[];
+  edits(route: Route, access: ProxyAddress | undefined, home: Home): Edit[];
   /** Whether the session whose hook has this environment sends its requests to us. */
   isRouted?(env: Env): boolean;
   /** What in that environment keeps those requests from arriving. */
-  faultIn?(env: Env, access: Access): string | undefined;
+  faultIn?(env: Env, access: ProxyAddress): string | undefined;
   traffic(route: Route, project: string, env: Env): Traffic;
   /** A setting that keeps this project's requests from us. */
   overriddenIn?(route: Route, project: string): string | undefined;

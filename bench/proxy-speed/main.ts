@@ -5,7 +5,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { baseUrlOf } from '../../core/installation/relay.ts';
+import { baseUrlOf } from '../../core/installation/proxy.ts';
 import { readState } from '../../core/installation/state.ts';
 import { Home } from '../../core/system/home.ts';
 import { challenge } from '../../packs/proxy/daemon/client.ts';
@@ -74,15 +74,15 @@ box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: upstream.url } }
 await box.install('proxy');
 const home = new Home(box.dataDir);
 writeFileSync(home.configFile, 'proxy.archive.age = 5\n');
-const { relay } = readState(home).packs.proxy;
+const { proxyState } = readState(home).packs.proxy;
 try {
-  const proxy = baseUrlOf(relay, relay.routes[0]);
-  const { pid } = await challenge(relay);
+  const proxy = baseUrlOf(proxyState, proxyState.routes[0]);
+  const { pid } = await challenge(proxyState);
   const megabytes = (field) =>
     Number(new RegExp(`${field}:\\s*(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
   const cpuMs = () => Number(readFileSync(`/proc/${pid}/schedstat`, 'utf8').split(' ')[0]) / 1e6;
   using records = new Records(home);
-  records.sessions.note({ host: 'claude', session: 'bench' }, box.project, relay.port, Date.now());
+  records.sessions.note({ host: 'claude', session: 'bench' }, box.project, proxyState.port, Date.now());
 
   for (const [kind, model] of Object.entries(MODELS)) {
     for (const [bytes, atMost] of [
@@ -132,7 +132,7 @@ try {
   report('growth from the 3rd to the 10th 1,000', resident[9] - resident[2], 'MB', { atMost: 5 });
 } finally {
   agent.destroy();
-  await stopDaemon(home, relay, 10_000);
+  await stopDaemon(home, proxyState, 10_000);
   upstream.close();
   box.dispose();
 }

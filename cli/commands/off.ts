@@ -6,18 +6,16 @@ import { changeFlags, ToolkitCommand } from './base.ts';
 abstract class SwitchCommand extends ToolkitCommand {
   /** Base URLs follow the switch. Returns what the user has left to do. */
   protected async reroute(): Promise<string[]> {
-    const { followSwitch } = await import('../../engines/install/relay/switch.ts');
-    const { complete, restart } = await followSwitch(this.context).catch((cause: unknown) => {
+    const { followSwitch } = await import('../../engines/install/apply/packs.ts');
+    const results = await followSwitch(this.context).catch((cause: unknown) => {
       const position = this.context.home.isOff ? 'off' : 'on';
       throw new ToolkitError(`toolkit is ${position}, but the hosts' base URLs could not follow: ${messageOf(cause)}`, {
         next: nextStepFor(cause),
         cause,
       });
     });
-    if (!complete) process.exitCode = 1;
-    return restart.length > 0
-      ? [`Open sessions of ${restart.join(' and ')} keep their base URL until they restart.`]
-      : [];
+    if (results.some(({ complete }) => !complete)) process.exitCode = 1;
+    return results.flatMap(({ notes }) => notes);
   }
 }
 

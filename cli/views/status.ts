@@ -1,8 +1,8 @@
 import { grouped } from '../../core/kernel/text.ts';
+import type { PackHealth } from '../../core/session/pack-health.ts';
 import { listed, sentence } from '../../core/text/words.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
 import type { HostStatus, PackStatus } from '../../engines/health/status/status.ts';
-import type { Verdict } from '../../engines/health/status/verdict.ts';
 import { hostNamed } from '../../hosts/registry.ts';
 import { paint, printable, wrap } from './text.ts';
 
@@ -10,7 +10,7 @@ const COLOURS = { working: 'green', degraded: 'yellow', inert: 'red', 'not-insta
 /** How many verdicts need no summary. */
 const FITS_A_SCREEN = 3;
 
-function details({ state, reason, fix, step }: Verdict, indent: string): string[] {
+function details({ state, reason, fix, step }: PackHealth, indent: string): string[] {
   if (state === 'not-installed') return [`${indent}Install: ${fix}`];
   return [
     ...wrap(sentence(reason), indent),
@@ -73,7 +73,7 @@ export async function proofLines(pack: PackStatus): Promise<string[]> {
 }
 
 export function statusJson(packs: readonly PackStatus[]): object[] {
-  const plain = <T extends Verdict>({
+  const plain = <T extends PackHealth>({
     proof,
     awaitsUser: _awaitsUser,
     isTakenOut: _isTakenOut,

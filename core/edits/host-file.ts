@@ -4,7 +4,8 @@ import { ToolkitError } from '../errors.ts';
 import { readIfPresent } from '../system/files/read.ts';
 import { removeIfEmpty } from '../system/files/remove.ts';
 import { draftPathOf, replaceFile } from '../system/files/replace.ts';
-import { textOfHostFile } from './formats.ts';
+import type { Edit } from './edit.ts';
+import { docOf, formats, textOfHostFile } from './formats.ts';
 import type { LedgerFile } from './ledger.ts';
 import { type FileGoal, type Reconciled, reconcile, sameEdit } from './reconcile.ts';
 
@@ -121,4 +122,9 @@ function isWritable(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+export function isInPlace(edit: Edit): boolean {
+  const format = formats[edit.format];
+  return format.holds(docOf(edit.file, readHostFile(edit.file), format), edit);
 }

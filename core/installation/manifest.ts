@@ -34,34 +34,11 @@ export const ArtifactSchema = v.object({
   entries: EntriesSchema,
 });
 
-/** A sample of shell output that must come back shorter, with `keeps` in it, and expand to the original. */
-const ShortenProbeSchema = v.object({
-  kind: v.literal('shorten'),
-  command: v.string(),
-  sample: RelativePathSchema,
-  keeps: v.array(v.string()),
-});
-
-/** A note that must be found by `question`, be read back, and be named to a new session where the host allows. */
-const RecallProbeSchema = v.object({
-  kind: v.literal('recall'),
-  tools: v.object({ save: v.string(), search: v.string(), get: v.string() }),
-  note: v.object({ title: expectedText, text: expectedText }),
-  question: expectedText,
-});
-
-/** Each call of one of the pack's tools must answer with `expect` in it. `proves` says what that shows. */
-const CallsProbeSchema = v.object({
-  kind: v.literal('calls'),
-  calls: v.pipe(
-    v.array(v.object({ tool: v.string(), input: v.record(v.string(), v.unknown()), expect: expectedText })),
-    v.nonEmpty(),
-  ),
-  proves: v.string(),
-});
-
-/** A request along each base URL must come through the pack shorter, and the expand tool must answer. */
-const RelayProbeSchema = v.object({ kind: v.literal('relay') });
+/**
+ * The probe of a pack that is compiled in. Its other fields are for the pack's own code to read. Version 0.1.0 refuses a
+ * release that has any other kind, so a new pack gives `relay`, the one with no fields.
+ */
+const BuiltInProbeSchema = v.looseObject({ kind: v.picklist(['calls', 'recall', 'relay', 'shorten']) });
 
 /** `input` goes to the pack's hook on stdin, as JSON. What the hook prints must contain `expect`. */
 const ProgramHookProbeSchema = v.object({ kind: v.literal('program-hook'), input: v.unknown(), expect: expectedText });
@@ -112,20 +89,12 @@ export const ManifestSchema = v.object({
   disclosures: v.pipe(v.array(v.string()), v.nonEmpty('a pack must say what it can see')),
   /** What of the user's is in the pack's folder, such as "Your notes". A removal says where it stays. */
   keeps: v.optional(v.string()),
-  probe: v.variant('kind', [
-    CallsProbeSchema,
-    ProgramHookProbeSchema,
-    ProgramToolProbeSchema,
-    RecallProbeSchema,
-    RelayProbeSchema,
-    ShortenProbeSchema,
-  ]),
+  probe: v.variant('kind', [BuiltInProbeSchema, ProgramHookProbeSchema, ProgramToolProbeSchema]),
   killNumber: v.optional(v.object({ costShare: v.optional(v.number()), description: v.string() })),
   artifacts: v.optional(v.array(ArtifactSchema), []),
 });
 
 export type Manifest = v.InferOutput<typeof ManifestSchema>;
-export type Probe = Manifest['probe'];
 export type Artifact = v.InferOutput<typeof ArtifactSchema>;
 export type Entries = v.InferOutput<typeof EntriesSchema>;
 

@@ -25,7 +25,7 @@ export function isPresent(home: Home, role: string): boolean {
   return presentProcesses(home).some((pid) => readIfPresent(presenceFile(home, pid))?.toString() === role);
 }
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

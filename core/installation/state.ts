@@ -8,7 +8,7 @@ import type { Home } from '../system/home.ts';
 import { TARGETS } from '../system/targets.ts';
 import { validateJson } from '../text/validate.ts';
 import { EntriesSchema, ManifestSchema, PackNameSchema, Sha256Schema, VersionSchema } from './manifest.ts';
-import { RelaySchema } from './relay.ts';
+import { ProxyStateSchema } from './proxy.ts';
 
 const SCHEMA_VERSION = 1;
 
@@ -53,8 +53,8 @@ const PackRecordSchema = v.object({
   /** For another person's pack: the keys that the user trusts, for this pack alone. */
   keys: v.optional(v.array(v.string())),
   pin: v.optional(VersionSchema),
-  /** For a pack whose wiring has a base URL. */
-  relay: v.optional(RelaySchema),
+  /** The proxy's own record, under the key that it was released with. Only that pack reads it. */
+  relay: v.optional(ProxyStateSchema),
 });
 
 const StatusLineSchema = v.object({ ...PlacementSchema.entries, edits: v.array(EditSchema) });
@@ -124,4 +124,9 @@ export function livePacks(state: State): Map<string, ReleasedPack> {
 /** The placements that apply in a project. */
 export function covering(placements: readonly Placement[], project: string): Placement[] {
   return placements.filter((placement) => (placement.project ?? project) === project);
+}
+
+/** Whether they are in the same files. */
+export function samePlacement(a: Placement, b: Placement): boolean {
+  return a.host === b.host && JSON.stringify(a.paths) === JSON.stringify(b.paths);
 }

@@ -6,8 +6,6 @@ export interface PackContext {
   home: Home;
   project: string;
   config: Config;
-  /** Set during a probe: a folder that is thrown away after it, for what a pack would write to its own. */
-  scratch?: string;
   /** Opens the shared database on first use. */
   store(): Store;
   /** The host that started this MCP server, if it is one that we know. */

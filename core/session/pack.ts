@@ -5,7 +5,8 @@ import type { KeptDatabase } from '../store/kept-database.ts';
 import type { Home } from '../system/home.ts';
 import type { RequestEvent } from '../transcripts/events.ts';
 import type { PackContext } from './context.ts';
-import type { Lifecycle } from './lifecycle.ts';
+import type { InstallSteps } from './install-steps.ts';
+import type { PackProbe } from './probe.ts';
 import type { PackReplay } from './replay.ts';
 import type { PackTool } from './tool.ts';
 
@@ -51,7 +52,8 @@ export interface PackCode {
   requests?(home: Home): Promise<RequestEvent[]>;
   /** For a pack that edits requests on the wire, where no transcript shows it. */
   carries?(home: Home): Promise<Carries>;
-  lifecycle?(): Promise<Lifecycle>;
+  installSteps?(): Promise<InstallSteps>;
+  probe(): Promise<PackProbe>;
 }
 
 export type PackLoaders = Readonly<Record<string, () => Promise<PackCode>>>;

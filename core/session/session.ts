@@ -1,4 +1,3 @@
-import { dirname } from 'node:path';
 import { Config } from '../config/config.ts';
 import type { Setting } from '../config/setting.ts';
 import { whyOff } from '../config/switches.ts';
@@ -26,11 +25,6 @@ import { featurePorts, storedHistoryPorts } from './ports.ts';
 import { recordOutcome } from './recording.ts';
 import { exclusionsOf, rememberExclusions } from './session-exclusions.ts';
 import type { PackTool } from './tool.ts';
-
-/** Set by `status` on the processes that it drives: they do all their work, and leave no row behind. */
-export const PROBE_VARIABLE = 'TOOLKIT_PROBE';
-/** The throwaway database that they share, since a hook and the server that expands may be two processes. */
-export const PROBE_STORE_VARIABLE = 'TOOLKIT_PROBE_STORE';
 
 const HOOK_BUSY_MS = 400;
 
@@ -62,15 +56,9 @@ export class PackSession {
     this.config = keepFresh(Config.files(home, project), () => Config.load(home, project, env));
   }
 
-  get isProbe(): boolean {
-    return this.env[PROBE_VARIABLE] === '1';
-  }
-
   get context(): PackContext {
-    const probeStore = this.isProbe ? this.env[PROBE_STORE_VARIABLE] : undefined;
-    const scratch = probeStore ? dirname(probeStore) : undefined;
     const { home, project, host } = this;
-    return { home, project, host, scratch, config: this.config(), store: () => this.store() };
+    return { home, project, host, config: this.config(), store: () => this.store() };
   }
 
   /** `hookOf` is the host whose hook brought the event. Packs share hooks, and each acts only where it is wired. */
@@ -137,7 +125,6 @@ export class PackSession {
   /** For `status`, which reports when each host last really called. */
   noteCall(host: string, moment: 'hook' | 'server' | 'mod'): void {
     if (moment === 'server') this.host = host;
-    if (this.isProbe) return;
     noteCall(this.home, this.state(), host, this.project, moment);
     if (moment === 'server') announcePresence(this.home, serverRole(host, this.project));
   }
@@ -163,7 +150,6 @@ export class PackSession {
   }
 
   async prepare(): Promise<void> {
-    if (this.isProbe) return;
     for (const pack of await this.installedCode()) pack.accompany?.(this.home).catch(() => {});
     if (this.home.isOff) return;
     await Promise.allSettled(
@@ -186,7 +172,7 @@ export class PackSession {
 
   private rememberExclusions(origin: Origin): void {
     try {
-      if (!this.isProbe) rememberExclusions(this.home, this.env, origin);
+      rememberExclusions(this.home, this.env, origin);
     } catch {
       // Where this small file cannot be written, the archive beside it cannot be either. A damaged one excludes all.
     }
@@ -208,7 +194,7 @@ export class PackSession {
     const own = packs[pack]?.placements ?? [];
     if (own.length > 0) return isHere(own);
     // A pack that is in no host was wired by hand, unless the hook is there for another pack.
-    return !host || this.isProbe || !Object.values(packs).some(({ placements }) => isHere(placements));
+    return !host || !Object.values(packs).some(({ placements }) => isHere(placements));
   }
 
   private installedCode(wanted: (pack: string) => boolean = () => true): Promise<PackCode[]> {
@@ -231,7 +217,7 @@ export class PackSession {
 
   private store(): Store {
     // A database that was deleted or repaired under us would take originals that no other process can read.
-    if (this.opened && !this.isProbe && wasReplaced(this.opened.db)) this.close();
+    if (this.opened && wasReplaced(this.opened.db)) this.close();
     // The disk may have room again.
     if (this.opened?.db.readonly) this.close();
     this.opened ??= this.openStore();
@@ -239,14 +225,10 @@ export class PackSession {
   }
 
   private openStore(): Store {
-    const options = {
+    return new Store(this.home, {
       retention: () => retentionOf(this.config()),
       tracing: () => traceRulesOf(this.config()),
       busyMs: HOOK_BUSY_MS,
-    };
-    if (!this.isProbe) return new Store(this.home, options);
-    using real = new Store(this.home, options);
-    real.assertWritable();
-    return new Store(this.home, { ...options, inMemory: true, elsewhere: this.env[PROBE_STORE_VARIABLE] });
+    });
   }
 }

@@ -1,15 +1,15 @@
-import { existsSync } from 'node:fs';
 import type { Config } from '../config/config.ts';
 import { statsMaxDays } from '../config/settings.ts';
 import type { Home } from '../system/home.ts';
 import { ArchiveStore, type Retention } from './archive.ts';
-import { type Database, openDatabase } from './database.ts';
+import { openDatabase, type Database } from './database.ts';
 import { Measurements } from './measurements.ts';
 import { additions, migrations } from './migrations.ts';
 import { retentionOf } from './retention.ts';
 import { SessionState } from './session-state.ts';
+import { DEFAULT_TRACE_RULES, traceRulesOf, type TraceRules } from './trace-rules.ts';
 import { Trace } from './trace.ts';
-import { DEFAULT_TRACE_RULES, type TraceRules, traceRulesOf } from './trace-rules.ts';
+import { existsSync } from 'node:fs';
 
 export interface StoreOptions {
   retention: () => Retention & { statsDays?: number };
@@ -17,8 +17,6 @@ export interface StoreOptions {
   busyMs?: number;
   now?: () => number;
   inMemory?: boolean;
-  /** A file to use in place of the data dir's, or of memory. */
-  elsewhere?: string;
 }
 
 export function storeExists(home: Home): boolean {
@@ -34,16 +32,9 @@ export class Store {
   readonly trace: Trace;
 
   constructor(home: Home, options: StoreOptions) {
-    const {
-      retention,
-      tracing = () => DEFAULT_TRACE_RULES,
-      busyMs,
-      now = Date.now,
-      inMemory = false,
-      elsewhere,
-    } = options;
+    const { retention, tracing = () => DEFAULT_TRACE_RULES, busyMs, now = Date.now, inMemory = false } = options;
     if (!inMemory) home.ensure('data');
-    this.db = openDatabase(home, elsewhere ?? (inMemory ? ':memory:' : home.store), {
+    this.db = openDatabase(home, inMemory ? ':memory:' : home.store, {
       migrations,
       additions,
       busyMs,

@@ -19,8 +19,13 @@ export interface ServerConnection extends AsyncDisposable {
 }
 
 /** Starts an MCP server as a host would. */
-export async function connectToServer(server: ServerCommand, cwd: string, env: Env): Promise<ServerConnection> {
-  const client = new Client({ name: 'toolkit-status', version: '1' });
+export async function connectToServer(
+  server: ServerCommand,
+  cwd: string,
+  env: Env,
+  name = 'toolkit-status',
+): Promise<ServerConnection> {
+  const client = new Client({ name, version: '1' });
   const transport = new StdioClientTransport({
     command: server.command,
     args: [...server.args],

@@ -1,7 +1,7 @@
 import { readState, writeState } from '../../core/installation/state.ts';
 import type { Context } from '../context.ts';
-import { startPacks } from './apply/lifecycle.ts';
 import { withLock } from './apply/lock.ts';
+import { startPacks } from './apply/packs.ts';
 import { type Changed, type Consent, change } from './change.ts';
 import { type InstallRequest, isForeign, planInstall } from './plan/install.ts';
 import { ownSource } from './plan/own.ts';

@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { ToolkitError } from '../../core/errors.ts';
 import type { State } from '../../core/installation/state.ts';
-import { PROBE_VARIABLE } from '../../core/session/session.ts';
+import { samePlacement } from '../../core/installation/state.ts';
 import { inspectMachine, targetFor } from '../../core/system/machine.ts';
 import type { Context } from '../context.ts';
 import { Draft } from './plan/draft.ts';
@@ -9,7 +9,6 @@ import { releaseToInstall } from './plan/own.ts';
 import type { Plan } from './plan/plan.ts';
 import { statusLinePlaces } from './plan/status-line.ts';
 import { takeRuntime } from './plan/take.ts';
-import { samePlacement } from './plan/wiring.ts';
 
 const TRIAL_MS = 60_000;
 
@@ -48,7 +47,7 @@ export async function tryStatusLines({ home, env, project, command }: Context): 
   for (const { placement, setup } of await statusLinePlaces(env)) {
     const { stdout: sample, failed } = await execa(home.launcher, ['statusline'], {
       input: JSON.stringify(setup.sample(Date.now())),
-      env: { NO_COLOR: '1', [PROBE_VARIABLE]: '1' },
+      env: { NO_COLOR: '1' },
       timeout: TRIAL_MS,
       reject: false,
     });

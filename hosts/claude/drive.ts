@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import * as v from 'valibot';
 import { ToolkitError } from '../../core/errors.ts';
 import { SERVER_NAME } from '../../core/installation/server-names.ts';
+import type { Driver } from '../../core/session/probe.ts';
 import { validateJson } from '../../core/text/validate.ts';
 import { runCommandHook } from '../command-hook.ts';
 import { type Command, isOurCommandLine, throughShell } from '../common/command-line.ts';
 import { hooksMatching } from '../common/hook-groups.ts';
 import { driveServer, serverEntry } from '../common/server-driver.ts';
 import { contextIn } from '../common/shell-hook.ts';
-import type { DriveOptions, Driver } from '../host.ts';
+import type { DriveOptions } from '../host.ts';
 import { type ClaudePaths, serversPath } from './paths.ts';
 
 const OurHookSchema = v.object({

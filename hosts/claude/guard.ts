@@ -1,6 +1,6 @@
 import type { Edit } from '../../core/edits/edit.ts';
-import type { Route } from '../../core/installation/relay.ts';
-import { DAEMON_ROLE } from '../../core/installation/relay.ts';
+import type { Route } from '../../core/installation/proxy.ts';
+import { DAEMON_ROLE } from '../../core/installation/proxy.ts';
 import type { Home } from '../../core/system/home.ts';
 import { commandLine } from '../common/command-line.ts';
 import { groupedHook } from '../common/hook-groups.ts';

@@ -1,6 +1,6 @@
 import * as v from 'valibot';
 import type { Edit } from '../../core/edits/edit.ts';
-import { type Access, isTrustFile, ownUrl, type Route } from '../../core/installation/relay.ts';
+import { isTrustFile, ownUrl, type ProxyAddress, type Route } from '../../core/installation/proxy.ts';
 import type { Env, Home } from '../../core/system/home.ts';
 import { type Network, networkOf } from '../../core/system/network/proxies.ts';
 import { lenient } from '../../core/text/validate.ts';
@@ -76,7 +76,7 @@ function discover(settings: string, shell: Env): Ways {
 }
 
 /** An open session follows a changed value and misses a deleted one, so going direct names the upstream. */
-function edits(route: Route, access: Access | undefined, home: Home): Edit[] {
+function edits(route: Route, access: ProxyAddress | undefined, home: Home): Edit[] {
   const { paths, upstream, companions } = route;
   const { url, trustFile } = access ?? {};
   const variable = (name: string, value: string, label: string): Edit => ({
@@ -101,7 +101,7 @@ function edits(route: Route, access: Access | undefined, home: Home): Edit[] {
   ];
 }
 
-function faultIn(env: Env, { trustFile }: Access): string | undefined {
+function faultIn(env: Env, { trustFile }: ProxyAddress): string | undefined {
   const network = networkIn(env);
   if (network.httpProxy && !sparesLoopback(network))
     return 'HTTPS_PROXY or HTTP_PROXY would carry them off this machine';

@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { ToolkitError } from '../../core/errors.ts';
 import { SERVER_NAME } from '../../core/installation/server-names.ts';
+import type { Driver } from '../../core/session/probe.ts';
 import { scratchFolder } from '../../core/system/files/scratch.ts';
 import { validateJson } from '../../core/text/validate.ts';
 import { hooksMatching } from '../common/hook-groups.ts';
 import { driveServer, serverEntry } from '../common/server-driver.ts';
 import { contextIn, runOurHook } from '../common/shell-hook.ts';
-import type { DriveOptions, Driver } from '../host.ts';
+import type { DriveOptions } from '../host.ts';
 import type { CodexPaths } from './paths.ts';
 
 const OurHookSchema = v.object({

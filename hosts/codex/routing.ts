@@ -1,7 +1,7 @@
 import { parse } from 'smol-toml';
 import * as v from 'valibot';
 import type { Edit } from '../../core/edits/edit.ts';
-import { type Access, isTrustFile, type Route } from '../../core/installation/relay.ts';
+import { isTrustFile, type ProxyAddress, type Route } from '../../core/installation/proxy.ts';
 import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import type { Env, Home } from '../../core/system/home.ts';
 import { networkOf } from '../../core/system/network/proxies.ts';
@@ -53,7 +53,7 @@ function baseUrlKey(provider: string): string[] {
   return provider === BUILT_IN ? ['openai_base_url'] : ['model_providers', provider, 'base_url'];
 }
 
-function edits(route: Route, access: Access | undefined, home: Home): Edit[] {
+function edits(route: Route, access: ProxyAddress | undefined, home: Home): Edit[] {
   if (!access) return [];
   const { config = '' } = route.paths;
   const key = baseUrlKey(route.provider);
@@ -76,7 +76,7 @@ function edits(route: Route, access: Access | undefined, home: Home): Edit[] {
   ];
 }
 
-function faultIn(env: Env, { trustFile }: Access): string | undefined {
+function faultIn(env: Env, { trustFile }: ProxyAddress): string | undefined {
   if (!trustFile) return undefined;
   if (env[STRONGER_CA_FILE]) return HIDDEN;
   return isTrustFile(env[CA_FILE]) ? undefined : `a later ${CA_FILE} in its .env hides the proxy's certificate`;

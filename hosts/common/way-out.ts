@@ -1,4 +1,4 @@
-import type { Route } from '../../core/installation/relay.ts';
+import type { Route } from '../../core/installation/proxy.ts';
 
 /**
  * What to do by hand with the setting that holds our base URL. Where it replaced the user's own, deleting it would send

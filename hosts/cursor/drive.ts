@@ -1,9 +1,10 @@
 import * as v from 'valibot';
 import { WORKSPACE_VARIABLE } from '../../core/installation/server-names.ts';
+import type { Driver } from '../../core/session/probe.ts';
 import { validate, validateJson } from '../../core/text/validate.ts';
 import { driveServer, serverEntry } from '../common/server-driver.ts';
 import { runOurHook } from '../common/shell-hook.ts';
-import type { DriveOptions, Driver } from '../host.ts';
+import type { DriveOptions } from '../host.ts';
 import type { CursorPaths } from './paths.ts';
 
 const HooksSchema = v.object({ version: v.literal(1), hooks: v.record(v.string(), v.array(v.looseObject({}))) });

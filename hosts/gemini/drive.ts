@@ -1,12 +1,13 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as v from 'valibot';
+import type { Driver } from '../../core/session/probe.ts';
 import { scratchFolder } from '../../core/system/files/scratch.ts';
 import { validateJson } from '../../core/text/validate.ts';
 import { hooksMatching } from '../common/hook-groups.ts';
 import { driveServer, serverEntry } from '../common/server-driver.ts';
 import { contextIn, runOurHook } from '../common/shell-hook.ts';
-import type { DriveOptions, Driver } from '../host.ts';
+import type { DriveOptions } from '../host.ts';
 import type { GeminiPaths } from './paths.ts';
 
 const SHELL_TOOL = 'run_shell_command';

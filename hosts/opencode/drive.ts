@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { compileFunction } from 'node:vm';
 import * as v from 'valibot';
 import { SERVER_NAME } from '../../core/installation/server-names.ts';
+import type { Driver } from '../../core/session/probe.ts';
 import { validate } from '../../core/text/validate.ts';
 import { driveServer } from '../common/server-driver.ts';
-import type { DriveOptions, Driver } from '../host.ts';
+import type { DriveOptions } from '../host.ts';
 import type { OpenCodePaths } from './paths.ts';
 import { PLUGIN_EXPORT, PLUGIN_IMPORT } from './plugin.ts';
 

@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import type { Edit } from '../../core/edits/edit.ts';
-import type { Access, Route } from '../../core/installation/relay.ts';
+import type { ProxyAddress, Route } from '../../core/installation/proxy.ts';
 import { readIfPresent } from '../../core/system/files/read.ts';
 import { namesIn } from '../common/layers.ts';
 import { LOOPBACK } from '../common/network.ts';
@@ -9,7 +9,7 @@ import { PLUGIN_MARK } from './plugin.ts';
 
 const PREFIX = 'toolkit-route-';
 
-export interface PluginRoute extends Access {
+export interface PluginRoute extends ProxyAddress {
   launcher: string;
   provider: string;
   /** The base URLs that the route stands in for, with no slash at the end. The upstream's is first, and the empty one is that of a config with none. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import * as v from 'valibot';
 import type { Edit } from '../../core/edits/edit.ts';
-import type { Access, Route } from '../../core/installation/relay.ts';
+import type { ProxyAddress, Route } from '../../core/installation/proxy.ts';
 import type { Env, Home } from '../../core/system/home.ts';
 import { networkOf } from '../../core/system/network/proxies.ts';
 import { lenient } from '../../core/text/validate.ts';
@@ -97,7 +97,7 @@ function endpoints(provider: string): Endpoints {
   return (Object.hasOwn(BUILT_IN, provider) ? BUILT_IN[provider] : undefined) ?? [];
 }
 
-function edits(route: Route, access: Access | undefined, { launcher }: Home): Edit[] {
+function edits(route: Route, access: ProxyAddress | undefined, { launcher }: Home): Edit[] {
   const { provider, upstream, fromShell } = route;
   const own = upstream ?? endpoints(provider)[0]?.url ?? '';
   const replaces = [own.replace(/\/$/, ''), ...(fromShell || !upstream ? [''] : [])];

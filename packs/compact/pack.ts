@@ -5,5 +5,6 @@ export const pack: PackCode = {
   settings,
   features: () => [],
   tools: async () => [(await import('../../core/session/expand-tool.ts')).expandTool],
+  probe: async () => ({ prove: (await import('../../core/session/probe.ts')).proveExpand }),
   fold: async (context) => (await import('./policy.ts')).foldPolicy(context),
 };

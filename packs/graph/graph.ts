@@ -1,5 +1,3 @@
-import { join } from 'node:path';
-import type * as v from 'valibot';
 import type { Config } from '../../core/config/config.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Env, Home } from '../../core/system/home.ts';
@@ -15,7 +13,7 @@ import { miss, nearPaths } from './answers/near.ts';
 import { answerOutline, headingsOf, type ParsedFile } from './answers/outline.ts';
 import { readLines, readSymbol } from './answers/read.ts';
 import { Receipts } from './answers/receipts.ts';
-import { type PathFilter, scopeOf } from './answers/scope.ts';
+import { scopeOf, type PathFilter } from './answers/scope.ts';
 import { searchLines, searchPaths } from './answers/search.ts';
 import { answerSummary } from './answers/summary.ts';
 import { answerSymbol } from './answers/symbol.ts';
@@ -27,10 +25,12 @@ import { indexFolder } from './index/database.ts';
 import { LiveIndex, type LiveOptions } from './index/live.ts';
 import type { Parse } from './index/reconcile.ts';
 import type { Snapshot } from './index/snapshot.ts';
-import type * as requests from './requests.ts';
 import { historyOf, type RecentChanges } from './retrieve/history.ts';
 import { defaultBudget, encoding } from './settings.ts';
 import type { Vendored } from './syntax/parsers.ts';
+import { join } from 'node:path';
+import type * as v from 'valibot';
+import type * as requests from './requests.ts';
 
 export interface GraphOptions extends Omit<LiveOptions, 'parse'> {
   home: Home;
@@ -41,8 +41,6 @@ export interface GraphOptions extends Omit<LiveOptions, 'parse'> {
   host?(): string | undefined;
   config(): Config;
   vendored: Vendored;
-  /** False only for files of our own, which the user's rules are not about. */
-  obeysHosts?: boolean;
 }
 
 type Request<Name extends Exclude<keyof typeof requests, `${Uppercase<string>}`>> = v.InferOutput<
@@ -175,8 +173,8 @@ export class Graph {
     (await import('./syntax/parsers.ts')).parseStructure(path, text, this.options.vendored);
 
   private async access(): Promise<ReadAccess> {
-    const { project, env, host, obeysHosts = true } = this.options;
-    this.denial ??= loadReadDenial(obeysHosts ? [project, this.root] : [], env, host?.());
+    const { project, env, host } = this.options;
+    this.denial ??= loadReadDenial([project, this.root], env, host?.());
     const denial = (await this.denial)();
     if (this.allowed?.denial !== denial) this.allowed = { denial, access: new ReadAccess(this.root, project, denial) };
     return this.allowed.access;

@@ -12,4 +12,5 @@ export const pack: PackCode = {
   },
   databases: async (home, project) => (await import('./index/database.ts')).keptIndexes(home, project),
   notes: async (context) => (await import('./usage.ts')).usageNotes(context),
+  probe: async () => (await import('./probe.ts')).probe,
 };

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute, join } from 'node:path';
+import { isAbsolute, join } from 'node:path';
 import { Config } from '../../core/config/config.ts';
 import { installedFile } from '../../core/installation/pack-files.ts';
 import { livePacks, readState } from '../../core/installation/state.ts';
 import type { PackContext } from '../../core/session/context.ts';
 import { keepFresh } from '../../core/system/files/fresh.ts';
 import { keepHeap } from '../../core/system/heap.ts';
-import { type Env, Home } from '../../core/system/home.ts';
+import type { Env } from '../../core/system/home.ts';
 import { rootFor } from './files/root.ts';
 import { Graph, type GraphOptions } from './graph.ts';
 import { indexAtStart } from './settings.ts';
@@ -39,10 +39,8 @@ function installedOptions({ home, project }: Place, env: Env = process.env): Gra
 /** The server's graph for a path that the agent named, or else for its project. */
 export function servedGraph(context: PackContext, named = ''): Graph {
   caller = context.host;
-  const root = context.scratch ? sampleRoot(context) : rootFor(context.project, named);
-  const graph =
-    open.get(root) ??
-    (context.scratch ? sampleGraph(root, context.scratch, context) : new Graph(root, servingOptions(context)));
+  const root = rootFor(context.project, named);
+  const graph = open.get(root) ?? new Graph(root, servingOptions(context));
   open.delete(root);
   open.set(root, graph);
   for (const [oldest, idle] of [...open].slice(0, -MAX_OPEN_ROOTS)) {
@@ -73,13 +71,4 @@ function servingOptions(context: Place): GraphOptions {
     await execa(home.launcher, args, { env: { TOOLKIT_HOME: home.root }, stdio: 'ignore', reject: false });
   };
   return { ...installedOptions(context), serving: true, host: () => caller, isWanted, buildElsewhere };
-}
-
-function sampleRoot({ home }: Place): string {
-  return dirname(installedFile(home, 'graph', 'data/sample/basket.py'));
-}
-
-/** `status` may run anywhere, and must leave nothing: it is given the pack's sample, and an index that is thrown away. */
-function sampleGraph(root: string, scratch: string, context: Place): Graph {
-  return new Graph(root, { ...installedOptions(context), home: new Home(join(scratch, 'graph')), obeysHosts: false });
 }

@@ -12,4 +12,5 @@ export const pack: PackCode = {
   files: async (context) => (await import('./files.ts')).filesRead(context),
   findings: async (context) => (await import('./findings.ts')).findings(context),
   notes: async ({ store }) => (await import('./filter/back-off.ts')).backOffNotes(store(), Date.now()),
+  probe: async () => (await import('./probe.ts')).probe,
 };

@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
-import { type Database, openDatabase } from '../../core/store/database.ts';
+import { openDatabase, type Database } from '../../core/store/database.ts';
 import { databasePath, type NotesLocation } from './location.ts';
+import { existsSync } from 'node:fs';
 
 /** Long enough for another process's import. */
 const BUSY_MS = 30_000;
@@ -49,8 +49,7 @@ export const migrations: readonly string[] = [
 /** Only `create` makes the file. Without it, a missing one reads as empty. */
 export function openMemory(place: NotesLocation, { create = false, busyMs = BUSY_MS } = {}): Database {
   const path = databasePath(place);
-  if (place.scratch) assertSound({ ...place, scratch: undefined });
-  else if (create) place.home.ensure('packs', 'memory');
+  if (create) place.home.ensure('packs', 'memory');
   const db = openDatabase(place.home, create || existsSync(path) ? path : ':memory:', {
     migrations,
     busyMs,
@@ -59,14 +58,4 @@ export function openMemory(place: NotesLocation, { create = false, busyMs = BUSY
   // Notes cannot be made again, so a save reaches the disk before it is acknowledged. What is deleted is overwritten.
   db.exec('PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA mmap_size = 268435456');
   return db;
-}
-
-/** A probe works on a scratch database, and must still fail if the real one is unusable. */
-function assertSound(place: NotesLocation): void {
-  const db = openMemory(place);
-  try {
-    db.exec('BEGIN IMMEDIATE; UPDATE checkpoints SET at = at; ROLLBACK');
-  } finally {
-    db.close();
-  }
 }

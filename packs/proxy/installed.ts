@@ -1,20 +1,20 @@
 import { ToolkitError } from '../../core/errors.ts';
-import type { Relay } from '../../core/installation/relay.ts';
+import type { ProxyState } from '../../core/installation/proxy.ts';
 import { readState } from '../../core/installation/state.ts';
 import type { Home } from '../../core/system/home.ts';
 import { PACK } from './name.ts';
 
 /** What the daemon should be. One of another version or build is replaced. */
 export interface Installed {
-  relay: Relay;
+  proxy: ProxyState;
   version: string;
   build: string;
 }
 
 export function installedIn(home: Home): Installed | undefined {
   const { runtime, packs } = readState(home);
-  const relay = packs[PACK]?.relay;
-  return relay && runtime && { relay, version: runtime.version, build: runtime.build };
+  const proxy = packs[PACK]?.relay;
+  return proxy && runtime && { proxy, version: runtime.version, build: runtime.build };
 }
 
 export function requireInstalled(home: Home): Installed {

@@ -42,5 +42,6 @@ export const pack: PackCode = {
     return reportLines(reportOf(home));
   },
   databases: async (home) => [(await import('./records/records.ts')).keptRecords(home)],
-  lifecycle: async () => (await import('./lifecycle.ts')).lifecycle,
+  installSteps: async () => (await import('./install-steps.ts')).installSteps,
+  probe: async () => (await import('./probe/probe.ts')).probe,
 };

@@ -2,7 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, symlinkSync, write
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Config } from '../../core/config/config.ts';
-import { baseUrlOf } from '../../core/installation/relay.ts';
+import { baseUrlOf } from '../../core/installation/proxy.ts';
 import { emptyState, writeState } from '../../core/installation/state.ts';
 import { Prices } from '../../core/prices/prices.ts';
 import { Home } from '../../core/system/home.ts';

@@ -1,17 +1,27 @@
 // Payloads that the real hosts cannot be made to send, through the real adapters and dispatch.
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { serverRole } from '../../core/installation/activity.ts';
 import { dispatch } from '../../core/kernel/dispatch.ts';
+import { Home } from '../../core/system/home.ts';
 import { heldTo } from '../../hosts/capabilities.ts';
 import { hosts } from '../../hosts/registry.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 const LONG = 'a line of output\n'.repeat(3000);
+const home = new Home(mkdtempSync(join(tmpdir(), 'adapters-')));
 
 /** `text` is what a feature wants the model to read instead. */
 async function answer(host, payload, text = 'short') {
-  const exchange = await (await hosts[host].hook()).receive(payload, { TOOLKIT_PROBE: '1' }, (cwd) => cwd);
+  // This process stands for the host's server, without which some hosts' hooks shorten nothing.
+  const projectOf = (cwd) => {
+    writeFileSync(join(home.ensure('run'), `${process.pid}.pid`), serverRole(host, cwd));
+    return cwd;
+  };
+  const exchange = await (await hosts[host].hook()).receive(payload, { TOOLKIT_HOME: home.root }, projectOf);
   if (!exchange?.event) return { reply: exchange?.reply({ rows: [] }) };
   const decide = () => ({ action: 'replace', reason: 'test', text, omitted: 'the rest' });
   const ports = { elapsed: () => 0, archive: () => 'a'.repeat(10), record() {} };

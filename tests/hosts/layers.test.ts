@@ -1,8 +1,8 @@
 // Settings beside the one file that we edit. The real hosts were seen to obey each of these.
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { planRelay } from '../../engines/install/relay/plan.ts';
 import { hosts } from '../../hosts/registry.ts';
+import { planRoutes } from '../../packs/proxy/routes/plan.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 const system = vi.hoisted(() => ({ root: '' }));
@@ -43,7 +43,7 @@ async function machine(host, files, variables = {}) {
   const paths = setup.locate(env);
   return {
     blockers: () => setup.blockers(paths, box.project, setup.edits(paths, WIRING)),
-    relay: () => planRelay({ placements: [{ host, paths }], bypassed: false, afresh: true, env }),
+    proxyState: () => planRoutes({ placements: [{ host, paths }], bypassed: false, afresh: true, env }),
   };
 }
 
@@ -101,7 +101,7 @@ onLinux.each([
   ['opencode', { [OPENCODE]: anthropic({ api: GATEWAY }) }],
   ['opencode', { [OPENCODE]: gateway, 'more/opencode.json': anthropic({}) }, { OPENCODE_CONFIG_DIR: 'more' }],
 ])('the gateway of %s in %j stays the upstream', async (host, files, variables) => {
-  expect((await (await machine(host, files, variables)).relay()).routes).toMatchObject([{ upstream: GATEWAY }]);
+  expect((await (await machine(host, files, variables)).proxyState()).routes).toMatchObject([{ upstream: GATEWAY }]);
 });
 
 onLinux.each([
@@ -110,7 +110,7 @@ onLinux.each([
   ['codex', { 'etc/codex/managed_config.toml': `openai_base_url = "${GATEWAY}"` }, 'its administrator'],
   ['opencode', { '.opencode/opencode.json': gateway }, 'which overrides'],
 ])('%s with %j is not routed', async (host, files, reason) => {
-  expect(await (await machine(host, files)).relay()).toMatchObject({
+  expect(await (await machine(host, files)).proxyState()).toMatchObject({
     routes: [],
     declined: [{ reason: expect.stringContaining(reason) }],
   });

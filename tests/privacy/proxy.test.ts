@@ -18,7 +18,7 @@ async function afterTask({ provider }, agent, commands) {
 }
 
 function archivedBy({ rig }) {
-  const { db } = rig.server.workshop.sessionIn(rig.project).context.store();
+  const { db } = rig.server.resources.sessionIn(rig.project).context.store();
   return db.prepare('SELECT subject FROM original_owners').pluck().all();
 }
 

@@ -12,7 +12,7 @@ import { Rig } from './rig.ts';
 const OPUS = 'claude-opus-5-6';
 
 /** Relays one request for each list of events. */
-async function relay(host, path, body, ...answers) {
+async function proxyState(host, path, body, ...answers) {
   const waiting = [...answers];
   const upstream = await listen((request, response) =>
     request.resume().on('end', () => sendEvents(response, waiting.shift())),
@@ -43,7 +43,8 @@ const streamed = (usage) => [
   },
   { type: 'message_delta', usage: { ...usage, inference_geo: undefined } },
 ];
-const toClaude = (...usages) => relay('claude', '/v1/messages', { model: OPUS, messages: [] }, ...usages.map(streamed));
+const toClaude = (...usages) =>
+  proxyState('claude', '/v1/messages', { model: OPUS, messages: [] }, ...usages.map(streamed));
 
 test('iterations, searches and a region count on the wire, and once beside the transcript', async () => {
   const usage = {
@@ -88,7 +89,7 @@ test('OpenAI’s searches and service tier reach stats', async () => {
     output,
     usage: { input_tokens: 1e5 },
   };
-  const { stats } = await relay('codex', '/responses', { model: response.model, input: [] }, [
+  const { stats } = await proxyState('codex', '/responses', { model: response.model, input: [] }, [
     { type: 'response.completed', response },
   ]);
   expect(await stats()).toMatchObject({ webSearches: 1, costUsd: 1.61 });

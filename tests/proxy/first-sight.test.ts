@@ -43,7 +43,7 @@ test.each([BOUND_GPT, 'gpt-6.2-sol', 'gpt-not-yet-known'])(
 
 describe('what was filtered at first sight stays so', () => {
   const broken = (rig) =>
-    vi.spyOn(rig.server.workshop, 'records', 'get').mockImplementation(() => expect.unreachable('damaged'));
+    vi.spyOn(rig.server.resources, 'records', 'get').mockImplementation(() => expect.unreachable('damaged'));
 
   test.each([
     ['toolkit is off', ({ rig }) => writeFileSync(rig.home.offSwitch, '')],

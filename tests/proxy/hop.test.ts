@@ -232,8 +232,8 @@ describe('a stream', () => {
 
   test('outlives a handover, while the port is free at once', async () => {
     const { rig, source, response } = await opened();
-    await give(rig.relay, await challenge(rig.relay), 'yield');
-    expect(await challenge(rig.relay)).toEqual({ is: 'nobody' });
+    await give(rig.proxyState, await challenge(rig.proxyState), 'yield');
+    expect(await challenge(rig.proxyState)).toEqual({ is: 'nobody' });
     source.end('data: last\n\n');
     expect(await text(response)).toBe('data: last\n\n');
     await rig.server.ended;
@@ -303,7 +303,7 @@ describe('the gate', () => {
       expect([attempt, response.resume().statusCode]).toEqual([attempt, 403]);
     }
     expect(handler).not.toHaveBeenCalled();
-    expect((await challenge(rig.relay)).is).toBe('ours');
+    expect((await challenge(rig.proxyState)).is).toBe('ours');
   });
 
   test('takes nobody for our daemon, or stops them, who only passes the challenge on', async () => {
@@ -314,10 +314,10 @@ describe('the gate', () => {
       response.end((await call(new URL(rig.url()).origin + incoming.url))[1]);
     });
     onTestFinished(stranger.close);
-    expect(await challenge({ ...rig.relay, port: stranger.server.address().port })).toEqual({ is: 'stranger' });
-    expect(await stopDaemon(rig.home, { ...rig.relay, port: stranger.server.address().port }, 0)).toBe('absent');
-    expect((await challenge(rig.relay)).is).toBe('ours');
-    expect(asked.join()).not.toMatch(new RegExp(`${rig.relay.token}|${rig.relay.secret}`));
+    expect(await challenge({ ...rig.proxyState, port: stranger.server.address().port })).toEqual({ is: 'stranger' });
+    expect(await stopDaemon(rig.home, { ...rig.proxyState, port: stranger.server.address().port }, 0)).toBe('absent');
+    expect((await challenge(rig.proxyState)).is).toBe('ours');
+    expect(asked.join()).not.toMatch(new RegExp(`${rig.proxyState.token}|${rig.proxyState.secret}`));
   });
 });
 

@@ -6,13 +6,12 @@ import { rootCertificates } from 'node:tls';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Config } from '../../core/config/config.ts';
 import { presentProcesses } from '../../core/installation/presence.ts';
-import { accessOf, baseUrlOf } from '../../core/installation/relay.ts';
-import { readState } from '../../core/installation/state.ts';
+import { accessOf, baseUrlOf } from '../../core/installation/proxy.ts';
 import { connect } from '../../core/store/database.ts';
-import { shellSample } from '../../engines/health/status/probe.ts';
 import { challenge } from '../../packs/proxy/daemon/client.ts';
-import { checkRoute } from '../../packs/proxy/probe/check.ts';
+import { checkRoute } from '../../packs/proxy/probe/route.ts';
 import { Records, recordsPath } from '../../packs/proxy/records/records.ts';
+import { packLoaders } from '../../packs/registry.ts';
 import { listen } from '../harness/loopback.ts';
 import { builtRelease } from '../harness/release.ts';
 import { proxySandbox } from './installed.ts';
@@ -44,13 +43,13 @@ async function hook(box, host, event, more = {}) {
   return stdout && JSON.parse(stdout).reason;
 }
 
-async function kill(relay) {
-  process.kill((await challenge(relay)).pid, 'SIGKILL');
-  await vi.waitFor(async () => expect((await challenge(relay)).is).toBe('nobody'), WAIT);
+async function kill(proxyState) {
+  process.kill((await challenge(proxyState)).pid, 'SIGKILL');
+  await vi.waitFor(async () => expect((await challenge(proxyState)).is).toBe('nobody'), WAIT);
 }
 
 test('three hosts are wired through their own gateways, go direct with the daemon dead, and are left as they were', async () => {
-  const { box, relay, claudeUrl, home, ask } = proxySandbox();
+  const { box, proxyState, claudeUrl, home, ask } = proxySandbox();
   const { url, held } = await gateway();
   box.write('.claude/settings.json', { model: 'opus' });
   box.write('.codex/config.toml', `model_provider = "work"\n\n[model_providers.work]\nbase_url = '${url}/v1' # ours\n`);
@@ -68,13 +67,13 @@ test('three hosts are wired through their own gateways, go direct with the daemo
   expect(install.all.replaceAll(/\s+/g, ' ')).toMatch(/Remote Control.*"openai" is a subscription login/);
   expect(install.all).toContain('Claude Code: working');
   expect(held).toEqual([]);
-  expect(relay().routes.map(({ upstream }) => upstream)).toEqual([url, `${url}/v1`, `${url}/v1`]);
-  expect(box.read('.codex/config.toml')).toContain(relay().token);
+  expect(proxyState().routes.map(({ upstream }) => upstream)).toEqual([url, `${url}/v1`, `${url}/v1`]);
+  expect(box.read('.codex/config.toml')).toContain(proxyState().token);
   const ours = claudeUrl();
   expect(await text(await ask(ours))).toContain('msg_1');
   expect((await box.json(['stats'])).totals).toMatchObject({ requests: 1, input: 7 });
 
-  await kill(relay());
+  await kill(proxyState());
   expect(await box.json(['daemon', 'status'])).toMatchObject({ exitCode: 1, state: 'stopped' });
   expect((await box.toolkit(['off'])).exitCode).toBe(0);
   expect(claudeUrl()).toBe(url);
@@ -84,8 +83,8 @@ test('three hosts are wired through their own gateways, go direct with the daemo
 
   const stream = await ask(ours, '?hold');
   const removal = box.toolkit(['plugin', 'remove', 'proxy', '--purge', '--yes']);
-  const { port } = relay();
-  await vi.waitFor(async () => expect((await challenge({ ...relay(), port })).is).toBe('nobody'), WAIT);
+  const { port } = proxyState();
+  await vi.waitFor(async () => expect((await challenge({ ...proxyState(), port })).is).toBe('nobody'), WAIT);
   expect(claudeUrl()).toBe(url);
   held.at(-1).end('data: last\n\n');
   expect(await text(stream)).toMatch(/last\n\n$/);
@@ -95,22 +94,22 @@ test('three hosts are wired through their own gateways, go direct with the daemo
 });
 
 test('hooks start one daemon, wait for a slow one, and leave a port that another program has taken', async () => {
-  const { box, relay, claudeUrl, home, ask } = proxySandbox();
+  const { box, proxyState, claudeUrl, home, ask } = proxySandbox();
   const { url } = await gateway();
   box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url } });
   box.write('.codex/config.toml', `openai_base_url = "${url}/v1"\n`);
   await box.install('proxy', '--host', 'claude,codex');
-  await kill(relay());
+  await kill(proxyState());
   await Promise.all(['claude', 'claude', 'codex'].map((host) => hook(box, host, 'SessionStart')));
-  await vi.waitFor(async () => expect(presentProcesses(home)).toEqual([(await challenge(relay())).pid]), WAIT);
+  await vi.waitFor(async () => expect(presentProcesses(home)).toEqual([(await challenge(proxyState())).pid]), WAIT);
   expect(await hook(box, 'claude', 'UserPromptSubmit')).toBe('');
 
-  const old = relay();
+  const old = proxyState();
   if (process.platform !== 'win32') {
     const { pid } = await challenge(old);
     process.kill(pid, 'SIGSTOP');
     const held = await hook(box, 'codex', 'UserPromptSubmit').finally(() => process.kill(pid, 'SIGCONT'));
-    expect([held, relay().port]).toEqual([expect.stringContaining('did not answer in time'), old.port]);
+    expect([held, proxyState().port]).toEqual([expect.stringContaining('did not answer in time'), old.port]);
   }
   await kill(old);
   const seen = [];
@@ -130,21 +129,21 @@ test('hooks start one daemon, wait for a slow one, and leave a port that another
 });
 
 test("a spend warning holds one prompt of the user's, and never a subagent's", async () => {
-  const { box, relay } = proxySandbox();
+  const { box, proxyState } = proxySandbox();
   const { url } = await gateway();
   box.write('.codex/config.toml', `openai_base_url = "${url}/v1"\n`);
   await box.install('proxy', '--host', 'codex');
   box.write('.toolkit/config.toml', 'proxy.spend.day_usd = 0.0001');
   expect(await hook(box, 'codex', 'UserPromptSubmit')).toBe('');
   const request = { method: 'POST', headers: { 'session-id': 's1' }, body: '{"model":"gpt-5.5","input":"Go."}' };
-  await (await fetch(`${baseUrlOf(relay(), relay().routes[0])}/responses`, request)).text();
+  await (await fetch(`${baseUrlOf(proxyState(), proxyState().routes[0])}/responses`, request)).text();
   expect(await hook(box, 'codex', 'UserPromptSubmit', { agent_id: 'helper' })).toBe('');
   expect(await hook(box, 'codex', 'UserPromptSubmit')).toMatch(/for this day.*Send this prompt again/s);
   expect(await hook(box, 'codex', 'UserPromptSubmit')).toBe('');
 });
 
 test("a limit in a session's environment holds in a daemon that was started without it", async () => {
-  const { box, relay } = proxySandbox();
+  const { box, proxyState } = proxySandbox();
   box.write('.codex/config.toml', `openai_base_url = "${(await gateway()).url}/v1"\n`);
   await box.install('proxy', '--host', 'codex');
   const env = { TOOLKIT_PROXY_SPEND_DAY_USD: '0.0001', TOOLKIT_PROXY_SPEND_ACTION: 'refuse' };
@@ -152,20 +151,19 @@ test("a limit in a session's environment holds in a daemon that was started with
   await box.run(box.launcher, ['hook', 'codex'], { input: JSON.stringify(payload), env });
   const statusIn = async (session) => {
     const request = { method: 'POST', headers: { 'session-id': session }, body: '{"model":"gpt-5.5","input":"Go."}' };
-    return (await fetch(`${baseUrlOf(relay(), relay().routes[0])}/responses`, request)).status;
+    return (await fetch(`${baseUrlOf(proxyState(), proxyState().routes[0])}/responses`, request)).status;
   };
   expect([await statusIn('s1'), await statusIn('s2')]).toEqual([402, 200]);
 });
 
 test('status probes the wire and the model that a route is used for, and says what it gets', async () => {
-  const { box, home, relay } = proxySandbox();
+  const { box, home, proxyState } = proxySandbox();
   const { url } = await gateway();
   box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url } });
   box.write('.codex/config.toml', `openai_base_url = "${url}/v1"\n`);
   await box.install('proxy', 'hooks', '--host', 'claude,codex');
-  const context = { home, project: box.project, env: {}, config: () => new Config() };
-  const said = async (at) =>
-    (await checkRoute(context, relay().routes[at], shellSample(home, readState(home)))).summary;
+  const context = { home, project: box.project, env: {}, config: () => new Config(), loaders: packLoaders };
+  const said = async (at) => (await checkRoute(context, proxyState().routes[at])).reason;
 
   expect((await box.status('proxy')).hosts[0].reason).toMatch(/claude-opus-5-6 on \/v1\/messages passed.*metered only/);
   expect(await said(1)).toMatch(/gpt-6\.3-astra on \/responses went from.*are filtered, and old ones stay/);
@@ -173,16 +171,18 @@ test('status probes the wire and the model that a route is used for, and says wh
   expect(await said(1)).toMatch(/gpt-5\.5 on \/responses went from.*become stubs/);
   // An alias names no model, so the one that was last billed stands for it.
   box.editJson('.claude/settings.json', (settings) => Object.assign(settings, { model: 'sonnet[1m]' }));
-  await (await fetch(`${baseUrlOf(relay(), relay().routes[0])}/v1/messages`, { method: 'POST', body: '{}' })).text();
+  await (
+    await fetch(`${baseUrlOf(proxyState(), proxyState().routes[0])}/v1/messages`, { method: 'POST', body: '{}' })
+  ).text();
   expect(await said(0)).toMatch(/claude-sonnet-4-5 on \/v1\/messages went from.*become stubs/);
   // The daemon would mend this file within seconds, so the route is given another.
-  const stray = { ...relay().routes[0], id: 'stray' };
-  writeFileSync(accessOf(relay(), stray).trustFile, rootCertificates[0]);
+  const stray = { ...proxyState().routes[0], id: 'stray' };
+  writeFileSync(accessOf(proxyState(), stray).trustFile, rootCertificates[0]);
   await expect(checkRoute(context, stray)).rejects.toThrow('no request reaches the daemon');
 });
 
 test('Codex goes direct when our server is deleted and its hooks are untrusted, until the pack is installed again', async () => {
-  const { box, relay } = proxySandbox();
+  const { box, proxyState } = proxySandbox();
   const own = `openai_base_url = "${(await gateway()).url}/v1"`;
   box.write('.codex/config.toml', `${own}\n`);
   await box.install('proxy', '--host', 'codex');
@@ -192,19 +192,19 @@ test('Codex goes direct when our server is deleted and its hooks are untrusted, 
     expect(box.read('.codex/config.toml').trim(), args.join(' ')).toBe(own);
   }
   await box.install('proxy', '--host', 'codex');
-  expect(box.read('.codex/config.toml')).toMatch(new RegExp(`${relay().token}.*command = .*required = true`, 's'));
+  expect(box.read('.codex/config.toml')).toMatch(new RegExp(`${proxyState().token}.*command = .*required = true`, 's'));
 });
 
 test('after a lost state, removal still leads hosts away from the proxy, and no key to a default host', async () => {
-  const { box, relay, claudeUrl } = proxySandbox();
+  const { box, proxyState, claudeUrl } = proxySandbox();
   const { url } = await gateway();
   box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url, HTTPS_PROXY: url, NO_PROXY: 'mine.test' } });
   box.write('.codex/config.toml', `model_provider = "work"\n\n[model_providers.work]\nbase_url = "${url}/v1"\n`);
   await box.install('proxy', '--host', 'claude,codex');
-  const old = relay();
+  const old = proxyState();
   for (const name of ['state.json', 'state.copy.json']) box.write(`.toolkit/${name}`, 'garbage');
   expect((await box.toolkit(['plugin', 'list'])).stderr).toContain('a base URL of yours');
-  expect((await challenge(relay())).is).toBe('ours');
+  expect((await challenge(proxyState())).is).toBe('ours');
   expect((await box.toolkit(['plugin', 'remove', 'proxy', '--yes'])).exitCode).toBe(0);
   expect([claudeUrl(), (await challenge(old)).is]).toEqual([undefined, 'nobody']);
   expect(box.read('.claude/settings.json')).toContain('mine.test');
@@ -213,7 +213,7 @@ test('after a lost state, removal still leads hosts away from the proxy, and no 
 });
 
 test('an update hands the port over without dropping a stream', async () => {
-  const { box, relay, claudeUrl, ask } = proxySandbox();
+  const { box, proxyState, claudeUrl, ask } = proxySandbox();
   const { url, held } = await gateway();
   box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url } });
   await box.install('proxy');
@@ -222,7 +222,7 @@ test('an update hands the port over without dropping a stream', async () => {
   const next = await builtRelease('0.2.0');
   const update = await box.run(box.launcher, ['update', '--from', next.dir, '--yes']);
   expect(update.exitCode, update.all).toBe(0);
-  expect(await challenge(relay())).toMatchObject({ is: 'ours', version: '0.2.0' });
+  expect(await challenge(proxyState())).toMatchObject({ is: 'ours', version: '0.2.0' });
   expect([claudeUrl(), (await ask(ours)).statusCode]).toEqual([ours, 200]);
   held[0].end('data: last\n\n');
   expect(await text(stream)).toMatch(/last\n\n$/);

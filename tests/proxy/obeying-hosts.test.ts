@@ -17,7 +17,7 @@ import { Provider } from './provider/provider.ts';
 codex.test(
   'Codex on its default model loses no reasoning to the proxy for as long as that is in its path',
   async () => {
-    const { box, home, relay } = proxySandbox();
+    const { box, home, proxyState } = proxySandbox();
     const provider = Object.assign(new Provider(), { dropsReasoning: true });
     const printing = (cmd) => ({ script: `text(await tools.exec_command({cmd: "${cmd}", login: false}))` });
     const after = (change, step) => async () => {
@@ -51,7 +51,7 @@ codex.test(
     expect(tests).toMatchObject({ exit_code: 1, output: expect.stringContaining('is stale') });
     expect([tests.output.includes('case 150'), noticeIdIn(tests.output)]).toEqual([false, expect.any(String)]);
 
-    await stopDaemon(home, relay(), 60_000);
+    await stopDaemon(home, proxyState(), 60_000);
     const resumed = await run('resume', '--last', 'more');
     expect(resumed.slice(0, 2)).toEqual([tests, numbers]);
     expect(resumed.at(-1).output).toContain('case 150');

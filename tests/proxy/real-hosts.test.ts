@@ -20,10 +20,10 @@ const work = (run) => [run(OLD), ...[1, 2, 3, 4].map((n) => run(`echo ${n}`))];
 const stubIn = ({ results }) => noticeIdIn(results[0].text);
 
 /** Leaves the daemon stopped, so that the session's own hook has to start it. */
-async function installed({ box, home, relay }, host, ...packs) {
+async function installed({ box, home, proxyState }, host, ...packs) {
   await box.install('proxy', ...packs, '--host', host);
   writeFileSync(home.configFile, 'proxy.archive.age = 1\n');
-  await stopDaemon(home, relay(), 60_000);
+  await stopDaemon(home, proxyState(), 60_000);
 }
 
 claude.test('Claude Code: its default model is relayed whole, and each request counts once', async () => {

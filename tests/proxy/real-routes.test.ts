@@ -49,12 +49,12 @@ const HOSTS = {
 async function stage(name, script = []) {
   const { host, wire, configure, options } = HOSTS[name];
   const sandbox = proxySandbox();
-  const { box, home, relay } = sandbox;
+  const { box, home, proxyState } = sandbox;
   const model = await startModel(wire, script);
   onTestFinished(model.close);
   configure(box, model.url);
   await box.install('proxy', '--host', name);
-  await stopDaemon(home, relay(), 60_000);
+  await stopDaemon(home, proxyState(), 60_000);
   const run = ({ args = [], env = {}, ...more } = {}) =>
     host
       .run(
@@ -68,7 +68,7 @@ async function stage(name, script = []) {
 }
 
 /** Another user's program: it answers plain HTTP, and TLS with a certificate just like ours. */
-async function takePort({ box, relay }) {
+async function takePort({ box, proxyState }) {
   const seen = { connections: 0, requests: [] };
   const server = createServer((request, response) => {
     seen.requests.push(request.rawHeaders.join());
@@ -77,7 +77,7 @@ async function takePort({ box, relay }) {
   await ensureCertificate(join(box.root, 'stranger'));
   acceptTls(server, () => join(box.root, 'stranger'), expect.unreachable);
   server.on('connection', () => seen.connections++);
-  await once(server.listen(relay().port, '127.0.0.1'), 'listening');
+  await once(server.listen(proxyState().port, '127.0.0.1'), 'listening');
   onTestFinished(() => server.close());
   return { seen, tried: once(server, 'connection') };
 }
@@ -107,7 +107,7 @@ codex.test('codex: with untrusted hooks the daemon is started, and again in the 
   const staged = await stage('codex', [
     shell('echo "$NO_PROXY"; grep -c "BEGIN CERTIFICATE" "$SSL_CERT_FILE"'),
     async () => {
-      process.kill((await challenge(staged.relay())).pid, 'SIGKILL');
+      process.kill((await challenge(staged.proxyState())).pid, 'SIGKILL');
       return { text: 'Lost.' };
     },
   ]);
@@ -125,11 +125,11 @@ claude.test('claude: a project file that cannot be parsed does not keep the daem
 });
 
 claude.test('claude: with our program deleted the prompt is held, and the way out works', async () => {
-  const { box, run, model, home, relay } = await stage('claude');
+  const { box, run, model, home, proxyState } = await stage('claude');
   await box.toolkit(['daemon', 'start']);
   rmSync(box.launcher);
   expect(await run()).toContain('Done.');
-  await stopDaemon(home, relay(), 60_000);
+  await stopDaemon(home, proxyState(), 60_000);
   const [, url] = /toolkit: .* is gone.*set env\.ANTHROPIC_BASE_URL back to (\S+) /.exec(await run());
   box.editJson('.claude/settings.json', ({ env }) => Object.assign(env, { ANTHROPIC_BASE_URL: url }));
   expect([url, await run()]).toEqual([model.url, expect.stringContaining('Done.')]);
@@ -200,16 +200,16 @@ opencode.test('opencode: an open session outlives a removal', async () => {
 });
 
 codex.test('codex: it goes direct while neither a hook nor our server could start the daemon', async () => {
-  const { box, run, model, relay } = await stage('codex');
+  const { box, run, model, proxyState } = await stage('codex');
   const setServer = (from, to) => box.write('.codex/config.toml', box.read('.codex/config.toml').replace(from, to));
   setServer('args = ["mcp"]', 'args = ["mcp"]\nenabled = false');
   await box.toolkit(['daemon', 'start']);
-  expect(relay().routes[0].paused).toContain('nothing could start the daemon');
+  expect(proxyState().routes[0].paused).toContain('nothing could start the daemon');
   expect(box.read('.codex/config.toml')).toContain(model.url);
   expect(await run()).toContain('Done.');
   setServer('enabled = false', '');
   await box.toolkit(['daemon', 'start']);
-  expect(box.read('.codex/config.toml')).toContain(relay().token);
+  expect(box.read('.codex/config.toml')).toContain(proxyState().token);
 });
 
 async function corporateProxy() {
@@ -235,7 +235,7 @@ claude.test('claude: a corporate proxy that came after the install is named, wit
 });
 
 claude.test('claude: server-managed settings that come after the install take it off the proxy', async () => {
-  const { box, run, model, claudeUrl, relay, relayed } = await stage('claude');
+  const { box, run, model, claudeUrl, proxyState, relayed } = await stage('claude');
   const ours = claudeUrl();
   const cache = box.write('.claude/remote-settings.json', { permissions: { deny: ['Bash(curl:*)'] } });
   await run();
@@ -246,5 +246,5 @@ claude.test('claude: server-managed settings that come after the install take it
   });
   rmSync(cache);
   await run();
-  expect([claudeUrl(), relay().routes[0].paused]).toEqual([ours, undefined]);
+  expect([claudeUrl(), proxyState().routes[0].paused]).toEqual([ours, undefined]);
 });

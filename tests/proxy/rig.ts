@@ -3,12 +3,12 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ROOT } from '../../build/project.ts';
-import { baseUrlOf } from '../../core/installation/relay.ts';
+import { baseUrlOf } from '../../core/installation/proxy.ts';
 import { readState, writeState } from '../../core/installation/state.ts';
 import { expandTool } from '../../core/session/expand-tool.ts';
 import { Home } from '../../core/system/home.ts';
-import { freshAddress } from '../../engines/install/relay/plan.ts';
 import { ProxyServer } from '../../packs/proxy/daemon/server.ts';
+import { freshAddress } from '../../packs/proxy/routes/plan.ts';
 import { packLoaders } from '../../packs/registry.ts';
 
 export class Rig {
@@ -39,14 +39,14 @@ export class Rig {
     const state = { packs: Object.fromEntries(packs.map((name) => [name, record(name)])), ledger: [] };
     state.packs.proxy.relay = { ...(await freshAddress()), secret: 'made-up', routes, declined: [] };
     writeState(rig.home, state);
-    rig.relay = readState(rig.home).packs.proxy.relay;
+    rig.proxyState = readState(rig.home).packs.proxy.relay;
     await rig.listen();
     return rig;
   }
 
   async listen() {
     this.server = new ProxyServer({
-      ...{ home: this.home, loaders: packLoaders, env: {}, now: this.now, relay: () => this.relay },
+      ...{ home: this.home, loaders: packLoaders, env: {}, now: this.now, proxy: () => this.proxyState },
       log: (line) => this.logged.push(line),
       identity: { version: '0.0.0', build: 'test', supervised: false },
     });
@@ -54,11 +54,11 @@ export class Rig {
   }
 
   url(id = 'claude') {
-    return baseUrlOf(this.relay, { id });
+    return baseUrlOf(this.proxyState, { id });
   }
 
   get records() {
-    return this.server.workshop.records;
+    return this.server.resources.records;
   }
 
   get billed() {
@@ -71,11 +71,11 @@ export class Rig {
 
   /** What a session's hook does. */
   announce(session, host = 'claude') {
-    this.records.sessions.note({ host, session }, this.project, this.relay.port, this.now());
+    this.records.sessions.note({ host, session }, this.project, this.proxyState.port, this.now());
   }
 
   expand(input) {
-    return expandTool.call(input, this.server.workshop.sessionIn(this.project).context);
+    return expandTool.call(input, this.server.resources.sessionIn(this.project).context);
   }
 
   async stop() {
@@ -85,7 +85,7 @@ export class Rig {
 
   async restart() {
     await this.stop();
-    this.relay = { ...this.relay, ...(await freshAddress()) };
+    this.proxyState = { ...this.proxyState, ...(await freshAddress()) };
     await this.listen();
   }
 

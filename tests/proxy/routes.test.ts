@@ -1,10 +1,10 @@
 import { chmodSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { baseUrlOf } from '../../core/installation/relay.ts';
+import { baseUrlOf } from '../../core/installation/proxy.ts';
 import { Home } from '../../core/system/home.ts';
-import { planRelay, routeEdits } from '../../engines/install/relay/plan.ts';
-import { pauseFor } from '../../hosts/pause.ts';
+import { pauseFor } from '../../packs/proxy/routes/pause.ts';
+import { planRoutes, routeEdits } from '../../packs/proxy/routes/plan.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
 /** Plans only: no request is sent to any of these addresses. */
@@ -14,13 +14,13 @@ function planner(host) {
   const placements = [{ host, paths: { settings: file, config: file } }];
   return (content, env = {}, more = {}) => {
     box.write(file.slice(box.home.length), content);
-    return planRelay({ placements, bypassed: false, afresh: true, env: { XDG_DATA_HOME: box.home, ...env }, ...more });
+    return planRoutes({ placements, bypassed: false, afresh: true, env: { XDG_DATA_HOME: box.home, ...env }, ...more });
   };
 }
 
-const valuesOf = async (relay) =>
+const valuesOf = async (proxyState) =>
   Object.fromEntries(
-    (await routeEdits(new Home('/data'), relay, relay.routes[0]))
+    (await routeEdits(new Home('/data'), proxyState, proxyState.routes[0]))
       .filter(({ op }) => op === 'set')
       .map(({ path, value }) => [path.at(-1), value]),
   );
@@ -46,17 +46,17 @@ test.each([
 
 test("a route keeps its host's corporate proxy and CA, and Claude Code is told to reach us without that proxy", async () => {
   const env = { HTTPS_PROXY: 'proxy.invalid:8080', NO_PROXY: '.corp', NODE_EXTRA_CA_CERTS: '/ca.pem' };
-  const relay = await planner('claude')({}, env);
-  expect(relay.routes).toMatchObject([
+  const proxyState = await planner('claude')({}, env);
+  expect(proxyState.routes).toMatchObject([
     { upstream: undefined, httpsProxy: 'http://proxy.invalid:8080', caFiles: ['/ca.pem'] },
   ]);
-  const ours = baseUrlOf(relay, relay.routes[0]);
-  expect(await valuesOf(relay)).toEqual({
+  const ours = baseUrlOf(proxyState, proxyState.routes[0]);
+  expect(await valuesOf(proxyState)).toEqual({
     ANTHROPIC_BASE_URL: ours,
     ENABLE_TOOL_SEARCH: 'true',
     NO_PROXY: '.corp,127.0.0.1',
   });
-  expect((await valuesOf({ ...relay, bypassed: true })).ANTHROPIC_BASE_URL).toBe('https://api.anthropic.com');
+  expect((await valuesOf({ ...proxyState, bypassed: true })).ANTHROPIC_BASE_URL).toBe('https://api.anthropic.com');
 });
 
 test.each(['HTTP_PROXY', 'HTTPS_PROXY'])('%s alone carries both schemes, as it does for Claude Code', async (name) => {
@@ -68,8 +68,8 @@ test.each(['HTTP_PROXY', 'HTTPS_PROXY'])('%s alone carries both schemes, as it d
 test("Codex's provider keeps its id, so its old threads stay in view", async () => {
   const plan = planner('codex');
   const pathsFor = async (config) => {
-    const relay = await plan(config);
-    return (await routeEdits(new Home('/data'), relay, relay.routes[0]))
+    const proxyState = await plan(config);
+    return (await routeEdits(new Home('/data'), proxyState, proxyState.routes[0]))
       .map(({ path }) => path.join('.'))
       .filter((path) => path.endsWith('url'));
   };
@@ -115,7 +115,7 @@ test.each([
   const box = Sandbox.create();
   box.write(name, content);
   const paths = { settings: join(box.home, 'settings.json'), state: join(box.home, 'state.json') };
-  const { routes, declined } = await planRelay({ placements: [{ host: 'claude', paths }], afresh: true, env: {} });
+  const { routes, declined } = await planRoutes({ placements: [{ host: 'claude', paths }], afresh: true, env: {} });
   expect([routes.length, declined.map(({ reason }) => reason)]).toEqual(
     isDeclined ? [0, [expect.stringContaining('server-managed settings')]] : [1, []],
   );
@@ -160,7 +160,7 @@ test.skipIf(process.platform === 'win32')(
     const pauseWith = async (url, dirMode, fileMode) => {
       chmodSync(dir, dirMode);
       chmodSync(paths.settings, fileMode);
-      const { routes } = await planRelay({
+      const { routes } = await planRoutes({
         placements: [{ host: 'claude', paths }],
         afresh: true,
         env: { ANTHROPIC_BASE_URL: url },

@@ -109,12 +109,12 @@ test("only credentials of a provider's own shape are bound for its own address",
     expect(endpointFor(ENDPOINTS.openai, { authorization })).toBeUndefined();
   }
   // The gate only decides. Nothing is sent here.
-  const relay = { token: 't', routes: [{ id: 'r', host: 'claude', provider: 'anthropic', paths: {} }] };
+  const proxyState = { token: 't', routes: [{ id: 'r', host: 'claude', provider: 'anthropic', paths: {} }] };
   const request = {
     url: '/toolkit/t/r/v1/messages',
     headers: { host: '127.0.0.1:1', authorization: 'Bearer gateway' },
   };
-  await expect(admit(request, relay)).rejects.toMatchObject({
+  await expect(admit(request, proxyState)).rejects.toMatchObject({
     status: 401,
     message: expect.not.stringContaining('Bearer'),
   });

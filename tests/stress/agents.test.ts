@@ -120,14 +120,14 @@ test('servers and the proxy, killed while they write, lose nothing that they ack
   for (const wave of range(sized(1, 25))) {
     await Promise.all(range(4).map((n) => victim(`victim${wave}-${n}`)));
     const { pid } = await vi.waitUntil(
-      async () => ((found) => found.pid && found)(await challenge(machine.relay)),
+      async () => ((found) => found.pid && found)(await challenge(machine.proxyState)),
       60_000,
     );
     const interrupted = survivor.model.read(1).catch(() => {});
     await sleep(Math.random() * 20);
     process.kill(pid, 'SIGKILL');
     await interrupted;
-    await vi.waitUntil(async () => (await challenge(machine.relay)).is === 'nobody', 60_000);
+    await vi.waitUntil(async () => (await challenge(machine.proxyState)).is === 'nobody', 60_000);
     await vi.waitUntil(async () => (await survivor.begin('UserPromptSubmit')) === undefined, 120_000);
     await survivor.model.read(sized(25, 3));
     stubs = await expectStubsExpand(survivor);

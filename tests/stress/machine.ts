@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { baseUrlOf } from '../../core/installation/relay.ts';
+import { baseUrlOf } from '../../core/installation/proxy.ts';
 import { readState } from '../../core/installation/state.ts';
 import { Home } from '../../core/system/home.ts';
 import { stopDaemon } from '../../packs/proxy/daemon/control.ts';
@@ -22,8 +22,8 @@ export class Machine {
     const args = ['plugin', 'install', 'hooks', 'memory', 'proxy', '--yes', '--host', 'claude'];
     const { failed, all } = await machine.box.toolkit(args, { env: { ANTHROPIC_BASE_URL: machine.provider.url } });
     if (failed) throw new Error(all);
-    machine.relay = readState(machine.home).packs.proxy.relay;
-    machine.baseUrl = baseUrlOf(machine.relay, machine.relay.routes[0]);
+    machine.proxyState = readState(machine.home).packs.proxy.relay;
+    machine.baseUrl = baseUrlOf(machine.proxyState, machine.proxyState.routes[0]);
     // Its conversations are one short task each, which the default would leave whole.
     machine.box.write('.toolkit/config.toml', 'proxy.archive.age = 3\n');
     return machine;
@@ -54,7 +54,7 @@ export class Machine {
   }
 
   stopProxy() {
-    return stopDaemon(this.home, this.relay, 60_000);
+    return stopDaemon(this.home, this.proxyState, 60_000);
   }
 
   async dispose() {

@@ -128,7 +128,7 @@ test.each(['packs/../../out', '/etc/x', 'config.toml', 'project/.toolkit/..\\..\
 describe('a model turn', () => {
   async function proxied(config, packs) {
     const staged = await stage({ binds: false, config, packs });
-    const { context } = staged.rig.server.workshop.sessionIn(staged.rig.project);
+    const { context } = staged.rig.server.resources.sessionIn(staged.rig.project);
     const turns = async (count) => {
       const query = () => context.store().trace.recent({ types: ['turn'], limit: 100 });
       await vi.waitFor(() => expect(query()).toHaveLength(count));

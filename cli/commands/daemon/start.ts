@@ -12,16 +12,15 @@ export class DaemonStart extends ToolkitCommand {
   async run(): Promise<object> {
     const { flags } = await this.parse(DaemonStart);
     const { context } = this;
-    const { lifecycle, daemonLine, daemonState, retryTrials } = await import('../../../packs/proxy/index.ts');
-    const found = await daemonState(context.home);
-    const { moveFrom, reviewRoutes } = await import('../../../engines/install/relay/switch.ts');
-    if (found.state === 'port-taken') {
-      if (!(await moveFrom(context, DaemonStart.pack, found.port))) process.exitCode = 1;
-      this.print([`Another program has port ${found.port}. Restart the agents that are open.`]);
-    } else {
-      await lifecycle.start(context);
-      if (!(await reviewRoutes(context, DaemonStart.pack))) process.exitCode = 1;
-    }
+    const { daemonLine, daemonState, moveFrom, retryTrials, startAndReview } = await import(
+      '../../../packs/proxy/index.ts'
+    );
+    const installer = (await import('../../../engines/install/apply/packs.ts')).installerFor(context);
+    const { state, port } = await daemonState(context.home);
+    const isTaken = state === 'port-taken';
+    if (!(await (isTaken ? moveFrom(context, installer, port) : startAndReview(context, installer))))
+      process.exitCode = 1;
+    if (isTaken) this.print([`Another program has port ${port}. Restart the agents that are open.`]);
     if (flags.retry) retryTrials(context.home);
     const daemon = await daemonState(context.home);
     this.print([daemonLine(daemon)]);

@@ -12,8 +12,8 @@ export class DaemonStop extends ToolkitCommand {
     await this.parse(DaemonStop);
     const { home, command } = this.context;
     const { stopDaemon, requireInstalled } = await import('../../../packs/proxy/index.ts');
-    const { relay } = requireInstalled(home);
-    const outcome = await stopDaemon(home, relay, DRAIN_MS);
+    const { proxy } = requireInstalled(home);
+    const outcome = await stopDaemon(home, proxy, DRAIN_MS);
     const said = {
       absent: 'The daemon was not running.',
       stopped: 'The daemon has stopped.',
@@ -21,7 +21,7 @@ export class DaemonStop extends ToolkitCommand {
     };
     this.print([
       said[outcome],
-      ...(relay.bypassed ? [] : [`Your agents still point at it. To go direct: ${command('off')}`]),
+      ...(proxy.bypassed ? [] : [`Your agents still point at it. To go direct: ${command('off')}`]),
     ]);
     return { outcome };
   }

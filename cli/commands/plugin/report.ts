@@ -1,6 +1,6 @@
+import type { PackHealth } from '../../../core/session/pack-health.ts';
 import type { Context } from '../../../engines/context.ts';
 import { isHealthy, statusOf } from '../../../engines/health/status/status.ts';
-import type { Verdict } from '../../../engines/health/status/verdict.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import { proofLines, statusJson, statusLines } from '../../views/status.ts';
 
@@ -11,8 +11,8 @@ export async function reportOn(
   { showProof, isUpdate }: { showProof: boolean; isUpdate?: boolean },
 ): Promise<{ lines: string[]; json: object[]; activeIn: string[] }> {
   const packs = await statusOf(context, names);
-  const verdicts = packs.flatMap((pack): Verdict[] => (pack.hosts.length > 0 ? pack.hosts : [pack]));
-  const isUsersDoing = ({ awaitsUser, isTakenOut }: Verdict): boolean => !!(awaitsUser || (isUpdate && isTakenOut));
+  const verdicts = packs.flatMap((pack): PackHealth[] => (pack.hosts.length > 0 ? pack.hosts : [pack]));
+  const isUsersDoing = ({ awaitsUser, isTakenOut }: PackHealth): boolean => !!(awaitsUser || (isUpdate && isTakenOut));
   if (verdicts.some((verdict) => !isHealthy(verdict) && !isUsersDoing(verdict))) process.exitCode = 1;
   const proofs = showProof ? await Promise.all(packs.map(proofLines)) : [];
   const byHost = Map.groupBy(

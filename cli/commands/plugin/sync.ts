@@ -1,5 +1,5 @@
 import { Args, Flags } from '@oclif/core';
-import type { Verdict } from '../../../engines/health/status/verdict.ts';
+import type { PackHealth } from '../../../core/session/pack-health.ts';
 import { allSettings } from '../../../engines/settings.ts';
 import { planJson } from '../../views/plan.ts';
 import { changeFlags, ToolkitCommand } from '../base.ts';
@@ -59,7 +59,7 @@ settings = { archive.max_days = 7 }`;
     const { isOff } = this.context.home;
     if (isOff) this.context.warn(`toolkit is switched off. To switch it on: ${this.context.command('on')}`);
     // A limit of the host, or a step that is left to the user, degrades a pack that still works.
-    const fails = ({ state, fix }: Verdict): boolean =>
+    const fails = ({ state, fix }: PackHealth): boolean =>
       state === 'inert' || (state === 'degraded' && fix !== undefined);
     if (isOff || packs.some((pack) => [pack, ...pack.hosts].some(fails))) process.exitCode = 1;
     return statusJson(packs);

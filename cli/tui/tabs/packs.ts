@@ -1,7 +1,7 @@
 import { messageOf } from '../../../core/errors.ts';
+import type { PackHealth } from '../../../core/session/pack-health.ts';
 import { sentence } from '../../../core/text/words.ts';
 import type { PackStatus } from '../../../engines/health/status/status.ts';
-import type { Verdict } from '../../../engines/health/status/verdict.ts';
 import { hosts } from '../../../hosts/registry.ts';
 import { shortPath } from '../../views/text.ts';
 import type { Feed } from '../data/feed.ts';
@@ -10,7 +10,7 @@ import { cell, dim, paragraph, rule, type ScreenLine, type Size, span, type Tone
 import { moved, Scroll, stepOf } from '../draw/scroll.ts';
 import { type Hint, placeholderLines, type Tab } from './tab.ts';
 
-const TONES: Record<Verdict['state'], Tone> = {
+const TONES: Record<PackHealth['state'], Tone> = {
   working: 'good',
   degraded: 'warn',
   inert: 'bad',

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
 import { resolve } from 'node:path';
-import type { Route } from '../../installation/relay.ts';
+import type { Route } from '../../installation/proxy.ts';
 import type { Env } from '../home.ts';
 
 export type Network = Pick<Route, 'httpProxy' | 'httpsProxy' | 'noProxy' | 'caFiles'>;

@@ -1,8 +1,8 @@
 import { ToolkitError } from '../../../core/errors.ts';
-import { ownUrl } from '../../../core/installation/relay.ts';
-import { readState } from '../../../core/installation/state.ts';
+import { ownUrl } from '../../../core/installation/proxy.ts';
 import type { Account } from '../../../hosts/headless.ts';
 import type { Host } from '../../../hosts/host.ts';
+import { installedIn } from '../../../packs/proxy/index.ts';
 import type { Context } from '../../context.ts';
 
 /** Where the user's own sessions go, so that a gateway's key goes nowhere else. `undefined` for the provider itself. */
@@ -18,9 +18,7 @@ export async function baseUrlFor(
   const found = routing?.discover((await host.setup()).locate(env), {});
   const way = found?.ways.find(({ provider }) => provider === account.provider);
   const named = way?.configured || env[account.urlVariable ?? ''] || undefined;
-  const route = Object.values(readState(home).packs)
-    .flatMap(({ relay }) => relay?.routes ?? [])
-    .find((one) => one.host === name && one.provider === account.provider);
+  const route = installedIn(home)?.proxy.routes.find((one) => one.host === name && one.provider === account.provider);
   if (ownUrl(named) && !route) {
     throw new ToolkitError(`The base URL of ${host.title} is that of a toolkit proxy that is not installed here.`, {
       next: 'Remove that base URL, or set TOOLKIT_HOME to the installation that it belongs to.',

@@ -8,11 +8,12 @@ import { openStore, storeExists } from '../../../core/store/store.ts';
 import { replaceFile } from '../../../core/system/files/replace.ts';
 import type { Home } from '../../../core/system/home.ts';
 import { executableName } from '../../../core/system/targets.ts';
+import { installedIn } from '../../../packs/proxy/index.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import { lastCallOf } from '../../health/status/activity.ts';
 import { blockersOf } from '../../health/status/blockers.ts';
-import { lifecycleOf } from '../../install/apply/lifecycle.ts';
 import { carriedRuntime, writeCarriedRuntime } from '../../install/artifacts/carried-runtime.ts';
+import { installStepsOf } from '../../install/plan/pack-steps.ts';
 import { allSettings } from '../../settings.ts';
 import type { Arm } from '../plan/task-file.ts';
 import { endOf, type Runner } from './runner.ts';
@@ -56,10 +57,11 @@ export async function installPacks(
   const installed = await runner.run(installer, ['plugin', 'install', ...packs, '--host', host, '--yes']);
   if (installed.failed) return `the installer ${endOf(installed)}`;
 
-  for (const [name, { release, placements, relay }] of Object.entries(readState(dataDir).packs)) {
+  const proxy = installedIn(dataDir)?.proxy;
+  if (proxy?.routes.length === 0) return `proxy does not serve the host, because ${proxy.declined[0]?.reason}`;
+  for (const [name, { release, placements }] of Object.entries(readState(dataDir).packs)) {
     const [placement] = placements;
     if (!release || !placement) return `${name} was not wired`;
-    if (relay?.routes.length === 0) return `${name} does not serve the host, because ${relay.declined[0]?.reason}`;
     const blocker = (await blockersOf(release.manifest, placement, project, [])).find(({ partial }) => !partial);
     if (blocker) return `${name} is blocked: ${blocker.reason}`;
   }
@@ -77,8 +79,8 @@ export async function whyInert({ dataDir: home }: Workspace, { packs }: Arm): Pr
     if (!lastCallOf({ home }, manifest, placement)) return `the host never called ${name}`;
     if (manifest.wiring.tools.length > 0 && !timeOf(home, placement, 'server'))
       return `the host never connected to the tools of ${name}`;
-    const relayed = await (await packLoaders[name]?.())?.requests?.(home);
-    if (manifest.wiring.baseUrl && !relayed?.length) return `no request went through ${name}`;
+    const requests = await (await packLoaders[name]?.())?.requests?.(home);
+    if (manifest.wiring.baseUrl && !requests?.length) return `no request went through ${name}`;
   }
   return undefined;
 }
@@ -91,5 +93,6 @@ export function expandsIn({ dataDir }: Workspace): number {
 
 export async function stopPacks(workspace: Workspace, warn: (message: string) => void): Promise<void> {
   const context = { home: workspace.dataDir, env: workspace.env(process.env, []), config: () => new Config(), warn };
-  for (const name of Object.keys(readState(workspace.dataDir).packs)) await (await lifecycleOf(name))?.stop(context);
+  for (const name of Object.keys(readState(workspace.dataDir).packs))
+    await (await installStepsOf(name)).stop?.(context);
 }

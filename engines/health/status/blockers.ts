@@ -1,27 +1,35 @@
 import type { Edit } from '../../../core/edits/edit.ts';
 import type { Manifest } from '../../../core/installation/manifest.ts';
 import type { Placement } from '../../../core/installation/state.ts';
+import type { PackProbe } from '../../../core/session/probe.ts';
 import type { Blocker } from '../../../hosts/host.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
+import { packLoaders } from '../../../packs/registry.ts';
+
+/** Absent for another person's pack, whose manifest says how to probe it. */
+export async function probeOf({ name }: Manifest): Promise<PackProbe | undefined> {
+  return (await packLoaders[name]?.())?.probe();
+}
 
 /** The host's blockers that matter to this pack: one that has only tools does not mind if hooks are off. */
 export async function blockersOf(
-  { wiring, program, probe }: Manifest,
+  manifest: Manifest,
   { host, paths, project }: Placement,
   here: string,
   edits: readonly Edit[],
 ): Promise<Blocker[]> {
+  const { wiring, program } = manifest;
+  const probe = await probeOf(manifest);
   const needs: Record<NonNullable<Blocker['concerns']>, boolean> = {
     hooks: wiring.events.length > 0 || (program?.hooks.some((hook) => hook.host === host) ?? false),
     tools: wiring.tools.length > 0,
     expand: wiring.tools.includes('expand'),
-    filtering: probe.kind === 'shorten',
+    filtering: probe?.shortens ?? false,
   };
   const found = (await hostNamed(host).setup()).blockers(paths, project ?? here, edits);
-  // A pack that is proved by calling its tools does its main work without hooks.
   return found
     .filter(({ concerns }) => concerns === undefined || needs[concerns])
     .map((blocker) =>
-      blocker.concerns === 'hooks' && probe.kind === 'calls' ? { ...blocker, partial: true } : blocker,
+      blocker.concerns === 'hooks' && probe?.worksWithoutHooks ? { ...blocker, partial: true } : blocker,
     );
 }

@@ -1,10 +1,10 @@
 import { messageOf } from '../../../core/errors.ts';
 import type { Finding } from '../../../core/session/pack.ts';
+import type { PackHealth } from '../../../core/session/pack-health.ts';
 import { PackSession } from '../../../core/session/session.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
 import { switchFindings } from './switches.ts';
-import type { Verdict } from './verdict.ts';
 
 /** What a pack finds wrong with its own setup, which no probe would show. */
 export async function findingsOf({ home, project, env }: Context, name: string): Promise<Finding[]> {
@@ -21,13 +21,13 @@ export async function findingsOf({ home, project, env }: Context, name: string):
 }
 
 /** A finding that stops the pack is its verdict, since the probe could only fail. */
-export function stoppedBy(findings: readonly Finding[]): Verdict | undefined {
+export function stoppedBy(findings: readonly Finding[]): PackHealth | undefined {
   const stop = findings.find(({ stops }) => stops);
   return stop && { state: 'inert', reason: stop.reason, step: stop.step, awaitsUser: true };
 }
 
 /** Other findings make a working pack degraded, and are named beside a worse verdict. */
-export function withFindings(verdict: Verdict, findings: readonly Finding[]): Verdict {
+export function withFindings(verdict: PackHealth, findings: readonly Finding[]): PackHealth {
   const named = findings.filter(({ stops }) => !stops);
   if (named.length === 0) return verdict;
   const reasons = named.map(({ reason }) => reason);

@@ -1,22 +1,22 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Edit } from '../../../core/edits/edit.ts';
 import { docOf, formats } from '../../../core/edits/formats.ts';
-import { readHostFile } from '../../../core/edits/host-file.ts';
+import { isInPlace, readHostFile } from '../../../core/edits/host-file.ts';
 import { reconcile } from '../../../core/edits/reconcile.ts';
+import { ToolkitError } from '../../../core/errors.ts';
+import { scratchHome } from '../../../core/installation/scratch-home.ts';
 import { type Placement, type ReleasedPack, readState } from '../../../core/installation/state.ts';
-import { PROBE_STORE_VARIABLE, PROBE_VARIABLE } from '../../../core/session/session.ts';
-import { scratchFolder } from '../../../core/system/files/scratch.ts';
+import type { PackHealth, Proof } from '../../../core/session/pack-health.ts';
+import { inertFrom } from '../../../core/session/pack-health.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
+import { otherMachinesProxy } from '../../../hosts/shared-file.ts';
+import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
 import { proveProgram } from '../../install/artifacts/program.ts';
 import { recordedFor } from '../../install/plan/taken-out.ts';
-import { editsFor, editsOfPack, isInPlace, namesPath } from '../../install/plan/wiring.ts';
+import { editsFor, editsOfPack, namesPath } from '../../install/plan/wiring.ts';
 import { lastCallOf, sessionSinceWiring } from './activity.ts';
-import { blockersOf } from './blockers.ts';
-import { type Proof, prove } from './probe.ts';
-import { checkRoutes, othersRoute } from './routes.ts';
-import { inertFrom, type Verdict } from './verdict.ts';
+import { blockersOf, probeOf } from './blockers.ts';
 
 /** Looks at a host's files, then drives what is in them as the host would. */
 export async function checkHost(
@@ -24,7 +24,7 @@ export async function checkHost(
   pack: ReleasedPack,
   placement: Placement,
   repair: string,
-): Promise<Verdict> {
+): Promise<PackHealth> {
   const { manifest } = pack;
   const { title, capabilities } = hostNamed(placement.host);
   const project = placement.project ?? context.project;
@@ -39,7 +39,8 @@ export async function checkHost(
       (edit) => !isInPlace(edit) && !recordedFor(state.ledger, edit, edits).some(isEarlierForm),
     );
     const blockers = await blockersOf(manifest, placement, project, edits);
-    const blocker = blockers.find(({ partial }) => !partial);
+    const blocker =
+      (await otherMachinesProxy(context.home, placement, context.env)) ?? blockers.find(({ partial }) => !partial);
     const fix = blocker?.lift ? `${repair} --unblock` : repair;
     if (missing)
       return {
@@ -48,8 +49,6 @@ export async function checkHost(
         fix,
         isTakenOut: true,
       };
-    const foreign = await othersRoute(context, placement);
-    if (foreign) return foreign;
     if (blocker) {
       return {
         state: 'inert',
@@ -59,8 +58,9 @@ export async function checkHost(
       };
     }
     const proof = await drive({ ...context, project }, pack, placement, edits, readHostFile);
-    const routed = manifest.wiring.baseUrl ? await checkRoutes(context, manifest.name, placement, repair) : undefined;
-    if (routed && routed.state !== 'working') return routed;
+    const probe = await probeOf(manifest);
+    const own = await probe?.checkHost?.({ ...context, loaders: packLoaders }, placement, repair);
+    if (own && own.state !== 'working') return own;
     const used = lastCallOf(context, manifest, placement) === null && (await sessionSinceWiring(context, placement));
     const unheard = used && {
       reason: `${title} was used after the install, at ${new Date(used).toISOString()}, and has never called toolkit`,
@@ -68,8 +68,8 @@ export async function checkHost(
     };
     const limit = unheard || blockers[0];
     if (limit) return { state: 'degraded', reason: limit.reason, step: limit.step, awaitsUser: true, proof };
-    if (routed) return routed;
-    const caveat = manifest.probe.kind === 'shorten' ? capabilities.caveat : undefined;
+    if (own) return own;
+    const caveat = probe?.shortens ? capabilities.caveat : undefined;
     return { state: 'working', reason: [proof.summary, caveat].filter(Boolean).join('. '), proof };
   } catch (error) {
     return inertFrom(error, repair);
@@ -93,17 +93,23 @@ async function drive(
   contentOf: (path: string, format: Edit['format']) => string | undefined,
 ): Promise<Proof> {
   const { manifest } = pack;
-  const context = { project, env };
   if (manifest.program)
-    return proveProgram(context, manifest, home.program(manifest.name, manifest.program.binary), host);
+    return proveProgram({ project, env }, manifest, home.program(manifest.name, manifest.program.binary), host);
   const read = (path: string): unknown => {
     const name = edits.find(({ file }) => file === path)?.format ?? 'json';
     return formats[name].parse(docOf(path, contentOf(path, name), formats[name]));
   };
-  using scratch = scratchFolder();
-  const probing = { [PROBE_VARIABLE]: '1', [PROBE_STORE_VARIABLE]: join(scratch.path, 'probe.db') };
-  // A host may not pass TOOLKIT_HOME on, so the binary has to find its data dir without it.
-  const hostEnv = { ...env, TOOLKIT_HOME: undefined, ...probing };
-  await using driver = await (await hostNamed(host).setup()).drive(paths, { project, env: hostEnv, read });
-  return await prove(home, pack, driver);
+  const probe = await probeOf(manifest);
+  if (!probe) throw new ToolkitError('this toolkit does not have its code');
+  const setup = await hostNamed(host).setup();
+  using scratch = scratchHome(home, {
+    [manifest.name]: { phase: 'active', placements: [{ host, paths }], overrides: [], release: pack },
+  });
+  return await probe.prove({
+    home,
+    scratch,
+    manifest,
+    drive: (place = { project, env }) =>
+      setup.drive(paths, { host, project: place.project, env: { ...place.env, TOOLKIT_HOME: scratch.root }, read }),
+  });
 }

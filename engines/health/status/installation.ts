@@ -1,12 +1,13 @@
 import { coreSettings } from '../../../core/config/settings.ts';
 import { codeOf } from '../../../core/errors.ts';
 import type { PackRecord, State } from '../../../core/installation/state.ts';
+import type { PackHealth } from '../../../core/session/pack-health.ts';
+import { inertFrom } from '../../../core/session/pack-health.ts';
 import { openStore, storeExists } from '../../../core/store/store.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
 import { damageToLink, linksOf } from '../../install/artifacts/links.ts';
 import { damageToStored } from '../../install/artifacts/stored.ts';
-import { inertFrom, type Verdict } from './verdict.ts';
 
 /** Faults in the data dir, which stop a pack in every host. A binary that fails here is never started. */
 export async function faultInInstallation(
@@ -15,8 +16,8 @@ export async function faultInInstallation(
   name: string,
   record: PackRecord,
   repair: string,
-): Promise<Verdict | undefined> {
-  const inert = (reason: string, fix: string): Verdict => ({ state: 'inert', reason, fix });
+): Promise<PackHealth | undefined> {
+  const inert = (reason: string, fix: string): PackHealth => ({ state: 'inert', reason, fix });
   const { home } = context;
   if (record.phase === 'removing')
     return inert('its removal was cut short', context.command(`plugin remove ${name}`, true));
@@ -34,12 +35,14 @@ export async function faultInInstallation(
   }
   // A host starts another person's program by itself, so our switch, config and database do not bear on it.
   if (record.release.manifest.program) return undefined;
+  // Hosts may not pass TOOLKIT_HOME on, and the binary then knows its data dir by this file.
+  if (!home.exists) return inert(`${home.marker} is missing`, repair);
   if (home.isOff) return { ...inert('toolkit is switched off', context.command('on')), awaitsUser: true };
 
   try {
     const settings = [...coreSettings, ...((await packLoaders[name]?.())?.settings ?? [])];
     for (const setting of settings) context.config().get(setting);
-    if (storeExists(home)) checkStore(context);
+    if (storeExists(home) || record.release.manifest.wiring.tools.includes('expand')) checkStore(context);
   } catch (error) {
     if (codeOf(error) !== 'SQLITE_BUSY') return inertFrom(error, repair);
     return {

@@ -1,5 +1,7 @@
 import { type PackRecord, type ReleasedPack, readState, type State } from '../../../core/installation/state.ts';
 import type { Finding } from '../../../core/session/pack.ts';
+import type { PackHealth } from '../../../core/session/pack-health.ts';
+import { inertFrom, worstOf } from '../../../core/session/pack-health.ts';
 import { hosts } from '../../../hosts/registry.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
@@ -9,9 +11,8 @@ import { databaseCheck, fullArchive } from './databases.ts';
 import { findingsOf, stoppedBy, withFindings } from './findings.ts';
 import { checkHost, rehearse } from './host.ts';
 import { faultInInstallation } from './installation.ts';
-import { inertFrom, type Verdict, worstOf } from './verdict.ts';
 
-export interface HostStatus extends Verdict {
+export interface HostStatus extends PackHealth {
   host: string;
   scope: 'user' | 'project';
   project?: string;
@@ -19,7 +20,7 @@ export interface HostStatus extends Verdict {
   lastCall?: string | null;
 }
 
-export interface PackStatus extends Verdict {
+export interface PackStatus extends PackHealth {
   name: string;
   version: string | null;
   hosts: HostStatus[];
@@ -40,7 +41,7 @@ export async function statusOf(context: Context, names?: readonly string[]): Pro
   return statuses;
 }
 
-export function isHealthy({ state }: Verdict): boolean {
+export function isHealthy({ state }: PackHealth): boolean {
   return state === 'working' || state === 'not-installed';
 }
 
@@ -66,7 +67,7 @@ async function check(
   if (archives && !damage && inDatabases.length === 0) findings.push(...fullArchive(context));
   const fault = damage ?? stoppedBy(findings);
   const pack = record.release;
-  const verdicts: Verdict[] = [];
+  const verdicts: PackHealth[] = [];
   const perHost: HostStatus[] = [];
   for (const placement of record.placements) {
     const { host, project } = placement;
@@ -82,7 +83,7 @@ async function check(
   return { ...worst, hosts: perHost };
 }
 
-async function unwired(context: Context, pack: ReleasedPack | undefined, repair: string): Promise<Verdict> {
+async function unwired(context: Context, pack: ReleasedPack | undefined, repair: string): Promise<PackHealth> {
   const supported = pack?.manifest.hosts.filter((host) => host in hosts) ?? [];
   const detected = (await choosePlacements(undefined, context.env)).filter(({ host }) => supported.includes(host));
   const [first] = supported;

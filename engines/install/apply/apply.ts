@@ -12,7 +12,7 @@ import { obtain } from '../artifacts/obtain.ts';
 import type { Plan } from '../plan/plan.ts';
 import { goalsFor } from '../plan/wiring.ts';
 import { editFiles } from './edit-files.ts';
-import { startPacks, stopPacks } from './lifecycle.ts';
+import { startPacks, stopPacks } from './packs.ts';
 import { awaitOurProcesses, emptyHome, purgePack } from './purge.ts';
 import { sweep } from './sweep.ts';
 import { tryOutPrograms } from './try-out.ts';

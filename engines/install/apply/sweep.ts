@@ -1,3 +1,4 @@
+import { isAbandoned } from '../../../core/installation/scratch-home.ts';
 import type { State } from '../../../core/installation/state.ts';
 import { listIfPresent } from '../../../core/system/files/read.ts';
 import { removeIfEmpty } from '../../../core/system/files/remove.ts';
@@ -22,9 +23,8 @@ export function leftovers(home: Home, state: State): string[] {
   return [
     ...within('staging', () => false),
     ...within('artifacts', (id) => used.some((stored) => stored?.id === id)),
-    ...within(
-      'cache',
-      (name) => !CACHED.test(name) || (name.includes(state.runtime?.build ?? 'none') && !DRAFT.test(name)),
+    ...within('cache', (name) =>
+      CACHED.test(name) ? name.includes(state.runtime?.build ?? 'none') && !DRAFT.test(name) : !isAbandoned(name),
     ),
     ...within('programs', (name) => name in state.packs),
   ];

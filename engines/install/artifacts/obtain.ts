@@ -1,17 +1,25 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Entries } from '../../../core/installation/manifest.ts';
+import type { Artifact, Entries } from '../../../core/installation/manifest.ts';
 import type { Runtime } from '../../../core/installation/state.ts';
 import { renameWhenFree } from '../../../core/system/files/rename.ts';
 import { executableName } from '../../../core/system/targets.ts';
 import type { Context } from '../../context.ts';
-import type { Fetch } from '../plan/plan.ts';
+import type { ReleaseSource } from '../source/read.ts';
 import { readFrom } from '../source/read.ts';
 import { writeCarriedRuntime } from './carried-runtime.ts';
 import { discard } from './discard.ts';
 import { trialStart } from './trial-start.ts';
 import { unpack } from './unpack.ts';
 import { VerifiedFile } from './verified-file.ts';
+
+/** Something to put into `artifacts/<id>`. With no `artifact`, it is the running program itself. */
+export interface Fetch {
+  id: string;
+  label: string;
+  source: ReleaseSource;
+  artifact?: Artifact;
+}
 
 /** Fetches beside the destination, verifies, starts it if it is the runtime, and only then renames it into the store. */
 export async function obtain(context: Context, fetch: Fetch, runtime: Runtime | undefined): Promise<Entries> {

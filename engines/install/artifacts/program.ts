@@ -1,8 +1,8 @@
 import { execa } from 'execa';
 import { ToolkitError } from '../../../core/errors.ts';
 import type { Manifest } from '../../../core/installation/manifest.ts';
+import type { Proof } from '../../../core/session/pack-health.ts';
 import type { Context } from '../../context.ts';
-import type { Proof } from '../../health/status/probe.ts';
 
 const TIMEOUT_MS = 20_000;
 /** The reply fields by which hosts take a rewritten command. */

@@ -1,11 +1,10 @@
 import { ownPacks, type State, type Stored } from '../../../core/installation/state.ts';
 import type { Home } from '../../../core/system/home.ts';
-import { withPauses } from '../../../hosts/pause.ts';
 import { damageToLink, type Link, linksOf } from '../artifacts/links.ts';
+import type { Fetch } from '../artifacts/obtain.ts';
 import { damageToStored, storedPath } from '../artifacts/stored.ts';
-import { caveatsOf } from '../relay/caveats.ts';
-import { planRelay, tlsDirFor } from '../relay/plan.ts';
-import type { Fetch, Plan } from './plan.ts';
+import { installStepsOf } from './pack-steps.ts';
+import type { Plan } from './plan.ts';
 import { settleScopes } from './scopes.ts';
 import { settleStatusLines } from './status-line.ts';
 import { planFiles } from './wiring.ts';
@@ -57,16 +56,11 @@ export class Draft {
   async finish(extra: Partial<Pick<Plan, 'purge' | 'deleteHome'>> = {}): Promise<Plan> {
     const { home, before, after, fetches } = this;
     await settleScopes(after);
-    for (const [name, record] of Object.entries(after.packs)) {
-      const manifest = ownPacks(after).get(name)?.manifest;
-      if (!manifest?.wiring.baseUrl) continue;
-      const request = { placements: record.placements, bypassed: home.isOff, afresh: this.asked.has(name) };
-      const [known, tlsDir] = [before.packs[name]?.relay, tlsDirFor(home, name, manifest)];
-      record.relay = await withPauses(
-        home,
-        await planRelay({ ...request, known, tlsDir, env: process.env }),
-        request.afresh,
-      );
+    const caveats: string[] = [];
+    for (const name of new Set([...Object.keys(before.packs), ...Object.keys(after.packs)])) {
+      const [steps, was, record] = [await installStepsOf(name), before.packs[name], after.packs[name]];
+      if (record?.release) await steps.plan?.(home, record, was, this.asked.has(name));
+      caveats.push(...((await steps.caveats?.(was, record)) ?? []));
     }
     const activate: Link[] = [];
     for (const link of linksOf(home, after)) if (await this.needsActivation(link)) activate.push(link);
@@ -78,7 +72,7 @@ export class Draft {
       fetches,
       activate,
       files: await planFiles(home, after, new Set([...this.asked, ...cutShort])),
-      caveats: await caveatsOf(before, after),
+      caveats,
       purge: [],
       deleteHome: false,
       ...extra,

@@ -1,4 +1,5 @@
 import type { Edit } from '../../../core/edits/edit.ts';
+import { isInPlace } from '../../../core/edits/host-file.ts';
 import { UsageError } from '../../../core/errors.ts';
 import type { Placement, State } from '../../../core/installation/state.ts';
 import { inspectMachine, targetFor } from '../../../core/system/machine.ts';
@@ -10,7 +11,7 @@ import { isOwnPack, releaseToInstall } from './own.ts';
 import type { Plan } from './plan.ts';
 import { followMoves } from './scopes.ts';
 import { takePack, takeRuntime } from './take.ts';
-import { distinctPlacements, isInPlace } from './wiring.ts';
+import { distinctPlacements } from './wiring.ts';
 
 export interface PackRequest extends ForeignRequest {
   /** Where to wire it, besides where it already is. */

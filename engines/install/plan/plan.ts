@@ -1,17 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { FileGoal } from '../../../core/edits/reconcile.ts';
-import { type Artifact, disclosuresOf, type Manifest } from '../../../core/installation/manifest.ts';
+import { disclosuresOf, type Manifest } from '../../../core/installation/manifest.ts';
 import { livePacks, type State } from '../../../core/installation/state.ts';
 import type { Link } from '../artifacts/links.ts';
+import type { Fetch } from '../artifacts/obtain.ts';
 import type { ReleaseSource } from '../source/read.ts';
-
-/** Something to put into `artifacts/<id>`. With no `artifact`, it is the running program itself. */
-export interface Fetch {
-  id: string;
-  label: string;
-  source: ReleaseSource;
-  artifact?: Artifact;
-}
+import { isDeepStrictEqual } from 'node:util';
 
 export interface FileChange {
   goal: FileGoal;
@@ -29,7 +22,7 @@ export interface Plan {
   /** The stable paths that have to be pointed at a stored binary. */
   activate: Link[];
   files: FileChange[];
-  /** What new base URLs will cost the hosts, and what cannot be served. */
+  /** What the packs want the user to know before agreeing. */
   caveats: string[];
   /** Packs whose data is deleted. */
   purge: string[];

@@ -1,9 +1,9 @@
 import type { Edit } from '../../../core/edits/edit.ts';
+import { isInPlace } from '../../../core/edits/host-file.ts';
 import type { Placement, State, StatusLineRecord } from '../../../core/installation/state.ts';
 import type { Env, Home } from '../../../core/system/home.ts';
 import { hosts } from '../../../hosts/registry.ts';
 import type { StatusLineSetup } from '../../../hosts/status-line.ts';
-import { isInPlace } from './wiring.ts';
 
 /** Where each host that has a status line keeps the user's config, detected or not. */
 export async function statusLinePlaces(env: Env): Promise<{ placement: Placement; setup: StatusLineSetup }[]> {

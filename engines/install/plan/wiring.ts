@@ -1,17 +1,17 @@
 import { envNameOf } from '../../../core/config/setting.ts';
 import { exclusionSettings, packEnabled } from '../../../core/config/switches.ts';
 import type { Edit } from '../../../core/edits/edit.ts';
-import { docOf, formats } from '../../../core/edits/formats.ts';
-import { previewEdit, readHostFile } from '../../../core/edits/host-file.ts';
+import { formats } from '../../../core/edits/formats.ts';
+import { isInPlace, previewEdit } from '../../../core/edits/host-file.ts';
 import { recordOf } from '../../../core/edits/ledger.ts';
 import { type FileGoal, sameEdit } from '../../../core/edits/reconcile.ts';
 import { machineId } from '../../../core/installation/machine.ts';
 import type { Manifest } from '../../../core/installation/manifest.ts';
-import { livePacks, type Placement, type State } from '../../../core/installation/state.ts';
+import { livePacks, type Placement, type State, samePlacement } from '../../../core/installation/state.ts';
 import type { Home } from '../../../core/system/home.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import { packLoaders } from '../../../packs/registry.ts';
-import { routeEdits } from '../relay/plan.ts';
+import { installStepsOf } from './pack-steps.ts';
 import type { FileChange } from './plan.ts';
 import { exclusionsFor } from './project-files.ts';
 import { contains, isTakenOut, recordedFor } from './taken-out.ts';
@@ -20,11 +20,6 @@ const SWITCH_VARIABLES = [
   'TOOLKIT_RAW',
   ...[...exclusionSettings, ...Object.keys(packLoaders).map(packEnabled)].map(envNameOf),
 ];
-
-/** Whether they are in the same files. */
-export function samePlacement(a: Placement, b: Placement): boolean {
-  return a.host === b.host && JSON.stringify(a.paths) === JSON.stringify(b.paths);
-}
 
 export function distinctPlacements(placements: readonly Placement[]): Placement[] {
   // A project has one wiring for a host, whichever files that is in.
@@ -69,11 +64,6 @@ export async function editsOfPack(home: Home, state: State, placement: Placement
   return (await editsFor(home, placement, [manifest])).map(
     (edit) => (formats[edit.format].wholeFile && together.find(({ file }) => file === edit.file)) || edit,
   );
-}
-
-export function isInPlace(edit: Edit): boolean {
-  const format = formats[edit.format];
-  return format.holds(docOf(edit.file, readHostFile(edit.file), format), edit);
 }
 
 /**
@@ -125,13 +115,12 @@ export async function goalsFor(
     }
   }
   for (const { manifest, record } of packs) {
-    const { relay } = record;
-    const edits = relay ? (await Promise.all(relay.routes.map((route) => routeEdits(home, relay, route)))).flat() : [];
+    const edits = (await (await installStepsOf(manifest.name)).edits?.(home, record)) ?? [];
     for (const edit of edits) {
       // Half of an entry that the user has deleted would make the file invalid.
       if (goals.get(edit.file)?.takenOut?.some((other) => isInside(edit, other))) continue;
       const recorded = recordedFor(state.ledger, edit, edits);
-      // A base URL that the user has changed has become the upstream, so ours takes its place.
+      // The pack's plan has taken in a value that the user changed, such as a base URL, so ours takes its place.
       if (repaired.has(manifest.name) || !isTakenOut(edit, recorded, { keepsChanged: false })) want(edit, false);
       else leaveOut(edit, recorded, false);
     }

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { Edit } from '../../../core/edits/edit.ts';
+import { isInPlace } from '../../../core/edits/host-file.ts';
 import type { LedgerFile } from '../../../core/edits/ledger.ts';
 import { containersOf, type FileGoal, sameEdit } from '../../../core/edits/reconcile.ts';
 import { noteFor } from '../../../core/edits/sharing.ts';
 import { projectsOfPack, wiredProjects } from '../../../core/installation/activity.ts';
-import { ownUrl, type Relay } from '../../../core/installation/relay.ts';
-import type { PackRecord, Placement, ReleasedPack, State } from '../../../core/installation/state.ts';
+import type { Placement, ReleasedPack, State } from '../../../core/installation/state.ts';
 import { projectRoot } from '../../../core/system/project.ts';
 import { hostNamed, hosts } from '../../../hosts/registry.ts';
 import type { Context } from '../../context.ts';
-import { editsFor, goalsFor, isInPlace, namesPath } from '../plan/wiring.ts';
-import { planRelay, routeEdits, tlsDirFor } from '../relay/plan.ts';
+import { installStepsOf } from '../plan/pack-steps.ts';
+import { editsFor, goalsFor, namesPath } from '../plan/wiring.ts';
 
 /** Enters the packs in `state`, wherever the hosts' files show them, with a ledger that can take them out again. */
 export async function findWiring(context: Context, state: State, packs: readonly ReleasedPack[]): Promise<void> {
@@ -26,9 +26,9 @@ export async function findWiring(context: Context, state: State, packs: readonly
     }
   }
   const staying: Edit[] = [];
-  for (const record of Object.values(state.packs)) {
-    if (record.release?.manifest.wiring.baseUrl) record.relay = await findRelay(context, record);
-    if (record.relay) staying.push(...(await editsThatStay(context, record.relay)));
+  for (const [name, record] of Object.entries(state.packs)) {
+    const reinstall = context.command(`plugin install ${name}`);
+    staying.push(...((await (await installStepsOf(name)).recover?.(context, record, reinstall)) ?? []));
   }
   state.ledger = (await goalsFor(context.home, state)).map((goal) => adopted(goal, staying));
 }
@@ -73,33 +73,6 @@ function isReadablyInPlace(edit: Edit): boolean {
   } catch {
     return false;
   }
-}
-
-/** Takes up the address that hosts have, so that `off` and a removal still lead them away from it. */
-async function findRelay({ home, env, warn, command }: Context, record: PackRecord): Promise<Relay | undefined> {
-  const placements: Placement[] = [];
-  for (const placement of record.placements) {
-    const { ways = [] } = (await hostNamed(placement.host).routing?.())?.discover(placement.paths, env) ?? {};
-    if (ways.some(({ configured, plugged }) => ownUrl(configured) ?? ownUrl(plugged))) placements.push(placement);
-  }
-  if (placements.length === 0) return undefined;
-  record.placements = placements;
-  const install = command(`plugin install ${record.release?.manifest.name}`);
-  warn(`If a host's config had a base URL of yours, that is lost. Put it back, and then run: ${install}`);
-  const manifest = record.release?.manifest;
-  const tlsDir = manifest && tlsDirFor(home, manifest.name, manifest);
-  return planRelay({ known: undefined, placements, bypassed: false, env, afresh: true, tlsDir });
-}
-
-/** A setting beside the base URL may be the user's. Without its base URL, a gateway's key would go to a default host. */
-async function editsThatStay({ home }: Context, relay: Relay): Promise<Edit[]> {
-  const staying: Edit[] = [];
-  for (const route of relay.routes) {
-    const hasDefault = (await hostNamed(route.host).routing?.())?.endpoints(route.provider).length;
-    const edits = (await routeEdits(home, relay, route)).filter(({ ours }) => !ours);
-    staying.push(...edits.filter(({ value }) => !hasDefault || !ownUrl(String(value))));
-  }
-  return staying;
 }
 
 /** Which containers we made is no longer known, so removal takes out those that it leaves empty. */

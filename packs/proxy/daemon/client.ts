@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import * as v from 'valibot';
 import { codeOf } from '../../../core/errors.ts';
-import type { Relay } from '../../../core/installation/relay.ts';
+import type { ProxyState } from '../../../core/installation/proxy.ts';
 import {
   CHALLENGE_PATH,
   CONTROL_PATH,
@@ -50,22 +50,22 @@ export async function call(url: string, question: Question = {}): Promise<[numbe
 }
 
 /** Finds out who has the port, and gives away neither the token nor the secret. */
-export async function challenge(relay: Relay, retries = 2): Promise<Listener> {
+export async function challenge(proxy: ProxyState, retries = 2): Promise<Listener> {
   const nonce = randomUUID();
   try {
-    const [, text] = await call(`http://127.0.0.1:${relay.port}${CHALLENGE_PATH}${nonce}`);
+    const [, text] = await call(`http://127.0.0.1:${proxy.port}${CHALLENGE_PATH}${nonce}`);
     const { proof, ...identity } = v.parse(IdentitySchema, JSON.parse(text));
-    return proof === proofOf(relay, 'challenge', nonce) ? { is: 'ours', ...identity } : { is: 'stranger' };
+    return proof === proofOf(proxy, 'challenge', nonce) ? { is: 'ours', ...identity } : { is: 'stranger' };
   } catch (error) {
     if (codeOf(error) === 'ECONNREFUSED') return { is: 'nobody' };
     if (codeOf(error) === 'ABORT_ERR') return { is: 'stranger', silent: true };
     // A daemon that is handing over resets the connections that it has not yet accepted.
-    return codeOf(error) === 'ECONNRESET' && retries > 0 ? challenge(relay, retries - 1) : { is: 'stranger' };
+    return codeOf(error) === 'ECONNRESET' && retries > 0 ? challenge(proxy, retries - 1) : { is: 'stranger' };
   }
 }
 
 /** Returns once that daemon has closed the port, or is gone. */
-export async function give(relay: Relay, { pid }: Identity, order: Order): Promise<void> {
-  const headers = { [PROOF_HEADER]: proofOf(relay, order, pid) };
-  await call(`http://127.0.0.1:${relay.port}${CONTROL_PATH}${order}`, { headers, body: '' }).catch(() => undefined);
+export async function give(proxy: ProxyState, { pid }: Identity, order: Order): Promise<void> {
+  const headers = { [PROOF_HEADER]: proofOf(proxy, order, pid) };
+  await call(`http://127.0.0.1:${proxy.port}${CONTROL_PATH}${order}`, { headers, body: '' }).catch(() => undefined);
 }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { presentProcesses } from '../../../core/installation/presence.ts';
-import type { Relay } from '../../../core/installation/relay.ts';
+import type { ProxyState } from '../../../core/installation/proxy.ts';
 import type { Env, Home } from '../../../core/system/home.ts';
 import type { Installed } from '../installed.ts';
 import { challenge, give, type Listener } from './client.ts';
@@ -11,13 +11,13 @@ const DETACHED = { detached: true, cleanup: false, stdio: 'ignore', windowsHide:
 const PASSED_ON =
   /^(?:HOME|USERPROFILE|SystemRoot|TEMP|TMPDIR|TZ|TOOLKIT_(?!HOOKS_FILTER_(?:ENABLED|EXCLUDE)|[A-Z]+_ENABLED$)(?:PROXY|ARCHIVE|HOOKS)_\w+)$/i;
 
-export function isCurrent(listener: Listener, { version, build }: Omit<Installed, 'relay'>): boolean {
+export function isCurrent(listener: Listener, { version, build }: Omit<Installed, 'proxy'>): boolean {
   return listener.is === 'ours' && listener.version === version && listener.build === build;
 }
 
 /** Starts the daemon unless it runs, and returns who has the port then. Of several that start at once, one stays. */
 export async function ensureDaemon(home: Home, wanted: Installed, env: Env, waitMs: number): Promise<Listener> {
-  const found = await challenge(wanted.relay);
+  const found = await challenge(wanted.proxy);
   if (found.is === 'stranger' || isCurrent(found, wanted)) return found;
   const { execa } = await import('execa');
   let ended = false;
@@ -38,15 +38,15 @@ async function awaitListener(wanted: Installed, waitMs: number, giveUp: () => bo
   const deadline = Date.now() + waitMs;
   for (;;) {
     const isLast = giveUp() || Date.now() > deadline;
-    const found = await challenge(wanted.relay);
+    const found = await challenge(wanted.proxy);
     if (isLast || found.is === 'stranger' || isCurrent(found, wanted)) return found;
     await sleep(POLL_MS);
   }
 }
 
 /**
- * Moves off a port that is taken, and pauses or takes up routes. That edits hosts' files, which is the installer's
- * work. If it takes longer than `waitMs`, it finishes without us. Returns whether it has not failed.
+ * For a hook or an MCP server: moves off a port that is taken, and pauses or takes up routes. A host may end either at
+ * any moment, so the work has a process of its own, which goes on after `waitMs`. Returns whether it has not failed.
  */
 export async function repairRoutes(home: Home, waitMs: number): Promise<boolean> {
   const { execa } = await import('execa');
@@ -55,10 +55,14 @@ export async function repairRoutes(home: Home, waitMs: number): Promise<boolean>
 }
 
 /** Asks, and never signals: an id may be another process's by now. A daemon that is `draining` ends by itself. */
-export async function stopDaemon(home: Home, relay: Relay, waitMs: number): Promise<'absent' | 'stopped' | 'draining'> {
-  const found = await challenge(relay);
+export async function stopDaemon(
+  home: Home,
+  proxy: ProxyState,
+  waitMs: number,
+): Promise<'absent' | 'stopped' | 'draining'> {
+  const found = await challenge(proxy);
   if (found.is !== 'ours') return 'absent';
-  await give(relay, found, 'stop');
+  await give(proxy, found, 'stop');
   const deadline = Date.now() + waitMs;
   while (presentProcesses(home).includes(found.pid)) {
     if (Date.now() > deadline) return 'draining';

@@ -23,10 +23,10 @@ export async function keepDaemon(home: Home): Promise<never> {
 
 async function restore(home: Home, startedRouted: boolean): Promise<boolean> {
   const installed = installedIn(home);
-  if (!installed?.relay.routes.some(({ paused }) => !paused)) return true;
+  if (!installed?.proxy.routes.some(({ paused }) => !paused)) return true;
   // After "off" an open session may keep our address. Bypassed while toolkit is on, the pack is being removed.
-  if (installed.relay.bypassed && !(home.isOff && startedRouted)) return true;
-  const listener = await challenge(installed.relay);
+  if (installed.proxy.bypassed && !(home.isOff && startedRouted)) return true;
+  const listener = await challenge(installed.proxy);
   if (listener.is === 'nobody') return (await ensureDaemon(home, installed, process.env, START_MS)).is === 'ours';
   return listener.is === 'ours' || listener.silent || repairRoutes(home, START_MS);
 }

@@ -1,8 +1,8 @@
-import { accessOf, type Relay, type Route } from '../../../core/installation/relay.ts';
+import { accessOf, type ProxyState, type Route } from '../../../core/installation/proxy.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 
 /** Why the requests of this session, which go to us, must not be sent or would not arrive. */
-export async function obstacleFor(relay: Relay, routes: readonly Route[]): Promise<string | undefined> {
+export async function obstacleFor(proxy: ProxyState, routes: readonly Route[]): Promise<string | undefined> {
   const faults: (string | undefined)[] = [];
   for (const route of routes) {
     const { title, routing: load } = hostNamed(route.host);
@@ -10,7 +10,7 @@ export async function obstacleFor(relay: Relay, routes: readonly Route[]): Promi
     if (!routing?.isRouted?.(process.env)) continue;
     const policy = routing.policyAgainst?.(route.paths);
     if (policy) return `this prompt was not sent, because ${policy}. Restart ${title}, which then goes direct.`;
-    faults.push(routing.faultIn?.(process.env, accessOf(relay, route)));
+    faults.push(routing.faultIn?.(process.env, accessOf(proxy, route)));
   }
   const fault = faults.find(Boolean);
   const advice = `Run "toolkit plugin install proxy" in this shell, or "toolkit off" to go direct, and restart the agent.`;

@@ -1,12 +1,10 @@
 import { createHmac } from 'node:crypto';
 import * as v from 'valibot';
-import { DAEMON_ROLE, type Relay } from '../../../core/installation/relay.ts';
+import { DAEMON_ROLE, type ProxyState } from '../../../core/installation/proxy.ts';
 
 export const CHALLENGE_PATH = '/toolkit-challenge/';
 export const CONTROL_PATH = '/toolkit-control/';
 export const PROOF_HEADER = 'x-toolkit-proof';
-/** A request with this header goes through all of the proxy, and is answered in place of the upstream. */
-export const PROBE_HEADER = 'x-toolkit-probe';
 
 /** Both close the port at once and finish what is under way. After `yield` a service manager starts us again. */
 export const ORDERS = ['stop', 'yield'] as const;
@@ -26,7 +24,7 @@ export type Order = (typeof ORDERS)[number];
 export type Identity = Omit<v.InferOutput<typeof IdentitySchema>, 'proof'>;
 
 /** The port is part of it, so a stranger cannot pass our question on to a daemon of ours on another. */
-export function proofOf({ secret, port }: Relay, purpose: 'challenge' | Order, subject: string | number): string {
+export function proofOf({ secret, port }: ProxyState, purpose: 'challenge' | Order, subject: string | number): string {
   return createHmac('sha256', secret).update(`${purpose} ${port} ${subject}`).digest('hex');
 }
 

@@ -2,40 +2,30 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { messageOf } from '../../../core/errors.ts';
-import type { Relay } from '../../../core/installation/relay.ts';
+import type { ProxyState } from '../../../core/installation/proxy.ts';
 import { wireFor } from '../../../core/wires/registry.ts';
 import { exchange } from '../hop/exchange.ts';
 import { admit, refuseWebPages, sameSecret } from '../hop/gate.ts';
 import { Refusal, sendJson } from '../hop/refusal.ts';
+import { ProxyResources, type ResourceOptions } from '../hop/resources.ts';
 import { declineUpgrade, tunnel } from '../hop/tunnel.ts';
 import { checkUnmetered } from '../hop/unmetered.ts';
 import { Upstreams } from '../hop/upstream.ts';
-import { Workshop, type WorkshopOptions } from '../hop/workshop.ts';
-import { answerProbe } from '../probe/answer.ts';
 import { acceptTls } from '../tls/accept.ts';
-import {
-  CHALLENGE_PATH,
-  CONTROL_PATH,
-  type Identity,
-  ORDERS,
-  type Order,
-  PROBE_HEADER,
-  PROOF_HEADER,
-  proofOf,
-} from './protocol.ts';
+import { CHALLENGE_PATH, CONTROL_PATH, type Identity, ORDERS, type Order, PROOF_HEADER, proofOf } from './protocol.ts';
 
 /** Longer than clients keep an idle connection, so that they close it and never we. */
 const KEEP_ALIVE_MS = 10 * 60_000;
 const MAX_HEADER_BYTES = 256 * 1024;
 
-export interface ServerOptions extends WorkshopOptions {
-  relay(): Relay;
+export interface ServerOptions extends ResourceOptions {
+  proxy(): ProxyState;
   identity: Omit<Identity, 'active' | 'pid'>;
 }
 
 /** The listener on loopback. Holding the port is what makes it the one instance. */
 export class ProxyServer {
-  readonly workshop: Workshop;
+  readonly resources: ProxyResources;
   /** Resolves when it is told to leave. */
   readonly left: Promise<Order>;
   /** Resolves when it has also finished what was under way. */
@@ -49,13 +39,13 @@ export class ProxyServer {
 
   constructor(options: ServerOptions) {
     this.options = options;
-    this.workshop = new Workshop(options);
+    this.resources = new ProxyResources(options);
     const limits = { keepAliveTimeout: KEEP_ALIVE_MS, requestTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES };
     this.http = createServer(limits, (request, response) => this.count(this.answer(request, response)));
     acceptTls(
       this.http,
-      () => options.relay().tlsDir,
-      (error) => this.workshop.fault('a TLS connection', error),
+      () => options.proxy().tlsDir,
+      (error) => this.resources.fault('a TLS connection', error),
     );
     this.http.on('upgrade', (request, client, early) => this.count(this.upgrade(request, client, early)));
     this.closed = new Promise((resolve) => this.http.once('close', resolve));
@@ -64,7 +54,7 @@ export class ProxyServer {
   }
 
   async listen(): Promise<void> {
-    await once(this.http.listen({ host: '127.0.0.1', port: this.options.relay().port, exclusive: true }), 'listening');
+    await once(this.http.listen({ host: '127.0.0.1', port: this.options.proxy().port, exclusive: true }), 'listening');
   }
 
   get isListening(): boolean {
@@ -81,12 +71,12 @@ export class ProxyServer {
     await this.closed;
     await Promise.all(this.underWay);
     this.upstreams.close();
-    this.workshop[Symbol.dispose]();
+    this.resources[Symbol.dispose]();
   }
 
   private count(work: Promise<void>): void {
     const counted = work
-      .catch((error: unknown) => this.workshop.fault('a request', error))
+      .catch((error: unknown) => this.resources.fault('a request', error))
       .then(() => {
         this.underWay.delete(counted);
         if (this.leaving.signal.aborted) this.http.closeIdleConnections();
@@ -101,9 +91,8 @@ export class ProxyServer {
     try {
       if (path.startsWith(CHALLENGE_PATH) || path.startsWith(CONTROL_PATH))
         return this.control(path, request, response);
-      const admitted = await admit(request, this.options.relay());
-      if (request.headers[PROBE_HEADER]) await answerProbe(this.workshop, admitted, wire, request, response);
-      else await exchange({ workshop: this.workshop, upstreams: this.upstreams }, admitted, wire, request, response);
+      const admitted = await admit(request, this.options.proxy());
+      await exchange({ resources: this.resources, upstreams: this.upstreams }, admitted, wire, request, response);
     } catch (error) {
       if (response.headersSent || response.destroyed) response.destroy();
       else if (error instanceof Refusal) error.send(response, wire);
@@ -116,14 +105,14 @@ export class ProxyServer {
 
   private control(path: string, request: IncomingMessage, response: ServerResponse): void {
     refuseWebPages(request);
-    const relay = this.options.relay();
+    const proxy = this.options.proxy();
     if (path.startsWith(CHALLENGE_PATH)) {
-      const proof = proofOf(relay, 'challenge', path.slice(CHALLENGE_PATH.length));
+      const proof = proofOf(proxy, 'challenge', path.slice(CHALLENGE_PATH.length));
       sendJson(response, 200, { proof, pid: process.pid, active: this.underWay.size, ...this.options.identity });
       return;
     }
     const order = ORDERS.find((name) => path === CONTROL_PATH + name);
-    if (!order || !sameSecret(String(request.headers[PROOF_HEADER]), proofOf(relay, order, process.pid))) {
+    if (!order || !sameSecret(String(request.headers[PROOF_HEADER]), proofOf(proxy, order, process.pid))) {
       throw new Refusal('forbidden', 'only its own installation may control it.');
     }
     this.leave(order);
@@ -133,10 +122,10 @@ export class ProxyServer {
   private async upgrade(request: IncomingMessage, client: Duplex, early: Buffer): Promise<void> {
     client.on('error', () => client.destroy());
     try {
-      const admitted = await admit(request, this.options.relay());
+      const admitted = await admit(request, this.options.proxy());
       // Over a socket we could neither count nor archive, nor, while toolkit is off, send results as they were first sent.
       if (wireFor(admitted.url.pathname)?.fallsBackToHttp) return declineUpgrade(client, 426);
-      checkUnmetered(this.workshop, admitted, request.headers);
+      checkUnmetered(this.resources, admitted, request.headers);
       await tunnel(this.upstreams, admitted, { request, client, early });
     } catch (error) {
       declineUpgrade(client, error instanceof Refusal ? error.status : 502);

@@ -19,9 +19,9 @@ export interface DaemonState extends Partial<Identity> {
 }
 
 export async function daemonState(home: Home): Promise<DaemonState> {
-  const { relay } = requireInstalled(home);
-  const { is, ...identity } = await challenge(relay);
-  const routes = relay.routes.map(({ host, provider, upstream, paused }) => ({
+  const { proxy } = requireInstalled(home);
+  const { is, ...identity } = await challenge(proxy);
+  const routes = proxy.routes.map(({ host, provider, upstream, paused }) => ({
     paused,
     host,
     provider,
@@ -29,7 +29,7 @@ export async function daemonState(home: Home): Promise<DaemonState> {
   }));
   return {
     state: STATES[is],
-    port: relay.port,
+    port: proxy.port,
     ...identity,
     service: serviceFile(home) ?? null,
     log: logPath(home),

@@ -2,13 +2,12 @@ import { messageOf } from '../../../core/errors.ts';
 import { isPresent } from '../../../core/installation/presence.ts';
 import type { EventOf } from '../../../core/kernel/events.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
-import { PROBE_VARIABLE } from '../../../core/session/session.ts';
 import type { Home } from '../../../core/system/home.ts';
-import { needsReview } from '../../../hosts/pause.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import { installedIn } from '../installed.ts';
 import { Records } from '../records/records.ts';
 import { limitVariablesIn } from '../records/session-limits.ts';
+import { needsReview } from '../routes/pause.ts';
 import { readSpendRules } from '../spend/rules.ts';
 import { ensureDaemon, repairRoutes } from './control.ts';
 import { obstacleFor } from './obstacle.ts';
@@ -31,10 +30,9 @@ interface Remembered {
 export async function watch(home: Home, event: Event): Promise<Decision | undefined> {
   const installed = installedIn(home);
   const { host } = event.origin;
-  const routes = installed?.relay.routes.filter((route) => route.host === host) ?? [];
-  if (!installed || routes.length === 0 || installed.relay.bypassed) return undefined;
-  if (process.env[PROBE_VARIABLE] === '1') return undefined;
-  const { port } = installed.relay;
+  const routes = installed?.proxy.routes.filter((route) => route.host === host) ?? [];
+  if (!installed || routes.length === 0 || installed.proxy.bypassed) return undefined;
+  const { port } = installed.proxy;
   const { title, routing } = hostNamed(host);
   const follows = (await routing?.())?.followsChanges ?? false;
   const hold = (reason: string, message: string): Decision =>
@@ -43,7 +41,7 @@ export async function watch(home: Home, event: Event): Promise<Decision | undefi
       : { action: 'continue', reason };
   const isReviewed = await needsReview(home, routes);
   if (isReviewed) await repairRoutes(home, MOVE_MS);
-  const obstacle = await obstacleFor(installed.relay, routes);
+  const obstacle = await obstacleFor(installed.proxy, routes);
   if (obstacle) return hold('cannot be routed', obstacle);
 
   const { startedOn, warning, fault } = remember(home, event, port, follows);
@@ -66,7 +64,7 @@ export async function watch(home: Home, event: Event): Promise<Decision | undefi
     return hold('port taken', `another program has the proxy's port (${port}), so this prompt was not sent. ${advice}`);
   }
   if (moved || startedOn !== port) {
-    if (moved && event.type === 'prompt') remember(home, event, installedIn(home)?.relay.port ?? port, follows);
+    if (moved && event.type === 'prompt') remember(home, event, installedIn(home)?.proxy.port ?? port, follows);
     const next = follows ? 'Send it again.' : `Restart ${title}, which keeps the address that it started with.`;
     return hold(
       'moved',
@@ -100,5 +98,5 @@ function remember(home: Home, event: Event, port: number, follows: boolean): Rem
 }
 
 async function move(home: Home, from: number): Promise<boolean> {
-  return (await repairRoutes(home, MOVE_MS)) && installedIn(home)?.relay.port !== from;
+  return (await repairRoutes(home, MOVE_MS)) && installedIn(home)?.proxy.port !== from;
 }

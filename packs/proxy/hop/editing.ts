@@ -19,7 +19,7 @@ import { HANDLING } from '../records/requests.ts';
 import { mode, rulesOf } from '../settings.ts';
 import { Archiver } from './archiver.ts';
 import type { Admitted } from './gate.ts';
-import type { Workshop } from './workshop.ts';
+import type { ProxyResources } from './resources.ts';
 
 /** What becomes of a request, and what is recorded as the reason. */
 export interface Edited {
@@ -31,7 +31,7 @@ export interface Edited {
 /** The edits of one request that has tool uses. It reads no setting until `decide`, so `keep` works whatever is broken. */
 export class Editing {
   archiver: Archiver | undefined;
-  private readonly workshop: Workshop;
+  private readonly resources: ProxyResources;
   private readonly admitted: Admitted;
   private readonly origin: Origin;
   private readonly at: number;
@@ -44,20 +44,20 @@ export class Editing {
   /** Stubs that an earlier version sent to a model that we no longer edit. Taking them back would void its reasoning. */
   private readonly stubbed: StoredBatch[] = [];
 
-  constructor(workshop: Workshop, admitted: Admitted, origin: Origin, prompt: Prompt, at: number) {
-    this.workshop = workshop;
+  constructor(resources: ProxyResources, admitted: Admitted, origin: Origin, prompt: Prompt, at: number) {
+    this.resources = resources;
     this.admitted = admitted;
     this.origin = origin;
     this.at = at;
     this.keys = keysOf(prompt, origin, admitted.url.host);
     // Nothing is replaced where a request without us would be rejected for it.
     if (afterChange(prompt.model) === 'rejects') return;
-    workshop.attempt('reading what was sent', () => workshop.sent.load(prompt));
-    ({ filtered: this.filtered, fresh: this.fresh } = workshop.sent.recall(prompt));
+    resources.attempt('reading what was sent', () => resources.sent.load(prompt));
+    ({ filtered: this.filtered, fresh: this.fresh } = resources.sent.recall(prompt));
     if (!prompt.bound) return;
-    workshop.attempt('reading what was stubbed', () => {
-      this.stubbed.push(...workshop.records.conversations.batchesOf(this.keys.root, false));
-      if (this.stubbed.length > 0) workshop.records.conversations.touch(this.keys.root, at);
+    resources.attempt('reading what was stubbed', () => {
+      this.stubbed.push(...resources.records.conversations.batchesOf(this.keys.root, false));
+      if (this.stubbed.length > 0) resources.records.conversations.touch(this.keys.root, at);
     });
   }
 
@@ -71,19 +71,19 @@ export class Editing {
   }
 
   async decide(prompt: Prompt, rates: () => Rates | undefined): Promise<Edited> {
-    const { workshop, origin, keys, filtered, at: now } = this;
+    const { resources, origin, keys, filtered, at: now } = this;
     if (afterChange(prompt.model) === 'rejects') return { handling: 'its history may not be edited' };
     // The expand tool sees its own project's originals only, so without the project nothing could come back.
     if (!origin.project) return this.keep(prompt, 'no hook has named its project');
     if (!prompt.offered('expand')) return this.keep(prompt, 'it has no expand tool');
-    const { records } = workshop;
-    const session = workshop.sessionIn(origin.project);
+    const { records } = resources;
+    const session = resources.sessionIn(origin.project);
     const { config, store } = session.context;
     const event = { origin, history: prompt.history, original: prompt.original, unconfirmed: true };
     const ports = session.historyPorts(PACK);
     markExcluded(event, ports);
     const observes = config.get(mode) === 'observe';
-    workshop.attempt('renewing originals', () => this.renewFiltered(prompt, event, ports));
+    resources.attempt('renewing originals', () => this.renewFiltered(prompt, event, ports));
     if (!observes && !isStopped(records.trials.find(keys.trial), now)) await this.filterFresh(prompt);
     const idle = (why: string): string => (filtered.length > 0 ? HANDLING.filtered : why);
     if (prompt.bound) return this.keep(prompt, idle('its history may not be edited'));
@@ -99,11 +99,11 @@ export class Editing {
 
   /** The upstream refused the edited request and took the original, which is now what the model was last sent. */
   refused(detail: string): void {
-    const { workshop, origin, newlyFiltered } = this;
+    const { resources, origin, newlyFiltered } = this;
     this.stop(`the upstream refused our edit: ${detail}`, true);
-    workshop.sent.withdraw(this.filtered.map(({ id }) => id));
+    resources.sent.withdraw(this.filtered.map(({ id }) => id));
     if (newlyFiltered.length > 0)
-      workshop.sessionIn(origin.project).context.store().measurements.retract(origin.session, newlyFiltered);
+      resources.sessionIn(origin.project).context.store().measurements.retract(origin.session, newlyFiltered);
   }
 
   /**
@@ -118,7 +118,7 @@ export class Editing {
 
   private stop(detail: string, withdraws: boolean, binds?: boolean): void {
     const { keys, at } = this;
-    const { trials, conversations } = this.workshop.records;
+    const { trials, conversations } = this.resources.records;
     const known = trials.find(keys.trial);
     if (withdraws) {
       this.archiver?.discard();
@@ -129,13 +129,13 @@ export class Editing {
   }
 
   private async filterFresh(prompt: Prompt): Promise<void> {
-    const { workshop, filtered } = this;
+    const { resources, filtered } = this;
     for (const use of this.fresh) {
       // A filtered result is never sent whole later, so all of them together may hide only the window's spare room.
       if (removedBy(filtered) + use.resultBytes > spareBytes(windowOf(prompt.model))) continue;
       const text = await firstSight(use, this.contextOf(prompt));
       if (text === undefined) continue;
-      workshop.sent.noteFiltered(prompt, use, text);
+      resources.sent.noteFiltered(prompt, use, text);
       filtered.push(filteredCut(use, text));
       this.newlyFiltered.push(use.call.id);
       this.fresh = this.fresh.filter((other) => other !== use);
@@ -145,7 +145,7 @@ export class Editing {
   private renewFiltered(prompt: Prompt, event: HistoryEvent, ports: HistoryPorts): void {
     const due = new Map(
       this.filtered
-        .filter(({ id }) => this.workshop.sent.isDueForRenewal(id, this.at))
+        .filter(({ id }) => this.resources.sent.isDueForRenewal(id, this.at))
         .map(({ id, text = '' }) => [id, text]),
     );
     if (due.size === 0) return;
@@ -160,13 +160,13 @@ export class Editing {
   }
 
   private contextOf(prompt: Prompt): FirstSightContext {
-    const { workshop, origin, admitted } = this;
-    return { prompt, origin, routing: admitted.routing, session: workshop.sessionIn(origin.project) };
+    const { resources, origin, admitted } = this;
+    return { prompt, origin, routing: admitted.routing, session: resources.sessionIn(origin.project) };
   }
 
   private finish(prompt: Prompt, edits: Edits, handling: string): Edited {
-    const { workshop, fresh } = this;
-    workshop.attempt('noting what was sent', () => workshop.sent.noteWhole(prompt, fresh));
+    const { resources, fresh } = this;
+    resources.attempt('noting what was sent', () => resources.sent.noteWhole(prompt, fresh));
     return { handling, rewritten: edits.replace?.length ? prompt.rewrite(edits) : undefined };
   }
 }

@@ -9,23 +9,23 @@ import type { Admitted } from './gate.ts';
 import { endToEnd, type Header } from './headers.ts';
 import { ModelCall } from './model-call.ts';
 import { Refusal } from './refusal.ts';
+import type { ProxyResources } from './resources.ts';
 import { tap } from './tap.ts';
 import { checkUnmetered } from './unmetered.ts';
 import type { Outgoing, Upstreams } from './upstream.ts';
-import type { Workshop } from './workshop.ts';
 
 /** How an upstream says that it does not like what is in a request. */
 const REJECTIONS = [400, 422];
 const MAX_ERROR_BYTES = 1024 * 1024;
 
 export interface Hop {
-  workshop: Workshop;
+  resources: ProxyResources;
   upstreams: Pick<Upstreams, 'send'>;
 }
 
 /** One request, from the client to the upstream and back. */
 export async function exchange(
-  { workshop, upstreams }: Hop,
+  { resources, upstreams }: Hop,
   admitted: Admitted,
   wire: Wire | undefined,
   request: IncomingMessage,
@@ -46,18 +46,18 @@ export async function exchange(
       throw unreachable(admitted, error);
     });
   if (!wire || request.method !== 'POST') {
-    if (request.method === 'POST') checkUnmetered(workshop, admitted, request.headers);
+    if (request.method === 'POST') checkUnmetered(resources, admitted, request.headers);
     const chunked: Header[] = request.headers['transfer-encoding'] ? [['Transfer-Encoding', 'chunked']] : [];
-    return relay(await send(request, [...outgoing.headers, ...chunked]), response);
+    return passBack(await send(request, [...outgoing.headers, ...chunked]), response);
   }
 
-  using call = new ModelCall(workshop, admitted, wire, request.headers);
+  using call = new ModelCall(resources, admitted, wire, request.headers);
   const answer = await ask(request, call, send);
   const warning = call.warning?.replaceAll(/[^ -~]/g, '?');
-  const relayed = relay(answer, response, warning ? [['X-Toolkit-Warning', warning]] : []);
+  const passing = passBack(answer, response, warning ? [['X-Toolkit-Warning', warning]] : []);
   // Settled before the client sees the end, since its next request depends on this bill.
   call.settle(await tap(answer, wire), answer);
-  await relayed;
+  await passing;
 }
 
 function unreachable({ route, url }: Admitted, error: unknown): Refusal {
@@ -105,7 +105,7 @@ async function complaintIn(response: IncomingMessage): Promise<string> {
 }
 
 /** Byte for byte and as it arrives. `pipe` holds the upstream back while the client is slow. */
-async function relay(answer: IncomingMessage, response: ServerResponse, extra: Header[] = []): Promise<void> {
+async function passBack(answer: IncomingMessage, response: ServerResponse, extra: Header[] = []): Promise<void> {
   response.sendDate = false;
   response.writeHead(answer.statusCode ?? 502, [...endToEnd(answer), ...extra].flat()).flushHeaders();
   // Ending the socket delivers what came, and leaves out the last chunk: the client sees a cut.

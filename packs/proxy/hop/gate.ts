@@ -1,6 +1,6 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import type { Relay, Route } from '../../../core/installation/relay.ts';
+import type { ProxyState, Route } from '../../../core/installation/proxy.ts';
 import { endpointFor } from '../../../core/wires/providers.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import type { Routing } from '../../../hosts/routing.ts';
@@ -30,10 +30,10 @@ export function refuseWebPages({ headers }: IncomingMessage): void {
 }
 
 /** Finds where a request goes. That depends on our records and on the shape of its credentials, and on nothing else in it. */
-export async function admit(request: IncomingMessage, relay: Relay): Promise<Admitted> {
+export async function admit(request: IncomingMessage, proxy: ProxyState): Promise<Admitted> {
   refuseWebPages(request);
   const [, token = '', id, path = '', query = ''] = ROUTED.exec(request.url ?? '') ?? [];
-  const route = sameSecret(token, relay.token) ? relay.routes.find((known) => known.id === id) : undefined;
+  const route = sameSecret(token, proxy.token) ? proxy.routes.find((known) => known.id === id) : undefined;
   const routing = route && (await hostNamed(route.host).routing?.());
   if (!route || !routing || CLIMBS.test(path)) {
     throw new Refusal('forbidden', 'this is not one of its base URLs. Restart the agent, or run: toolkit status');

@@ -13,15 +13,15 @@ import { type Coding, codingOf, MAX_BODY_BYTES } from './body.ts';
 import { type Edited, Editing } from './editing.ts';
 import type { Admitted } from './gate.ts';
 import { Refusal } from './refusal.ts';
+import type { ProxyResources } from './resources.ts';
 import { type TurnNotes, traceTurn } from './turn-trace.ts';
-import type { Workshop } from './workshop.ts';
 
 /** One request for an answer: its spend limits, its edits and its bill. After a fault of ours it goes on with nothing new left out. */
 export class ModelCall implements Disposable {
   /** What was done, or why nothing was. */
   handling = 'not understood';
   warning: string | undefined;
-  private readonly workshop: Workshop;
+  private readonly resources: ProxyResources;
   private readonly admitted: Admitted;
   private readonly wire: Wire;
   private readonly headers: IncomingHttpHeaders;
@@ -33,15 +33,15 @@ export class ModelCall implements Disposable {
   private estimate: Priceable | undefined;
   private readonly turn: TurnNotes = {};
 
-  constructor(workshop: Workshop, admitted: Admitted, wire: Wire, headers: IncomingHttpHeaders) {
+  constructor(resources: ProxyResources, admitted: Admitted, wire: Wire, headers: IncomingHttpHeaders) {
     const { host } = admitted.route;
     const { session = '', agent } = admitted.routing.identify(headers);
-    const known = workshop.attempt('check the session', () => workshop.records.sessions.find({ host, session }));
-    this.workshop = workshop;
+    const known = resources.attempt('check the session', () => resources.records.sessions.find({ host, session }));
+    this.resources = resources;
     this.admitted = admitted;
     this.wire = wire;
     this.headers = headers;
-    this.at = workshop.now();
+    this.at = resources.now();
     this.origin = { host, session, agent, project: known?.project ?? '' };
   }
 
@@ -68,20 +68,20 @@ export class ModelCall implements Disposable {
     this.handling = HANDLING.refused;
     this.isEdited = false;
     this.turn.failed = true;
-    this.workshop.attempt('noting a refusal', () => this.editing?.refused(detail));
+    this.resources.attempt('noting a refusal', () => this.editing?.refused(detail));
   }
 
   /** An answer that was cut short is billed too, but says nothing about our prediction. */
   settle(reply: ModelReply, { complete, statusCode = 0 }: Pick<IncomingMessage, 'complete' | 'statusCode'>): void {
-    const { workshop, wire, at, editing } = this;
+    const { resources, wire, at, editing } = this;
     const { id, usage, firstRun, prefixChanged } = reply;
-    if (prefixChanged) workshop.attempt('noting a changed prefix', () => editing?.prefixChanged(this.isEdited));
+    if (prefixChanged) resources.attempt('noting a changed prefix', () => editing?.prefixChanged(this.isEdited));
     // The provider bills an answer whether or not we are told what for.
     if (!usage && statusCode < 300 && this.estimate) this.charge([this.estimate]);
     if (!usage) return;
     const asked = { model: reply.model ?? this.origin.model ?? 'unknown', api: wire.api, at };
     const bills = billsOf({ ...reply, usage }, asked, (request) =>
-      workshop.attempt('pricing', () => priceOf(workshop.prices(), request)),
+      resources.attempt('pricing', () => priceOf(resources.prices(), request)),
     );
     const [answer, ...beside] = bills;
     const priced = bills.filter(({ costUsd }) => costUsd !== undefined);
@@ -89,28 +89,28 @@ export class ModelCall implements Disposable {
     this.turn.bill = { id, usage, costUsd };
     const check = (): EstimatedSavings | undefined => editing?.archiver?.settle(firstRun ?? usage, answer.tokenUsd);
     const record = (): void => {
-      const savings = complete ? workshop.attempt('checking a bill', check) : undefined;
+      const savings = complete ? resources.attempt('checking a bill', check) : undefined;
       const row = { ...this.origin, saved: 0, wouldSave: 0 };
-      workshop.records.requests.add({ ...row, ...answer, handling: this.handling, ...savings });
+      resources.records.requests.add({ ...row, ...answer, handling: this.handling, ...savings });
       for (const bill of beside)
-        workshop.records.requests.add({ ...row, ...bill, handling: 'billed beside an answer' });
+        resources.records.requests.add({ ...row, ...bill, handling: 'billed beside an answer' });
     };
-    const isRecorded = workshop.attempt('recording usage', () => {
-      workshop.records.atOnce(record);
+    const isRecorded = resources.attempt('recording usage', () => {
+      resources.records.atOnce(record);
       return true;
     });
     if (costUsd !== undefined) this.hold?.settle(costUsd);
     const uncounted = bills.filter((bill) => !isRecorded || bill.costUsd === undefined);
     if (uncounted.length > 0) this.charge(uncounted, isRecorded ? costUsd : undefined);
-    workshop.attempt('crediting edits', () => editing?.archiver?.credit());
+    resources.attempt('crediting edits', () => editing?.archiver?.credit());
   }
 
   [Symbol.dispose](): void {
-    const { workshop, origin, handling, hold } = this;
+    const { resources, origin, handling, hold } = this;
     hold?.[Symbol.dispose]();
-    if (workshop.home.isOff) return;
+    if (resources.home.isOff) return;
     const turn = { ...this.turn, origin, handling, archiver: this.editing?.archiver, hold };
-    workshop.attempt('tracing a turn', () => traceTurn(workshop.sessionIn(origin.project).context, turn));
+    resources.attempt('tracing a turn', () => traceTurn(resources.sessionIn(origin.project).context, turn));
   }
 
   private async read(body: Buffer): Promise<{ bytes: number; prompt?: Prompt; coding?: Coding }> {
@@ -125,11 +125,11 @@ export class ModelCall implements Disposable {
   }
 
   private async edit(prompt: Prompt | undefined): Promise<Edited> {
-    const { workshop, admitted, origin, at } = this;
-    if (prompt?.history.uses.length) this.editing = new Editing(workshop, admitted, origin, prompt, at);
+    const { resources, admitted, origin, at } = this;
+    if (prompt?.history.uses.length) this.editing = new Editing(resources, admitted, origin, prompt, at);
     const { editing } = this;
     const keep = (handling: string): Edited => (prompt && editing?.keep(prompt, handling)) ?? { handling };
-    if (workshop.home.isOff) return keep('toolkit is off');
+    if (resources.home.isOff) return keep('toolkit is off');
     try {
       if (!prompt || !editing) return { handling: prompt ? 'nothing to archive yet' : this.handling };
       const started = performance.now();
@@ -145,35 +145,35 @@ export class ModelCall implements Disposable {
   private failed(error: unknown): string {
     this.turn.failed = true;
     if (this.editing) this.editing.archiver = undefined;
-    this.workshop.fault('editing a request', error);
+    this.resources.fault('editing a request', error);
     return 'a fault of ours';
   }
 
   private ratesFor(prompt: Prompt): Rates | undefined {
     const usage = estimatedUsage(prompt);
-    return this.workshop.prices().ratesFor({ ...prompt.billing, api: this.wire.api, at: this.at, usage });
+    return this.resources.prices().ratesFor({ ...prompt.billing, api: this.wire.api, at: this.at, usage });
   }
 
   private reserve(prompt: Prompt | undefined, bytes: number): void {
-    const { workshop, origin, at } = this;
+    const { resources, origin, at } = this;
     const usage = prompt ? estimatedUsage(prompt) : estimatedFromSize(bytes);
     this.estimate = { model: '', ...prompt?.billing, api: this.wire.api, at, usage };
-    if (workshop.home.isOff) return;
-    const { hold, refusal, warning } = workshop.spending.clear(origin, this.estimate);
+    if (resources.home.isOff) return;
+    const { hold, refusal, warning } = resources.spending.clear(origin, this.estimate);
     this.hold = hold;
     this.turn.refused = refusal !== undefined;
     if (refusal) throw new Refusal('budget', refusal);
     this.warning = warning;
-    if (warning) workshop.attempt('noting a warning', () => workshop.records.sessions.warn(origin, warning));
+    if (warning) resources.attempt('noting a warning', () => resources.records.sessions.warn(origin, warning));
   }
 
   /** Counts requests against the limits, where no priced row in the records stands for them. */
   private charge(requests: readonly Priceable[], recordedUsd = 0): void {
-    const { workshop, origin, at } = this;
-    workshop.attempt('counting spend', () => {
-      const usd = sum(requests, (request) => workshop.spending.dollarsFor(request));
+    const { resources, origin, at } = this;
+    resources.attempt('counting spend', () => {
+      const usd = sum(requests, (request) => resources.spending.dollarsFor(request));
       this.hold?.settle(recordedUsd + usd);
-      workshop.spending.charge({ ...origin, at, usd });
+      resources.spending.charge({ ...origin, at, usd });
     });
   }
 }

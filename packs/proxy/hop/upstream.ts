@@ -3,7 +3,7 @@ import * as https from 'node:https';
 import type { Readable } from 'node:stream';
 import { createSecureContext } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
-import type { Route } from '../../../core/installation/relay.ts';
+import type { Route } from '../../../core/installation/proxy.ts';
 import { trustedAuthorities } from '../../../core/system/network/authorities.ts';
 import { proxyFor } from '../../../core/system/network/proxies.ts';
 import { type Header, without } from './headers.ts';

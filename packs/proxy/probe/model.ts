@@ -1,20 +1,22 @@
-import type { Relay, Route } from '../../../core/installation/relay.ts';
-import type { Home } from '../../../core/system/home.ts';
+import type { ProxyState, Route } from '../../../core/installation/proxy.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import type { Traffic } from '../../../hosts/routing.ts';
-import { Records, recordsExist } from '../records/records.ts';
+import type { Records } from '../records/records.ts';
 
 /** The model that a route is used for: the one in the host's config, else the one last seen, else the host's default. */
-export function modelOn(home: Home, { routes }: Relay, { host }: Route, { model }: Traffic): string | undefined {
+export function modelOn(
+  records: Records,
+  { routes }: ProxyState,
+  { host }: Route,
+  { model }: Traffic,
+): string | undefined {
   // The records name the host of a request, and not its route.
   const isOnlyRoute = routes.filter((route) => route.host === host).length === 1;
-  return model ?? (isOnlyRoute ? lastSeen(home, host) : undefined) ?? hostNamed(host).defaultModel;
+  return model ?? (isOnlyRoute ? lastSeen(records, host) : undefined) ?? hostNamed(host).defaultModel;
 }
 
 /** Titles and subagents use other models, so it is the one that did most of the last session's own work. */
-function lastSeen(home: Home, host: string): string | undefined {
-  if (!recordsExist(home)) return undefined;
-  using records = new Records(home);
+function lastSeen(records: Records, host: string): string | undefined {
   return records.db
     .prepare<{ host: string }, string>(`
       SELECT model FROM requests

@@ -87,9 +87,9 @@ export class Records {
   readonly atOnce: (work: () => void) => void;
 
   /** The daemon keeps its connection, so it would rather try again at the next request than read only. */
-  constructor(home: Home, { inMemory = false, isKept = false } = {}) {
-    if (!inMemory) home.ensure('packs', PACK);
-    this.db = openDatabase(home, inMemory ? ':memory:' : recordsPath(home), {
+  constructor(home: Home, { isKept = false } = {}) {
+    home.ensure('packs', PACK);
+    this.db = openDatabase(home, recordsPath(home), {
       ...schema,
       busyMs: BUSY_MS,
       smallCache: true,

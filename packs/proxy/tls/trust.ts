@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { getCACertificates } from 'node:tls';
-import { accessOf, type Relay, type Route } from '../../../core/installation/relay.ts';
+import { accessOf, type ProxyState, type Route } from '../../../core/installation/proxy.ts';
 import { readIfPresent } from '../../../core/system/files/read.ts';
 import { replaceFile } from '../../../core/system/files/replace.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
@@ -14,11 +14,11 @@ const LINUX_BUNDLES = [
 ];
 
 /** A host takes one file, so each route's has the user's own authorities beside our certificate. */
-export async function writeTrustFiles(relay: Relay): Promise<void> {
-  if (!relay.tlsDir) return;
-  const certificate = await ensureCertificate(relay.tlsDir);
-  for (const route of relay.routes) {
-    const { trustFile = '' } = accessOf(relay, route);
+export async function writeTrustFiles(proxy: ProxyState): Promise<void> {
+  if (!proxy.tlsDir) return;
+  const certificate = await ensureCertificate(proxy.tlsDir);
+  for (const route of proxy.routes) {
+    const { trustFile = '' } = accessOf(proxy, route);
     const all = [certificate, ...(await authoritiesOf(route))].map((pem) => `${pem.trim()}\n`);
     const text = [...new Set(all)].join('');
     if (readIfPresent(trustFile)?.toString() !== text) replaceFile(trustFile, text, { concurrent: true });

@@ -28,8 +28,8 @@ export const RouteSchema = v.object({
   paused: v.optional(v.string()),
 });
 
-/** Where a pack that stands between hosts and providers listens, and what it stands in for. */
-export const RelaySchema = v.object({
+/** Where the proxy listens, and which base URLs it stands in for. */
+export const ProxyStateSchema = v.object({
   port: v.number(),
   /** Part of the base URL, so that only what can read the host's config can call it. */
   token: v.string(),
@@ -44,7 +44,7 @@ export const RelaySchema = v.object({
 });
 
 export type Route = v.InferOutput<typeof RouteSchema>;
-export type Relay = v.InferOutput<typeof RelaySchema>;
+export type ProxyState = v.InferOutput<typeof ProxyStateSchema>;
 
 /** How the listener's note of its presence begins. */
 export const DAEMON_ROLE = 'proxy on';
@@ -53,23 +53,23 @@ const OUR_URL = /^https?:\/\/127\.0\.0\.1:(\d+)\/toolkit\/([0-9a-f]{32})\/[\w.-]
 
 const TRUST_FILE_ENDING = '.toolkit.pem';
 
-/** How a host reaches us. */
-export interface Access {
+/** How a host reaches the proxy. */
+export interface ProxyAddress {
   url: string;
   /** The certificates that the host is to trust, ours among them. Absent for plain HTTP. */
   trustFile?: string;
 }
 
 /** Plain HTTP, which the listener also answers. Hosts get the address in `accessOf`. */
-export function baseUrlOf({ port, token }: Pick<Relay, 'port' | 'token'>, route: Pick<Route, 'id'>): string {
+export function baseUrlOf({ port, token }: Pick<ProxyState, 'port' | 'token'>, route: Pick<Route, 'id'>): string {
   return `http://127.0.0.1:${port}/toolkit/${token}/${route.id}`;
 }
 
 /** Over TLS a host sends nothing to a program that has taken our port. */
-export function accessOf(relay: Relay, route: Pick<Route, 'id'>): Access {
-  const url = baseUrlOf(relay, route);
-  if (!relay.tlsDir) return { url };
-  return { url: url.replace('http:', 'https:'), trustFile: join(relay.tlsDir, route.id + TRUST_FILE_ENDING) };
+export function accessOf(proxy: ProxyState, route: Pick<Route, 'id'>): ProxyAddress {
+  const url = baseUrlOf(proxy, route);
+  if (!proxy.tlsDir) return { url };
+  return { url: url.replace('http:', 'https:'), trustFile: join(proxy.tlsDir, route.id + TRUST_FILE_ENDING) };
 }
 
 /** A host passes its variables on to commands, so ours can come back to us as if they were the user's. */
@@ -78,7 +78,7 @@ export function isTrustFile(path: string | undefined): boolean {
 }
 
 /** Recognises a base URL of this or an earlier installation, which must never become an upstream. */
-export function ownUrl(url: string | undefined): Pick<Relay, 'port' | 'token'> | undefined {
+export function ownUrl(url: string | undefined): Pick<ProxyState, 'port' | 'token'> | undefined {
   const [, port, token] = OUR_URL.exec(url ?? '') ?? [];
   return token ? { port: Number(port), token } : undefined;
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '../../../core/errors.ts';
 import type { Prices } from '../../../core/prices/prices.ts';
 import type { PackLoaders } from '../../../core/session/pack.ts';
-import { PackSession, PROBE_VARIABLE } from '../../../core/session/session.ts';
+import { PackSession } from '../../../core/session/session.ts';
 import { wasReplaced } from '../../../core/store/database.ts';
 import type { Env, Home } from '../../../core/system/home.ts';
 import { SentResults } from '../first-sight/sent-results.ts';
@@ -11,7 +11,7 @@ import { Spending } from '../spend/spending.ts';
 /** Each holds a connection to the store. */
 const OPEN_PROJECTS = 8;
 
-export interface WorkshopOptions {
+export interface ResourceOptions {
   home: Home;
   loaders: PackLoaders;
   env: Env;
@@ -19,18 +19,18 @@ export interface WorkshopOptions {
   log(line: string): void;
 }
 
-/** What requests share: the databases, the prices and the budgets. A probe gets one of its own, in memory. */
-export class Workshop implements Disposable {
+/** What requests share: the databases, the prices and the budgets. */
+export class ProxyResources implements Disposable {
   readonly home: Home;
   readonly now: () => number;
   readonly spending: Spending;
   readonly sent = new SentResults(() => this.records);
   readonly prices: () => Prices;
-  readonly options: WorkshopOptions;
+  private readonly options: ResourceOptions;
   private readonly sessions = new Map<string, PackSession>();
   private opened: Records | undefined;
 
-  constructor(options: WorkshopOptions) {
+  constructor(options: ResourceOptions) {
     const { home, env } = options;
     this.options = options;
     this.home = home;
@@ -44,7 +44,7 @@ export class Workshop implements Disposable {
       this.opened[Symbol.dispose]();
       this.opened = undefined;
     }
-    this.opened ??= new Records(this.home, { inMemory: this.options.env[PROBE_VARIABLE] === '1', isKept: true });
+    this.opened ??= new Records(this.home, { isKept: true });
     return this.opened;
   }
 

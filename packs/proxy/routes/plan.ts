@@ -2,17 +2,17 @@ import { randomBytes, randomInt } from 'node:crypto';
 import { createServer } from 'node:net';
 import { resolve } from 'node:path';
 import type { Edit } from '../../../core/edits/edit.ts';
-import type { Manifest } from '../../../core/installation/manifest.ts';
-import { accessOf, isTrustFile, ownUrl, type Relay, type Route } from '../../../core/installation/relay.ts';
-import type { Placement } from '../../../core/installation/state.ts';
+import { accessOf, isTrustFile, ownUrl, type ProxyState, type Route } from '../../../core/installation/proxy.ts';
+import type { PackRecord, Placement } from '../../../core/installation/state.ts';
 import type { Env, Home } from '../../../core/system/home.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import type { Routing, Way } from '../../../hosts/routing.ts';
+import { PACK } from '../name.ts';
 
 /** Below the ports that systems hand out to clients. */
 const PORTS = [20_000, 32_000] as const;
 
-export async function freshAddress(): Promise<Pick<Relay, 'port' | 'token'>> {
+export async function freshAddress(): Promise<Pick<ProxyState, 'port' | 'token'>> {
   for (let attempt = 0; ; attempt++) {
     const port = randomInt(...PORTS);
     const isFree = await new Promise((settle) => {
@@ -23,8 +23,8 @@ export async function freshAddress(): Promise<Pick<Relay, 'port' | 'token'>> {
   }
 }
 
-export interface RelayRequest {
-  known: Relay | undefined;
+export interface RouteRequest {
+  known: ProxyState | undefined;
   placements: readonly Placement[];
   bypassed: boolean;
   env: Env;
@@ -34,10 +34,17 @@ export interface RelayRequest {
 }
 
 /** The routes for these hosts. A base URL that the user has put in a host's config always becomes the upstream. */
-export async function planRelay({ known, placements, bypassed, env, afresh, tlsDir }: RelayRequest): Promise<Relay> {
+export async function planRoutes({
+  known,
+  placements,
+  bypassed,
+  env,
+  afresh,
+  tlsDir,
+}: RouteRequest): Promise<ProxyState> {
   const routes: Route[] = [];
-  const declined: Relay['declined'] = [];
-  let leftBehind: Pick<Relay, 'port' | 'token'> | undefined;
+  const declined: ProxyState['declined'] = [];
+  let leftBehind: Pick<ProxyState, 'port' | 'token'> | undefined;
   for (const { host, paths, project } of placements) {
     const routing = await hostNamed(host).routing?.();
     if (!routing) continue;
@@ -86,8 +93,9 @@ export async function planRelay({ known, placements, bypassed, env, afresh, tlsD
   return { port: address.port, token: address.token, secret: address.secret, tlsDir, bypassed, routes, declined };
 }
 
-export function tlsDirFor(home: Home, pack: string, { wiring }: Manifest): string | undefined {
-  return wiring.tls ? home.folder('packs', pack, 'tls') : undefined;
+/** A rollback may return to a version whose daemon speaks no TLS. */
+export function tlsDirFor(home: Home, { release }: PackRecord): string | undefined {
+  return release?.manifest.wiring.tls ? home.folder('packs', PACK, 'tls') : undefined;
 }
 
 /** Where the config or the shell shows a file of ours, the user's own is the one that it took the place of. */
@@ -127,7 +135,11 @@ function unusedId(name: string, taken: readonly Route[]): string {
 }
 
 /** What points a route's host at us, or while we are bypassed at its upstream. */
-export async function routeEdits(home: Home, relay: Relay, route: Route): Promise<Edit[]> {
+export async function routeEdits(home: Home, proxy: ProxyState, route: Route): Promise<Edit[]> {
   const routing = route.paused ? undefined : await hostNamed(route.host).routing?.();
-  return routing?.edits(route, relay.bypassed ? undefined : accessOf(relay, route), home) ?? [];
+  return routing?.edits(route, proxy.bypassed ? undefined : accessOf(proxy, route), home) ?? [];
+}
+
+export async function allRouteEdits(home: Home, proxy: ProxyState): Promise<Edit[]> {
+  return (await Promise.all(proxy.routes.map((route) => routeEdits(home, proxy, route)))).flat();
 }

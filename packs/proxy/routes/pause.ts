@@ -1,9 +1,9 @@
-import type { Relay, Route } from '../core/installation/relay.ts';
-import { readState } from '../core/installation/state.ts';
-import { isReadableByOthers } from '../core/system/files/readable.ts';
-import type { Home } from '../core/system/home.ts';
-import { hostNamed } from './registry.ts';
-import { fileSharedWithOthers } from './shared-file.ts';
+import type { ProxyState, Route } from '../../../core/installation/proxy.ts';
+import { readState } from '../../../core/installation/state.ts';
+import { isReadableByOthers } from '../../../core/system/files/readable.ts';
+import type { Home } from '../../../core/system/home.ts';
+import { hostNamed } from '../../../hosts/registry.ts';
+import { fileSharedWithOthers } from '../../../hosts/shared-file.ts';
 import { whyNothingStarts } from './starters.ts';
 
 /** Why this host must not be pointed at the proxy, as its config stands now, or will once it `isRepaired`. */
@@ -29,11 +29,11 @@ async function fileThatLendsSecret(home: Home, route: Route): Promise<string | u
   return edits.find(({ file, value }) => String(value).includes(url) && isReadableByOthers(file))?.file;
 }
 
-export async function withPauses(home: Home, relay: Relay, isRepaired = false): Promise<Relay> {
+export async function withPauses(home: Home, proxy: ProxyState, isRepaired = false): Promise<ProxyState> {
   const routes = await Promise.all(
-    relay.routes.map(async (route) => ({ ...route, paused: await pauseFor(home, route, isRepaired) })),
+    proxy.routes.map(async (route) => ({ ...route, paused: await pauseFor(home, route, isRepaired) })),
   );
-  return { ...relay, routes };
+  return { ...proxy, routes };
 }
 
 /** Whether one of these routes has to be paused, or taken up again. */

@@ -1,11 +1,11 @@
-import type { Edit } from '../core/edits/edit.ts';
-import { docOf, formats } from '../core/edits/formats.ts';
-import { readHostFile } from '../core/edits/host-file.ts';
-import { type LedgerFile, recordOf } from '../core/edits/ledger.ts';
-import { SERVER_NAME } from '../core/installation/server-names.ts';
-import type { Placement } from '../core/installation/state.ts';
-import type { Home } from '../core/system/home.ts';
-import { hostNamed } from './registry.ts';
+import type { Edit } from '../../../core/edits/edit.ts';
+import { docOf, formats } from '../../../core/edits/formats.ts';
+import { readHostFile } from '../../../core/edits/host-file.ts';
+import { type LedgerFile, recordOf } from '../../../core/edits/ledger.ts';
+import { SERVER_NAME } from '../../../core/installation/server-names.ts';
+import type { Placement } from '../../../core/installation/state.ts';
+import type { Home } from '../../../core/system/home.ts';
+import { hostNamed } from '../../../hosts/registry.ts';
 
 /** A host's hooks and our MCP server each start the daemon. Says why neither would, given what `ledger` says was wired. */
 export async function whyNothingStarts(

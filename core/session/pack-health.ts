@@ -1,9 +1,16 @@
-import { messageOf, nextStepFor } from '../../../core/errors.ts';
-import type { Proof } from './probe.ts';
+import { messageOf, nextStepFor } from '../errors.ts';
+
+/** What a probe has shown. */
+export interface Proof {
+  summary: string;
+  /** For a pack that shortens: what went in, and what the model would read. */
+  sample?: { before: string; after: string };
+}
 
 const WORST_FIRST = ['inert', 'degraded', 'working', 'not-installed'] as const;
 
-export interface Verdict {
+/** How a pack stands in `status`. */
+export interface PackHealth {
   state: (typeof WORST_FIRST)[number];
   reason: string;
   /** The one command that repairs it. */
@@ -17,11 +24,11 @@ export interface Verdict {
   proof?: Proof;
 }
 
-export function worstOf<T extends Verdict>(verdicts: readonly T[]): T | undefined {
+export function worstOf<T extends PackHealth>(verdicts: readonly T[]): T | undefined {
   return verdicts.toSorted((a, b) => WORST_FIRST.indexOf(a.state) - WORST_FIRST.indexOf(b.state))[0];
 }
 
-export function inertFrom(error: unknown, fix?: string): Verdict {
+export function inertFrom(error: unknown, fix?: string): PackHealth {
   const step = nextStepFor(error);
   return { state: 'inert', reason: messageOf(error).replace(/\.$/, ''), ...(step ? { step } : { fix }) };
 }
