@@ -33,11 +33,8 @@ export function guardEdits(route: Route, home: Home): Edit[] {
     format: 'json',
     label: 'a hook that names the way out if toolkit is deleted',
   } as const;
-  const hook = groupedHook(
-    base,
-    { event: 'UserPromptSubmit' },
-    { type: 'command', command },
-    { timeout: GUARD_SECONDS },
-  );
+  // The command names the user's base URL, which a lost state no longer knows, so the hook is known by another field.
+  const identity = { type: 'command', statusMessage: "Checking toolkit's proxy" };
+  const hook = groupedHook(base, { event: 'UserPromptSubmit' }, identity, { command, timeout: GUARD_SECONDS });
   return [{ ...hook, ours: {} }];
 }

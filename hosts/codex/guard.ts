@@ -41,6 +41,7 @@ export function guardEdits(route: Route, baseUrlKey: string, { launcher }: Home)
       op: 'set',
       path: ['mcp_servers', `${SERVER_NAME}-guard`],
       value: { command: '/bin/sh', args: ['-c', SCRIPT, 'sh', launcher, JSON.stringify(wayOut)], required: true },
+      identity: { command: '/bin/sh' },
       ours: {},
     },
   ];

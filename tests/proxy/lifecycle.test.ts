@@ -209,6 +209,7 @@ test('after a lost state, removal still leads hosts away from the proxy, and no 
   expect([claudeUrl(), (await challenge(old)).is]).toEqual([undefined, 'nobody']);
   expect(box.read('.claude/settings.json')).toContain('mine.test');
   expect(box.read('.codex/config.toml')).toContain('base_url');
+  expect(box.read('.codex/config.toml')).not.toContain('mcp_servers');
   expect(box.read('.claude/settings.json') + box.read('.codex/.env')).not.toContain('toolkit');
 });
 
