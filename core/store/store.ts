@@ -1,15 +1,15 @@
+import { existsSync } from 'node:fs';
 import type { Config } from '../config/config.ts';
 import { statsMaxDays } from '../config/settings.ts';
 import type { Home } from '../system/home.ts';
 import { ArchiveStore, type Retention } from './archive.ts';
-import { openDatabase, type Database } from './database.ts';
+import { type Database, openDatabase } from './database.ts';
 import { Measurements } from './measurements.ts';
 import { additions, migrations } from './migrations.ts';
 import { retentionOf } from './retention.ts';
 import { SessionState } from './session-state.ts';
-import { DEFAULT_TRACE_RULES, traceRulesOf, type TraceRules } from './trace-rules.ts';
 import { Trace } from './trace.ts';
-import { existsSync } from 'node:fs';
+import { DEFAULT_TRACE_RULES, type TraceRules, traceRulesOf } from './trace-rules.ts';
 
 export interface StoreOptions {
   retention: () => Retention & { statsDays?: number };

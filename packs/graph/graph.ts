@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import type * as v from 'valibot';
 import type { Config } from '../../core/config/config.ts';
 import { UsageError } from '../../core/errors.ts';
 import type { Env, Home } from '../../core/system/home.ts';
@@ -13,7 +15,7 @@ import { miss, nearPaths } from './answers/near.ts';
 import { answerOutline, headingsOf, type ParsedFile } from './answers/outline.ts';
 import { readLines, readSymbol } from './answers/read.ts';
 import { Receipts } from './answers/receipts.ts';
-import { scopeOf, type PathFilter } from './answers/scope.ts';
+import { type PathFilter, scopeOf } from './answers/scope.ts';
 import { searchLines, searchPaths } from './answers/search.ts';
 import { answerSummary } from './answers/summary.ts';
 import { answerSymbol } from './answers/symbol.ts';
@@ -25,12 +27,10 @@ import { indexFolder } from './index/database.ts';
 import { LiveIndex, type LiveOptions } from './index/live.ts';
 import type { Parse } from './index/reconcile.ts';
 import type { Snapshot } from './index/snapshot.ts';
+import type * as requests from './requests.ts';
 import { historyOf, type RecentChanges } from './retrieve/history.ts';
 import { defaultBudget, encoding } from './settings.ts';
 import type { Vendored } from './syntax/parsers.ts';
-import { join } from 'node:path';
-import type * as v from 'valibot';
-import type * as requests from './requests.ts';
 
 export interface GraphOptions extends Omit<LiveOptions, 'parse'> {
   home: Home;

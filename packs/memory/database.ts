@@ -1,6 +1,6 @@
-import { openDatabase, type Database } from '../../core/store/database.ts';
-import { databasePath, type NotesLocation } from './location.ts';
 import { existsSync } from 'node:fs';
+import { type Database, openDatabase } from '../../core/store/database.ts';
+import { databasePath, type NotesLocation } from './location.ts';
 
 /** Long enough for another process's import. */
 const BUSY_MS = 30_000;

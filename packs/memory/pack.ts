@@ -1,9 +1,9 @@
+import { existsSync } from 'node:fs';
 import type { Feature } from '../../core/kernel/feature.ts';
 import type { PackContext } from '../../core/session/context.ts';
 import type { PackCode } from '../../core/session/pack.ts';
 import { databasePath } from './location.ts';
 import { checkpointDays, settings } from './settings.ts';
-import { existsSync } from 'node:fs';
 
 /** Each feature loads its work only when there is some, so a hook with nothing to say starts as fast as it can. */
 function features(context: PackContext): Feature[] {

@@ -1,10 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { FileGoal } from '../../../core/edits/reconcile.ts';
 import { disclosuresOf, type Manifest } from '../../../core/installation/manifest.ts';
 import { livePacks, type State } from '../../../core/installation/state.ts';
 import type { Link } from '../artifacts/links.ts';
 import type { Fetch } from '../artifacts/obtain.ts';
-import type { ReleaseSource } from '../source/read.ts';
-import { isDeepStrictEqual } from 'node:util';
 
 export interface FileChange {
   goal: FileGoal;
