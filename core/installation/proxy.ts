@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import * as v from 'valibot';
+import { NetworkSchema } from '../system/network/proxies.ts';
 
 /** The way from one host to one provider, as the host had it before we stepped in. */
 export const RouteSchema = v.object({
@@ -14,12 +15,7 @@ export const RouteSchema = v.object({
   upstream: v.optional(v.string()),
   /** It came from the shell or a weaker setting, which may name another at the next install. */
   fromShell: v.optional(v.boolean(), false),
-  /** The corporate proxy for each scheme, and the hosts that are reached without it. */
-  httpProxy: v.optional(v.string()),
-  httpsProxy: v.optional(v.string()),
-  noProxy: v.optional(v.string()),
-  /** PEM files of the certificate authorities to trust besides the usual ones. */
-  caFiles: v.optional(v.array(v.string()), []),
+  ...NetworkSchema.entries,
   /** The user's own value of the host's setting for such a file, which ours has replaced. */
   caSetting: v.optional(v.string()),
   /** Other settings that the host needs beside a base URL. */

@@ -123,7 +123,7 @@ setup() {
   EXTRA_ENV=("HTTP_PROXY=$URL" "HTTPS_PROXY=$URL")
   run -0 toolkit update --from http://releases.invalid/busy
   [[ $(grep -c "toolkit-$V2" "$REQUESTS") == 2 ]]
-  grep -q 'CONNECT releases.invalid:80' "$REQUESTS"
+  grep -q '^http://releases.invalid/busy/' "$REQUESTS"
   run -1 toolkit plugin list --from https://releases.invalid/ok
   grep -q 'CONNECT releases.invalid:443' "$REQUESTS"
 }

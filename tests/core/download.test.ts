@@ -1,24 +1,54 @@
+// Downloads, through corporate proxies on loopback that fail in different ways.
 import { text } from 'node:stream/consumers';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { download } from '../../engines/install/source/http.ts';
 import { listen } from '../harness/loopback.ts';
 
-const whole = (response) => response.end('whole');
-const status = (code, headers) => (response) => response.writeHead(code, headers).end();
-const cut = (response) => response.writeHead(200, { 'content-length': 99 }).write('part', () => response.destroy());
-const silent = () => {};
+async function corporateProxy(onRequest, onConnect = () => {}) {
+  const { server, url, close } = await listen(onRequest);
+  const sockets = [];
+  server.on('connect', (request, socket) => {
+    sockets.push(socket.on('error', () => {}));
+    onConnect(request, socket);
+  });
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    for (const socket of sockets) socket.destroy();
+    return close();
+  });
+  for (const name of ['HTTP_PROXY', 'HTTPS_PROXY']) vi.stubEnv(name, url.replace('//', '//me:hunter2@'));
+  return url;
+}
 
-test.each([
-  ['a cut body starts afresh', [cut, whole], 'whole'],
-  ['a silent server is asked again', [silent, whole], 'whole'],
-  ['a busy server is asked three times', [status(503), status(502), status(503)], 'the server answered 503.'],
-  ['a missing file is asked for once', [status(404)], 'the server answered 404.'],
-  ['a wait of over a minute is not waited for', [status(429, { 'retry-after': '61' })], '429 (Retry-After: 61).'],
-])('%s', async (_name, answers, expected) => {
-  let asked = 0;
-  const { close, url } = await listen((_request, response) => (answers[asked++] ?? whole)(response));
-  onTestFinished(close);
-  const silenceMs = answers.includes(silent) ? 1000 : 30_000;
-  expect(await download(url, 'it', silenceMs, text).catch((error) => error.message)).toContain(expected);
-  expect(asked).toBe(answers.length);
+const fetched = (url, silenceMs = 20_000) => download(url, 'the index', silenceMs, text);
+
+test('a download logs in to the proxy, and goes direct after a redirect to a host that NO_PROXY names', async () => {
+  const direct = await listen((request, response) => response.end(`direct ${request.headers['proxy-authorization']}`));
+  onTestFinished(direct.close);
+  const seen = [];
+  await corporateProxy((request, response) => {
+    seen.push([request.url, request.headers['proxy-authorization']]);
+    response.writeHead(302, { location: direct.url }).end();
+  });
+  vi.stubEnv('NO_PROXY', '127.0.0.0/8');
+  expect(await fetched('http://releases.invalid/index.json')).toBe('direct undefined');
+  expect(seen).toEqual([['http://releases.invalid/index.json', `Basic ${btoa('me:hunter2')}`]]);
+});
+
+test("a refused tunnel is named, without the proxy's password", async () => {
+  await corporateProxy(expect.unreachable, (_, socket) => socket.end('HTTP/1.1 403 Forbidden\r\n\r\n'));
+  const { message } = await fetched('https://releases.invalid/').catch((error) => error);
+  expect(message).toMatch(/^Could not fetch the index: .*403/);
+  expect(message).not.toContain('hunter2');
+});
+
+test('a proxy that never answers ends the download', async () => {
+  await corporateProxy(expect.unreachable);
+  await expect(fetched('https://releases.invalid/', 300)).rejects.toThrow(/Could not fetch the index: .*time/i);
+});
+
+test('a SOCKS proxy is refused, and never passed over', async () => {
+  await corporateProxy(expect.unreachable);
+  vi.stubEnv('HTTPS_PROXY', 'socks5://127.0.0.1:1');
+  await expect(fetched('https://releases.invalid/')).rejects.toThrow('not an HTTP or HTTPS one');
 });

@@ -1,9 +1,18 @@
 import { BlockList, isIP } from 'node:net';
 import { resolve } from 'node:path';
-import type { Route } from '../../installation/proxy.ts';
+import * as v from 'valibot';
 import type { Env } from '../home.ts';
 
-export type Network = Pick<Route, 'httpProxy' | 'httpsProxy' | 'noProxy' | 'caFiles'>;
+export const NetworkSchema = v.object({
+  /** The corporate proxy for each scheme, and the hosts that are reached without it. */
+  httpProxy: v.optional(v.string()),
+  httpsProxy: v.optional(v.string()),
+  noProxy: v.optional(v.string()),
+  /** PEM files of the certificate authorities to trust besides the usual ones. */
+  caFiles: v.optional(v.array(v.string()), []),
+});
+
+export type Network = v.InferOutput<typeof NetworkSchema>;
 
 function variable(env: Env, name: string): string | undefined {
   return env[name.toLowerCase()] || env[name] || undefined;

@@ -1,8 +1,7 @@
 import type { Readable } from 'node:stream';
 import got, { HTTPError, type NormalizedOptions, type Request, RequestError } from 'got';
-import { HttpProxyAgent, HttpsProxyAgent } from 'hpagent';
-import { trustedAuthorities } from '../../../core/system/network/authorities.ts';
-import { isHttpProxy, networkOf, proxyFor } from '../../../core/system/network/proxies.ts';
+import { agentFor, connectionFault } from '../../../core/system/network/agent.ts';
+import { networkOf } from '../../../core/system/network/proxies.ts';
 import { UnreachableError } from './unreachable.ts';
 
 const RETRY = {
@@ -14,18 +13,14 @@ const RETRY = {
 };
 
 /** Chosen per request, since a redirect may lead to a host that `NO_PROXY` treats differently. */
-function useProxy(options: NormalizedOptions): void {
+function useProxy(options: NormalizedOptions, silenceMs: number): void {
   const url = new URL(String(options.url));
-  const proxy = proxyFor(url, networkOf(process.env, []));
-  if (proxy && !isHttpProxy(proxy)) throw new Error('the proxy that is set is not an HTTP or HTTPS one');
-  if (url.protocol === 'https:') options.https = { certificateAuthority: trustedAuthorities() };
-  options.agent = proxy
-    ? { http: new HttpProxyAgent({ proxy }), https: new HttpsProxyAgent({ proxy }) }
-    : { http: undefined, https: undefined };
+  // got's own timeouts begin only once a tunnel stands.
+  options.agent = { [url.protocol.slice(0, -1)]: agentFor(url, networkOf(process.env, []), { timeout: silenceMs }) };
 }
 
 function causeOf(error: RequestError): string {
-  if (!(error instanceof HTTPError)) return error.message;
+  if (!(error instanceof HTTPError)) return connectionFault(error);
   const asked = error.response.headers['retry-after'];
   return `the server answered ${error.response.statusCode}${asked ? ` (Retry-After: ${asked})` : ''}`;
 }
@@ -63,7 +58,7 @@ export async function download<T>(
       retry: RETRY,
       headers: { 'user-agent': 'toolkit' },
       timeout: { lookup: silenceMs, connect: silenceMs, secureConnect: silenceMs, socket: silenceMs },
-      hooks: { beforeRequest: [useProxy] },
+      hooks: { beforeRequest: [(options) => useProxy(options, silenceMs)] },
     }),
   );
 }

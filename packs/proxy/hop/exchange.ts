@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { finished } from 'node:stream/promises';
-import { codeOf, messageOf } from '../../../core/errors.ts';
 import { headOf } from '../../../core/kernel/text.ts';
+import { connectionFault } from '../../../core/system/network/agent.ts';
 import { proxyFor } from '../../../core/system/network/proxies.ts';
 import type { Wire } from '../../../core/wires/wire.ts';
 import { codingOf, MAX_BODY_BYTES, readAll } from './body.ts';
@@ -62,11 +62,9 @@ export async function exchange(
 
 function unreachable({ route, url }: Admitted, error: unknown): Refusal {
   const proxy = URL.parse(proxyFor(url, route) ?? '')?.host;
-  // The message of a failed tunnel has the proxy's address, with its password.
-  const why = (messageOf(error) || String(codeOf(error))).replaceAll(/\/\/[^/\s]*@/g, '//');
   return new Refusal(
     'unreachable',
-    `${url.host} could not be reached ${proxy ? `through ${proxy}` : 'directly'} (${why}). If HTTPS_PROXY or your ` +
+    `${url.host} could not be reached ${proxy ? `through ${proxy}` : 'directly'} (${connectionFault(error)}). If HTTPS_PROXY or your ` +
       'certificates have changed, run "toolkit plugin install proxy" again. To go direct, run "toolkit off".',
   );
 }

@@ -1,10 +1,9 @@
 import * as http from 'node:http';
 import * as https from 'node:https';
 import type { Readable } from 'node:stream';
-import { createSecureContext } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
 import type { Route } from '../../../core/installation/proxy.ts';
-import { trustedAuthorities } from '../../../core/system/network/authorities.ts';
+import { agentFor } from '../../../core/system/network/agent.ts';
 import { proxyFor } from '../../../core/system/network/proxies.ts';
 import { type Header, without } from './headers.ts';
 
@@ -44,7 +43,7 @@ export class Upstreams {
       name,
       same.length > 1 ? same.map(([, value]) => value) : same[0]?.[1],
     ]);
-    const agent = this.agentFor(route, url);
+    const agent = this.keptAgent(route, url);
     const request = client.request({ ...address, method, signal, agent, headers: Object.fromEntries(fields) });
     // Only connecting is timed. A model may think in silence for as long as its client will wait.
     const late = setTimeout(
@@ -74,17 +73,10 @@ export class Upstreams {
     for (const agent of this.agents.values()) agent.destroy();
   }
 
-  private agentFor(route: Route, url: URL): http.Agent {
-    const [isSecure, proxy] = [url.protocol === 'https:', proxyFor(url, route)];
-    const key = JSON.stringify([isSecure, proxy, route.caFiles]);
-    let agent = this.agents.get(key);
-    if (!agent) {
-      const secureContext = isSecure ? createSecureContext({ ca: trustedAuthorities(route.caFiles) }) : undefined;
-      const proxyEnv = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy };
-      const options = { keepAlive: true, timeout: IDLE_MS, secureContext, proxyEnv } as https.AgentOptions;
-      agent = new (isSecure ? https : http).Agent(options);
-      this.agents.set(key, agent);
-    }
+  private keptAgent(route: Route, url: URL): http.Agent {
+    const key = JSON.stringify([url.protocol, proxyFor(url, route), route.caFiles]);
+    const agent = this.agents.get(key) ?? agentFor(url, route, { keepAlive: true, timeout: IDLE_MS });
+    this.agents.set(key, agent);
     return agent;
   }
 }

@@ -26,7 +26,7 @@ const faults = {
 
 const { server, url } = await listen((request, response) => {
   appendFileSync(log, `${request.url}\n`);
-  const [, fault, ...rest] = request.url.split('/');
+  const [, fault, ...rest] = new URL(request.url, url).pathname.split('/');
   const file = join(root, ...rest);
   if (!existsSync(file)) return response.writeHead(404).end();
   const { size } = statSync(file);
@@ -37,7 +37,7 @@ const { server, url } = await listen((request, response) => {
   createReadStream(file).pipe(response.writeHead(200, { 'content-length': size }));
 });
 
-// It is its own forward proxy too: whatever host is asked for, the tunnel leads back here.
+// It is its own forward proxy too: whatever host is asked for, the request or the tunnel leads back here.
 server.on('connect', (request, client) => {
   appendFileSync(log, `CONNECT ${request.url}\n`);
   const back = connect(server.address().port, '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
