@@ -1,5 +1,5 @@
 // Whatever a released version stored has to open, whole. Add a fixture with `npm run freeze`, and never remove one.
-import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { execaSync } from 'execa';
@@ -67,14 +67,14 @@ test.each(readdirSync(FIXTURES))(
       pack: { features: [{ name: 'filter', acted: 1 }] },
     });
 
-    const parts = existsSync(join(box.home, history.PARTS_FILE)) ? JSON.parse(box.read(history.PARTS_FILE)) : [];
+    const parts = JSON.parse(box.read(history.PARTS_FILE));
     for (const part of parts) expect(await PARTS[part].open(box, json), part).toMatchObject(PARTS[part].expected);
 
     const { packs } = await json('plugin', 'install', 'proxy', '--host', 'claude', '--yes');
     expect(packs).toMatchObject([{ name: 'proxy', state: 'working' }]);
     await json('uninstall', '--yes');
     const left = Object.keys(box.snapshot()).filter((path) => statSync(join(box.root, path)).isFile());
-    const saved = parts.length > 0 ? [history.PARTS_FILE, history.SOURCE.path, ...Object.values(history.SAVED)] : [];
+    const saved = [history.PARTS_FILE, history.SOURCE.path, ...Object.values(history.SAVED)];
     const theirs = [
       ...Object.keys(history.HOST_FILES),
       'export.json',
