@@ -30,7 +30,7 @@ async function serveStdio(session: PackSession): Promise<void> {
     console.error('No pack is installed, so there is nothing to serve. See: toolkit plugin list');
     process.exit(1);
   }
-  const server = createServer(session, readStamp().version);
+  const server = await createServer(session, readStamp().version);
   const leave = (): never => process.exit(0);
   process.once('exit', () => session.close());
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.once(signal, leave);

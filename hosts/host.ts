@@ -1,6 +1,6 @@
 import type { Edit } from '../core/edits/edit.ts';
 import type { Outcome } from '../core/kernel/dispatch.ts';
-import type { AgentEvent, EventType } from '../core/kernel/events.ts';
+import type { AgentEvent, EventType, Origin } from '../core/kernel/events.ts';
 import type { Driver } from '../core/session/probe.ts';
 import type { PackSession } from '../core/session/session.ts';
 import type { Env } from '../core/system/home.ts';
@@ -30,6 +30,8 @@ export interface Host {
   compactsAt?(model: string): number | undefined;
   /** The name that it gives when it connects to an MCP server. */
   mcpClient: RegExp;
+  /** Which session makes a tool call, for a host that says so in the call's `_meta`. */
+  sessionOfCall?(meta: unknown): string | undefined;
   capabilities: Capabilities;
   hook(): Promise<HookAdapter>;
   /** Absent for a host that cannot run a mod of ours inside itself. */
@@ -53,6 +55,8 @@ export interface Exchange {
   before?: readonly AgentEvent[];
   /** Absent where the reply needs no feature. */
   event?: AgentEvent;
+  /** The agent is about to call `expand` with these arguments. The MCP server is not told in which conversation. */
+  expanding?: { origin: Origin; input: unknown };
   /** The hook's answer in the host's own form. */
   reply(outcome: Outcome): string;
 }

@@ -10,6 +10,8 @@ export interface PackContext {
   store(): Store;
   /** The host that started this MCP server, if it is one that we know. */
   host?: string;
+  /** The session that makes this call, where the host says so. */
+  session?: string;
   /** The most of a tool's answer that this host passes on without cutting it. */
   answerRoom?: { bytes: number; lines: number };
 }

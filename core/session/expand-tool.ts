@@ -1,8 +1,12 @@
 import * as v from 'valibot';
+import { UsageError } from '../errors.ts';
+import { MEDIA_BYTES } from '../kernel/history.ts';
 import { counted, headOf, startWithin } from '../kernel/text.ts';
 import { expand, noteExpand } from '../store/expand.ts';
+import { searcherOf } from '../store/searchers.ts';
 import { originalsOf } from '../store/subjects.ts';
-import { EXPAND, EXPAND_DESCRIPTION, pageOf } from '../text/expand-page.ts';
+import { EXPAND, pageOf } from '../text/expand-page.ts';
+import { mediaTypeOf } from '../text/media.ts';
 import type { PackContext } from './context.ts';
 import { defineTool } from './tool.ts';
 
@@ -22,26 +26,53 @@ function startFor(room: PackContext['answerRoom'], whole: string): string {
 
 export const expandTool = defineTool({
   name: EXPAND,
-  description: `${EXPAND_DESCRIPTION} id may be its command or path.`,
+  description:
+    'Get what a [toolkit: ... expand <id>] notice left out, by id, command or path. Or search it all by query.',
   readOnly: true,
   alwaysLoad: true,
   // Room for the line that says where the next part starts.
   maxCharacters: PAGE_CHARACTERS + 1000,
   input: v.object({
-    id: v.string(),
+    id: v.optional(v.string()),
+    query: v.optional(v.string()),
     lines: v.optional(v.pipe(v.string(), v.description('e.g. 10-40'))),
     grep: v.optional(v.string()),
     offset: v.optional(v.number()),
   }),
-  async call(request, { store, project, answerRoom }) {
-    const [likeliest, ...others] = originalsOf(store(), request.id.trim(), project);
-    const id = likeliest?.id ?? request.id.trim();
+  async call(request, context) {
+    const { store, project, answerRoom } = context;
+    // Some models fill in every field, with an empty string where they mean none.
+    const name = request.id?.trim() ?? '';
+    const query = request.query?.trim() || (name ? '' : request.grep?.trim());
+    const [likeliest, ...others] = originalsOf(store(), name, project);
+    const id = likeliest?.id ?? name;
+    if (query) return search(query, id, context);
+    if (!id) throw new UsageError('Give an id to get an original, or a query to search for one.');
     const original = await expand(store(), { id, project });
-    const { part, text } = await pageOf(original.toString(), request, (rest) => startFor(answerRoom, rest));
+    const mediaType = mediaTypeOf(original);
+    if (mediaType) {
+      noteExpand(store(), id, 'tool', MEDIA_BYTES);
+      return { name: id, mediaType, content: original };
+    }
+    const selection = { ...request, lines: request.lines || undefined, grep: request.grep || undefined };
+    const { part, text } = await pageOf(original.toString(), selection, (rest) => startFor(answerRoom, rest));
     noteExpand(store(), id, 'tool', Buffer.byteLength(part));
     const listed = others.map(
-      (other) => `${other.id} (${other.tool}, ${other.reason}, ${counted(other.bytes, 'byte')})`,
+      ({ id, tool, reason, bytes }) => `${id} (${[tool, reason, counted(bytes, 'byte')].filter(Boolean).join(', ')})`,
     );
     return others.length > 0 ? `${text}\n[toolkit: also archived: ${listed.join(', ')}]` : text;
   },
 });
+
+async function search(query: string, id: string, { home, store, project, session }: PackContext): Promise<string> {
+  const [{ searchArchive }, { searchAnswer }] = await Promise.all([
+    import('../store/search.ts'),
+    import('./search-answer.ts'),
+  ]);
+  const conversation = searcherOf(store(), project, query) ?? (session ? { session } : undefined);
+  const request = { query, project, id, conversation };
+  const result = await searchArchive(home, store(), request);
+  const answer = searchAnswer(request, result);
+  if (result.hits[0]) noteExpand(store(), result.hits[0].id, 'tool', Buffer.byteLength(answer));
+  return answer;
+}

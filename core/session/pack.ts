@@ -31,6 +31,8 @@ export interface PackCode {
   features(context: PackContext): Feature[];
   /** Kept apart from the features, so that a command hook does not load them. */
   tools(): Promise<PackTool[]>;
+  /** One sentence that tells the model when to use its tools. It is paid for on every request. */
+  instructions?: string;
   /** Shortens a history that a host hands over whole. */
   fold?(context: PackContext): Promise<FoldPolicy>;
   /** Work ahead of the first call, begun when the MCP server has started. A failure is left for that call to meet. */

@@ -139,6 +139,17 @@ export class PackSession {
     return [...new Set([...(await toolsOf(true)), ...kept])];
   }
 
+  /** What the MCP server tells the model. A host asks once, when it connects. */
+  async instructions(): Promise<string> {
+    if (this.home.isOff) return '';
+    const packs = await this.installedCode((name) => this.isWired(name) && this.isOn(name));
+    // Sorted, so that the order of installing does not change the prompt.
+    return packs
+      .flatMap(({ instructions }) => instructions ?? [])
+      .sort()
+      .join(' ');
+  }
+
   /** While one process holds the database, a command hook need not create and then fold back its write-ahead log. */
   keepStoreOpen(): void {
     try {

@@ -1,6 +1,13 @@
 import type * as v from 'valibot';
 import type { PackContext } from './context.ts';
 
+/** An image or a document, as a tool's answer. `name` tells it from others. */
+export interface MediaAnswer {
+  name: string;
+  mediaType: string;
+  content: Buffer;
+}
+
 /** A tool that a pack offers through the MCP server. */
 export interface PackTool<Input = unknown> {
   name: string;
@@ -11,8 +18,8 @@ export interface PackTool<Input = unknown> {
   /** Asks the host to pass on results up to this length. */
   maxCharacters?: number;
   input: v.GenericSchema<unknown, Input>;
-  /** Returns text only, since hosts show either text or structured content and never both. */
-  call(input: Input, context: PackContext): Promise<string>;
+  /** Nothing structured, since hosts show either text or structured content and never both. */
+  call(input: Input, context: PackContext): Promise<string | MediaAnswer>;
 }
 
 export function defineTool<Input>(tool: PackTool<Input>): PackTool {

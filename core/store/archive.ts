@@ -19,8 +19,8 @@ export interface Owner {
   pack: string;
   /** The command or path that the original came from. */
   subject: string;
-  /** The conversation that is about to point at it, where the host names its file. */
-  origin?: { host: string; transcript?: string };
+  /** The conversation that is about to point at it. */
+  origin?: { host: string; session?: string; transcript?: string };
   /** A conversation points at it already, so it is stored even above the size limit. */
   isOwed?: boolean;
 }
@@ -65,6 +65,7 @@ export class ArchiveStore {
         this.sql('DELETE FROM original_bodies WHERE id = ?').run(id);
       this.sql('INSERT OR IGNORE INTO original_bodies VALUES (?, ?)').run(id, deflated);
       this.sql('INSERT OR REPLACE INTO original_owners VALUES (?, ?, ?, ?)').run(id, project, pack, subject);
+      if (origin?.session) this.sql('INSERT OR IGNORE INTO original_sessions VALUES (?, ?)').run(id, origin.session);
       if (origin?.transcript) this.noteConversation(id, origin.host, origin.transcript);
       return id;
     });

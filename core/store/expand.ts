@@ -24,7 +24,7 @@ export async function expand(store: Store, request: ExpandRequest): Promise<Buff
     throw new ToolkitError(`The archived copy of ${id} is damaged: it does not match its digest.`, { next: GONE });
   if (found.state === 'unknown') {
     throw new ToolkitError(`Nothing is archived as "${id}"${project ? ' in this project' : ''}.`, {
-      next: 'Copy the id that follows "expand" in the notice.',
+      next: 'Copy the id that follows "expand" in the notice, or search with a query.',
     });
   }
   if (lines === undefined && grep === undefined) return found.content;

@@ -128,4 +128,14 @@ export const additions: Readonly<Record<string, string>> = {
   CREATE TABLE archive_sweep (at INTEGER NOT NULL);
   INSERT INTO archive_sweep VALUES (0);
   `,
+  original_sessions: `
+  -- The sessions that archived an original, for a search within one conversation.
+  CREATE TABLE original_sessions (
+    id TEXT NOT NULL REFERENCES originals ON DELETE CASCADE,
+    session TEXT NOT NULL,
+    PRIMARY KEY (id, session)
+  ) WITHOUT ROWID;
+  INSERT INTO original_sessions
+    SELECT DISTINCT archive_id, session FROM decisions WHERE archive_id IN (SELECT id FROM originals);
+  `,
 };

@@ -5,8 +5,9 @@ const ID = /^[0-9a-f]{10,64}$/;
 
 export interface Original {
   id: string;
-  tool: string;
-  reason: string;
+  /** Absent for one of the many that a fold archives at once. */
+  tool?: string;
+  reason?: string;
   bytes: number;
 }
 
@@ -19,10 +20,12 @@ export function originalsOf(store: Store, subject: string, project: string): Ori
   const find = (match: string): Original[] =>
     store.db
       .prepare<object, Original>(`
-        SELECT id, tool, reason, bytes_before AS bytes, max(decisions.rowid) AS newest
-        FROM original_owners JOIN decisions ON archive_id = id AND decisions.project = original_owners.project
+        SELECT id, tool, reason, coalesce(bytes_before, size) AS bytes, max(decisions.rowid) AS newest
+        FROM original_owners JOIN originals USING (id) LEFT JOIN original_bodies USING (id)
+        LEFT JOIN decisions ON archive_id = id AND decisions.project = original_owners.project
         WHERE original_owners.project = @project AND ${match}
-        GROUP BY id ORDER BY reason LIKE '% edit result', reason LIKE '% edit input', newest DESC LIMIT ${MOST}`)
+        GROUP BY id ORDER BY reason LIKE '% edit result' IS 1, reason LIKE '% edit input' IS 1,
+          coalesce(at, used_at) DESC, newest DESC, original_bodies.rowid DESC LIMIT ${MOST}`)
       .all({ subject, project });
   const exact = find('subject = @subject');
   // The model may give the start of a long command, or the end of a path.

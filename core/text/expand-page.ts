@@ -3,7 +3,6 @@ import { counted, headOf } from '../kernel/text.ts';
 import { type LineSelection, linesIn } from './lines.ts';
 
 export const EXPAND = 'expand';
-export const EXPAND_DESCRIPTION = 'Get the original of a result that ends in a [toolkit: ... expand <id>] notice.';
 
 export interface PageRequest extends LineSelection {
   /** How many characters of the selected lines to skip. */

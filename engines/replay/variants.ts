@@ -63,12 +63,14 @@ export async function shippedPacks(context: Context): Promise<ShippedPack[]> {
 }
 
 /** What tools and text add to every request. A tool that a host defers costs less, so this is an upper bound. */
-export function standingBytesOf(packs: readonly Pick<Loaded, 'tools' | 'replay'>[]): number {
+export function standingBytesOf(packs: readonly Pick<Loaded, 'code' | 'tools' | 'replay'>[]): number {
   const schemas = sum(new Set(packs.flatMap(({ tools }) => tools)), (tool) => {
     const { name, description, inputSchema } = listingOf(tool);
     return byteLength(JSON.stringify({ name: `mcp__${SERVER_NAME}__${name}`, description, input_schema: inputSchema }));
   });
-  return schemas + sum(packs, ({ replay }) => byteLength(replay.standingText ?? ''));
+  return (
+    schemas + sum(packs, ({ code, replay }) => byteLength((code.instructions ?? '') + (replay.standingText ?? '')))
+  );
 }
 
 export interface Variants extends Disposable {

@@ -2,12 +2,13 @@
 import { statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import type { PackSession } from '../../core/session/session.ts';
+import { filesAt, idsMentionedIn, isDatabase, withNamed } from '../../core/store/mentions.ts';
 import { type Store, storeExists } from '../../core/store/store.ts';
 import type { Env, Home } from '../../core/system/home.ts';
 import { DAY_MS } from '../../core/time.ts';
 import { hosts } from '../../hosts/registry.ts';
+import { STRETCH_SUBJECT } from '../../packs/compact/index.ts';
 import { conversationFolders, type HostPath, rememberFolders } from './conversation-folders.ts';
-import { filesAt, idsMentionedIn, isDatabase } from './mentions.ts';
 
 /** Above this share of the size limit, originals go before their age limit, until the archive is down to the second. */
 const [CROWDED, ROOMY] = [0.9, 0.8];
@@ -38,6 +39,7 @@ export async function sweepArchive(home: Home, store: Store, env: Env, { dryRun 
     unused = await notPointedAt(home, store, unused, folders, dryRun);
     // What a command printed may have gone to an agent that we know nothing of.
     unused = unused.filter(({ usedAt, givenTo }) => usedAt < dueBefore || givenTo.every((host) => host in hosts));
+    unused = await notInStretches(store, unused);
   }
 
   let left = archive.storedBytes;
@@ -114,6 +116,19 @@ async function notPointedAt(
       // A database outlives the conversations in it, so it is asked each time.
       for (const id of await idsMentionedIn(home, file)) hold(id, host, isDatabase(file) ? undefined : file);
     }
+  }
+  return [...open.values()];
+}
+
+/** A conversation names a folded stretch, and only the stretch names its results. */
+async function notInStretches({ db, archive }: Store, unused: readonly Idle[]): Promise<Idle[]> {
+  const open = new Map(unused.map((original) => [original.id, original]));
+  const stretches = db.prepare<[string], string>('SELECT id FROM original_owners WHERE instr(subject, ?) = 1').pluck();
+  const staying = stretches.all(STRETCH_SUBJECT).filter((id) => !open.has(id));
+  for (const { id } of withNamed(archive, staying)) {
+    open.delete(id);
+    if (open.size === 0) break;
+    await setImmediate();
   }
   return [...open.values()];
 }

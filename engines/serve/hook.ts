@@ -1,6 +1,8 @@
 import type { Outcome } from '../../core/kernel/dispatch.ts';
 import type { PackSession } from '../../core/session/session.ts';
+import { fields, text } from '../../core/transcripts/fields.ts';
 import { heldTo } from '../../hosts/capabilities.ts';
+import type { Exchange } from '../../hosts/host.ts';
 import { hostNamed } from '../../hosts/registry.ts';
 
 /** One hook call, warm or cold, from payload to reply. Any fault gives the empty reply, which changes nothing. */
@@ -23,9 +25,15 @@ export async function answerHook(
     for (const event of [exchange.before ?? [], exchange.event ?? []].flat()) {
       outcomes.push(await session.dispatch(heldTo(capabilities, event), host));
     }
+    if (exchange.expanding) await noteSearch(session, exchange.expanding);
     const context = outcomes.flatMap((outcome) => outcome.context ?? []).join('\n\n') || undefined;
     return exchange.reply({ rows: [], ...outcomes.at(-1), context });
   } catch {
     return '';
   }
+}
+
+async function noteSearch(session: PackSession, { origin, input }: NonNullable<Exchange['expanding']>): Promise<void> {
+  const query = text(fields(input).query) || text(fields(input).grep);
+  if (query) (await import('../../core/store/searchers.ts')).noteSearcher(session.context.store(), origin, query);
 }

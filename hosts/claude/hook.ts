@@ -5,6 +5,7 @@ import type { Env } from '../../core/system/home.ts';
 import { lifecycleEvent } from '../common/lifecycle.ts';
 import type { Exchange, HookAdapter } from '../host.ts';
 import { type HookName, PayloadSchema } from './payload.ts';
+import { ruleFor } from './settings.ts';
 import { toolExchange } from './tool-hook.ts';
 
 export const adapter: HookAdapter = {
@@ -23,6 +24,8 @@ export const adapter: HookAdapter = {
     };
     const name = payload.hook_event_name;
     if (!('tool_name' in payload)) return exchange(name, lifecycleEvent(payload, origin));
+    if (name === 'PreToolUse' && payload.tool_name === ruleFor('expand'))
+      return { expanding: { origin, input: payload.tool_input }, reply: () => '' };
     const tool = toolExchange(payload, origin, env);
     return tool && exchange(name, tool.event, tool.withText);
   },

@@ -1,4 +1,5 @@
 import { EVENT_TYPES } from '../../core/kernel/events.ts';
+import { fields, text } from '../../core/transcripts/fields.ts';
 import type { Host } from '../host.ts';
 
 export const codex: Host = {
@@ -8,6 +9,7 @@ export const codex: Host = {
   // Nine tenths of the window of 272,000 tokens that it gives these models.
   compactsAt: (model) => (/^gpt-(?:5\.[56]|6[\d.]*-astra)/.test(model) ? 244_800 : undefined),
   mcpClient: /^codex/i,
+  sessionOfCall: (meta) => text(fields(fields(meta)['x-codex-turn-metadata']).session_id) || undefined,
   capabilities: {
     events: EVENT_TYPES,
     contextAt: ['tool-call', 'tool-result', 'session-start', 'subagent-start', 'prompt'],

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { ToolkitError } from '../../core/errors.ts';
 import { startWithin } from '../../core/kernel/text.ts';
-import { EXPAND, EXPAND_DESCRIPTION, type PageRequest, pageOf } from '../../core/text/expand-page.ts';
+import { EXPAND, type PageRequest, pageOf } from '../../core/text/expand-page.ts';
 import { NOTICE_ROOM } from './bound.ts';
 import type { Tool } from './tool.ts';
 
@@ -49,7 +49,7 @@ export function expandToolFor(archive: Archive, maxBytes: number): Tool<PageRequ
   const text = { type: 'string' };
   return {
     name: EXPAND,
-    description: EXPAND_DESCRIPTION,
+    description: 'Get the original of a result that ends in a [toolkit: ... expand <id>] notice.',
     inputSchema: {
       type: 'object',
       properties: { id: text, lines: { ...text, description: 'e.g. 10-40' }, grep: text, offset: { type: 'integer' } },

@@ -5,6 +5,7 @@ import { settings } from './settings.ts';
 export const pack: PackCode = {
   settings,
   features: (context) => [hintFeature(context)],
+  instructions: 'Find code with context before reading files.',
   tools: async () => (await import('./tools.ts')).tools,
   async prepare(context) {
     (await import('./tools.ts')).record(context);

@@ -159,3 +159,18 @@ test('from the binary: at the size limit results pass whole, old ids still expan
   writeFileSync(join(box.dataDir, 'config.toml'), '');
   expect((await box.status()).state).toBe('working');
 });
+
+test('what only a folded stretch names stays for as long as the stretch does', async () => {
+  const { box, store, put, sweepAfter, stateOf } = machine();
+  const raw = put('the whole output');
+  const [shortened, other] = [put(withNotice('ok', '9 lines', raw)), put('nothing names this')];
+  const stretch = store.archive.put(Buffer.from(withNotice('', '80 bytes', shortened)), {
+    ...owner,
+    subject: 'folded: go',
+  });
+  box.write('.claude/projects/a/fork.jsonl', row(stretch));
+  expect(await sweepAfter(31)).toBe(1);
+  expect([stretch, shortened, raw, other].map(stateOf)).toEqual(['found', 'found', 'found', 'expired']);
+  rmSync(join(box.home, '.claude/projects/a/fork.jsonl'));
+  expect(await sweepAfter(1)).toBe(3);
+});

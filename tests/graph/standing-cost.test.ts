@@ -6,10 +6,12 @@ import { createServer } from '../../engines/serve/mcp.ts';
 import { packLoaders } from '../../packs/registry.ts';
 
 test('the tools and instructions of all packs together fit in 1,000 tokens', async () => {
-  const offered = await Promise.all(Object.values(packLoaders).map(async (load) => (await load()).tools()));
+  const packs = await Promise.all(Object.values(packLoaders).map((load) => load()));
+  const offered = await Promise.all(packs.map((pack) => pack.tools()));
+  const instructions = async () => packs.map((pack) => pack.instructions).join(' ');
   const [ours, theirs] = InMemoryTransport.createLinkedPair();
   const client = new Client({ name: 'test', version: '1' });
-  await createServer({ tools: async () => [...new Set(offered.flat())] }, '1').connect(ours);
+  await (await createServer({ tools: async () => [...new Set(offered.flat())], instructions }, '1')).connect(ours);
   await client.connect(theirs);
   const { tools } = await client.listTools();
 

@@ -8,3 +8,9 @@ export function noisyTestRun(count = 200, label = 'case') {
   lines.splice(count / 2, 0, 'Error: the cache at ${HOME} is stale');
   return `${lines.join('\n')}\n\n      Tests  ${count} passed (${count})`;
 }
+
+/** One pixel. */
+export const PNG = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
+  'base64',
+);

@@ -7,6 +7,8 @@ import { execa } from 'execa';
 import { expect, vi } from 'vitest';
 import { ROOT } from '../../build/project.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
+import { Store } from '../../core/store/store.ts';
+import { Home } from '../../core/system/home.ts';
 import { noisyTestRun } from '../harness/samples.ts';
 
 /** Without colours, which some hosts strip before a hook sees them. */
@@ -83,4 +85,11 @@ export async function committed(box) {
   await git(box, 'add', '--all');
   await git(box, 'commit', '--quiet', '--allow-empty', '--message', 'Start');
   return box;
+}
+
+/** Archives something in the project, as another conversation would have. Returns its id. */
+export function archivedElsewhere(box, content) {
+  using store = new Store(new Home(box.dataDir), { retention: () => ({ maxBytes: 1e8, maxDays: 30 }) });
+  const origin = { host: 'claude', session: 'another' };
+  return store.archive.put(Buffer.from(content), { project: box.project, pack: 'compact', subject: '', origin });
 }

@@ -282,7 +282,12 @@ test('a pack that is judged elsewhere is unmeasured, with its standing cost, and
   const features = () => expect.unreachable();
   const report = await replayed(
     [[{}, {}]],
-    [packOf({ features, replay: async () => ({ standingText: 'x'.repeat(3000) }) }, null)],
+    [
+      packOf(
+        { features, instructions: 'x'.repeat(1000), replay: async () => ({ standingText: 'x'.repeat(2000) }) },
+        null,
+      ),
+    ],
   );
   expect(report.unmeasured).toMatchObject([{ name: 'sample', bytes: 3000, inputShare: expect.closeTo(0.1, 3) }]);
   expect(replayJson(report).features).toMatchObject([{ name: 'sample', costShare: null, verdict: 'unmeasured' }]);

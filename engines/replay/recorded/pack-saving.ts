@@ -72,7 +72,7 @@ export async function packSaving(scope: ReportScope, name: string, known?: Usage
   // What a pack does on the wire never shows in a transcript.
   const missed = editors.size > 0 ? new Set<RecordedDecision>() : await missedChanges(opened(), decisions);
   const carries = await code.carries?.(context.home);
-  const standingBytes = standingBytesOf([{ tools: await code.tools(), replay }]);
+  const standingBytes = standingBytesOf([{ code, tools: await code.tools(), replay }]);
   const record = { decisions: decisions.filter(hasActed), missed, standingBytes, editors, carries };
   return {
     name,

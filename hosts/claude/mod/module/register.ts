@@ -19,6 +19,7 @@ export function register(on: On): void {
     await restore($);
     // A hook costs time even when it does nothing, so only those are added that the installed packs need.
     const needs = await ask($, { type: 'start', protocol: MOD_PROTOCOL });
+    if (needs) on('tool.call', { tool: EXPAND_TOOL }, announceSearch);
     if (needs?.shortens) {
       on('classic.PostToolUse', { agent_type: /./ }, markAgent);
       on('classic.PostToolUseFailure', shortenFailure);
@@ -42,6 +43,16 @@ async function noteOffer(_$: Engine, e: InputOf<'tool.offer'>, next: NextOf<'too
   const result = await next(e);
   threadOf(e.agentId).isOffered = result.isOffered;
   return result;
+}
+
+/** The MCP server is not told which conversation calls it, and a search is to stay within that. */
+async function announceSearch($: Engine, e: InputOf<'tool.call'>, next: NextOf<'tool.call'>): ResultOf<'tool.call'> {
+  const { tool, query, grep } = e;
+  if (!query && !grep) return next(e);
+  const { session, transcript } = await nameOf($, threadOf(e.agentId));
+  const call = { hook_event_name: 'PreToolUse', tool_name: tool, tool_input: { query, grep } };
+  await ask($, { type: 'hook', payload: { ...call, session_id: session, transcript_path: transcript } });
+  return next(e);
 }
 
 async function defer($: Engine, e: InputOf<'tool.describe'>, next: NextOf<'tool.describe'>): ResultOf<'tool.describe'> {

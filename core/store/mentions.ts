@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { createZstdDecompress } from 'node:zlib';
-import { messageOf, ToolkitError } from '../../core/errors.ts';
-import { connect } from '../../core/store/database.ts';
-import type { Home } from '../../core/system/home.ts';
+import { messageOf, ToolkitError } from '../errors.ts';
+import type { Home } from '../system/home.ts';
+import type { ArchiveStore } from './archive.ts';
+import { connect } from './database.ts';
 
 const MENTION = /expand ([0-9a-f]{10,64})/g;
 /** More than the longest mention, so one that two chunks share is seen whole. */
@@ -25,20 +26,38 @@ export function isDatabase(file: string): boolean {
   return file.endsWith('.db');
 }
 
+export function idsIn(text: string): string[] {
+  return [...text.matchAll(MENTION)].map(([, id = '']) => id);
+}
+
+/** These originals, and then those that they name, as a stretch names its results. `left` is how many may follow. */
+export function* withNamed(
+  archive: ArchiveStore,
+  ids: Iterable<string>,
+  project?: string,
+): Generator<{ id: string; content: Buffer; left: number }> {
+  const all = new Set(ids);
+  let taken = 0;
+  for (const id of all) {
+    taken++;
+    const found = archive.get(id, project);
+    if (found.state !== 'found') continue;
+    for (const named of idsIn(found.content.toString('latin1'))) all.add(named);
+    yield { id, content: found.content, left: all.size - taken };
+  }
+}
+
 /** The ids that a host's file points at. It is searched as text, so that a row of an unknown kind counts too. */
 export async function idsMentionedIn(home: Home, file: string): Promise<Set<string>> {
   const ids = new Set<string>();
   try {
     for await (const text of isDatabase(file) ? valuesIn(home, file) : chunksOf(file))
-      for (const [, id = ''] of text.matchAll(MENTION)) ids.add(id);
+      for (const id of idsIn(text)) ids.add(id);
   } catch (cause) {
-    throw new ToolkitError(
-      `No original expired, since ${file} may point at one and cannot be read: ${messageOf(cause)}`,
-      {
-        next: 'Mend that file, or move it out of its folder.',
-        cause,
-      },
-    );
+    throw new ToolkitError(`${file} may point at originals and cannot be read: ${messageOf(cause)}`, {
+      next: 'Mend that file, or move it out of its folder.',
+      cause,
+    });
   }
   return ids;
 }
