@@ -8,8 +8,8 @@ import { type Gap, gapAt, gapText } from './gap.ts';
 import { LIMITS } from './limits.ts';
 import { wordsIn } from './names.ts';
 import { Omissions } from './omissions.ts';
-import { type Exchange, exchangeBytes, partsIn, type Round, roundsOf, stringsIn, tasksOf, textsIn } from './rounds.ts';
-import { foldSaid } from './said.ts';
+import { type Exchange, exchangeBytes, partsIn, type Round, roundsOf, stringsIn, type TextPart, tasksOf, textsIn } from './rounds.ts';
+import { foldSaid, remindersIn } from './said.ts';
 import { type Staying, stayingOf } from './staying.ts';
 import { foldStretch, type Leaving } from './stretch.ts';
 import { shortenByAge } from './tiers.ts';
@@ -41,6 +41,9 @@ class Folding {
   private readonly gaps = new Map<Exchange, Gap>();
   private readonly shortenedCalls = new Map<ToolCall, ToolCall>();
   private readonly gone = new Set<Exchange>();
+  private readonly goneReminders = new Set<MessagePart>();
+  /** Those that wait for the next stretch. If none follows, they stay. */
+  private reminders: TextPart[] = [];
   /** Rounds whose text is in a stretch. */
   private readonly silenced = new Set<Round>();
 
@@ -75,16 +78,24 @@ class Folding {
   }
 
   private foldTask(task: readonly Round[], request: string): void {
-    const { whole, failing, spoken } = this.staying;
-    const leaving = task.map(
-      (round): Leaving => ({
+    const { whole, failing, spoken, tail } = this.staying;
+    const leaving = task.map((round): Leaving => {
+      const reminders = this.reminders;
+      this.reminders = tail.has(round) ? [] : round.received.flatMap(remindersIn);
+      return {
+        reminders,
         texts: spoken.has(round) ? [] : textsIn(round.written),
         exchanges: round.exchanges.filter((one) => !whole.has(one) && !failing.has(one) && !this.gaps.has(one)),
-      }),
-    );
+      };
+    });
+    const reminders = leaving.flatMap((round) => round.reminders);
     const bytes = sum(leaving, ({ texts, exchanges }) => sum(texts, byteLength) + sum(exchanges, exchangeBytes));
     const made = bytes >= WORTH_A_GAP_BYTES && foldStretch(leaving, { request, project: this.project }, this.omissions);
-    if (!made) return;
+    if (!made) {
+      this.reminders.unshift(...reminders);
+      return;
+    }
+    for (const reminder of reminders) this.goneReminders.add(reminder);
     for (const exchange of leaving.flatMap(({ exchanges }) => exchanges)) this.gone.add(exchange);
     for (const round of task) if (!spoken.has(round)) this.silenced.add(round);
     this.gone.delete(made.holder);
@@ -94,7 +105,7 @@ class Folding {
 
   /** The model's answer as one message, then its results, then what else was said: the order that providers ask for. */
   private messagesOf(round: Round, isRequest: boolean, textOf: (gap: Gap) => string): HistoryMessage[] {
-    const { reasoned, tail, untouched } = this.staying;
+    const { reasoned, tail } = this.staying;
     const owners = new Map<ToolCall | MessagePart | undefined, Exchange>();
     for (const exchange of round.exchanges) owners.set(exchange.call, exchange).set(exchange.result, exchange);
     const isGone = (exchange: Exchange | undefined): boolean => exchange !== undefined && this.gone.has(exchange);
@@ -105,8 +116,8 @@ class Folding {
       return isGone(owners.get(part.call)) ? [] : [{ ...part, call: this.shortenedCalls.get(part.call) ?? part.call }];
     });
     const received = round.received.map((message): HistoryMessage => {
-      if (untouched.has(message) && !message.parts.some((part) => this.holdsGap(owners.get(part)))) return message;
       const parts = message.parts.flatMap((part) => {
+        if (this.goneReminders.has(part)) return [];
         if (part.type !== 'result')
           return foldSaid(part, { request: isRequest, recent: tail.has(round) }, this.omissions);
         const exchange = owners.get(part);
@@ -124,10 +135,6 @@ class Folding {
       ...received.filter((message) => !hasResult(message)),
     ];
     return messages.filter(({ parts }) => parts.length > 0);
-  }
-
-  private holdsGap(exchange: Exchange | undefined): boolean {
-    return exchange !== undefined && this.gaps.has(exchange);
   }
 
   private resultOf(exchange: Exchange, textOf: (gap: Gap) => string): MessagePart {

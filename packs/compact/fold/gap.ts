@@ -21,7 +21,7 @@ export interface Gap {
 export const GAP_START = "[toolkit: left out this call's result";
 const HEADINGS = { changed: 'Files changed: ', calls: 'Last calls left out:', call: '- ', names: 'Names in them: ' };
 const ADVICE =
-  '[toolkit: older work in this conversation was folded, and its reasoning dropped. expand returns any of it by id, and can search it. A file may have changed since it was shown.]';
+  '[toolkit: older work in this conversation was folded, and its reasoning dropped. expand returns any of it by id, and searches it with query. A file may have changed since it was shown.]';
 
 export function gapText({ notice, changed, calls, names }: Gap, isNewest: boolean): string {
   return [

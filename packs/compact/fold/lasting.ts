@@ -9,12 +9,12 @@ const PRESENTS_A_PLAN = /^exit_?plan_?mode$/i;
 const USER_OBJECTED = /^the user (?:doesn't want|rejected).{0,400}?(?:user said|user provided|feedback)/is;
 const CLOSED = /^(?:completed|done|cancell?ed|deleted)$/;
 
-/** Loaded skills and tools, the user's answers, the latest plan, open to-dos, and what may not be archived. */
+/** Loaded skills and tools, the user's answers, the latest plan, open to-dos, and what may not or cannot be archived. */
 export function lastingExchanges(exchanges: readonly Exchange[]): Exchange[] {
   const succeeded = exchanges.filter(({ result }) => result && !result.failed);
   const plan = succeeded.findLast(({ call }) => PRESENTS_A_PLAN.test(call.name));
   return [
-    ...exchanges.filter(({ isExcluded }) => isExcluded),
+    ...exchanges.filter(({ isExcluded, result }) => isExcluded || result?.media?.some(({ base64 }) => !base64)),
     ...exchanges.filter(({ result }) => result?.failed && USER_OBJECTED.test(result.text)),
     ...succeeded.filter(({ call }) => LOADS.test(call.name) || ASKS_THE_USER.test(call.name)),
     ...(plan ? [plan] : []),

@@ -44,15 +44,17 @@ export class Omissions {
     return withNotice('', `${mediaType.startsWith('image/') ? 'an image' : 'a document'} (${mediaType})`, id);
   }
 
+  /** A text as it stands in a stretch: itself, or a notice with its id. */
+  entry(text: string, subject: string, calls?: readonly string[]): { shown: string; id?: string } {
+    if (text.length <= INLINE_LENGTH) return { shown: text };
+    const id = this.add(text, subject, calls);
+    return { shown: withNotice('', counted(byteLength(text), 'byte'), id), id };
+  }
+
   /** A call and its result as they stand in a stretch, and the result's id if it has one. */
   exchange({ call, result }: Exchange): { text: string; resultId?: string } {
-    const place = (text: string): { shown: string; id?: string } => {
-      if (text.length <= INLINE_LENGTH) return { shown: text };
-      const id = this.add(text, call.subject, [call.id]);
-      return { shown: withNotice('', counted(byteLength(text), 'byte'), id), id };
-    };
-    const input = place(textOfPart({ type: 'call', call }));
-    const output = place(result?.text ?? '');
+    const input = this.entry(textOfPart({ type: 'call', call }), call.subject, [call.id]);
+    const output = this.entry(result?.text ?? '', call.subject, [call.id]);
     const lines = [
       `${callHeading(call.id)}${call.name}${input.id ? ` ${oneLine(call.subject)}` : ''}]`,
       input.shown,

@@ -4,7 +4,8 @@ import type { History, HistoryMessage, MessagePart } from '../../../core/kernel/
 import { sizeOfPart } from '../../../core/kernel/messages.ts';
 import { sum } from '../../../core/sum.ts';
 
-export type ResultPart = Extract<MessagePart, { type: 'result' }>;
+export type TextPart = Extract<MessagePart, { type: 'text' }>;
+type ResultPart = Extract<MessagePart, { type: 'result' }>;
 
 export interface Exchange {
   call: ToolCall;

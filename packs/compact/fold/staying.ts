@@ -1,5 +1,4 @@
 // Chooses what a fold leaves in the history.
-import type { HistoryMessage, MessagePart } from '../../../core/kernel/history.ts';
 import { afterChange } from '../../../core/wires/models.ts';
 import { stillFailing } from './failures.ts';
 import type { Gap } from './gap.ts';
@@ -19,8 +18,6 @@ export interface Staying {
   whole: ReadonlySet<Exchange>;
   /** These keep both ends of their result. */
   failing: ReadonlySet<Exchange>;
-  /** A host rebuilds a changed message from its text alone, and these hold more. */
-  untouched: ReadonlySet<HistoryMessage>;
 }
 
 export function stayingOf(
@@ -36,17 +33,6 @@ export function stayingOf(
   const whole = new Set([...lasting, ...[...tail, ...reasoned].flatMap((round) => round.exchanges)]);
   for (const exchange of filesUnderEdit(exchanges, whole, room * LIMITS.filesUnderEdit[moment])) whole.add(exchange);
 
-  const wholeResults = new Set<MessagePart | undefined>([...whole].map(({ result }) => result));
-  const untouched = new Set(
-    rounds.flatMap((round) =>
-      round.received.filter(({ parts }) =>
-        parts.some((part) => wholeResults.has(part) || holdsMediaThatStays(part, tail.has(round))),
-      ),
-    ),
-  );
-  const inUntouched = new Set<MessagePart | undefined>(partsIn([...untouched]));
-  for (const exchange of exchanges) if (inUntouched.has(exchange.result)) whole.add(exchange);
-
   const isSpoken = (round: Round): boolean =>
     tail.has(round) ||
     reasoned.has(round) ||
@@ -54,7 +40,7 @@ export function stayingOf(
     round.exchanges.some((exchange) => lasting.has(exchange));
   const failing = new Set(stillFailing(exchanges).filter((exchange) => !whole.has(exchange)));
   const spoken = new Set(rounds.filter(isSpoken));
-  return { tail, reasoned, spoken, whole, failing, untouched };
+  return { tail, reasoned, spoken, whole, failing };
 }
 
 /**
@@ -64,10 +50,4 @@ export function stayingOf(
 function reasoningOfLoop(rounds: readonly Round[]): Round[] {
   const ends = [tasksOf(rounds).at(-1)?.[0], rounds.at(-1)].flatMap((round) => round ?? []);
   return ends.filter(({ written }) => partsIn(written).some(({ type }) => type === 'thinking'));
-}
-
-/** What the host does not hand over cannot be archived. */
-function holdsMediaThatStays(part: MessagePart, isRecent: boolean): boolean {
-  const media = part.type === 'media' ? [part] : part.type === 'result' ? (part.media ?? []) : [];
-  return media.some(({ base64 }) => isRecent || !base64);
 }

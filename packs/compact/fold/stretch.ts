@@ -8,7 +8,7 @@ import { pathWithin } from '../../../core/system/files/paths.ts';
 import { GAP_START, type Gap } from './gap.ts';
 import { namesIn } from './names.ts';
 import { type Omissions, oneLine } from './omissions.ts';
-import { type Exchange, partsIn, type Round, stringsIn, textsIn } from './rounds.ts';
+import { type Exchange, partsIn, type Round, stringsIn, type TextPart, textsIn } from './rounds.ts';
 
 /** The subject of every stretch starts with this. */
 export const STRETCH_SUBJECT = 'folded: ';
@@ -18,6 +18,8 @@ const PATCHED = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
 
 /** What leaves one round. */
 export interface Leaving {
+  /** Those that came before it. */
+  reminders: TextPart[];
   texts: string[];
   exchanges: Exchange[];
 }
@@ -40,6 +42,7 @@ export function foldStretch(
   if (!holder) return undefined;
   const calls: string[] = [];
   const entries = leaving.flatMap((round) => [
+    ...round.reminders.map(({ text }) => `[host]\n${omissions.entry(text, oneLine(text)).shown}`),
     ...round.texts.map((text) => `[model]\n${text}`),
     ...round.exchanges.map((exchange) => {
       const { text, resultId } = omissions.exchange(exchange);
