@@ -28,6 +28,8 @@ export interface Host {
   defaultModel?: string;
   /** The size of the context, in tokens, at which the tested version compacts by itself, where we know it. */
   compactsAt?(model: string): number | undefined;
+  /** Built-in tools that an agent can work without until it loads them: those that few people use, and the others. */
+  optionalTools?: { rare: readonly string[]; common: readonly string[] };
   /** The name that it gives when it connects to an MCP server. */
   mcpClient: RegExp;
   /** Which session makes a tool call, for a host that says so in the call's `_meta`. */

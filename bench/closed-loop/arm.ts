@@ -43,6 +43,7 @@ export async function runArm(arm, conversations, { model, progress }) {
       ...settings,
     });
     if (packs.length > 0) await box.install(...packs, '--host', 'claude');
+    if (packs.includes('compact')) await box.run(box.launcher, ['config', 'set', 'compact.holdout', '0']);
     if (packs.includes('proxy')) daemon = await daemonOn(clock, box);
     const running = () => presentProcesses(new Home(box.dataDir)).length;
 

@@ -9,6 +9,10 @@ export const claude: Host = {
     if (/claude-(?:opus-4-[7-9]|[a-z]+-[5-9])/.test(model)) return 367_000;
     return model.includes('claude-') ? 167_000 : undefined;
   },
+  optionalTools: {
+    rare: ['Workflow', 'ScheduleWakeup', 'ReportFindings', 'ListAgents', 'Artifact'],
+    common: ['Agent', 'AskUserQuestion'],
+  },
   mcpClient: /^claude/i,
   capabilities: {
     events: EVENT_TYPES,

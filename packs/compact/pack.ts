@@ -1,5 +1,5 @@
 import type { PackCode } from '../../core/session/pack.ts';
-import { settings } from './settings.ts';
+import { deferEnabled, settings } from './settings.ts';
 
 export const pack: PackCode = {
   settings,
@@ -8,4 +8,9 @@ export const pack: PackCode = {
   tools: async () => [(await import('../../core/session/expand-tool.ts')).expandTool],
   probe: async () => ({ prove: (await import('../../core/session/probe.ts')).proveExpand }),
   fold: async (context) => (await import('./policy.ts')).foldPolicy(context),
+  async prepare({ home, host, config }) {
+    if (host && config.get(deferEnabled))
+      await (await import('./defer.ts')).chooseDeferredTools(home, host, process.env);
+  },
+  findings: async ({ home }) => (await import('./refusals.ts')).refusalFindings(home),
 };

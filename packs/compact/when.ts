@@ -1,13 +1,12 @@
 // When a fold is worth its price. It rewrites the cache of all that stays, and saves a read of the rest on each request.
 import type { ArchiveReader } from '../../core/kernel/history-policy.ts';
 import { historyOf } from '../../core/kernel/messages.ts';
+import { type CachePrices, rewriteCost } from '../../core/prices/change.ts';
 import { type Foldable, fold } from './fold/fold.ts';
 import { GAP_START } from './fold/gap.ts';
 
 /** Prices of a token, in any one unit. `write` is for the cache lifetime that the conversation uses. */
-export interface FoldPrices {
-  read: number;
-  write: number;
+export interface FoldPrices extends CachePrices {
   output: number;
 }
 
@@ -57,7 +56,7 @@ export function whyFoldNow(moment: PromptMoment): 'cold cache' | 'it pays' | und
   // Nobody knows how long it will go on. Folding once the carrying has cost as much as the fold is never far from best.
   const { requests, wasFolded } = sinceLastFold(moment);
   const carried = (removed * requests * prices.read) / 2;
-  const price = (contextTokens - removed - START_TOKENS.cached) * (prices.write - prices.read);
+  const price = rewriteCost(prices, contextTokens - removed - START_TOKENS.cached);
   const spent = contextTokens * (prices.write + OUTPUT_SHARE * prices.output + (requests * prices.read) / 2);
   return carried >= price && (wasFolded || price <= RISKED_SHARE * spent) ? 'it pays' : undefined;
 }

@@ -58,7 +58,7 @@ describe('what stays', () => {
 
   test.each([
     ['a skill', [...used('Skill', { skill: 'deploy' }, 'Launching'), user(output('step', 30_000), 'host')]],
-    ['a loaded tool', used('ToolSearch', { query: 'select:Workflow' }, '')],
+    ['a loaded tool', used('ToolSearch', { query: 'select:Workflow' }, '', { loadsTools: true })],
     ["the user's answer", used('AskUserQuestion', { questions: ['Which?'] }, 'The user chose Postgres')],
     ['a plan', used('ExitPlanMode', { plan: output('plan') }, 'Approved')],
     ['an open to-do list', used('TodoWrite', { todos: [{ content: 'Ship', status: 'pending' }] }, 'Noted')],

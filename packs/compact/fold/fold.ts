@@ -8,7 +8,17 @@ import { type Gap, gapAt, gapText } from './gap.ts';
 import { LIMITS } from './limits.ts';
 import { wordsIn } from './names.ts';
 import { Omissions } from './omissions.ts';
-import { type Exchange, exchangeBytes, partsIn, type Round, roundsOf, stringsIn, type TextPart, tasksOf, textsIn } from './rounds.ts';
+import {
+  type Exchange,
+  exchangeBytes,
+  partsIn,
+  type Round,
+  roundsOf,
+  stringsIn,
+  type TextPart,
+  tasksOf,
+  textsIn,
+} from './rounds.ts';
 import { foldSaid, remindersIn } from './said.ts';
 import { type Staying, stayingOf } from './staying.ts';
 import { foldStretch, type Leaving } from './stretch.ts';

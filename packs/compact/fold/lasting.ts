@@ -2,7 +2,7 @@
 import { fields, list, text } from '../../../core/transcripts/fields.ts';
 import type { Exchange } from './rounds.ts';
 
-const LOADS = /^(?:skill|activate_skill|tool_?search)$/i;
+const LOADS_A_SKILL = /^(?:activate_)?skill$/i;
 const ASKS_THE_USER = /^(?:AskUserQuestion|question|ask_user|request_user_input)$/i;
 const PRESENTS_A_PLAN = /^exit_?plan_?mode$/i;
 /** How a host passes on what the user typed when they turned a call down. */
@@ -16,7 +16,7 @@ export function lastingExchanges(exchanges: readonly Exchange[]): Exchange[] {
   return [
     ...exchanges.filter(({ isExcluded, result }) => isExcluded || result?.media?.some(({ base64 }) => !base64)),
     ...exchanges.filter(({ result }) => result?.failed && USER_OBJECTED.test(result.text)),
-    ...succeeded.filter(({ call }) => LOADS.test(call.name) || ASKS_THE_USER.test(call.name)),
+    ...succeeded.filter(({ call, result }) => result?.loadsTools || LOADS_A_SKILL.test(call.name) || ASKS_THE_USER.test(call.name)),
     ...(plan ? [plan] : []),
     ...openTodos(succeeded.filter(({ call }) => call.kind === 'other')),
   ];

@@ -14,7 +14,8 @@ export function foldSaid(
   is: { request: boolean; recent: boolean },
   omissions: Omissions,
 ): MessagePart {
-  if (part.type === 'media' && part.base64 && !is.recent) return { type: 'text', by: 'user', text: omissions.media(part) };
+  if (part.type === 'media' && part.base64 && !is.recent)
+    return { type: 'text', by: 'user', text: omissions.media(part) };
   if (part.type !== 'text') return part;
   const { paste, hostNoticeBytes } = LIMITS;
   const cut = (over: number, to: number): MessagePart =>
@@ -33,7 +34,10 @@ export function foldSaid(
 export function remindersIn({ parts }: HistoryMessage): TextPart[] {
   const reminders = parts.filter(
     (part): part is TextPart =>
-      part.type === 'text' && part.by === 'host' && !part.isSkill && part.text.trimStart().startsWith('<system-reminder>'),
+      part.type === 'text' &&
+      part.by === 'host' &&
+      !part.isSkill &&
+      part.text.trimStart().startsWith('<system-reminder>'),
   );
   return reminders.length < parts.length ? reminders : [];
 }
