@@ -29,7 +29,12 @@ export interface Host {
   /** The size of the context, in tokens, at which the tested version compacts by itself, where we know it. */
   compactsAt?(model: string): number | undefined;
   /** Built-in tools that an agent can work without until it loads them: those that few people use, and the others. */
-  optionalTools?: { rare: readonly string[]; common: readonly string[] };
+  optionalTools?: {
+    rare: readonly string[];
+    common: readonly string[];
+    /** What the rare ones take of the tested version's starting prompt. */
+    rareBytes: number;
+  };
   /** The name that it gives when it connects to an MCP server. */
   mcpClient: RegExp;
   /** Which session makes a tool call, for a host that says so in the call's `_meta`. */

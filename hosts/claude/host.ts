@@ -12,6 +12,7 @@ export const claude: Host = {
   optionalTools: {
     rare: ['Workflow', 'ScheduleWakeup', 'ReportFindings', 'ListAgents', 'Artifact'],
     common: ['Agent', 'AskUserQuestion'],
+    rareBytes: 15_000,
   },
   mcpClient: /^claude/i,
   capabilities: {

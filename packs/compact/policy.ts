@@ -9,17 +9,6 @@ import { hasRefused, noteRefusal } from './refusals.ts';
 import { deferEnabled } from './settings.ts';
 import { ceilingTokens, whyFoldNow } from './when.ts';
 
-<<<<<<< main
-export function foldPolicy({ config }: PackContext): FoldPolicy {
-  return {
-    pack: 'compact',
-    name: 'fold',
-    when: () => undefined,
-    refused: () => {},
-    deferredTools: async () => [],
-    decide: (event, archive) =>
-      isHeldOut(event.origin, config.get(holdoutShare)) ? { reason: 'holdout' } : decideFold(event, archive),
-=======
 export function foldPolicy({ config, home }: PackContext): FoldPolicy {
   return {
     pack: 'compact',
@@ -37,6 +26,5 @@ export function foldPolicy({ config, home }: PackContext): FoldPolicy {
     },
     refused: ({ model }) => noteRefusal(home, model),
     deferredTools: async ({ host }) => (config.get(deferEnabled) ? deferredTools(home, host) : []),
->>>>>>> yours
   };
 }

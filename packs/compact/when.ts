@@ -1,9 +1,9 @@
 // When a fold is worth its price. It rewrites the cache of all that stays, and saves a read of the rest on each request.
-import type { ArchiveReader } from '../../core/kernel/history-policy.ts';
 import { historyOf } from '../../core/kernel/messages.ts';
 import { type CachePrices, rewriteCost } from '../../core/prices/change.ts';
-import { type Foldable, fold } from './fold/fold.ts';
+import { foldedBytes } from './fold/fold.ts';
 import { GAP_START } from './fold/gap.ts';
+import type { Foldable } from './fold/plan.ts';
 
 /** Prices of a token, in any one unit. `write` is for the cache lifetime that the conversation uses. */
 export interface FoldPrices extends CachePrices {
@@ -33,9 +33,6 @@ const CEILING_TOKENS = 200_000;
 /** What a write costs in reads on the model for which the ceiling was chosen. */
 const USUAL_WRITE_IN_READS = 40;
 
-/** Only sizes matter here, and an earlier gap is about as long when it is taken for a plain result. */
-const NO_ARCHIVE: ArchiveReader = { idOf: () => '0'.repeat(10), recall: () => undefined };
-
 /** The size of a context whose history has this many bytes. */
 export function contextTokensOf(historyBytes: number): number {
   return START_TOKENS.cached + START_TOKENS.rewritten + historyBytes / BYTES_PER_TOKEN;
@@ -44,7 +41,7 @@ export function contextTokensOf(historyBytes: number): number {
 /** Why to fold before this prompt is sent, if there is a reason. */
 export function whyFoldNow(moment: PromptMoment): 'cold cache' | 'it pays' | undefined {
   const { contextTokens, history, isCold, prices } = moment;
-  const leftBytes = historyOf(fold({ ...moment, midTask: false }, NO_ARCHIVE).messages).history.bytes;
+  const leftBytes = foldedBytes({ ...moment, midTask: false });
   // The host's count has reasoning that its messages do not show, and a starting prompt that may be much larger.
   const removed = Math.min(
     contextTokens - contextTokensOf(leftBytes),

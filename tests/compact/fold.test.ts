@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { historyOf } from '../../core/kernel/messages.ts';
+import { withNotice } from '../../core/kernel/notice.ts';
 import {
   answer,
   Folder,
@@ -157,6 +158,14 @@ describe('in mid-task', () => {
       expect([messages[messages.indexOf(history[20]) + 1], messages.at(-3)]).toEqual([thought(), thought()]);
   });
 
+  test('a result that the guard points at stays, as many calls back as the pointer says', () => {
+    const shown = ran('cat big.ts', output('big', 70_000));
+    const pointer = withNotice('', 'a result identical to that of the same call, 3 calls ago', '0123456789');
+    const history = [user('Go.'), ...work('old', 80), ...shown, ...work('between', 2), ...ran('cat big.ts', pointer)];
+    const results = partsOf(new Folder().fold(history, MID_TASK).messages).filter(({ type }) => type === 'result');
+    expect(results.at(-4)).toBe(shown[1].parts[0]);
+  });
+
   test('parallel calls that an interrupt cut each get a result, which says so', () => {
     const [a, b, c] = ['a', 'b', 'c'].map((name) => ran(`make ${name}`, `made ${name}`));
     const stop = user('Stop.');
@@ -182,6 +191,17 @@ describe('in mid-task', () => {
 });
 
 describe('what leaves', () => {
+  test("the host's old reminders, so that those which it repeats stand only once", () => {
+    const folder = new Folder();
+    const [rules, note] = [output('rule', 9000), 'a.ts was changed'].map((text) => `<system-reminder>\n${text}`);
+    const [call, result] = ran('ls', 'a.ts');
+    const beside = (text, { parts }) => ({ role: 'user', parts: [...parts, ...user(text, 'host').parts] });
+    const opening = [beside(rules, user('Hello.')), answer('Hello.')];
+    const { messages } = folder.fold([...opening, ...task('a', call, beside(note, result)), ...task('b'), NEXT]);
+    expect(textOf(messages)).not.toContain('<system-reminder>');
+    for (const text of [rules, note]) expect(folder.reachable(messages).join().includes(text)).toBe(true);
+  });
+
   test('images come back byte for byte, from the user and from a tool', () => {
     const folder = new Folder();
     const [pasted, read] = [Buffer.from([0x89, 0xff, 0, 1]), Buffer.from([0x89, 0xfe, 0, 2])];

@@ -16,6 +16,8 @@ export interface Gap {
   calls: string[];
   /** Likeliest first. */
   names: string[];
+  /** In a new gap, what it stands for. Its names are drawn from these. */
+  exchanges?: readonly Exchange[];
 }
 
 export const GAP_START = "[toolkit: left out this call's result";

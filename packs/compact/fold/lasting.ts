@@ -16,7 +16,9 @@ export function lastingExchanges(exchanges: readonly Exchange[]): Exchange[] {
   return [
     ...exchanges.filter(({ isExcluded, result }) => isExcluded || result?.media?.some(({ base64 }) => !base64)),
     ...exchanges.filter(({ result }) => result?.failed && USER_OBJECTED.test(result.text)),
-    ...succeeded.filter(({ call, result }) => result?.loadsTools || LOADS_A_SKILL.test(call.name) || ASKS_THE_USER.test(call.name)),
+    ...succeeded.filter(
+      ({ call, result }) => result?.loadsTools || LOADS_A_SKILL.test(call.name) || ASKS_THE_USER.test(call.name),
+    ),
     ...(plan ? [plan] : []),
     ...openTodos(succeeded.filter(({ call }) => call.kind === 'other')),
   ];

@@ -5,6 +5,8 @@ import { type Exchange, stringsIn } from './rounds.ts';
 const CANDIDATE = /(?<![\w./@-])(?:[\w.@-]{1,40}\/){1,8}[\w-]{1,40}(?:\.[a-z]{1,5}){1,2}(?![\w/])|\b\w{6,}/g;
 /** Longer ones are encoded data. */
 const LONGEST = { word: 48, path: 80 };
+/** Of a longer text only the start is searched, which bounds the time. */
+const SEARCHED_LENGTH = 100_000;
 const SPELLED_AS_CODE = /[a-z][A-Z]|[_\d]/;
 /** What stands before or after a plain word where it is used as a name, and not in a sentence. */
 const CODE_BEFORE =
@@ -57,7 +59,7 @@ function wordsOfPath(name: string): string[] {
 
 function namesInText(text: string): Set<string> {
   const names = new Set<string>();
-  for (const { 0: found, index } of text.matchAll(CANDIDATE)) {
+  for (const { 0: found, index } of text.slice(0, SEARCHED_LENGTH).matchAll(CANDIDATE)) {
     if (names.has(found) || found.length > LONGEST[found.includes('/') ? 'path' : 'word']) continue;
     if (found.includes('/') || SPELLED_AS_CODE.test(found) || isUsedAsName(text, index, index + found.length))
       names.add(found);

@@ -66,8 +66,7 @@ export function tasksOf(rounds: readonly Round[]): Round[][] {
   const tasks: Round[][] = [[]];
   for (const round of rounds) {
     tasks.at(-1)?.push(round);
-    const userSpoke = partsIn(round.received).some((part) => part.type === 'text' && part.by === 'user');
-    if (round.exchanges.length === 0 || userSpoke) tasks.push([]);
+    if (round.exchanges.length === 0 || usersWordsIn(round) !== undefined) tasks.push([]);
   }
   return tasks.filter((task) => task.length > 0);
 }
@@ -93,4 +92,10 @@ export function workBytes({ written, exchanges }: Round): number {
 export function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return value && typeof value === 'object' ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+export function usersWordsIn(round: Round | undefined): string | undefined {
+  return partsIn(round?.received ?? [])
+    .flatMap((part) => (part.type === 'text' && part.by === 'user' ? part.text : []))
+    .at(-1);
 }

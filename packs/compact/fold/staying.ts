@@ -4,6 +4,7 @@ import { stillFailing } from './failures.ts';
 import type { Gap } from './gap.ts';
 import { lastingExchanges } from './lasting.ts';
 import { LIMITS } from './limits.ts';
+import { pointedAt } from './pointers.ts';
 import { type Exchange, partsIn, type Round, tasksOf } from './rounds.ts';
 import { tailOf } from './tail.ts';
 import { filesUnderEdit } from './under-edit.ts';
@@ -31,6 +32,7 @@ export function stayingOf(
   const tail = tailOf(rounds, { ...LIMITS.tail[moment], bytes: room * LIMITS.tail[moment].bytes });
   const lasting = new Set(lastingExchanges(exchanges));
   const whole = new Set([...lasting, ...[...tail, ...reasoned].flatMap((round) => round.exchanges)]);
+  for (const exchange of pointedAt(exchanges, whole)) whole.add(exchange);
   for (const exchange of filesUnderEdit(exchanges, whole, room * LIMITS.filesUnderEdit[moment])) whole.add(exchange);
 
   const isSpoken = (round: Round): boolean =>

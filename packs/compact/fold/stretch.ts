@@ -6,7 +6,6 @@ import { textOfPart } from '../../../core/kernel/messages.ts';
 import { counted } from '../../../core/kernel/text.ts';
 import { pathWithin } from '../../../core/system/files/paths.ts';
 import { GAP_START, type Gap } from './gap.ts';
-import { namesIn } from './names.ts';
 import { type Omissions, oneLine } from './omissions.ts';
 import { type Exchange, partsIn, type Round, stringsIn, type TextPart, textsIn } from './rounds.ts';
 
@@ -59,7 +58,8 @@ export function foldStretch(
     size: exchanges.length,
     changed: [...new Set(changed)].map((file) => oneLine(shortPath(file, project), 300)).join(', '),
     calls,
-    names: namesIn(exchanges),
+    names: [],
+    exchanges,
   };
   return { gap, holder, call: shortened(holder.call, id) };
 }

@@ -1,7 +1,7 @@
 import { byteLength } from '../../../core/kernel/text.ts';
 import type { Gap } from './gap.ts';
 import { LIMITS } from './limits.ts';
-import { HALF_WEIGHT_AGE, wordsIn } from './names.ts';
+import { HALF_WEIGHT_AGE, namesIn, wordsIn } from './names.ts';
 
 /**
  * Makes older gaps shorter. The newest list their calls and names, older ones ever fewer names, and the oldest are their
@@ -18,8 +18,9 @@ export function shortenByAge(oldestFirst: readonly Gap[], shown: Set<string>): v
     };
     gap.calls = gap.calls.toReversed().filter(fits).reverse();
     for (const word of gap.calls.flatMap(wordsIn)) shown.add(word);
+    const names = age > LIMITS.nameAge ? [] : gap.exchanges ? namesIn(gap.exchanges) : gap.names;
     // A gap of many calls has more names that are worth keeping.
-    for (const [at, name] of age > LIMITS.nameAge ? [] : gap.names.entries())
+    for (const [at, name] of names.entries())
       candidates.push({ gap, name, rank: (at / gap.size + 1) * (age + gap.size / 2 + HALF_WEIGHT_AGE) });
     gap.names = [];
     age += gap.size;

@@ -1,6 +1,7 @@
 // An edit has to quote its file exactly, so a model that has lost the text of a file under edit must read it again.
 import { sum } from '../../../core/sum.ts';
 import { LIMITS } from './limits.ts';
+import { isPointer } from './pointers.ts';
 import { type Exchange, exchangeBytes, stringsIn } from './rounds.ts';
 
 /** A shorter line, such as `return nil, err`, could be from any file. */
@@ -18,7 +19,7 @@ export function filesUnderEdit(
   staying: ReadonlySet<Exchange>,
   budget: number,
 ): Set<Exchange> {
-  const done = exchanges.filter(({ result }) => result && !result.failed);
+  const done = exchanges.filter((exchange) => exchange.result?.failed === false && !isPointer(exchange));
   const kept = new Set<Exchange>();
   let left = budget;
   for (const edit of done.slice(-LIMITS.recentCalls).filter(isEdit).reverse()) {
