@@ -20,7 +20,7 @@ test('a cold cache makes a fold free, if there is enough to take out', () => {
 });
 
 test('a warm history is folded once it has been carried for long, and later where writes are dearer', () => {
-  const firstAt = (prices) => [30, 40, 50, 60, 70, 80].find((calls) => why(taskOf(calls, 1200), { prices }));
+  const firstAt = (prices) => [30, 50, 70, 90, 110].find((calls) => why(taskOf(calls, 1200), { prices }));
   expect(firstAt(OPUS)).toBeGreaterThan(30);
   expect(firstAt(FABLE)).toBeGreaterThan(firstAt(OPUS));
 });
