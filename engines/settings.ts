@@ -4,14 +4,14 @@ import { coreSettings } from '../core/config/settings.ts';
 import { packEnabled } from '../core/config/switches.ts';
 import { UsageError } from '../core/errors.ts';
 import { didYouMean, nearest } from '../core/text/nearest.ts';
-import { packLoaders } from '../packs/registry.ts';
+import { codeOfPack, packLoaders } from '../packs/registry.ts';
 
 export async function allSettings(): Promise<Setting[]> {
   return [...coreSettings, ...(await Promise.all(Object.keys(packLoaders).map(settingsOfPack))).flat()];
 }
 
 async function settingsOfPack(name: string): Promise<Setting[]> {
-  return [packEnabled(name), ...((await packLoaders[name]?.())?.settings ?? [])];
+  return [packEnabled(name), ...((await codeOfPack(name))?.settings ?? [])];
 }
 
 export async function settingNamed(key: string): Promise<Setting> {

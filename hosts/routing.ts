@@ -7,18 +7,18 @@ import type { Env, Home } from '../core/system/home.ts';
 import type { Endpoints } from '../core/wires/providers.ts';
 import type { Paths } from './paths.ts';
 
-/** One provider that a host is set up to use, as its config and the shell stand now. */
-export interface Way extends Omit<Route, 'id' | 'host' | 'paths' | 'upstream' | 'fromShell' | 'paused'> {
+/** A provider that could be routed, as the host's config and the shell stand now. */
+export interface RouteCandidate extends Omit<Route, 'id' | 'host' | 'paths' | 'upstream' | 'fromShell' | 'paused'> {
   /** The base URL in the host's config, which may be ours already. */
   configured?: string;
   /** The base URL that the config overrides: the shell's, or that of a weaker setting. */
   inherited?: string;
-  /** Our address, where it stands in a file of ours and leaves `configured` alone. */
-  plugged?: string;
+  /** The proxy's address, for a host where a plugin of ours sets it and leaves `configured` alone. */
+  inPlugin?: string;
 }
 
-export interface Ways {
-  ways: Way[];
+export interface RouteCandidates {
+  candidates: RouteCandidate[];
   /** Why a login or a provider cannot be served. */
   declined: string[];
 }
@@ -46,7 +46,7 @@ export interface Routing {
   costs: string[];
   /** Whether an open session follows a change of its base URL. */
   followsChanges: boolean;
-  discover(paths: Paths, env: Env): Ways;
+  discover(paths: Paths, env: Env): RouteCandidates;
   /** Whether the file that names our certificate takes the place of the usual authorities, and so must hold them. */
   replacesAuthorities?: boolean;
   /** Whether we point it at us without touching the base URL in its config. */
@@ -64,9 +64,9 @@ export interface Routing {
   overriddenIn?(route: Route, project: string): string | undefined;
   /** Where the host goes for this provider when it has no base URL. */
   endpoints(provider: string): Endpoints;
-  /** The same ids that its hooks give. */
+  /** The session and subagent of a request, by the same ids that the host's hooks give. */
   identify(headers: IncomingHttpHeaders): { session?: string; agent?: string };
-  /** The one that names the session, for a probe to send. */
+  /** The header that names the session, for a probe to send. */
   sessionHeader: string;
   /** Whether this is a command's result that none of its hooks could replace. */
   escapesHooks(use: Pick<ToolUse, 'call' | 'failed'>): boolean;

@@ -20,9 +20,9 @@ export async function fileSharedWithOthers(home: Home, { host, paths }: Placemen
 export async function otherMachinesProxy(home: Home, placement: Placement, env: Env): Promise<Blocker | undefined> {
   const file = await fileSharedWithOthers(home, placement);
   if (!file) return undefined;
-  const ways = (await hostNamed(placement.host).routing?.())?.discover(placement.paths, env).ways ?? [];
+  const candidates = (await hostNamed(placement.host).routing?.())?.discover(placement.paths, env).candidates ?? [];
   const made = recordOf(readState(home).ledger, file)?.applied.map(({ edit }) => edit.value) ?? [];
-  if (!ways.some(({ configured }) => ownUrl(configured) && !made.includes(configured))) return undefined;
+  if (!candidates.some(({ configured }) => ownUrl(configured) && !made.includes(configured))) return undefined;
   return {
     reason: `the base URL in ${file} leads to another machine's proxy, so no request gets through here`,
     step: 'That machine takes it out at its next prompt, or when you run "toolkit daemon start" there.',

@@ -1,4 +1,5 @@
-import type { PackLoaders } from '../core/session/pack.ts';
+import type { InstallSteps } from '../core/session/install-steps.ts';
+import type { PackCode, PackLoaders } from '../core/session/pack.ts';
 
 /** The packs whose code is compiled in. Each has a folder of the same name, with its `plugin.json`. */
 export const packLoaders: PackLoaders = {
@@ -8,3 +9,12 @@ export const packLoaders: PackLoaders = {
   graph: async () => (await import('./graph/index.ts')).pack,
   proxy: async () => (await import('./proxy/index.ts')).pack,
 };
+
+/** `undefined` for another person's pack. */
+export async function codeOfPack(name: string): Promise<PackCode | undefined> {
+  return Object.hasOwn(packLoaders, name) ? packLoaders[name]?.() : undefined;
+}
+
+export async function installStepsOf(name: string): Promise<InstallSteps> {
+  return (await (await codeOfPack(name))?.installSteps?.()) ?? {};
+}

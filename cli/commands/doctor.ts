@@ -1,6 +1,6 @@
 import { Flags } from '@oclif/core';
 import { messageOf, UsageError } from '../../core/errors.ts';
-import type { Finding } from '../../engines/health/doctor/finding.ts';
+import type { DoctorFinding } from '../../engines/health/doctor/finding.ts';
 import { findingLines } from '../views/findings.ts';
 import { paint, wrap } from '../views/text.ts';
 import { changeFlags, ToolkitCommand } from './base.ts';
@@ -50,7 +50,10 @@ export class DoctorCommand extends ToolkitCommand {
     }
   }
 
-  private async mend(findings: readonly Finding[], flags: { 'dry-run': boolean; yes: boolean }): Promise<boolean> {
+  private async mend(
+    findings: readonly DoctorFinding[],
+    flags: { 'dry-run': boolean; yes: boolean },
+  ): Promise<boolean> {
     const remedies = findings.flatMap(({ remedy }) => remedy ?? []);
     if (remedies.length === 0) return false;
     const askFor = async (step: string): Promise<void> => {

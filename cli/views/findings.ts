@@ -1,4 +1,4 @@
-import type { Finding } from '../../engines/health/doctor/finding.ts';
+import type { DoctorFinding } from '../../engines/health/doctor/finding.ts';
 import { paint, wrap } from './text.ts';
 
 const MARKS = {
@@ -8,7 +8,7 @@ const MARKS = {
   inconclusive: ['dim', '?   '],
 } as const;
 
-export function findingLines(findings: readonly Finding[]): string[] {
+export function findingLines(findings: readonly DoctorFinding[]): string[] {
   const indent = ' '.repeat(16);
   return findings.flatMap(({ area, verdict, message, fix, step }) => {
     const [colour, mark] = MARKS[verdict];

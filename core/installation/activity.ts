@@ -5,7 +5,7 @@ import { listIfPresent, readIfPresent } from '../system/files/read.ts';
 import type { Home } from '../system/home.ts';
 import { covering, type Placement, type State } from './state.ts';
 
-/** What hosts have really done with our wiring. Each moment is the time of a file that holds only its project. */
+/** When each host was wired, and when it last called us. Each time is the modification time of a small file. */
 
 export type Moment = 'wired' | 'hook' | 'server' | 'mod' | `wired-${string}`;
 
@@ -49,7 +49,7 @@ export function noteCall(home: Home, state: State, host: string, project: string
   for (const placement of new Map(wired.map((one) => [one.project, one])).values()) stamp(home, placement, moment);
 }
 
-/** Starts the clock for each host that a change has wired, and forgets those that it has left. */
+/** Notes the time for each host that a change has wired, and forgets the hosts that it has unwired. */
 export function noteWiring(home: Home, before: State, after: State): void {
   const missingFrom = (state: State) => (placement: Placement) =>
     !placementsIn(state).some(({ host, project }) => host === placement.host && project === placement.project);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import * as v from 'valibot';
 import { NetworkSchema } from '../system/network/proxies.ts';
 
-/** The way from one host to one provider, as the host had it before we stepped in. */
+/** How one host reached one provider before the proxy was installed. The proxy forwards the same way. */
 export const RouteSchema = v.object({
   /** Its part of our URL. */
   id: v.string(),
@@ -13,10 +13,10 @@ export const RouteSchema = v.object({
   provider: v.string(),
   /** The user's base URL. Absent where the host used the provider's own. */
   upstream: v.optional(v.string()),
-  /** It came from the shell or a weaker setting, which may name another at the next install. */
+  /** `upstream` came from the shell or a weaker setting, and not from the file that we edit. */
   fromShell: v.optional(v.boolean(), false),
   ...NetworkSchema.entries,
-  /** The user's own value of the host's setting for such a file, which ours has replaced. */
+  /** The user's own value of the host's setting for a CA file, which ours has replaced. */
   caSetting: v.optional(v.string()),
   /** Other settings that the host needs beside a base URL. */
   companions: v.optional(v.record(v.string(), v.string()), {}),
@@ -42,7 +42,7 @@ export const ProxyStateSchema = v.object({
 export type Route = v.InferOutput<typeof RouteSchema>;
 export type ProxyState = v.InferOutput<typeof ProxyStateSchema>;
 
-/** How the listener's note of its presence begins. */
+/** The start of the daemon's pid file in `run/`. */
 export const DAEMON_ROLE = 'proxy on';
 
 const OUR_URL = /^https?:\/\/127\.0\.0\.1:(\d+)\/toolkit\/([0-9a-f]{32})\/[\w.-]+$/;

@@ -130,3 +130,8 @@ export function covering(placements: readonly Placement[], project: string): Pla
 export function samePlacement(a: Placement, b: Placement): boolean {
   return a.host === b.host && JSON.stringify(a.paths) === JSON.stringify(b.paths);
 }
+
+/** What `rollback` needs on disk. */
+export function previousArtifacts({ previous }: State): Stored[] {
+  return previous ? [previous.runtime.stored, ...Object.values(previous.packs).flatMap(({ stored }) => stored)] : [];
+}

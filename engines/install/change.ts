@@ -32,7 +32,7 @@ export async function change(
   // The user is asked without the lock, so that a forgotten prompt holds up nobody.
   const agreed = await makePlan(readState(home));
   if (changesNothing(agreed)) {
-    // A run that was killed after its last change leaves only these.
+    // A run that was killed after its last change leaves its lock and its staging folder behind.
     const untidy = existsSync(home.lock) || existsSync(home.folder('staging'));
     if (untidy && !consent.dryRun) await withLock(context, async () => sweep(home, readState(home)));
     return { plan: agreed, applied: false, needed: false };

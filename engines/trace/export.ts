@@ -2,7 +2,7 @@ import { Config } from '../../core/config/config.ts';
 import type { PackContext } from '../../core/session/context.ts';
 import type { Store } from '../../core/store/store.ts';
 import type { TraceEntry, TraceTexts } from '../../core/store/trace-entry.ts';
-import { packLoaders } from '../../packs/registry.ts';
+import { codeOfPack } from '../../packs/registry.ts';
 import { expectedOf } from './expected.ts';
 import { type EventEntry, RECORD_FORMAT, type RunRecord } from './record.ts';
 import { withoutSecrets } from './redact.ts';
@@ -48,7 +48,7 @@ export async function exportRecord(
       config: Config.of(settings, 'the trace'),
       store: () => store,
     };
-    for (const name of packs) Object.assign(record.files, await (await packLoaders[name]?.())?.files?.(context));
+    for (const name of packs) Object.assign(record.files, await (await codeOfPack(name))?.files?.(context));
   }
   const { record: clean, found } = await withoutSecrets(record, home);
   return { record: clean, withoutInputs, redacted: found };

@@ -7,7 +7,7 @@ import { lenient } from '../../core/text/validate.ts';
 import { ENDPOINTS } from '../../core/wires/providers.ts';
 import { readLayers } from '../common/layers.ts';
 import { obstacleIn, sparesLoopback, withLoopback } from '../common/network.ts';
-import { headerOf, type Routing, type Traffic, type Ways } from '../routing.ts';
+import { headerOf, type RouteCandidates, type Routing, type Traffic } from '../routing.ts';
 import { guardEdits } from './guard.ts';
 import { serverPolicy } from './organisation.ts';
 import { managedSettingsFiles } from './paths.ts';
@@ -47,7 +47,7 @@ function networkIn(env: Env): Network {
   return { ...network, httpProxy: proxy, httpsProxy: proxy };
 }
 
-function discover(settings: string, shell: Env): Ways {
+function discover(settings: string, shell: Env): RouteCandidates {
   const { [CA_FILE]: caSetting, ...own } = envIn(settings);
   const managed: Env = Object.assign({}, ...managedSettingsFiles().reverse().map(envIn));
   const policy = providerPolicy();
@@ -61,7 +61,7 @@ function discover(settings: string, shell: Env): Ways {
     (policy && `allowedProviders in ${policy} admits no base URL of ours`) ||
     (env.CLAUDE_CODE_CLIENT_CERT && 'it logs in with a client certificate, which a proxy cannot present for it') ||
     obstacleIn(network);
-  if (obstacle) return { ways: [], declined: [obstacle] };
+  if (obstacle) return { candidates: [], declined: [obstacle] };
 
   const companions: Record<string, string> = {};
   if ((env[TOOL_SEARCH] ?? 'true') === 'true') companions[TOOL_SEARCH] = 'true';
@@ -71,8 +71,14 @@ function discover(settings: string, shell: Env): Ways {
     if (!sparesLoopback(network)) companions[name] = withLoopback(network);
     else if (own[name]) companions[name] = own[name];
   }
-  const way = { provider: 'anthropic', configured: own[BASE_URL], inherited: shell[BASE_URL], ...network, companions };
-  return { ways: [{ ...way, caSetting }], declined: [] };
+  const candidate = {
+    provider: 'anthropic',
+    configured: own[BASE_URL],
+    inherited: shell[BASE_URL],
+    ...network,
+    companions,
+  };
+  return { candidates: [{ ...candidate, caSetting }], declined: [] };
 }
 
 /** An open session follows a changed value and misses a deleted one, so going direct names the upstream. */

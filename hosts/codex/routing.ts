@@ -9,7 +9,7 @@ import { lenient } from '../../core/text/validate.ts';
 import { ENDPOINTS } from '../../core/wires/providers.ts';
 import { readLayers } from '../common/layers.ts';
 import { obstacleIn } from '../common/network.ts';
-import { headerOf, type Routing, type Traffic, type Ways } from '../routing.ts';
+import { headerOf, type RouteCandidates, type Routing, type Traffic } from '../routing.ts';
 import { CA_FILE, envEdits, ownVariables, ROUTED } from './env-file.ts';
 import { guardEdits } from './guard.ts';
 import { projectConfig, systemConfigs } from './paths.ts';
@@ -28,7 +28,7 @@ const ProvidersSchema = v.object({
   model_providers: lenient(v.record(v.string(), lenient(v.object({ base_url: text, aws: v.optional(v.unknown()) })))),
 });
 
-function discover(config: string, env: Env): Ways {
+function discover(config: string, env: Env): RouteCandidates {
   const { over, under } = systemConfigs();
   const layers = readLayers([over, config, under], parse, ProvidersSchema);
   const provider = layers.find((layer) => layer.model_provider)?.model_provider ?? BUILT_IN;
@@ -44,8 +44,8 @@ function discover(config: string, env: Env): Ways {
     (provider !== BUILT_IN && !configured && !inherited && `its provider "${provider}" has no base_url in ${config}`) ||
     (env[STRONGER_CA_FILE] && HIDDEN) ||
     obstacleIn(network);
-  if (obstacle) return { ways: [], declined: [obstacle] };
-  return { ways: [{ provider, configured, inherited, ...network, companions: {} }], declined: [] };
+  if (obstacle) return { candidates: [], declined: [obstacle] };
+  return { candidates: [{ provider, configured, inherited, ...network, companions: {} }], declined: [] };
 }
 
 /** The provider keeps its id, since Codex lists only the threads of the provider that is in use. */

@@ -70,7 +70,7 @@ export function routePluginEdit({ id, paths }: Route, route: PluginRoute): Edit 
 }
 
 /** The address in one of those plugins, if there is one. */
-export function pluggedUrl({ plugin }: Paths): string | undefined {
+export function urlInPlugin({ plugin }: Paths): string | undefined {
   const name = plugin && namesIn(dirname(plugin)).find((file) => file.startsWith(PREFIX));
   const text = plugin && name && readIfPresent(join(dirname(plugin), name))?.toString();
   return /"url":"([^"]+)"/.exec(text ?? '')?.[1];

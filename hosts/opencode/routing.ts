@@ -11,9 +11,9 @@ import { ENDPOINTS, type Endpoints } from '../../core/wires/providers.ts';
 import { readLayers } from '../common/layers.ts';
 import { obstacleIn } from '../common/network.ts';
 import type { Paths } from '../paths.ts';
-import { headerOf, type Routing, type Traffic, type Ways } from '../routing.ts';
+import { headerOf, type RouteCandidates, type Routing, type Traffic } from '../routing.ts';
 import { configLayers } from './paths.ts';
-import { pluggedUrl, routePluginEdit } from './route-plugin.ts';
+import { routePluginEdit, urlInPlugin } from './route-plugin.ts';
 
 /** The providers that need no base URL of the user's. Its clients expect the version in theirs. */
 const BUILT_IN: Record<string, Endpoints> = {
@@ -58,9 +58,9 @@ function layersAbove(config: string, env: Env, project?: string): string[] {
   return layers.slice(0, layers.indexOf(config));
 }
 
-function discover(paths: Paths, env: Env): Ways {
+function discover(paths: Paths, env: Env): RouteCandidates {
   const { config = '' } = paths;
-  const plugged = pluggedUrl(paths);
+  const inPlugin = urlInPlugin(paths);
   const entries = providersIn(configLayers(env, undefined, config));
   const above = layersAbove(config, env);
   const authFile = join(env.XDG_DATA_HOME || join(homedir(), '.local', 'share'), 'opencode', 'auth.json');
@@ -68,7 +68,7 @@ function discover(paths: Paths, env: Env): Ways {
   // An entry makes OpenCode offer a provider, so one that the user does not have gets none.
   const keyed = Object.keys(BUILT_IN).filter((id) => env[`${id.toUpperCase()}_API_KEY`]);
   const network = networkOf(env, ['NODE_EXTRA_CA_CERTS']);
-  const found: Ways = { ways: [], declined: [] };
+  const found: RouteCandidates = { candidates: [], declined: [] };
   for (const provider of new Set([...entries.map(({ id }) => id), ...Object.keys(logins), ...keyed])) {
     const own = entries.filter(({ id }) => id === provider);
     const isBuiltIn = Object.hasOwn(BUILT_IN, provider);
@@ -86,11 +86,11 @@ function discover(paths: Paths, env: Env): Ways {
       (!configured && !inherited && !isBuiltIn && 'has no options.baseURL in the config') ||
       ((configured ?? inherited)?.includes('{') && 'has a base URL that is filled in when OpenCode starts');
     if (obstacle) found.declined.push(`its provider "${provider}" ${obstacle}`);
-    else found.ways.push({ provider, configured, inherited, plugged, ...network, companions: {} });
+    else found.candidates.push({ provider, configured, inherited, inPlugin, ...network, companions: {} });
   }
   const obstacle = obstacleIn(network);
-  if (found.ways.length + found.declined.length === 0) found.declined.push('it has no provider set up yet');
-  return obstacle ? { ways: [], declined: [obstacle] } : found;
+  if (found.candidates.length + found.declined.length === 0) found.declined.push('it has no provider set up yet');
+  return obstacle ? { candidates: [], declined: [obstacle] } : found;
 }
 
 function endpoints(provider: string): Endpoints {

@@ -24,10 +24,10 @@ function routesInUse(proxy: ProxyState | undefined): string[] {
 }
 
 export const installSteps: InstallSteps = {
-  async plan(home, record, before, afresh) {
-    const request = { known: before?.relay, placements: record.placements, bypassed: home.isOff, afresh };
+  async plan(home, record, before, isAsked) {
+    const request = { known: before?.relay, placements: record.placements, bypassed: home.isOff, isAsked };
     const planned = await planRoutes({ ...request, tlsDir: tlsDirFor(home, record), env: process.env });
-    record.relay = await withPauses(home, planned, afresh);
+    record.relay = await withPauses(home, planned, isAsked);
   },
 
   caveats: (before, after) => caveatsOf(before?.relay, after?.relay),

@@ -15,7 +15,7 @@ function daemonFeature({ home }: PackContext): Feature<'session-start' | 'prompt
     essential: true,
     events: ['session-start', 'prompt'],
     reads: 'machine',
-    decide: async (event) => (await import('./daemon/watch.ts')).watch(home, event),
+    decide: async (event) => (await import('./daemon/before-prompt.ts')).checkDaemon(home, event),
   };
 }
 
@@ -44,5 +44,5 @@ export const pack: PackCode = {
   },
   databases: async (home) => [(await import('./records/records.ts')).keptRecords(home)],
   installSteps: async () => (await import('./install-steps.ts')).installSteps,
-  probe: async () => (await import('./probe/probe.ts')).probe,
+  probe: async () => (await import('./probe/host.ts')).probe,
 };

@@ -43,7 +43,7 @@ async function machine(host, files, variables = {}) {
   const paths = setup.locate(env);
   return {
     blockers: () => setup.blockers(paths, box.project, setup.edits(paths, WIRING)),
-    proxyState: () => planRoutes({ placements: [{ host, paths }], bypassed: false, afresh: true, env }),
+    proxyState: () => planRoutes({ placements: [{ host, paths }], bypassed: false, isAsked: true, env }),
   };
 }
 

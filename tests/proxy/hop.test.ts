@@ -9,7 +9,7 @@ import { gzipSync, zstdCompressSync } from 'node:zlib';
 import Anthropic from '@anthropic-ai/sdk';
 import OpenAI from 'openai';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { call, challenge, give } from '../../packs/proxy/daemon/client.ts';
+import { call, challenge, sendOrder } from '../../packs/proxy/daemon/client.ts';
 import { stopDaemon } from '../../packs/proxy/daemon/control.ts';
 import { MAX_BODY_BYTES } from '../../packs/proxy/hop/body.ts';
 import { listen } from '../harness/loopback.ts';
@@ -232,7 +232,7 @@ describe('a stream', () => {
 
   test('outlives a handover, while the port is free at once', async () => {
     const { rig, source, response } = await opened();
-    await give(rig.proxyState, await challenge(rig.proxyState), 'yield');
+    await sendOrder(rig.proxyState, await challenge(rig.proxyState), 'yield');
     expect(await challenge(rig.proxyState)).toEqual({ is: 'nobody' });
     source.end('data: last\n\n');
     expect(await text(response)).toBe('data: last\n\n');

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { rootCertificates } from 'node:tls';
@@ -246,4 +246,15 @@ test("status finds a damaged page in the proxy's database, and the repair works 
   expect(await box.status('proxy')).toMatchObject(damaged);
   expect((await box.toolkit(['doctor', '--fix', '--yes'])).exitCode).toBe(0);
   expect((await box.status('proxy')).reason).not.toContain('damaged');
+});
+
+test('the daemon pauses a route by itself, with no program to start', async () => {
+  const { box, proxyState, claudeUrl } = proxySandbox();
+  const { url } = await gateway();
+  box.write('.claude/settings.json', { env: { ANTHROPIC_BASE_URL: url } });
+  await box.install('proxy', '--host', 'claude');
+  rmSync(box.launcher);
+  box.write('.claude/remote-settings.json', { permissions: { deny: ['Bash(curl:*)'] } });
+  await expect.poll(claudeUrl, { timeout: 60_000 }).toBe(url);
+  expect(proxyState().routes[0].paused).toContain('server-managed');
 });

@@ -14,7 +14,13 @@ function planner(host) {
   const placements = [{ host, paths: { settings: file, config: file } }];
   return (content, env = {}, more = {}) => {
     box.write(file.slice(box.home.length), content);
-    return planRoutes({ placements, bypassed: false, afresh: true, env: { XDG_DATA_HOME: box.home, ...env }, ...more });
+    return planRoutes({
+      placements,
+      bypassed: false,
+      isAsked: true,
+      env: { XDG_DATA_HOME: box.home, ...env },
+      ...more,
+    });
   };
 }
 
@@ -87,9 +93,9 @@ test("our own address never becomes the upstream, and the user's newest one does
   const ours = baseUrlOf(known, known.routes[0]);
   expect(await plan(settings(ours), { ANTHROPIC_BASE_URL: ours }, { known })).toEqual(known);
   expect(known.routes[0].upstream).toBe('https://one.invalid');
-  expect(await upstreamOf(settings('https://two.invalid'), {}, { known, afresh: false })).toBe('https://two.invalid');
+  expect(await upstreamOf(settings('https://two.invalid'), {}, { known, isAsked: false })).toBe('https://two.invalid');
   expect(
-    await upstreamOf(settings(ours), { ANTHROPIC_BASE_URL: 'https://new.invalid' }, { known, afresh: false }),
+    await upstreamOf(settings(ours), { ANTHROPIC_BASE_URL: 'https://new.invalid' }, { known, isAsked: false }),
   ).toBe('https://one.invalid');
   // With the state lost, the address that the host has is taken up again.
   expect(await plan(settings(ours))).toMatchObject({
@@ -115,7 +121,7 @@ test.each([
   const box = Sandbox.create();
   box.write(name, content);
   const paths = { settings: join(box.home, 'settings.json'), state: join(box.home, 'state.json') };
-  const { routes, declined } = await planRoutes({ placements: [{ host: 'claude', paths }], afresh: true, env: {} });
+  const { routes, declined } = await planRoutes({ placements: [{ host: 'claude', paths }], isAsked: true, env: {} });
   expect([routes.length, declined.map(({ reason }) => reason)]).toEqual(
     isDeclined ? [0, [expect.stringContaining('server-managed settings')]] : [1, []],
   );
@@ -138,11 +144,11 @@ test('an installation without TLS gets it at an update, on the same port, and lo
   const plan = planner('codex');
   const known = await plan('openai_base_url = "https://gateway.invalid"');
   const plain = baseUrlOf(known, known.routes[0]);
-  const update = { known, afresh: false, tlsDir: '/tls' };
+  const update = { known, isAsked: false, tlsDir: '/tls' };
   const updated = await plan(`openai_base_url = "${plain}"`, {}, update);
   const secure = (await valuesOf(updated)).openai_base_url;
   expect([secure, updated.routes]).toEqual([plain.replace('http:', 'https:'), known.routes]);
-  expect(await plan(`openai_base_url = "${secure}"`, {}, { known: updated, afresh: false })).toEqual(known);
+  expect(await plan(`openai_base_url = "${secure}"`, {}, { known: updated, isAsked: false })).toEqual(known);
   expect(await plan(`openai_base_url = "${plain}"`, { CODEX_CA_CERTIFICATE: '/ca.pem' }, update)).toMatchObject({
     routes: [],
     declined: [{ reason: expect.stringContaining('CODEX_CA_CERTIFICATE') }],
@@ -162,7 +168,7 @@ test.skipIf(process.platform === 'win32')(
       chmodSync(paths.settings, fileMode);
       const { routes } = await planRoutes({
         placements: [{ host: 'claude', paths }],
-        afresh: true,
+        isAsked: true,
         env: { ANTHROPIC_BASE_URL: url },
       });
       return pauseFor(new Home(join(dir, 'data')), routes[0]);

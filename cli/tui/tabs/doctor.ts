@@ -1,4 +1,4 @@
-import type { Finding } from '../../../engines/health/doctor/finding.ts';
+import type { DoctorFinding } from '../../../engines/health/doctor/finding.ts';
 import { clockOf } from '../../views/time.ts';
 import type { Feed } from '../data/feed.ts';
 import type { ScopeOptions } from '../data/overview.ts';
@@ -6,7 +6,7 @@ import { dim, paragraph, type ScreenLine, type Size, span, type Tone } from '../
 import { Scroll } from '../draw/scroll.ts';
 import { type Hint, placeholderLines, type Tab } from './tab.ts';
 
-const MARKS: Record<Finding['verdict'], [mark: string, tone: Tone]> = {
+const MARKS: Record<DoctorFinding['verdict'], [mark: string, tone: Tone]> = {
   pass: ['ok', 'good'],
   warn: ['warn', 'warn'],
   fail: ['FAIL', 'bad'],
@@ -54,7 +54,7 @@ export class DoctorTab implements Tab {
   }
 }
 
-function findingLines({ area, verdict, message, fix, step }: Finding, width: number): ScreenLine[] {
+function findingLines({ area, verdict, message, fix, step }: DoctorFinding, width: number): ScreenLine[] {
   const [mark, tone] = MARKS[verdict];
   const indent = ' '.repeat(13);
   return [

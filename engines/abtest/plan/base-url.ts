@@ -16,8 +16,8 @@ export async function baseUrlFor(
   const routing = await host.routing?.();
   // Asked without the shell, whose corporate proxy could make it decline before it names the config's base URL.
   const found = routing?.discover((await host.setup()).locate(env), {});
-  const way = found?.ways.find(({ provider }) => provider === account.provider);
-  const named = way?.configured || env[account.urlVariable ?? ''] || undefined;
+  const candidate = found?.candidates.find(({ provider }) => provider === account.provider);
+  const named = candidate?.configured || env[account.urlVariable ?? ''] || undefined;
   const route = installedIn(home)?.proxy.routes.find((one) => one.host === name && one.provider === account.provider);
   if (ownUrl(named) && !route) {
     throw new ToolkitError(`The base URL of ${host.title} is that of a toolkit proxy that is not installed here.`, {

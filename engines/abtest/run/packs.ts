@@ -9,11 +9,10 @@ import { replaceFile } from '../../../core/system/files/replace.ts';
 import type { Home } from '../../../core/system/home.ts';
 import { executableName } from '../../../core/system/targets.ts';
 import { installedIn } from '../../../packs/proxy/index.ts';
-import { packLoaders } from '../../../packs/registry.ts';
+import { codeOfPack, installStepsOf } from '../../../packs/registry.ts';
 import { lastCallOf } from '../../health/status/activity.ts';
 import { blockersOf } from '../../health/status/blockers.ts';
 import { carriedRuntime, writeCarriedRuntime } from '../../install/artifacts/carried-runtime.ts';
-import { installStepsOf } from '../../install/plan/pack-steps.ts';
 import { allSettings } from '../../settings.ts';
 import type { Arm } from '../plan/task-file.ts';
 import { endOf, type Runner } from './runner.ts';
@@ -53,7 +52,7 @@ export async function installPacks(
   const overridden = await overriddenIn(runner, settings);
   if (overridden) return `the repository's ${PROJECT_FILE} or pass_env overrides the arm's ${overridden}`;
   const installer = await seedRuntime(dataDir);
-  for (const name of packs) writeSettings(dataDir.configFile, (await packLoaders[name]?.())?.throwaway ?? {});
+  for (const name of packs) writeSettings(dataDir.configFile, (await codeOfPack(name))?.throwaway ?? {});
   const installed = await runner.run(installer, ['plugin', 'install', ...packs, '--host', host, '--yes']);
   if (installed.failed) return `the installer ${endOf(installed)}`;
 
@@ -79,7 +78,7 @@ export async function whyInert({ dataDir: home }: Workspace, { packs }: Arm): Pr
     if (!lastCallOf({ home }, manifest, placement)) return `the host never called ${name}`;
     if (manifest.wiring.tools.length > 0 && !timeOf(home, placement, 'server'))
       return `the host never connected to the tools of ${name}`;
-    const requests = await (await packLoaders[name]?.())?.requests?.(home);
+    const requests = await (await codeOfPack(name))?.requests?.(home);
     if (manifest.wiring.baseUrl && !requests?.length) return `no request went through ${name}`;
   }
   return undefined;

@@ -9,10 +9,10 @@ import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
 import { keptUsage } from '../../usage/sources/database.ts';
 import { damageText, databasesOf } from '../status/databases.ts';
-import type { Finding } from './finding.ts';
+import type { DoctorFinding } from './finding.ts';
 
 /** Every database in the data dir. A pack that was removed keeps its data, so that is checked too. */
-export async function checkDatabases(context: Context): Promise<Finding[]> {
+export async function checkDatabases(context: Context): Promise<DoctorFinding[]> {
   const { home } = context;
   const shared = [keptStore(home), keptUsage(home)].filter(({ path }) => existsSync(path));
   const findings = shared.map((kept) => check(context, kept));
@@ -21,7 +21,7 @@ export async function checkDatabases(context: Context): Promise<Finding[]> {
   return findings;
 }
 
-function check({ home, config, command }: Context, kept: KeptDatabase): Finding {
+function check({ home, config, command }: Context, kept: KeptDatabase): DoctorFinding {
   const area = 'store';
   try {
     const damage = damageIn(home, kept, true);

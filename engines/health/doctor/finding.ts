@@ -1,6 +1,6 @@
 import type { KeptDatabase } from '../../../core/store/kept-database.ts';
 
-export interface Finding {
+export interface DoctorFinding {
   area: 'digests' | 'wiring' | 'store' | 'config' | 'hosts' | 'rivals';
   /** A check that could not run is `inconclusive`, never `pass`. */
   verdict: 'pass' | 'warn' | 'fail' | 'inconclusive';

@@ -3,12 +3,12 @@ import type { Context } from '../../context.ts';
 import { choosePlacements } from '../../install/plan/hosts.ts';
 import { distinctPlacements } from '../../install/plan/wiring.ts';
 import { checkDatabases } from './databases.ts';
-import type { Finding } from './finding.ts';
+import type { DoctorFinding } from './finding.ts';
 import { checkHostVersions } from './host-versions.ts';
 import { checkConfig, checkDigests, checkWiring } from './installation.ts';
 import { checkRivals } from './rivals.ts';
 
-export async function checkHealth(context: Context): Promise<Finding[]> {
+export async function checkHealth(context: Context): Promise<DoctorFinding[]> {
   const state = readState(context.home);
   const wired = Object.values(state.packs).flatMap(({ placements }) => placements);
   const placements = distinctPlacements([...wired, ...(await choosePlacements(undefined, context.env))]);

@@ -5,19 +5,19 @@ import type { Env } from '../../../core/system/home.ts';
 import { which } from '../../../core/system/which.ts';
 import type { Host } from '../../../hosts/host.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
-import type { Finding } from './finding.ts';
+import type { DoctorFinding } from './finding.ts';
 
 const TIMEOUT_MS = 20_000;
 
 /** Sets each host's version beside the one that our tests run. */
-export function checkHostVersions(placements: readonly Placement[], env: Env): Promise<Finding[]> {
+export function checkHostVersions(placements: readonly Placement[], env: Env): Promise<DoctorFinding[]> {
   return Promise.all(
     [...new Set(placements.map(({ host }) => host))].map((host) => checkVersion(hostNamed(host), env)),
   );
 }
 
-async function checkVersion({ title, tested }: Host, env: Env): Promise<Finding> {
-  const found = (verdict: Finding['verdict'], message: string, step?: string): Finding => ({
+async function checkVersion({ title, tested }: Host, env: Env): Promise<DoctorFinding> {
+  const found = (verdict: DoctorFinding['verdict'], message: string, step?: string): DoctorFinding => ({
     area: 'hosts',
     verdict,
     message,

@@ -1,5 +1,5 @@
 import { messageOf, nextStepFor } from '../../../core/errors.ts';
-import { livePacks, type State } from '../../../core/installation/state.ts';
+import { livePacks, previousArtifacts, type State } from '../../../core/installation/state.ts';
 import { counted } from '../../../core/kernel/text.ts';
 import type { Context } from '../../context.ts';
 import { leftovers } from '../../install/apply/sweep.ts';
@@ -8,13 +8,17 @@ import { damageToStored } from '../../install/artifacts/stored.ts';
 import { allSettings } from '../../settings.ts';
 import { untrustedIn } from '../../trust.ts';
 import { statusOf } from '../status/status.ts';
-import type { Finding, Remedy } from './finding.ts';
+import type { DoctorFinding, Remedy } from './finding.ts';
 
 /** Hashes every installed file again. */
-export async function checkDigests({ home, command }: Context, state: State): Promise<Finding[]> {
-  const findings: Finding[] = [];
+export async function checkDigests({ home, command }: Context, state: State): Promise<DoctorFinding[]> {
+  const findings: DoctorFinding[] = [];
   const fix = command('doctor --fix', true);
-  const note = (damage: string | undefined, remedy: Remedy | undefined, verdict: Finding['verdict'] = 'fail'): void => {
+  const note = (
+    damage: string | undefined,
+    remedy: Remedy | undefined,
+    verdict: DoctorFinding['verdict'] = 'fail',
+  ): void => {
     if (damage)
       findings.push({
         area: 'digests',
@@ -32,10 +36,7 @@ export async function checkDigests({ home, command }: Context, state: State): Pr
   if (state.runtime) note(await damageToStored(home, state.runtime.stored), repair(ownPack));
   for (const [pack, { stored }] of packs)
     for (const held of stored) note(await damageToStored(home, held), repair(pack));
-  const { previous } = state;
-  for (const held of previous
-    ? [previous.runtime.stored, ...Object.values(previous.packs).flatMap(({ stored }) => stored)]
-    : []) {
+  for (const held of previousArtifacts(state)) {
     const damage = await damageToStored(home, held);
     note(damage && `rollback is not possible: ${damage}`, { action: 'forget-previous' }, 'warn');
   }
@@ -47,13 +48,13 @@ export async function checkDigests({ home, command }: Context, state: State): Pr
   return findings;
 }
 
-export async function checkWiring(context: Context, state: State): Promise<Finding[]> {
+export async function checkWiring(context: Context, state: State): Promise<DoctorFinding[]> {
   const names = Object.keys(state.packs);
   if (names.length === 0)
     return [{ area: 'wiring', verdict: 'pass', message: 'no pack is installed, so nothing is wired' }];
   return (await statusOf(context, names)).flatMap((pack) => {
     const parts = pack.hosts.length > 0 ? pack.hosts : [{ ...pack, host: undefined }];
-    return parts.map(({ host, state: found, reason, fix, step, awaitsUser }): Finding => {
+    return parts.map(({ host, state: found, reason, fix, step, awaitsUser }): DoctorFinding => {
       const action = state.packs[pack.name]?.phase === 'removing' ? 'remove' : 'repair';
       return {
         area: 'wiring',
@@ -67,7 +68,7 @@ export async function checkWiring(context: Context, state: State): Promise<Findi
   });
 }
 
-export async function checkConfig(context: Context): Promise<Finding[]> {
+export async function checkConfig(context: Context): Promise<DoctorFinding[]> {
   const { config } = context;
   try {
     const settings = await allSettings();

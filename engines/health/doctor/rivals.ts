@@ -6,7 +6,7 @@ import type { Context } from '../../context.ts';
 import { editsFor } from '../../install/plan/wiring.ts';
 import { describeSource } from '../../install/source/read.ts';
 import { openRelease } from '../../install/source/release.ts';
-import type { Finding } from './finding.ts';
+import type { DoctorFinding } from './finding.ts';
 
 /** Tools that also rewrite commands or shorten results. Two of them at once shorten what the other cannot restore. */
 const RIVAL = /(?<![\w-])(?:rtk|rtok|headroom|context-mode|lean-ctx)(?!\w)/i;
@@ -20,8 +20,8 @@ function* stringsIn(value: unknown, path: readonly string[] = []): Generator<[pa
     yield* stringsIn(child, Array.isArray(value) ? path : [...path, key]);
 }
 
-function rivalsIn(content: unknown, place: string, ours: ReadonlySet<string>): Finding[] {
-  return [...stringsIn(content)].flatMap(([path, text]): Finding[] => {
+function rivalsIn(content: unknown, place: string, ours: ReadonlySet<string>): DoctorFinding[] {
+  return [...stringsIn(content)].flatMap(([path, text]): DoctorFinding[] => {
     const key = path.at(-1) ?? '';
     const name = ['command', 'args', 'plugin'].includes(key) ? RIVAL.exec(text)?.[0] : undefined;
     const where = `${path.join('.')} in ${place}`;
@@ -48,7 +48,7 @@ export async function checkRivals(
   context: Context,
   state: State,
   placements: readonly Placement[],
-): Promise<Finding[]> {
+): Promise<DoctorFinding[]> {
   const manifests = (await openRelease(context, undefined)).packs();
   const ours = new Set(
     [...stringsIn(state.ledger.map(({ applied }) => applied.map(({ edit }) => edit.value)))].map(([, text]) => text),

@@ -21,7 +21,7 @@ export function lastCallOf(
   placement: Placement,
 ): number | null | undefined {
   if (manifest.program) return undefined;
-  // A host starts our server even where it skips our hooks, so that counts only for a pack that a session may never call.
+  // A host may start our server and still skip our hooks. So for a pack with a hook in every session, only hooks count.
   const moments = manifest.wiring.events.includes('session-start')
     ? (['hook'] as const)
     : (['hook', 'server'] as const);

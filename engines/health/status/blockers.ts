@@ -1,15 +1,9 @@
 import type { Edit } from '../../../core/edits/edit.ts';
 import type { Manifest } from '../../../core/installation/manifest.ts';
 import type { Placement } from '../../../core/installation/state.ts';
-import type { PackProbe } from '../../../core/session/probe.ts';
 import type { Blocker } from '../../../hosts/host.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
-import { packLoaders } from '../../../packs/registry.ts';
-
-/** Absent for another person's pack, whose manifest says how to probe it. */
-export async function probeOf({ name }: Manifest): Promise<PackProbe | undefined> {
-  return (await packLoaders[name]?.())?.probe();
-}
+import { codeOfPack } from '../../../packs/registry.ts';
 
 /** The host's blockers that matter to this pack: one that has only tools does not mind if hooks are off. */
 export async function blockersOf(
@@ -19,7 +13,7 @@ export async function blockersOf(
   edits: readonly Edit[],
 ): Promise<Blocker[]> {
   const { wiring, program } = manifest;
-  const probe = await probeOf(manifest);
+  const probe = await (await codeOfPack(manifest.name))?.probe();
   const needs: Record<NonNullable<Blocker['concerns']>, boolean> = {
     hooks: wiring.events.length > 0 || (program?.hooks.some((hook) => hook.host === host) ?? false),
     tools: wiring.tools.length > 0,

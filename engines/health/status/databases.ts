@@ -5,12 +5,12 @@ import type { Finding } from '../../../core/session/pack.ts';
 import { damageIn, type KeptDatabase } from '../../../core/store/kept-database.ts';
 import { keptStore } from '../../../core/store/kept-store.ts';
 import { openStore, storeExists } from '../../../core/store/store.ts';
-import { packLoaders } from '../../../packs/registry.ts';
+import { codeOfPack, packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
 
 /** Those of a pack's own that exist. With `project`, only those that its work there depends on. */
 export async function databasesOf({ home }: Context, pack: string, project?: string): Promise<KeptDatabase[]> {
-  const all = (await (await packLoaders[pack]?.())?.databases?.(home, project)) ?? [];
+  const all = (await (await codeOfPack(pack))?.databases?.(home, project)) ?? [];
   return all.filter(({ path }) => existsSync(path));
 }
 

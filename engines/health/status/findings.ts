@@ -2,7 +2,7 @@ import { messageOf } from '../../../core/errors.ts';
 import type { Finding } from '../../../core/session/pack.ts';
 import type { PackHealth } from '../../../core/session/pack-health.ts';
 import { PackSession } from '../../../core/session/session.ts';
-import { packLoaders } from '../../../packs/registry.ts';
+import { codeOfPack, packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
 import { switchFindings } from './switches.ts';
 
@@ -10,7 +10,7 @@ import { switchFindings } from './switches.ts';
 export async function findingsOf({ home, project, env }: Context, name: string): Promise<Finding[]> {
   const session = new PackSession(home, project, packLoaders, env);
   try {
-    const pack = await packLoaders[name]?.();
+    const pack = await codeOfPack(name);
     if (!pack) return [];
     return [...(await switchFindings(name, pack, session)), ...((await pack.findings?.(session.context)) ?? [])];
   } catch (error) {
@@ -32,7 +32,7 @@ export function withFindings(verdict: PackHealth, findings: readonly Finding[]):
   if (named.length === 0) return verdict;
   const reasons = named.map(({ reason }) => reason);
   const step = [...new Set([verdict, ...named].flatMap((source) => source.step ?? []))].join(' ') || undefined;
-  // A fault that a finding names would outlast the usual repair.
+  // Installing the pack again would not mend what a finding names, so the finding's own fix comes first.
   const fix = (verdict.awaitsUser && verdict.fix) || (named.find((finding) => finding.fix)?.fix ?? verdict.fix);
   return verdict.state === 'working'
     ? { ...verdict, state: 'degraded', reason: reasons.join('; '), fix, step, awaitsUser: true }

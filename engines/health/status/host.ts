@@ -10,13 +10,13 @@ import type { PackHealth, Proof } from '../../../core/session/pack-health.ts';
 import { inertFrom } from '../../../core/session/pack-health.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import { otherMachinesProxy } from '../../../hosts/shared-file.ts';
-import { packLoaders } from '../../../packs/registry.ts';
+import { codeOfPack, packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
 import { proveProgram } from '../../install/artifacts/program.ts';
 import { recordedFor } from '../../install/plan/taken-out.ts';
 import { editsFor, editsOfPack, namesPath } from '../../install/plan/wiring.ts';
 import { lastCallOf, sessionSinceWiring } from './activity.ts';
-import { blockersOf, probeOf } from './blockers.ts';
+import { blockersOf } from './blockers.ts';
 
 /** Looks at a host's files, then drives what is in them as the host would. */
 export async function checkHost(
@@ -58,7 +58,7 @@ export async function checkHost(
       };
     }
     const proof = await drive({ ...context, project }, pack, placement, edits, readHostFile);
-    const probe = await probeOf(manifest);
+    const probe = await (await codeOfPack(manifest.name))?.probe();
     const own = await probe?.checkHost?.({ ...context, loaders: packLoaders }, placement, repair);
     if (own && own.state !== 'working') return own;
     const used = lastCallOf(context, manifest, placement) === null && (await sessionSinceWiring(context, placement));
@@ -76,8 +76,8 @@ export async function checkHost(
   }
 }
 
-/** Drives the wiring that a host would get, from memory: the proof for a pack that is wired into none. */
-export async function rehearse(context: Context, pack: ReleasedPack, host: string): Promise<Proof> {
+/** For a pack that is wired into no host: probes the wiring that this host would get, without writing it. */
+export async function proveUnwired(context: Context, pack: ReleasedPack, host: string): Promise<Proof> {
   const placement = { host, paths: (await hostNamed(host).setup()).locate(context.env) };
   const edits = await editsFor(context.home, placement, [pack.manifest]);
   return drive(context, pack, placement, edits, (path, format) => {
@@ -99,7 +99,7 @@ async function drive(
     const name = edits.find(({ file }) => file === path)?.format ?? 'json';
     return formats[name].parse(docOf(path, contentOf(path, name), formats[name]));
   };
-  const probe = await probeOf(manifest);
+  const probe = await (await codeOfPack(manifest.name))?.probe();
   if (!probe) throw new ToolkitError('this toolkit does not have its code');
   const setup = await hostNamed(host).setup();
   using scratch = scratchHome(home, {

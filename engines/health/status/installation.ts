@@ -4,7 +4,7 @@ import type { PackRecord, State } from '../../../core/installation/state.ts';
 import type { PackHealth } from '../../../core/session/pack-health.ts';
 import { inertFrom } from '../../../core/session/pack-health.ts';
 import { openStore, storeExists } from '../../../core/store/store.ts';
-import { packLoaders } from '../../../packs/registry.ts';
+import { codeOfPack } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
 import { damageToLink, linksOf } from '../../install/artifacts/links.ts';
 import { damageToStored } from '../../install/artifacts/stored.ts';
@@ -40,7 +40,7 @@ export async function faultInInstallation(
   if (home.isOff) return { ...inert('toolkit is switched off', context.command('on')), awaitsUser: true };
 
   try {
-    const settings = [...coreSettings, ...((await packLoaders[name]?.())?.settings ?? [])];
+    const settings = [...coreSettings, ...((await codeOfPack(name))?.settings ?? [])];
     for (const setting of settings) context.config().get(setting);
     if (storeExists(home) || record.release.manifest.wiring.tools.includes('expand')) checkStore(context);
   } catch (error) {

@@ -9,7 +9,7 @@ import { choosePlacements } from '../../install/plan/hosts.ts';
 import { lastCallOf } from './activity.ts';
 import { databaseCheck, fullArchive } from './databases.ts';
 import { findingsOf, stoppedBy, withFindings } from './findings.ts';
-import { checkHost, rehearse } from './host.ts';
+import { checkHost, proveUnwired } from './host.ts';
 import { faultInInstallation } from './installation.ts';
 
 export interface HostStatus extends PackHealth {
@@ -96,7 +96,7 @@ async function unwired(context: Context, pack: ReleasedPack | undefined, repair:
       fix: context.command(`plugin install ${pack.manifest.name} --host ${wanted}`, true),
       step: detected.length > 0 ? undefined : `No host was found here. Give --host yours: ${supported.join(', ')}.`,
       awaitsUser: true,
-      proof: await rehearse(context, pack, first),
+      proof: await proveUnwired(context, pack, first),
     };
   } catch (error) {
     return inertFrom(error, repair);

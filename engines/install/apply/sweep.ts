@@ -1,5 +1,6 @@
 import { isAbandoned } from '../../../core/installation/scratch-home.ts';
 import type { State } from '../../../core/installation/state.ts';
+import { previousArtifacts } from '../../../core/installation/state.ts';
 import { listIfPresent } from '../../../core/system/files/read.ts';
 import { removeIfEmpty } from '../../../core/system/files/remove.ts';
 import type { Home } from '../../../core/system/home.ts';
@@ -11,11 +12,8 @@ const DRAFT = /[.-]\d+$/;
 
 /** Partial files, and the artifacts and programs that `state` does not name. */
 export function leftovers(home: Home, state: State): string[] {
-  const packs = [
-    ...Object.values(state.packs).map(({ release }) => release),
-    ...Object.values(state.previous?.packs ?? {}),
-  ];
-  const used = [state.runtime?.stored, state.previous?.runtime.stored, ...packs.flatMap((pack) => pack?.stored)];
+  const ofPacks = Object.values(state.packs).flatMap(({ release }) => release?.stored ?? []);
+  const used = [state.runtime?.stored, ...ofPacks, ...previousArtifacts(state)];
   const within = (
     folder: 'staging' | 'artifacts' | 'cache' | 'programs',
     isUsed: (name: string) => boolean,

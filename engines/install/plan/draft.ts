@@ -1,9 +1,9 @@
 import { ownPacks, type State, type Stored } from '../../../core/installation/state.ts';
 import type { Home } from '../../../core/system/home.ts';
+import { installStepsOf } from '../../../packs/registry.ts';
 import { damageToLink, type Link, linksOf } from '../artifacts/links.ts';
 import type { Fetch } from '../artifacts/obtain.ts';
 import { damageToStored, storedPath } from '../artifacts/stored.ts';
-import { installStepsOf } from './pack-steps.ts';
 import type { Plan } from './plan.ts';
 import { settleScopes } from './scopes.ts';
 import { settleStatusLines } from './status-line.ts';
@@ -64,7 +64,7 @@ export class Draft {
     }
     const activate: Link[] = [];
     for (const link of linksOf(home, after)) if (await this.needsActivation(link)) activate.push(link);
-    // An entry that such a pack lacks was recorded and never made.
+    // If a pack's install was cut short, a missing entry was never written. The user did not delete it.
     const cutShort = Object.keys(before.packs).filter((name) => before.packs[name]?.phase !== 'active');
     return {
       before,

@@ -54,7 +54,7 @@ export async function draftInstall(context: Context, draft: Draft, request: Inst
     const provenance = own.includes(pack)
       ? { release: release ? await takePack(draft, release, pack.name, target) : draft.after.packs[pack.name]?.release }
       : await takeForeign(context, draft, pack, target);
-    enter(draft, pack.name, provenance, pack.placements);
+    recordPack(draft, pack.name, provenance, pack.placements);
     draft.asked.add(pack.name);
     const record = draft.after.packs[pack.name];
     if (request.unblock) record?.overrides.push(...(await liftsFor(record.placements, context.project)));
@@ -62,7 +62,7 @@ export async function draftInstall(context: Context, draft: Draft, request: Inst
 }
 
 /** Records a pack as active, in the hosts that it has and in those that are added, as far as it supports them. */
-export function enter(draft: Draft, name: string, provenance: Provenance, added: readonly Placement[] = []): void {
+export function recordPack(draft: Draft, name: string, provenance: Provenance, added: readonly Placement[] = []): void {
   followMoves(draft.after, added);
   const known = draft.after.packs[name];
   const supported = ({ host }: Placement): boolean => provenance.release?.manifest.hosts.includes(host) ?? false;

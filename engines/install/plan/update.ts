@@ -1,14 +1,14 @@
 import { sep } from 'node:path';
 import { eq, gt, satisfies } from 'semver';
 import { ToolkitError } from '../../../core/errors.ts';
-import { livePacks, ownPacks, type State } from '../../../core/installation/state.ts';
+import { livePacks, ownPacks, previousArtifacts, type State } from '../../../core/installation/state.ts';
 import { inspectMachine, targetFor } from '../../../core/system/machine.ts';
 import { readStamp } from '../../../core/system/stamp.ts';
 import type { Context } from '../../context.ts';
 import { namedSource, type Release } from '../source/release.ts';
 import { Draft } from './draft.ts';
 import { takeForeign } from './foreign.ts';
-import { enter } from './install.ts';
+import { recordPack } from './install.ts';
 import { isOwnPack, openOwnRelease, ownSource } from './own.ts';
 import type { Plan } from './plan.ts';
 import { takePack, takeRuntime } from './take.ts';
@@ -61,7 +61,7 @@ export async function planOwnUpdate(context: Context, state: State, request: Upd
   if (release) {
     await takeRuntime(draft, release, target);
     for (const name of pendingOwnPacks(state))
-      enter(draft, name, { release: await takePack(draft, release, name, target) });
+      recordPack(draft, name, { release: await takePack(draft, release, name, target) });
   }
   return draft.finish();
 }
@@ -69,7 +69,11 @@ export async function planOwnUpdate(context: Context, state: State, request: Upd
 export async function planForeignUpdate(context: Context, state: State, name: string, force?: boolean): Promise<Plan> {
   const draft = new Draft(context.home, state, force);
   if (name in draft.after.packs) {
-    enter(draft, name, await takeForeign(context, draft, { name, upgrade: true }, targetFor(await inspectMachine())));
+    recordPack(
+      draft,
+      name,
+      await takeForeign(context, draft, { name, upgrade: true }, targetFor(await inspectMachine())),
+    );
   }
   return draft.finish();
 }
@@ -94,9 +98,7 @@ export async function planRollback({ home, command }: Context, state: State): Pr
   const next = `To fetch a version: ${command('update --to VERSION')}`;
   if (!previous || !runtime) throw new ToolkitError('There is no previous version to return to.', { next });
   const { version } = previous.runtime;
-  if (
-    !(await draft.hasAll([previous.runtime.stored, ...Object.values(previous.packs).flatMap(({ stored }) => stored)]))
-  ) {
+  if (!(await draft.hasAll(previousArtifacts(after)))) {
     throw new ToolkitError(`The files of the previous version, ${version}, are damaged.`, { next });
   }
 
@@ -105,7 +107,7 @@ export async function planRollback({ home, command }: Context, state: State): Pr
   if (after.pin) after.pin = version;
   for (const [name, { manifest }] of ownPacks(after)) {
     const release = previous.packs[name];
-    if (release) enter(draft, name, { release });
+    if (release) recordPack(draft, name, { release });
     else if (!satisfies(version, manifest.runtime, { includePrerelease: true })) {
       throw new ToolkitError(`${name} was installed after the update, and its files do not suit toolkit ${version}.`, {
         next: `Remove it, which keeps its data, and install it again after the rollback: ${command(`plugin remove ${name}`)}`,

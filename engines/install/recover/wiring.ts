@@ -9,8 +9,8 @@ import { projectsOfPack, wiredProjects } from '../../../core/installation/activi
 import type { Placement, ReleasedPack, State } from '../../../core/installation/state.ts';
 import { projectRoot } from '../../../core/system/project.ts';
 import { hostNamed, hosts } from '../../../hosts/registry.ts';
+import { installStepsOf } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
-import { installStepsOf } from '../plan/pack-steps.ts';
 import { editsFor, goalsFor, namesPath } from '../plan/wiring.ts';
 
 /** Enters the packs in `state`, wherever the hosts' files show them, with a ledger that can take them out again. */
@@ -47,7 +47,7 @@ async function candidates({ home, env, project: here }: Context): Promise<Placem
   return found;
 }
 
-/** Our packs share a server and hooks, so one that lacks an entry counts only where none of them is whole. */
+/** Our packs share a server and hooks. So a pack with only some of its entries counts as wired only if no pack has all. */
 async function packsAt(
   { home }: Context,
   placement: Placement,
@@ -82,7 +82,7 @@ function adopted({ path, format, edits, machine }: FileGoal, staying: readonly E
     ...edit.ours,
     found: staying.some((other) => sameEdit(edit, other)) || undefined,
   }));
-  // Whatever the note lists by now, it is this machine's.
+  // This machine's note in a shared file is ours to remove, whatever it lists by now.
   const notes = machine ? [{ edit: noteFor(machine, { file: path, format }, applied) }] : [];
   const scaffold = [...applied, ...notes].flatMap(({ edit }) => containersOf(edit));
   return { path, format, createdDirs: [], scaffold, applied: [...applied, ...notes] };

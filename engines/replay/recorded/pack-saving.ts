@@ -1,7 +1,7 @@
 import { UsageError } from '../../../core/errors.ts';
 import { openStore, type Store, storeExists } from '../../../core/store/store.ts';
 import { sum } from '../../../core/sum.ts';
-import { packLoaders } from '../../../packs/registry.ts';
+import { codeOfPack, packLoaders } from '../../../packs/registry.ts';
 import { type Conversation, sessionKey } from '../../usage/context/conversation.ts';
 import { readHistory, type UsageHistory } from '../../usage/context/history.ts';
 import type { ReportScope } from '../../usage/sources/scope.ts';
@@ -39,7 +39,7 @@ const hasActed = ({ action }: RecordedDecision): boolean => ['replace', 'refuse'
 /** What an installed pack did, from its own records. `known` spares it a reading of the transcripts. */
 export async function packSaving(scope: ReportScope, name: string, known?: UsageHistory): Promise<PackSaving> {
   const { context, period, sources } = scope;
-  const code = Object.hasOwn(packLoaders, name) ? await packLoaders[name]?.() : undefined;
+  const code = await codeOfPack(name);
   if (!code)
     throw new UsageError(`There is no pack named "${name}" that records savings.`, {
       next: `There are: ${Object.keys(packLoaders).join(', ')}.`,

@@ -65,7 +65,7 @@ export async function challenge(proxy: ProxyState, retries = 2): Promise<Listene
 }
 
 /** Returns once that daemon has closed the port, or is gone. */
-export async function give(proxy: ProxyState, { pid }: Identity, order: Order): Promise<void> {
+export async function sendOrder(proxy: ProxyState, { pid }: Identity, order: Order): Promise<void> {
   const headers = { [PROOF_HEADER]: proofOf(proxy, order, pid) };
   await call(`http://127.0.0.1:${proxy.port}${CONTROL_PATH}${order}`, { headers, body: '' }).catch(() => undefined);
 }

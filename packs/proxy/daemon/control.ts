@@ -3,7 +3,7 @@ import { presentProcesses } from '../../../core/installation/presence.ts';
 import type { ProxyState } from '../../../core/installation/proxy.ts';
 import type { Env, Home } from '../../../core/system/home.ts';
 import type { Installed } from '../installed.ts';
-import { challenge, give, type Listener } from './client.ts';
+import { challenge, type Listener, sendOrder } from './client.ts';
 
 const POLL_MS = 25;
 const DETACHED = { detached: true, cleanup: false, stdio: 'ignore', windowsHide: true, reject: false } as const;
@@ -62,7 +62,7 @@ export async function stopDaemon(
 ): Promise<'absent' | 'stopped' | 'draining'> {
   const found = await challenge(proxy);
   if (found.is !== 'ours') return 'absent';
-  await give(proxy, found, 'stop');
+  await sendOrder(proxy, found, 'stop');
   const deadline = Date.now() + waitMs;
   while (presentProcesses(home).includes(found.pid)) {
     if (Date.now() > deadline) return 'draining';

@@ -24,7 +24,7 @@ export async function keepDaemon(home: Home): Promise<never> {
 async function restore(home: Home, startedRouted: boolean): Promise<boolean> {
   const installed = installedIn(home);
   if (!installed?.proxy.routes.some(({ paused }) => !paused)) return true;
-  // After "off" an open session may keep our address. Bypassed while toolkit is on, the pack is being removed.
+  // A session that began before "off" may still use our address. Any other bypass means that the daemon is not wanted.
   if (installed.proxy.bypassed && !(home.isOff && startedRouted)) return true;
   const listener = await challenge(installed.proxy);
   if (listener.is === 'nobody') return (await ensureDaemon(home, installed, process.env, START_MS)).is === 'ours';

@@ -23,7 +23,7 @@ export const IdentitySchema = v.object({
 export type Order = (typeof ORDERS)[number];
 export type Identity = Omit<v.InferOutput<typeof IdentitySchema>, 'proof'>;
 
-/** The port is part of it, so a stranger cannot pass our question on to a daemon of ours on another. */
+/** The port is signed too, so another program cannot get the proof from a daemon of ours on a different port. */
 export function proofOf({ secret, port }: ProxyState, purpose: 'challenge' | Order, subject: string | number): string {
   return createHmac('sha256', secret).update(`${purpose} ${port} ${subject}`).digest('hex');
 }

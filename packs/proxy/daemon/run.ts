@@ -14,7 +14,7 @@ import { PACK } from '../name.ts';
 import { needsReview } from '../routes/pause.ts';
 import { reroute } from '../routes/reroute.ts';
 import { writeTrustFiles } from '../tls/trust.ts';
-import { challenge, give } from './client.ts';
+import { challenge, sendOrder } from './client.ts';
 import { isCurrent } from './control.ts';
 import { log } from './log.ts';
 import { daemonRole } from './protocol.ts';
@@ -48,7 +48,7 @@ export async function runDaemon({
   if (!first) return 0;
   home.ensure('packs', PACK);
   const note = (line: string): void => log(home, line);
-  // It goes on with the routes that it knows while the state cannot be read, and until it has left.
+  // While the state cannot be read, and while it finishes its streams, the daemon keeps the routes that it last read.
   let proxy: ProxyState = first;
   const refresh = (): ProxyState => {
     try {
@@ -74,6 +74,7 @@ export async function runDaemon({
   prune();
   setInterval(prune, PRUNE_MS).unref();
   setInterval(refresh, STATE_POLL_MS).unref();
+  let rerouting: Promise<unknown> | undefined;
   // Sessions without hooks depend on this to see a new policy, or a renewed CA file of the user's.
   const review = async (): Promise<void> => {
     if (proxy.bypassed || !server.isListening) return;
@@ -82,7 +83,9 @@ export async function runDaemon({
     const installer = await loadInstaller();
     await installer.withLock(async () => {
       // An update may have come while we waited, and its entries are not for this version to write.
-      if (installedIn(home)?.build === build) await reroute({ home, env, warn: note }, installer, {});
+      if (!server.isListening || installedIn(home)?.build !== build) return;
+      rerouting = reroute({ home, env, warn: note }, installer, {});
+      await rerouting;
     });
   };
   const reviewSafely = (): Promise<void> => review().catch((error) => resources.fault('reviewing the routes', error));
@@ -90,11 +93,12 @@ export async function runDaemon({
   setInterval(reviewSafely, REVIEW_MS).unref();
   const order = await server.left;
   await Promise.race([server.ended, new Promise((resolve) => setTimeout(resolve, MAX_DRAIN_MS).unref())]);
+  await Promise.allSettled([rerouting]);
   note(order === 'yield' ? 'handed over' : 'stopped');
   return order === 'yield' ? START_ME_AGAIN : 0;
 }
 
-/** Everything is loaded by now, so between the old daemon's closing the port and our taking it lies one round trip. */
+/** Takes over from an older daemon. All code is loaded first, so the port is closed for only one round trip. */
 async function takePort(
   server: ProxyServer,
   proxy: ProxyState,
@@ -104,7 +108,7 @@ async function takePort(
   const holder = await challenge(proxy);
   if (holder.is === 'ours') {
     if (isCurrent(holder, identity) && (holder.supervised || !identity.supervised)) return false;
-    await give(proxy, holder, 'yield');
+    await sendOrder(proxy, holder, 'yield');
   }
   try {
     await server.listen();

@@ -123,7 +123,7 @@ export class ProxyServer {
     client.on('error', () => client.destroy());
     try {
       const admitted = await admit(request, this.options.proxy());
-      // Over a socket we could neither count nor archive, nor, while toolkit is off, send results as they were first sent.
+      // A WebSocket is tunnelled unread, so nothing on it is metered or edited. A 426 makes this client use HTTP.
       if (wireFor(admitted.url.pathname)?.fallsBackToHttp) return declineUpgrade(client, 426);
       checkUnmetered(this.resources, admitted, request.headers);
       await tunnel(this.upstreams, admitted, { request, client, early });

@@ -5,7 +5,7 @@ import type { Rates } from '../../../core/prices/usage.ts';
 import { sum } from '../../../core/sum.ts';
 import type { ModelReply, Prompt, Wire } from '../../../core/wires/wire.ts';
 import { HANDLING } from '../records/requests.ts';
-import type { Hold } from '../spend/budgets.ts';
+import type { SpendHold } from '../spend/budgets.ts';
 import { estimatedFromSize, estimatedUsage } from '../spend/estimate.ts';
 import type { EstimatedSavings } from './archiver.ts';
 import { billsOf, priceOf } from './bills.ts';
@@ -29,7 +29,7 @@ export class ModelCall implements Disposable {
   private readonly origin: Origin;
   private editing: Editing | undefined;
   private isEdited = false;
-  private hold: Hold | undefined;
+  private hold: SpendHold | undefined;
   private estimate: Priceable | undefined;
   private readonly turn: TurnNotes = {};
 
@@ -159,7 +159,7 @@ export class ModelCall implements Disposable {
     const usage = prompt ? estimatedUsage(prompt) : estimatedFromSize(bytes);
     this.estimate = { model: '', ...prompt?.billing, api: this.wire.api, at, usage };
     if (resources.home.isOff) return;
-    const { hold, refusal, warning } = resources.spending.clear(origin, this.estimate);
+    const { hold, refusal, warning } = resources.spending.check(origin, this.estimate);
     this.hold = hold;
     this.turn.refused = refusal !== undefined;
     if (refusal) throw new Refusal('budget', refusal);

@@ -5,7 +5,7 @@ import type { PackContext } from '../../../core/session/context.ts';
 import { traceRulesOf } from '../../../core/store/trace-rules.ts';
 import { recorded } from '../archive/recorded.ts';
 import { PACK } from '../name.ts';
-import type { Hold } from '../spend/budgets.ts';
+import type { SpendHold } from '../spend/budgets.ts';
 import type { Archiver } from './archiver.ts';
 
 /** What is noted while a request is under way. */
@@ -24,7 +24,7 @@ interface EndedTurn extends TurnNotes {
   origin: Origin;
   handling: string;
   archiver?: Archiver;
-  hold?: Hold;
+  hold?: SpendHold;
 }
 
 /** Written after the answer has been relayed and the reservations are closed, so it never delays the client. */

@@ -3,15 +3,18 @@ import type { Route } from '../../../core/installation/proxy.ts';
 import { type Placement, samePlacement } from '../../../core/installation/state.ts';
 import type { PackHealth } from '../../../core/session/pack-health.ts';
 import { worstOf } from '../../../core/session/pack-health.ts';
-import type { HostCheckContext } from '../../../core/session/probe.ts';
+import type { HostCheckContext, PackProbe } from '../../../core/session/probe.ts';
+import { proveExpand } from '../../../core/session/probe.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import { installedIn } from '../installed.ts';
 import { pauseFor } from '../routes/pause.ts';
 import { planRoutes, routeEdits } from '../routes/plan.ts';
 import { checkRoute } from './route.ts';
 
+export const probe: PackProbe = { prove: proveExpand, checkHost };
+
 /** Is each route in the host's config, and does a request get through? */
-export async function checkHost(context: HostCheckContext, placement: Placement, repair: string): Promise<PackHealth> {
+async function checkHost(context: HostCheckContext, placement: Placement, repair: string): Promise<PackHealth> {
   const proxy = installedIn(context.home)?.proxy;
   if (!proxy) return { state: 'inert', reason: 'no request goes through the pack', fix: repair };
   if (proxy.bypassed) return { state: 'inert', reason: 'it is bypassed', fix: context.command('on') };
@@ -33,7 +36,7 @@ export async function checkHost(context: HostCheckContext, placement: Placement,
     }
     // The route as an install would record it now.
     const now = (
-      await planRoutes({ ...proxy, known: proxy, placements: [placement], env: context.env, afresh: true })
+      await planRoutes({ ...proxy, known: proxy, placements: [placement], env: context.env, isAsked: true })
     ).routes.find(({ id }) => id === route.id);
     if (now && routing?.leavesBaseUrl && now.upstream !== route.upstream) {
       const reason = `its base URL for ${route.provider} has changed since the install`;

@@ -66,7 +66,7 @@ export function recordsPath(home: Home): string {
 }
 
 export function keptRecords(home: Home): KeptDatabase {
-  return { path: recordsPath(home), holds: 'the relayed requests', schema };
+  return { path: recordsPath(home), holds: "the proxy's requests", schema };
 }
 
 export function recordsExist(home: Home): boolean {

@@ -19,7 +19,7 @@ export async function pauseFor(home: Home, route: Route, isRepaired = false): Pr
   return unstarted && `nothing could start the daemon: ${unstarted}`;
 }
 
-/** Whoever reads our address can use the upstream, with a password or a key that the user had kept out of that file. */
+/** Whoever can read our address can use the upstream. That matters if its URL has a secret that was never in this file. */
 async function fileThatLendsSecret(home: Home, route: Route): Promise<string | undefined> {
   const upstream = route.fromShell ? URL.parse(route.upstream ?? '') : undefined;
   if (!upstream?.username && !upstream?.password && !/key|token|secret|sig|code/i.test(upstream?.search ?? ''))

@@ -6,7 +6,7 @@ import { accessOf, isTrustFile, ownUrl, type ProxyState, type Route } from '../.
 import type { PackRecord, Placement } from '../../../core/installation/state.ts';
 import type { Env, Home } from '../../../core/system/home.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
-import type { Routing, Way } from '../../../hosts/routing.ts';
+import type { RouteCandidate, Routing } from '../../../hosts/routing.ts';
 import { PACK } from '../name.ts';
 
 /** Below the ports that systems hand out to clients. */
@@ -28,20 +28,14 @@ export interface RouteRequest {
   placements: readonly Placement[];
   bypassed: boolean;
   env: Env;
-  /** The user is installing it now, so their shell speaks for their hosts. An update's or a hook's does not. */
-  afresh: boolean;
+  /** The user is installing the pack now, so this shell's variables are the hosts'. An update's or a hook's may not be. */
+  isAsked: boolean;
   tlsDir?: string;
 }
 
 /** The routes for these hosts. A base URL that the user has put in a host's config always becomes the upstream. */
-export async function planRoutes({
-  known,
-  placements,
-  bypassed,
-  env,
-  afresh,
-  tlsDir,
-}: RouteRequest): Promise<ProxyState> {
+export async function planRoutes(request: RouteRequest): Promise<ProxyState> {
+  const { known, placements, bypassed, env, isAsked, tlsDir } = request;
   const routes: Route[] = [];
   const declined: ProxyState['declined'] = [];
   let leftBehind: Pick<ProxyState, 'port' | 'token'> | undefined;
@@ -49,22 +43,19 @@ export async function planRoutes({
     const routing = await hostNamed(host).routing?.();
     if (!routing) continue;
     if (project) {
-      declined.push({
-        host,
-        reason: 'it is wired for one project only: install without --scope project',
-      });
+      declined.push({ host, reason: 'it is wired for one project only: install without --scope project' });
       continue;
     }
     const found = routing.discover(paths, env);
     const had = known?.routes.filter((route) => route.host === host && samePaths(route, paths)) ?? [];
     // An update that brings TLS must not leave a host with a certificate that it cannot be given.
     const isLeftOut = tlsDir && !known?.tlsDir && !routing.leavesBaseUrl && found.declined.length > 0;
-    if (known && !afresh && !isLeftOut) {
+    if (known && !isAsked && !isLeftOut) {
       for (const route of had) {
-        const way = found.ways.find(({ provider }) => provider === route.provider);
-        const hasOwnCa = way?.caSetting && !isTrustFile(way.caSetting);
-        const upstream = upstreamOf(routing, { provider: route.provider, configured: way?.configured }, route);
-        routes.push({ ...route, ...upstream, ...(hasOwnCa && authoritiesOf(way, route)) });
+        const candidate = found.candidates.find(({ provider }) => provider === route.provider);
+        const hasOwnCa = candidate?.caSetting && !isTrustFile(candidate.caSetting);
+        const upstream = upstreamOf(routing, { provider: route.provider, configured: candidate?.configured }, route);
+        routes.push({ ...route, ...upstream, ...(hasOwnCa && authoritiesOf(candidate, route)) });
       }
       declined.push(...known.declined.filter((entry) => entry.host === host));
       continue;
@@ -76,17 +67,17 @@ export async function planRoutes({
       continue;
     }
     declined.push(...found.declined.map((reason) => ({ host, reason })));
-    for (const way of found.ways) {
-      const { configured, inherited: _inherited, plugged, ...rest } = way;
-      const before = had.find(({ provider }) => provider === way.provider);
-      // Where we hide no base URL, one that the user has deleted is gone.
+    for (const candidate of found.candidates) {
+      const { configured, inherited: _inherited, inPlugin, ...rest } = candidate;
+      const before = had.find(({ provider }) => provider === candidate.provider);
+      // Where our address never replaced the user's, a missing base URL means that the user has deleted it.
       const isDeleted = routing.leavesBaseUrl && !configured && !before?.fromShell;
-      const { upstream, fromShell } = upstreamOf(routing, way, isDeleted ? undefined : before);
-      leftBehind ??= ownUrl(configured) ?? ownUrl(plugged);
-      const id = before?.id ?? unusedId(`${host}-${way.provider}`, [...routes, ...(known?.routes ?? [])]);
-      const route = { id, host, paths, upstream, fromShell, ...rest, ...authoritiesOf(way, before) };
+      const { upstream, fromShell } = upstreamOf(routing, candidate, isDeleted ? undefined : before);
+      leftBehind ??= ownUrl(configured) ?? ownUrl(inPlugin);
+      const id = before?.id ?? unusedId(`${host}-${candidate.provider}`, [...routes, ...(known?.routes ?? [])]);
+      const route = { id, host, paths, upstream, fromShell, ...rest, ...authoritiesOf(candidate, before) };
       if (upstream === undefined || isHttp(upstream)) routes.push(route);
-      else declined.push({ host, reason: `its base URL for ${way.provider} is not an HTTP or HTTPS address` });
+      else declined.push({ host, reason: `its base URL for ${candidate.provider} is not an HTTP or HTTPS address` });
     }
   }
   const address = known ?? { ...(leftBehind ?? (await freshAddress())), secret: randomBytes(32).toString('hex') };
@@ -98,16 +89,16 @@ export function tlsDirFor(home: Home, { release }: PackRecord): string | undefin
   return release?.manifest.wiring.tls ? home.folder('packs', PACK, 'tls') : undefined;
 }
 
-/** Where the config or the shell shows a file of ours, the user's own is the one that it took the place of. */
-function authoritiesOf(way: Way, before: Route | undefined): Pick<Route, 'caFiles' | 'caSetting'> {
-  const caSetting = isTrustFile(way.caSetting) ? before?.caSetting : way.caSetting;
+/** If the config or the shell already names our CA file, the user's own file is the one that the route recorded before. */
+function authoritiesOf(candidate: RouteCandidate, before: Route | undefined): Pick<Route, 'caFiles' | 'caSetting'> {
+  const caSetting = isTrustFile(candidate.caSetting) ? before?.caSetting : candidate.caSetting;
   if (caSetting) return { caSetting, caFiles: [resolve(caSetting)] };
-  return { caSetting, caFiles: way.caFiles.some(isTrustFile) ? (before?.caFiles ?? []) : way.caFiles };
+  return { caSetting, caFiles: candidate.caFiles.some(isTrustFile) ? (before?.caFiles ?? []) : candidate.caFiles };
 }
 
 function upstreamOf(
   routing: Routing,
-  { provider, configured, inherited }: Pick<Way, 'provider' | 'configured' | 'inherited'>,
+  { provider, configured, inherited }: Pick<RouteCandidate, 'provider' | 'configured' | 'inherited'>,
   before: Route | undefined,
 ): Pick<Route, 'upstream' | 'fromShell'> {
   const theirs = (url: string | undefined): string | undefined => (url && !ownUrl(url) ? url : undefined);

@@ -15,14 +15,15 @@ export async function recover(
 ): Promise<Edit[]> {
   const placements: Placement[] = [];
   for (const placement of record.placements) {
-    const { ways = [] } = (await hostNamed(placement.host).routing?.())?.discover(placement.paths, env) ?? {};
-    if (ways.some(({ configured, plugged }) => ownUrl(configured) ?? ownUrl(plugged))) placements.push(placement);
+    const { candidates = [] } = (await hostNamed(placement.host).routing?.())?.discover(placement.paths, env) ?? {};
+    if (candidates.some(({ configured, inPlugin }) => ownUrl(configured) ?? ownUrl(inPlugin)))
+      placements.push(placement);
   }
   if (placements.length === 0) return [];
   record.placements = placements;
   warn(`If a host's config had a base URL of yours, that is lost. Put it back, and then run: ${reinstall}`);
   const tlsDir = tlsDirFor(home, record);
-  record.relay = await planRoutes({ known: undefined, placements, bypassed: false, env, afresh: true, tlsDir });
+  record.relay = await planRoutes({ known: undefined, placements, bypassed: false, env, isAsked: true, tlsDir });
   return editsThatStay(home, record.relay);
 }
 

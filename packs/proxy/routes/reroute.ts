@@ -19,7 +19,7 @@ export async function reroute(
   const record = state.packs[PACK];
   if (!record?.relay) return true;
   const { relay: known, placements } = record;
-  const planned = await planRoutes({ ...known, known, placements, env, afresh: false });
+  const planned = await planRoutes({ ...known, known, placements, env, isAsked: false });
   const proxy = await withPauses(home, { ...planned, ...change });
   record.relay = proxy;
   writeState(home, state);

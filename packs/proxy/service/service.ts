@@ -21,12 +21,12 @@ const COMMAND_MS = 15_000;
 /** What was put outside the data dir, written down before it is. */
 const RecordSchema = v.object({ file: v.string(), createdDirs: v.array(v.string()) });
 
-export interface Machine {
+export interface ServicePlatform {
   platform: NodeJS.Platform;
   system: System;
 }
 
-function thisMachine(env: Env): Machine {
+function thisMachine(env: Env): ServicePlatform {
   const run: System['run'] = async (program, ...args) =>
     (await execa(program, args, { env, extendEnv: false, stdin: 'ignore', timeout: COMMAND_MS })).stdout;
   let user: System['user'];

@@ -2,10 +2,10 @@ import { Budget, type ReservationRecord, Reservations } from '../../../core/kern
 import type { Origin } from '../../../core/kernel/events.ts';
 import type { Records } from '../records/records.ts';
 import { spendLimits } from '../settings.ts';
-import type { Scope, SpendRules } from './rules.ts';
+import type { SpendRules, SpendScope } from './rules.ts';
 
 export interface Limit {
-  scope: Scope;
+  scope: SpendScope;
   usd: number;
   key: string;
   spent(records: Records): number;
@@ -15,7 +15,7 @@ export interface Limit {
 export function limitsFor(rules: SpendRules, { session, project }: Origin, now: number): Limit[] {
   const day = new Date(now).setHours(0, 0, 0, 0);
   const month = new Date(day).setDate(1);
-  const scopes: [Scope, string, (table: Records['requests' | 'charges']) => number][] = [
+  const scopes: [SpendScope, string, (table: Records['requests' | 'charges']) => number][] = [
     ['session', session, (table) => table.spentInSession(session)],
     ['day', String(day), (table) => table.spentSince(day)],
     ['project', project && `${month} ${project}`, (table) => table.spentSince(month, project)],
@@ -32,7 +32,7 @@ export function overLimit({ scope, usd }: Limit, spent: number): string {
   return `${amounts}. To change the limit: toolkit config set ${spendLimits[scope].key} DOLLARS`;
 }
 
-export interface Hold extends Disposable {
+export interface SpendHold extends Disposable {
   /** Names the first limit that has no room for the request. */
   excess?: string;
   settle(usd: number): void;
@@ -44,7 +44,7 @@ export class Budgets {
   private readonly held = new Map<string, { budget: Budget; holders: number }>();
 
   /** Hold the answer with `using`, and whatever was not settled is released. */
-  reserve(limits: readonly Limit[], estimateUsd: number, records: Records): Hold {
+  reserve(limits: readonly Limit[], estimateUsd: number, records: Records): SpendHold {
     const entries = limits.map((limit) => {
       const { key, scope, usd } = limit;
       const name = spendLimits[scope].key;

@@ -10,11 +10,11 @@ import { decodeText } from '../../../core/text/decode.ts';
 import { spendAction, spendLimits } from '../settings.ts';
 import { keepLastGood, type LastGood, readLastGood } from './last-good.ts';
 
-export type Scope = keyof typeof spendLimits;
+export type SpendScope = keyof typeof spendLimits;
 
 export interface SpendRules {
   /** Zero for no limit. */
-  usd: Record<Scope, number>;
+  usd: Record<SpendScope, number>;
   refuses: boolean;
   prices: PriceOverrides;
   /** What is wrong with the settings, where the user has or meant to have a limit. */
@@ -46,7 +46,7 @@ export function readSpendRules(home: Home, env: Env): SpendRules {
   const given = readSettings(new Config([], env), inEnv, filed.values);
   const config = Config.of({ ...filed.values, ...given.values }, home.configFile);
   const usd = { session: 0, day: 0, project: 0 };
-  for (const scope of Object.keys(usd) as Scope[]) usd[scope] = config.get(spendLimits[scope]);
+  for (const scope of Object.keys(usd) as SpendScope[]) usd[scope] = config.get(spendLimits[scope]);
   const isUnchecked = filed.isUnchecked || given.isUnchecked;
   const matters = isUnchecked || Object.values(usd).some(Boolean);
   return {

@@ -6,14 +6,14 @@ import { keepFresh } from '../../../core/system/files/fresh.ts';
 import type { Env, Home } from '../../../core/system/home.ts';
 import type { Charge } from '../records/charges.ts';
 import type { Records } from '../records/records.ts';
-import { Budgets, type Hold, limitsFor } from './budgets.ts';
+import { Budgets, limitsFor, type SpendHold } from './budgets.ts';
 import { readSpendRules, type SpendRules } from './rules.ts';
 
 const NO_USAGE = { input: 0, cacheRead: 0, cacheWrite: 0, cacheWrite1h: 0, output: 0 };
 
 /** What the limits say to a request. */
-export interface Clearance {
-  hold?: Hold;
+export interface SpendCheck {
+  hold?: SpendHold;
   /** Why it must not be sent. */
   refusal?: string;
   warning?: string;
@@ -42,10 +42,10 @@ export class Spending {
   }
 
   /** Reserves the request's estimate. Dispose of the hold when it has ended. */
-  clear(origin: Origin, estimate: Priceable): Clearance {
+  check(origin: Origin, estimate: Priceable): SpendCheck {
     const rules = this.rules(this.variablesOf(origin));
     if (!rules.isUnchecked && !Object.values(rules.usd).some(Boolean)) return {};
-    let hold: Hold | undefined;
+    let hold: SpendHold | undefined;
     let cause = rules.isUnchecked ? rules.fault : unknownOwner(rules, origin);
     try {
       this.write();
@@ -61,7 +61,7 @@ export class Spending {
 
   /** For what cannot be priced, such as a batch or a WebSocket: why it must not be sent, if a limit is used up. */
   refusalOf(origin: Origin, at: number): string | undefined {
-    const { hold, refusal } = this.clear(origin, { model: '', at, usage: NO_USAGE });
+    const { hold, refusal } = this.check(origin, { model: '', at, usage: NO_USAGE });
     hold?.[Symbol.dispose]();
     return refusal;
   }

@@ -13,7 +13,7 @@ import { ensureDaemon, repairRoutes } from './control.ts';
 import { obstacleFor } from './obstacle.ts';
 import { daemonRole } from './protocol.ts';
 
-/** Together with two challenges these stay inside dispatch's deadline, after which a prompt would go out unheld. */
+/** With two checks of the port, these fit in dispatch's deadline. Past that, the prompt would be sent unchecked. */
 const START_MS = 4000;
 const MOVE_MS = 4000;
 
@@ -27,7 +27,7 @@ interface Remembered {
 }
 
 /** At each start and each prompt: is the daemon up, is it ours, and is it where this session sends its requests? */
-export async function watch(home: Home, event: Event): Promise<Decision | undefined> {
+export async function checkDaemon(home: Home, event: Event): Promise<Decision | undefined> {
   const installed = installedIn(home);
   const { host } = event.origin;
   const routes = installed?.proxy.routes.filter((route) => route.host === host) ?? [];
@@ -92,7 +92,7 @@ function remember(home: Home, event: Event, port: number, follows: boolean): Rem
     const isUsers = event.type === 'prompt' && !origin.agent;
     return { startedOn, warning: isUsers ? records.sessions.takeWarning(origin) : undefined };
   } catch (error) {
-    // Without its project a session is only relayed. The port has to be checked all the same.
+    // The daemon edits nothing for a session whose project it does not know. The port has to be checked all the same.
     return { startedOn: port, fault: messageOf(error) };
   }
 }
