@@ -20,9 +20,13 @@ test('a cold cache makes a fold free, if there is enough to take out', () => {
 });
 
 test('a warm history is folded once it has been carried for long, and later where writes are dearer', () => {
-  const firstAt = (prices) => [30, 50, 70, 90, 110].find((calls) => why(taskOf(calls, 1200), { prices }));
-  expect(firstAt(OPUS)).toBeGreaterThan(30);
-  expect(firstAt(FABLE)).toBeGreaterThan(firstAt(OPUS));
+  const { messages } = new Folder().fold(taskOf(20, 2500));
+  const firstAt = (prices) => [20, 40, 60, 80].find((calls) => why([...messages, ...taskOf(calls, 1500)], { prices }));
+  expect([OPUS, FABLE].map(firstAt)).toEqual([40, 60]);
+});
+
+test('a first fold waits until it risks little of what the conversation has cost', () => {
+  expect([why(taskOf(40, 1500)), why(taskOf(90, 1500))]).toEqual([undefined, 'it pays']);
 });
 
 test('a few huge results have not been carried for long', () => {
