@@ -39,13 +39,19 @@ const PRIVATE_KEY =
 const KEY_BODY = /^-----[A-Z ]+-----(?:[\W\d]|[A-Z][\w-]{3,12}: [^\n]{1,60}?\s){0,60}?[A-Za-z0-9+/]{32}/;
 const PLACEHOLDER = /x{8}|X{8}|[-_]x{4,}$|EXAMPLE|[-_]your[-_]|^xox.-[a-zA-Z-]+$/;
 
+/** A file is first checked for keys and then redacted. Remembering that it had none spares the costliest search. */
+let lastWithoutTokens = '';
+
 /** Nothing else looks like these, so a file that holds one is a secret as a whole. */
 export function certainTokens(text: string): Secret[] {
-  return [
+  if (text === lastWithoutTokens) return [];
+  const found = [
     ...valuesOf(text, 'private key', PRIVATE_KEY, (value) => KEY_BODY.test(value)),
     ...valuesOf(text, 'access token', CERTAIN_TOKEN, (value) => !PLACEHOLDER.test(value)),
     ...bySecretlint(text),
   ];
+  if (found.length === 0) lastWithoutTokens = text;
+  return found;
 }
 
 /** Tokens that are cut short or of a looser form, as tests and examples have them too. */

@@ -47,6 +47,8 @@ export class PayloadPlanner {
   private readonly isDenied: PayloadOptions['isDenied'];
   private readonly relevance: Relevance | undefined;
   private readonly candidates: { file: InventoryFile; cost: number }[] = [];
+  /** Files in which nothing had to be hidden. They are not searched for secrets again. */
+  private readonly clean = new Set<string>();
   private readonly withheld: BundleOmission[] = [];
 
   constructor(job: RepoJob, options: PayloadOptions) {
@@ -63,13 +65,16 @@ export class PayloadPlanner {
     if (reason) return void this.withheld.push({ path: file.path, reason });
     const count = await loadTokenCounter(this.job.encoding);
     const text = withoutSecrets(file.path, whole);
+    if (text === whole) this.clean.add(file.path);
     const tokens = text === whole ? (file.tokens ?? 0) : count(text);
     this.candidates.push({ file, cost: wholeCost(file.path, text, tokens, count) });
     this.relevance?.add(file, text);
   };
 
   async payload(whole: Scan, history: GitHistory | undefined): Promise<PlannedPayload> {
-    const scanned: Scan = { ...whole, textOf: (path) => withoutSecrets(path, whole.textOf(path)) };
+    const textOf = (path: string): string =>
+      this.clean.has(path) ? whole.textOf(path) : withoutSecrets(path, whole.textOf(path));
+    const scanned: Scan = { ...whole, textOf };
     const { job, budget, task } = this;
     const count = await loadTokenCounter(job.encoding);
     const relevance = this.relevance?.scores();

@@ -81,7 +81,7 @@ const TEMPLATE = /`[^`\\]*(?:\\[\s\S][^`\\]*){0,9999}`?/;
 /** A slash starts a pattern where no value stands before it. */
 const PATTERN = /\/(?<=(?:[(,=:[!&|?{;\n]|=>|return) {0,40}\/)(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\[\n]){1,500}\//;
 
-export const SCRIPT_LEXIS: CommentSyntax = {
+export const SCRIPT_COMMENT_SYNTAX: CommentSyntax = {
   comments: [SLASH_LINE, SLASH_BLOCK],
   literals: [DOUBLE_QUOTED, SINGLE_QUOTED, TEMPLATE, PATTERN],
 };
@@ -96,6 +96,6 @@ export const javascript: Language = {
 (formal_parameters [${PARAMETER} (assignment_pattern left: (identifier) @parameter)])
 `,
   complexity: SCRIPT_COMPLEXITY,
-  commentSyntax: SCRIPT_LEXIS,
+  commentSyntax: SCRIPT_COMMENT_SYNTAX,
   reach: 'file',
 };

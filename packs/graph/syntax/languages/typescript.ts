@@ -1,5 +1,5 @@
 import type { Language } from '../language.ts';
-import { JSX_TAGS, PARAMETER, SCRIPT_COMPLEXITY, SCRIPT_LEXIS, SCRIPT_TAGS } from './javascript.ts';
+import { JSX_TAGS, PARAMETER, SCRIPT_COMPLEXITY, SCRIPT_COMMENT_SYNTAX, SCRIPT_TAGS } from './javascript.ts';
 
 const TAGS = `${SCRIPT_TAGS}
 (function_signature name: (_) @name) @definition.function
@@ -27,7 +27,7 @@ export const typescript: Language = {
   grammar: 'tree-sitter-typescript/tree-sitter-typescript.wasm',
   tags: TAGS,
   complexity: SCRIPT_COMPLEXITY,
-  commentSyntax: SCRIPT_LEXIS,
+  commentSyntax: SCRIPT_COMMENT_SYNTAX,
   reach: 'file',
 };
 
@@ -37,6 +37,6 @@ export const tsx: Language = {
   grammar: 'tree-sitter-typescript/tree-sitter-tsx.wasm',
   tags: TAGS + JSX_TAGS,
   complexity: SCRIPT_COMPLEXITY,
-  commentSyntax: SCRIPT_LEXIS,
+  commentSyntax: SCRIPT_COMMENT_SYNTAX,
   reach: 'file',
 };
