@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, lstatSync, readdirSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, globSync, lstatSync, readdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join, relative } from 'node:path';
 import { build } from 'esbuild';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -108,10 +108,11 @@ test('a file that changes between its count and its turn stops the payload', asy
 });
 
 test('neither oclif nor SQLite is beneath the functions', async () => {
-  const entryPoints = ['packs/graph/repo/index.ts'];
+  const entryPoints = globSync('packs/graph/repo/*/*.ts', { cwd: ROOT }).map((path) => `./${path}`);
   const { metafile } = await build({
     absWorkingDir: ROOT,
     entryPoints,
+    outdir: 'unwritten',
     bundle: true,
     packages: 'external',
     platform: 'node',

@@ -1,5 +1,5 @@
 import type { Language } from '../language.ts';
-import { JSX_TAGS, PARAMETER, SCRIPT_COMPLEXITY, SCRIPT_COMMENT_SYNTAX, SCRIPT_TAGS } from './javascript.ts';
+import { JSX_TAGS, PARAMETER, SCRIPT_COMMENT_SYNTAX, SCRIPT_COMPLEXITY, SCRIPT_TAGS } from './javascript.ts';
 
 const TAGS = `${SCRIPT_TAGS}
 (function_signature name: (_) @name) @definition.function
