@@ -3,8 +3,8 @@ import type { Origin } from './events.ts';
 import type { ArchiveReader, FoldEvent, HistoryPolicy } from './history-policy.ts';
 
 /**
- * A task begins: the user has sent a prompt, or a subagent has started. `messages` end in the new prompt. They are
- * empty for a subagent, and for a context that is too small to be worth reading.
+ * The user has sent a prompt, a subagent has started, or a task has reached its ceiling. Only at a prompt, and in a
+ * context that is large enough to be worth reading, are there `messages`. They end in that prompt.
  */
 export interface TaskStart extends Omit<FoldEvent, 'trigger' | 'midTask'> {
   cache?: { isWarm: boolean; ttl?: '5m' | '1h' };

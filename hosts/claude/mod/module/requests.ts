@@ -1,5 +1,5 @@
 // Follows each request for its size, and brings back a conversation whose fold the provider has refused.
-import type { Engine, Next, StepChunk, StepInput, StepResult, StepStream } from './engine.ts';
+import type { Engine, Next, StepInput, StepResult, StepStream } from './engine.ts';
 import { ask } from './link.ts';
 import { EXPAND_TOOL, nameOf, type ThreadState, threadOf } from './threads.ts';
 import { isLowered, lower, release } from './threshold.ts';
@@ -20,23 +20,18 @@ export async function* followRequest($: Engine, e: StepInput, next: Next<StepInp
   return result;
 }
 
+/**
+ * The host does not say why a request failed. A refusal is a stream of one chunk, its error, whereas an outage starts
+ * with a chunk for each retry. So the first chunk waits for the second.
+ */
 async function* firstAfterFold($: Engine, thread: ThreadState, stream: StepStream, signal: AbortSignal): StepStream {
-  // An error comes as a chunk of the host's own, so those wait until the model has said something.
-  let held: StepChunk[] | undefined = [];
+  const first = await stream.next();
+  if (first.done) return first.value;
   let step = await stream.next();
-  for (; !step.done; step = await stream.next()) {
-    if (held && step.value.kind === 'engine') held.push(step.value);
-    else {
-      yield* [...(held ?? []), step.value];
-      held = undefined;
-    }
-  }
-  const result: StepResult = step.value;
-  if (!held || result.stopReason !== null || signal.aborted) {
-    yield* held ?? [];
-    return result;
-  }
-  return yield* goOn($, thread, result);
+  if (step.done && step.value.stopReason === null && !signal.aborted) return yield* goOn($, thread, step.value);
+  yield first.value;
+  for (; !step.done; step = await stream.next()) yield step.value;
+  return step.value;
 }
 
 /** The turn goes on only after a call, so the failed request is answered with a harmless one. */

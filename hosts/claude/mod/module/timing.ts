@@ -66,12 +66,12 @@ export async function afterCalls(
   const result = await next(e);
   const thread = threadOf(e.agent_id);
   const { tokens = 0 } = thread;
-  if (thread.timing === undefined && compactsAt !== undefined) {
-    thread.timing = (await ask($, { type: 'task', thread: await nameOf($, thread), contextTokens: tokens })) ?? null;
-  }
-  if (tokens >= (thread.timing?.ceiling ?? Infinity) && (await canExpand($, thread))) {
-    await lower($, thread, 'ceiling', tokens / (e.context_window?.context_window_size ?? Infinity));
-  }
+  const isAtCeiling = (): boolean => tokens >= (thread.timing?.ceiling ?? Infinity);
+  // A subagent's model is known only now. At the ceiling, the pack may have been switched off since the prompt.
+  if (compactsAt === undefined || (thread.timing !== undefined && !isAtCeiling())) return result;
+  if (!(await canExpand($, thread))) return result;
+  thread.timing = (await ask($, { type: 'task', thread: await nameOf($, thread), contextTokens: tokens })) ?? null;
+  if (isAtCeiling()) await lower($, thread, 'ceiling', tokens / (e.context_window?.context_window_size ?? Infinity));
   return result;
 }
 
