@@ -134,6 +134,8 @@ export interface HostSetup {
   hookEdit?(paths: Paths, program: Program, on: { event: string; matcher?: string }): Edit | Edit[];
   /** `edits` are the pack's, for a host that judges entries one by one. */
   blockers(paths: Paths, project: string, edits: readonly Edit[]): Blocker[];
+  /** For a host that loads our mod: its folder, and what keeps it from its work, or from folding if it `folds`. */
+  mod?: { folder(paths: Paths): string; blocker(paths: Paths, project: string, folds: boolean): Blocker | undefined };
   /** One path for each session, for a host whose transcripts we cannot read. */
   sessionFiles?(project: string | undefined): string[];
   drive(paths: Paths, options: DriveOptions): Promise<Driver>;

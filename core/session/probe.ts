@@ -6,10 +6,21 @@ import type { StepContext } from './install-steps.ts';
 import type { PackLoaders } from './pack.ts';
 import type { PackHealth, Proof } from './pack-health.ts';
 
+/** A request, the shell commands that the agent ran for it, and its final answer. */
+export interface SampleTask {
+  prompt: string;
+  commands: readonly { command: string; output: string }[];
+  answer: string;
+}
+
 /** Plays the host's part against the wiring that is in its files. */
 export interface Driver extends AsyncDisposable {
   /** What the model would read for a command that printed `output`. */
   runShell(command: string, output: string): Promise<string>;
+  /** The same for a command that failed, where that takes the way through our mod. */
+  failShell?(command: string, output: string): Promise<string>;
+  /** The text that the model would read once this task is folded, if it is. Absent where the host cannot fold. */
+  fold?(task: SampleTask): Promise<string | undefined>;
   /** The context that a new session would be given. Absent where the host takes none. */
   startSession?(): Promise<string>;
   /** Calls one of our MCP tools as the model would. */
@@ -33,6 +44,14 @@ export interface HostCheckContext extends StepContext {
   command(args: string): string;
 }
 
+/** What a pack needs our mod for. */
+export interface ModUse {
+  /** What happens without it, to follow "so". */
+  loses: string;
+  /** It folds there, which no hook can do in its place. */
+  folds?: boolean;
+}
+
 /** How `status` shows that a pack works. It acts from outside: the pack's other code cannot tell a probe from real use. */
 export interface PackProbe {
   /** Throws with what went wrong. */
@@ -43,6 +62,7 @@ export interface PackProbe {
   shortens?: boolean;
   /** Its tools do its main work, so blocked hooks only degrade it. */
   worksWithoutHooks?: boolean;
+  mod?: ModUse;
 }
 
 /** For a pack that archives where no driver reaches: the host can at least ask for what it leaves out. */

@@ -10,6 +10,7 @@ import { hooksMatching } from '../common/hook-groups.ts';
 import { driveServer, serverEntry } from '../common/server-driver.ts';
 import { contextIn } from '../common/shell-hook.ts';
 import type { DriveOptions } from '../host.ts';
+import { driveMod } from './mod/drive.ts';
 import { type ClaudePaths, serversPath } from './paths.ts';
 
 const OurHookSchema = v.object({
@@ -42,6 +43,7 @@ export async function drive(paths: ClaudePaths, options: DriveOptions): Promise<
     hooksMatching(read(paths.settings), event, subject);
   return {
     ...driver,
+    ...driveMod(entry.command, { ...options, env: hostEnv }),
     async startSession() {
       const hooks = hooksFor('SessionStart', 'startup').flatMap(ourCommandIn);
       if (hooks.length === 0)

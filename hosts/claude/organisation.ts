@@ -23,13 +23,25 @@ const LoginSchema = v.object({
  * Behind a custom base URL Claude Code neither fetches nor enforces server-managed settings. Rules that are added
  * later would never reach its cache, so a login that can have any counts too.
  */
-export function serverPolicy({ settings = '', state = '' }: Paths): string | undefined {
+export function serverPolicy(paths: Paths): string | undefined {
+  const cache = cachedRulesFile(paths);
+  if (cache) return `a base URL would bypass your organisation's server-managed settings (${cache})`;
+  if (!hasManagedLogin(paths)) return undefined;
+  return "it has a Team or Enterprise login, and a base URL would bypass that organisation's server-managed settings";
+}
+
+export function hasOrganisation(paths: Paths): boolean {
+  return cachedRulesFile(paths) !== undefined || hasManagedLogin(paths);
+}
+
+function cachedRulesFile({ settings = '' }: Paths): string | undefined {
   const [cache] = readLayers([join(dirname(settings), 'remote-settings.json')], JSON.parse, CacheSchema);
-  if (cache?.hasRules) return `a base URL would bypass your organisation's server-managed settings (${cache.path})`;
-  const isManaged = readLayers([state, join(dirname(settings), '.credentials.json')], JSON.parse, LoginSchema).some(
+  return cache?.hasRules ? cache.path : undefined;
+}
+
+function hasManagedLogin({ settings = '', state = '' }: Paths): boolean {
+  return readLayers([state, join(dirname(settings), '.credentials.json')], JSON.parse, LoginSchema).some(
     ({ oauthAccount, claudeAiOauth }) =>
       MANAGED_PLAN.test(`${oauthAccount?.organizationType} ${claudeAiOauth?.subscriptionType}`),
   );
-  if (!isManaged) return undefined;
-  return "it has a Team or Enterprise login, and a base URL would bypass that organisation's server-managed settings";
 }

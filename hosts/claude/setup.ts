@@ -4,6 +4,8 @@ import { which } from '../../core/system/which.ts';
 import type { HostSetup } from '../host.ts';
 import type { Paths } from '../paths.ts';
 import { blockers } from './blockers.ts';
+import { modBlocker } from './mod/blockers.ts';
+import { modFolder } from './mod/files.ts';
 import { type ClaudePaths, configDir, locate } from './paths.ts';
 import { edits, hookEdit, serverEdit } from './wiring.ts';
 
@@ -23,5 +25,9 @@ export const setup: HostSetup = {
   serverEdit: (paths, program) => serverEdit(own(paths), program),
   hookEdit: (paths, program, on) => hookEdit(own(paths), program, on),
   blockers: (paths, project, wired) => blockers(own(paths), project, wired),
+  mod: {
+    folder: (paths) => modFolder(own(paths)),
+    blocker: (paths, project, folds) => modBlocker(own(paths), project, folds),
+  },
   drive: async (paths, options) => (await import('./drive.ts')).drive(own(paths), options),
 };

@@ -6,7 +6,7 @@ export const pack: PackCode = {
   features: () => [],
   instructions: 'If earlier work is missing, search it with expand.',
   tools: async () => [(await import('../../core/session/expand-tool.ts')).expandTool],
-  probe: async () => ({ prove: (await import('../../core/session/probe.ts')).proveExpand }),
+  probe: async () => (await import('./probe.ts')).probe,
   fold: async (context) => (await import('./policy.ts')).foldPolicy(context),
   async prepare({ home, host, config }) {
     if (host && config.get(deferEnabled))

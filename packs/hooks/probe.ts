@@ -11,6 +11,7 @@ const SampleSchema = v.object({ command: v.string(), sample: v.string(), keeps: 
 
 export const probe: PackProbe = {
   shortens: true,
+  mod: { loses: 'failed commands and results in subagents stay whole' },
   async prove({ home, scratch, manifest, drive }) {
     const { command, sample, keeps } = v.parse(SampleSchema, manifest.probe);
     // The user's rules and modes are part of the path.
@@ -25,6 +26,8 @@ export const probe: PackProbe = {
     if (lost) throw new ToolkitError(`the shortened sample lost "${lost}"`);
     if ((await driver.callTool('expand', { id })) !== before)
       throw new ToolkitError('expand did not return the original');
+    if (driver.failShell && !noticeIdIn(await driver.failShell(command, before)))
+      throw new ToolkitError('the mod let a failed command through unshortened');
     const sizes = `${grouped(byteLength(before))} to ${grouped(byteLength(after))} bytes`;
     return { summary: `a sample went from ${sizes}, and expand returned it byte for byte`, sample: { before, after } };
   },

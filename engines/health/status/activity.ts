@@ -30,8 +30,11 @@ export function lastCallOf(
 }
 
 /** When a session began that should have called us. One that was running at the install has read no wiring. */
-export async function sessionSinceWiring(context: Context, placement: Placement): Promise<number | undefined> {
-  const since = timeOf(context.home, placement, 'wired');
+export async function sessionSinceWiring(
+  context: Context,
+  placement: Placement,
+  since = timeOf(context.home, placement, 'wired'),
+): Promise<number | undefined> {
   const setup = await hostNamed(placement.host).setup();
   // Under another config folder than the wired one, the sessions at hand are not its sessions.
   const isHere = [undefined, placement.project].some((project) =>

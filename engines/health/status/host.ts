@@ -6,8 +6,7 @@ import { reconcile } from '../../../core/edits/reconcile.ts';
 import { ToolkitError } from '../../../core/errors.ts';
 import { scratchHome } from '../../../core/installation/scratch-home.ts';
 import { type Placement, type ReleasedPack, readState } from '../../../core/installation/state.ts';
-import type { PackHealth, Proof } from '../../../core/session/pack-health.ts';
-import { inertFrom } from '../../../core/session/pack-health.ts';
+import { inertFrom, type PackHealth, type Proof } from '../../../core/session/pack-health.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import { otherMachinesProxy } from '../../../hosts/shared-file.ts';
 import { codeOfPack, packLoaders } from '../../../packs/registry.ts';
@@ -17,6 +16,7 @@ import { recordedFor } from '../../install/plan/taken-out.ts';
 import { editsFor, editsOfPack, namesPath } from '../../install/plan/wiring.ts';
 import { lastCallOf, sessionSinceWiring } from './activity.ts';
 import { blockersOf } from './blockers.ts';
+import { checkMod } from './mod.ts';
 
 /** Looks at a host's files, then drives what is in them as the host would. */
 export async function checkHost(
@@ -35,8 +35,11 @@ export async function checkHost(
     // The version that wrote a hook may have started the same program in another way.
     const isEarlierForm = (other: Edit): boolean =>
       !!other.group && namesPath(other, context.home.root) && isInPlace(other);
+    const modFolder = (await hostNamed(placement.host).setup()).mod?.folder(placement.paths);
+    const modFiles = edits.filter(({ file }) => modFolder && file.startsWith(modFolder));
     const missing = edits.find(
-      (edit) => !isInPlace(edit) && !recordedFor(state.ledger, edit, edits).some(isEarlierForm),
+      (edit) =>
+        !modFiles.includes(edit) && !isInPlace(edit) && !recordedFor(state.ledger, edit, edits).some(isEarlierForm),
     );
     const blockers = await blockersOf(manifest, placement, project, edits);
     const blocker =
@@ -57,8 +60,11 @@ export async function checkHost(
         ...(blocker.lift ? { fix } : { step: blocker.step }),
       };
     }
-    const proof = await drive({ ...context, project }, pack, placement, edits, readHostFile);
     const probe = await (await codeOfPack(manifest.name))?.probe();
+    const mod =
+      probe?.mod && modFiles.length > 0 ? await checkMod(context, placement, probe.mod, modFiles, repair) : undefined;
+    if (mod?.state === 'inert') return mod;
+    const proof = await drive({ ...context, project }, pack, placement, edits, readHostFile);
     const own = await probe?.checkHost?.({ ...context, loaders: packLoaders }, placement, repair);
     if (own && own.state !== 'working') return own;
     const used = lastCallOf(context, manifest, placement) === null && (await sessionSinceWiring(context, placement));
@@ -68,9 +74,14 @@ export async function checkHost(
     };
     const limit = unheard || blockers[0];
     if (limit) return { state: 'degraded', reason: limit.reason, step: limit.step, awaitsUser: true, proof };
+    if (mod?.state === 'degraded') return { ...mod, proof };
     if (own) return own;
     const caveat = probe?.shortens ? capabilities.caveat : undefined;
-    return { state: 'working', reason: [proof.summary, caveat].filter(Boolean).join('. '), proof };
+    return {
+      state: 'working',
+      reason: [proof.summary, caveat, mod && `But ${mod.reason}`].filter(Boolean).join('. '),
+      proof,
+    };
   } catch (error) {
     return inertFrom(error, repair);
   }

@@ -16,6 +16,7 @@ export const mod: ModAdapter = {
   async answer(message, session, answerHook) {
     const ask = message as ModAsk;
     if (ask.type === 'start') return start(ask, session);
+    if (ask.type === 'heard') return session.noteCall(HOST, 'mod');
     if (ask.type === 'hook') return answerHook(ask.payload);
     const origin = originOf(ask.thread, session);
     if (ask.type === 'fold') return fold(ask, origin, session);
@@ -46,7 +47,6 @@ function originOf(thread: ModThread, { project }: PackSession): Origin {
 
 async function start({ protocol }: ModAsk<'start'>, session: PackSession): Promise<ModReply<'start'>> {
   if (protocol !== MOD_PROTOCOL) return undefined;
-  session.noteCall(HOST, 'mod');
   const packs = await session.modPacks(HOST);
   return {
     shortens: packs.some(({ manifest }) => manifest.wiring.events.includes('tool-result')),

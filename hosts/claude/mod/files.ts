@@ -10,15 +10,14 @@ import type { ClaudePaths } from '../paths.ts';
 export const MOD_ASSET = { name: 'claude-mod.js', source: 'hosts/claude/mod/module/register.ts' } as const;
 
 /** The host loads a mod from the `skills` folder beside a settings file, with no entry in that file. */
-export function moduleFile({ settings }: ClaudePaths): string {
-  return join(dirname(settings), 'skills', SERVER_NAME, 'hooks', 'register.js');
+export function modFolder({ settings }: ClaudePaths): string {
+  return join(dirname(settings), 'skills', `${SERVER_NAME}-mod`);
 }
 
 /** The manifest comes last and goes first, so that a running host never loads half of the mod. */
 export function modEdits(paths: ClaudePaths, launcher: string): Edit[] {
-  const module = moduleFile(paths);
   const whole = (file: string, label: string, value: string): Edit => ({
-    file,
+    file: join(modFolder(paths), file),
     format: 'file',
     label,
     op: 'set',
@@ -31,8 +30,8 @@ export function modEdits(paths: ClaudePaths, launcher: string): Edit[] {
   const program = launcher.startsWith(homedir() + sep) ? `~${launcher.slice(homedir().length)}` : launcher;
   const code = `// ${OUR_FILE}\nconst LAUNCHER = ${JSON.stringify(program)};\n\n${readAsset(MOD_ASSET.name)}`;
   return [
-    whole(module, 'a mod that passes events to toolkit', code),
-    whole(join(module, '..', 'hooks.json'), "the list of the mod's code", json({ modules: ['./register.js'] })),
-    whole(join(module, '../../.claude-plugin/plugin.json'), "the mod's manifest", json({ name: SERVER_NAME })),
+    whole('hooks/register.js', 'a mod that passes events to toolkit', code),
+    whole('hooks/hooks.json', "the list of the mod's code", json({ modules: ['./register.js'] })),
+    whole('.claude-plugin/plugin.json', "the mod's manifest", json({ name: SERVER_NAME })),
   ];
 }

@@ -5,6 +5,9 @@ import type { FoldRequest } from '../../../core/kernel/history-policy.ts';
 /** The mod's folder may be shared with a machine that has another version. Raise this when a message changes. */
 export const MOD_PROTOCOL = 1;
 
+/** Starts our process for the mod. */
+export const MOD_ARGS = ['hook', 'claude', '--mod'];
+
 /** The main conversation, or a subagent's. */
 export interface ModThread {
   session: string;
@@ -62,6 +65,8 @@ export type FoldedRow = BuiltRow | number;
 
 export interface ModExchanges {
   start: { ask: { protocol: number }; reply: { shortens: boolean; folds: boolean } };
+  /** The host lets the hooks' events reach the mod, and so compactions too. */
+  heard: { ask: object; reply: undefined };
   /** A hook's payload, and the reply that a settings hook would get. */
   hook: { ask: { payload: object }; reply: string };
   defer: { ask: { thread: ModThread }; reply: readonly string[] };

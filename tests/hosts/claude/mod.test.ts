@@ -7,7 +7,7 @@ import { Sandbox } from '../../harness/sandbox.ts';
 import { decisionsIn, HINT, idOfLast, OUTPUT, timesIn, withScripts } from '../project.ts';
 import { bash, claude, delegate, onceConnected } from './claude.ts';
 
-const MOD = '.claude/skills/toolkit';
+const MOD = '.claude/skills/toolkit-mod';
 const FAILURE = `Exit code 3\n${OUTPUT.failing.trimEnd()}`;
 const expandLast = (turn) => ({ tool: 'mcp__toolkit__expand', input: { id: idOfLast(turn) } });
 const filterRows = (box) => decisionsIn(box).filter(({ feature }) => feature === 'filter');

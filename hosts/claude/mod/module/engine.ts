@@ -64,6 +64,7 @@ export interface StepChunk {
 
 export interface StepInput {
   model: string;
+  messageCount: number;
   agentId?: string;
 }
 
@@ -91,7 +92,7 @@ interface Events {
   'tool.describe': [{ tool: string }, { isDeferred?: boolean }];
   'tool.offer': [{ agentId?: string }, { isOffered: boolean }];
   'turn.complete': [{ agentId?: string }, unknown];
-  'classic.SessionStart': [HookInput & { prompt_cache_likely_expired?: boolean }, unknown];
+  'classic.SessionStart': [HookInput & { source: string; prompt_cache_likely_expired?: boolean }, unknown];
   'classic.PostToolBatch': [HookInput, unknown];
   'classic.PostToolUse': [HookInput, unknown];
   'classic.PostToolUseFailure': [HookInput & { tool_use_id: string; error: string }, { additionalContext?: string[] }];

@@ -1,5 +1,5 @@
 // The mod's own toolkit process. A call to the MCP server would pass through the user's hooks, history and all.
-import type { ModAsk, ModExchanges, ModReply } from '../protocol.ts';
+import { MOD_ARGS, type ModAsk, type ModExchanges, type ModReply } from '../protocol.ts';
 import type { Engine } from './engine.ts';
 
 /** The installer writes this ahead of the code. */
@@ -57,7 +57,7 @@ async function open($: Engine): Promise<{ token: unknown }> {
   // The session may move to a worktree. Originals belong to the project that it began in, where `expand` looks.
   project ??= await $.session.root();
   return $.process.open({
-    argv: [program, 'hook', 'claude', '--mod'],
+    argv: [program, ...MOD_ARGS],
     cwd: project,
     env: { CLAUDE_PROJECT_DIR: project },
   });

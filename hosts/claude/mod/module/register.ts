@@ -7,13 +7,13 @@ import { followRequest } from './requests.ts';
 import { markAgent, replaceFailure, shortenFailure } from './results.ts';
 import { EXPAND_TOOL, nameOf, threadOf } from './threads.ts';
 import { restore } from './threshold.ts';
-import { afterCalls, afterTurn, atPrompt, noteResume } from './timing.ts';
+import { afterCalls, afterTurn, atPrompt, noteStart } from './timing.ts';
 
 let deferred: Promise<readonly string[] | undefined> | undefined;
 
 export function register(on: On): void {
   // These may come before the session has started.
-  on('classic.SessionStart', { source: ['resume', 'fork', 'clear'] }, noteResume);
+  on('classic.SessionStart', noteStart);
   on('tool.offer', { tool: EXPAND_TOOL, for: 'list' }, noteOffer);
   on('session.start', async ($, e, next) => {
     await restore($);

@@ -2,12 +2,14 @@
 import type { Engine, Next, StepInput, StepResult, StepStream } from './engine.ts';
 import { ask } from './link.ts';
 import { EXPAND_TOOL, nameOf, type ThreadState, threadOf } from './threads.ts';
-import { isLowered, lower, release } from './threshold.ts';
+import { compactions, isLowered, lower, release } from './threshold.ts';
 
 export async function* followRequest($: Engine, e: StepInput, next: Next<StepInput, StepStream>): StepStream {
   const thread = threadOf(e.agentId);
+  // The history has shrunk, and we were not asked: the host has summarised early, and must not again.
+  if (thread.wanted && e.messageCount < (thread.messageCount ?? 0)) compactions.reachUs = false;
   await release($, thread);
-  Object.assign(thread, { model: e.model, isWorking: true, sawLowered: isLowered() });
+  Object.assign(thread, { model: e.model, messageCount: e.messageCount, isWorking: true, sawLowered: isLowered() });
   const { untried } = thread;
   const result = untried === 'fold' ? yield* firstAfterFold($, thread, next(e), next.signal) : yield* next(e);
   const { usage } = result;

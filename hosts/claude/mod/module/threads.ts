@@ -12,6 +12,7 @@ export interface ThreadState {
   /** Of its latest request. */
   model?: string;
   tokens?: number;
+  messageCount?: number;
   isWorking?: boolean;
   /** The pack's answer for the task at hand. `null` if it leaves the conversation to the host. */
   timing?: FoldTiming | null;

@@ -7,6 +7,12 @@ import { type ThreadState, threads } from './threads.ts';
 const RESTORE_AFTER_MS = 10_000;
 const UNSET = 'unset';
 
+/**
+ * An organisation's guard keeps compactions from a user's mod, so a lowered threshold would only bring a summary. It
+ * keeps the hooks' events from us too: the first that we hear says that there is none.
+ */
+export const compactions: { reachUs?: boolean } = {};
+
 let timer: { cancel(): void } | undefined;
 let percent: number | undefined;
 

@@ -2,7 +2,7 @@
 import type { Engine, InputOf, NextOf, ResultOf } from './engine.ts';
 import { ask } from './link.ts';
 import { canExpand, historyOf, nameOf, threadOf } from './threads.ts';
-import { lower, release } from './threshold.ts';
+import { compactions, lower, release } from './threshold.ts';
 
 /** Under this there is little besides the starting prompt, so the history is not read. */
 const SMALL_CONTEXT_TOKENS = 30_000;
@@ -13,14 +13,23 @@ let modelAtLastPrompt: string | undefined;
 /** The host's own limit. Absent where the user has turned compaction off, and then nothing is folded. */
 let compactsAt: number | undefined;
 
-export async function noteResume(
-  _$: Engine,
+export async function noteStart(
+  $: Engine,
   e: InputOf<'classic.SessionStart'>,
   next: NextOf<'classic.SessionStart'>,
 ): ResultOf<'classic.SessionStart'> {
-  isWarmAtResume = e.prompt_cache_likely_expired === undefined ? undefined : !e.prompt_cache_likely_expired;
+  if (e.source === 'compact') return next(e);
+  const { prompt_cache_likely_expired: isExpired } = e;
+  isWarmAtResume = isExpired === undefined ? undefined : !isExpired;
   Object.assign(threadOf(), { tokens: undefined, untried: undefined, isFolded: false });
+  await noteHeard($);
   return next(e);
+}
+
+async function noteHeard($: Engine): Promise<void> {
+  if (compactions.reachUs !== undefined) return;
+  compactions.reachUs = true;
+  await ask($, { type: 'heard' });
 }
 
 export async function atPrompt(
@@ -40,8 +49,9 @@ export async function atPrompt(
   const contextTokens = context.tokens ?? 0;
   compactsAt = context.breakdown?.autoCompactThreshold;
   modelAtLastPrompt = model;
-  Object.assign(thread, { model, tokens: context.tokens, isWorking: true, timing: null });
-  if (compactsAt === undefined) return result;
+  Object.assign(thread, { model, tokens: context.tokens, isWorking: true });
+  thread.timing = compactions.reachUs === undefined ? undefined : null;
+  if (compactsAt === undefined || !compactions.reachUs) return result;
   const isRead = contextTokens >= SMALL_CONTEXT_TOKENS && (await canExpand($, thread));
   const timing = await ask($, {
     type: 'task',
@@ -64,12 +74,14 @@ export async function afterCalls(
   next: NextOf<'classic.PostToolBatch'>,
 ): ResultOf<'classic.PostToolBatch'> {
   const result = await next(e);
+  // A mod that is loaded into a running session has missed its start.
+  await noteHeard($);
   const thread = threadOf(e.agent_id);
   const { tokens = 0 } = thread;
   const isAtCeiling = (): boolean => tokens >= (thread.timing?.ceiling ?? Infinity);
   // A subagent's model is known only now. At the ceiling, the pack may have been switched off since the prompt.
   if (compactsAt === undefined || (thread.timing !== undefined && !isAtCeiling())) return result;
-  if (!(await canExpand($, thread))) return result;
+  if (!compactions.reachUs || !(await canExpand($, thread))) return result;
   thread.timing = (await ask($, { type: 'task', thread: await nameOf($, thread), contextTokens: tokens })) ?? null;
   if (isAtCeiling()) await lower($, thread, 'ceiling', tokens / (e.context_window?.context_window_size ?? Infinity));
   return result;
