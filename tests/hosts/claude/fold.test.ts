@@ -1,14 +1,17 @@
 // The compact pack in the real host, against a model that turns down an invalid history.
 import { expect } from 'vitest';
 import { noticeIdIn } from '../../../core/kernel/notice.ts';
+import { anthropic } from '../../harness/model/anthropic.ts';
 import { timesIn } from '../project.ts';
 import { bash, claude } from './claude.ts';
 import {
   foldingBox,
   foldsIn,
+  GAP,
   isFolded,
   letCacheExpire,
   middleOf,
+  openSession,
   reads,
   runOnce,
   sent,
@@ -32,7 +35,7 @@ claude.test('a long task is folded at the ceiling with no summary, and what left
   ]);
   expect(expanded.results.at(-1).text).toContain('cat file1');
   expect(last.results.at(-1).text).toBe('0');
-  for (const turn of [folded, last]) expect(LISTINGS.map((text) => timesIn(turn, text))).toEqual([1, 1, 1, 1]);
+  for (const turn of [folded, last]) expect(LISTINGS.map((text) => sent(turn).split(text).length - 1)).toEqual([1, 1, 1, 1]);
   expect(printed.filter(({ subtype }) => subtype === 'ui_log')).toMatchObject([
     { text: expect.stringContaining('folded') },
   ]);
@@ -78,4 +81,27 @@ claude.test('rare tools leave the starting prompt, which falls by a quarter, and
   expect(called.results.at(-1).isError).toBe(false);
   const size = ({ body }) => JSON.stringify(body).length;
   expect(size(deferred) / size(whole)).toBeLessThan(0.75);
+});
+
+claude.test('a typed /compact is the summary that it asks for', async () => {
+  const box = await foldingBox();
+  const model = await strictModel(reads(2));
+  const session = openSession(box, model);
+  await session.say('Read two files.');
+  await session.say('/compact');
+  await session.end();
+  expect([foldsIn(box), model.summaries.length > 0]).toEqual([[], true]);
+});
+
+claude.test('a refused fold goes on as plain text, and that model is not folded again', async () => {
+  const box = await foldingBox();
+  const hasGap = (body) => anthropic.resultsIn(body).some(({ text }) => text.includes(GAP));
+  const model = await strictModel([...reads(5), { text: 'All read.' }], { fails: (body) => hasGap(body) && 400 });
+  const { result } = await runOnce(box, model, 'Read five files.');
+  expect([result.result, model.failures > 0, model.turns[5].results]).toEqual(['All read.', true, []]);
+  expect(['Read five files.', middleOf(4)].map((text) => timesIn(model.turns[5], text))).toEqual([1, 1]);
+
+  model.script.push(...reads(6));
+  await runOnce(box, model, 'Read six files.');
+  expect([foldsIn(box), model.summaries]).toEqual([['ceiling'], []]);
 });

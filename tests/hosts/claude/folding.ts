@@ -54,10 +54,11 @@ export function letCacheExpire(box) {
   }
 }
 
-export function openSession(box, model, { args = [], env = {} } = {}) {
+export function openSession(box, model, { args = [], env = {}, wrapper = [] } = {}) {
   const host = claudeLaunch(MODULES, model.url);
   const streams = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
-  const child = box.run(host.file, ['-p', ...streams, ...args], {
+  const [file, ...words] = [...wrapper, host.file, '-p', ...streams, ...args];
+  const child = box.run(file, words, {
     stdin: 'pipe',
     env: { PATH: '/usr/bin:/bin', SHELL: '/bin/bash', ...host.env, ...env },
   });
