@@ -35,7 +35,8 @@ claude.test('a long task is folded at the ceiling with no summary, and what left
   ]);
   expect(expanded.results.at(-1).text).toContain('cat file1');
   expect(last.results.at(-1).text).toBe('0');
-  for (const turn of [folded, last]) expect(LISTINGS.map((text) => sent(turn).split(text).length - 1)).toEqual([1, 1, 1, 1]);
+  for (const turn of [folded, last])
+    expect(LISTINGS.map((text) => sent(turn).split(text).length - 1)).toEqual([1, 1, 1, 1]);
   expect(printed.filter(({ subtype }) => subtype === 'ui_log')).toMatchObject([
     { text: expect.stringContaining('folded') },
   ]);

@@ -16,6 +16,7 @@ export interface Engine {
   clock: { after(ms: number, run: () => unknown): { cancel(): void } };
   /** The host reads the names off the source, so they have to be written out at each call. */
   env: { get(name: string): Promise<string | undefined>; set(name: string, value?: string): Promise<unknown> };
+  mcp: { connect(server: string): Promise<unknown> };
   process: {
     open(request: { argv: string[]; cwd: string; env: Record<string, string> }): Promise<{ token: unknown }>;
     send(args: { token: unknown; text: string }): Promise<void>;

@@ -1,8 +1,9 @@
+import { SERVER_NAME } from '../../../../core/installation/server-names.ts';
 import type { FoldTiming } from '../../../../core/kernel/fold-policy.ts';
 import type { HostHistory, ModThread } from '../protocol.ts';
 import type { Engine, HostRow } from './engine.ts';
 
-export const EXPAND_TOOL = 'mcp__toolkit__expand';
+export const EXPAND_TOOL = `mcp__${SERVER_NAME}__expand`;
 
 /** What the mod knows of the main conversation, or of a subagent's. */
 export interface ThreadState {
@@ -39,6 +40,8 @@ export async function canExpand($: Engine, thread: ThreadState): Promise<boolean
   if (thread.agent) return thread.isOffered === true;
   if (thread.isOffered !== undefined) return thread.isOffered;
   if ((await $.session.info()).agentType) return false;
+  // The server may still be starting.
+  await $.mcp.connect(SERVER_NAME);
   return (await $.tool.list()).some(({ name }) => name === EXPAND_TOOL);
 }
 

@@ -1,7 +1,7 @@
 // Asks the pack when to fold, and has the host start a compaction at that moment.
 import type { Engine, InputOf, NextOf, ResultOf } from './engine.ts';
 import { ask } from './link.ts';
-import { canExpand, historyOf, nameOf, threadOf } from './threads.ts';
+import { canExpand, historyOf, nameOf, type ThreadState, threadOf } from './threads.ts';
 import { compactions, lower, release } from './threshold.ts';
 
 /** Under this there is little besides the starting prompt, so the history is not read. */
@@ -37,10 +37,17 @@ export async function atPrompt(
   e: InputOf<'prompt.submit'>,
   next: NextOf<'prompt.submit'>,
 ): ResultOf<'prompt.submit'> {
-  const result = await next(e);
   // A prompt that joins a running turn starts no task.
-  if (result.drop !== undefined || e.turnId !== undefined) return result;
+  if (e.turnId !== undefined) return next(e);
   const thread = threadOf();
+  // First, since the turn starts inside `next`.
+  await timeTask($, thread, e.text);
+  const result = await next(e);
+  if (result.drop !== undefined) await endTask($, thread);
+  return result;
+}
+
+async function timeTask($: Engine, thread: ThreadState, prompt: string): Promise<void> {
   const [{ context, promptCache }, model] = await Promise.all([
     $.session.usage({ breakdown: 'summary' }),
     $.session.model(),
@@ -51,20 +58,19 @@ export async function atPrompt(
   modelAtLastPrompt = model;
   Object.assign(thread, { model, tokens: context.tokens, isWorking: true });
   thread.timing = compactions.reachUs === undefined ? undefined : null;
-  if (compactsAt === undefined || !compactions.reachUs) return result;
+  if (compactsAt === undefined || !compactions.reachUs) return;
   const isRead = contextTokens >= SMALL_CONTEXT_TOKENS && (await canExpand($, thread));
   const timing = await ask($, {
     type: 'task',
     thread: await nameOf($, thread),
     history: isRead ? await historyOf($, thread, await $.session.messages({})) : undefined,
-    prompt: e.text,
+    prompt,
     contextTokens,
     cache: isWarm === undefined ? undefined : { isWarm, ttl: promptCache?.ttl },
     compactsAt,
   });
   thread.timing = timing ?? null;
   if (isRead && timing?.now) await lower($, thread, 'prompt', contextTokens / context.window);
-  return result;
 }
 
 /** All results of the model's calls are in, and its next request is about to be made. */
@@ -92,8 +98,11 @@ export async function afterTurn(
   e: InputOf<'turn.complete'>,
   next: NextOf<'turn.complete'>,
 ): ResultOf<'turn.complete'> {
-  const thread = threadOf(e.agentId);
+  await endTask($, threadOf(e.agentId));
+  return next(e);
+}
+
+async function endTask($: Engine, thread: ThreadState): Promise<void> {
   thread.isWorking = false;
   await release($, thread);
-  return next(e);
 }
