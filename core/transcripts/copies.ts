@@ -15,17 +15,21 @@ export interface Copies {
   doubts: Map<RequestEvent, string>;
 }
 
-/** `timesUsed` says how many of the requests have an id. */
-export function findCopies(requests: readonly RequestEvent[], timesUsed: (id: string) => number): Copies {
+/** `reuses` has how often each id came again, for another request. */
+export function findCopies(
+  requests: readonly RequestEvent[],
+  hasId: (id: string) => boolean,
+  reuses: ReadonlyMap<string, number>,
+): Copies {
   const found: Copies = { copies: new Set(), doubts: new Map() };
   const hosts = new Set<string>();
   for (const { mayBeCopy, thread } of requests) if (mayBeCopy) hosts.add(thread.host);
-  const open = withoutNamedCopies(requests, (id) => timesUsed(id) > 0, found).filter(
-    ({ id, thread }) => hosts.has(thread.host) || timesUsed(id) > 1,
+  const open = withoutNamedCopies(requests, hasId, found).filter(
+    ({ id, thread }) => hosts.has(thread.host) || reuses.has(id),
   );
   const keyOf = (one: RequestEvent): string => `${one.thread.host} ${ownPartOf(one)} ${contextOf(one.usage)}`;
   for (const alike of Map.groupBy(open, keyOf).values())
-    if (alike.length > 1) compare(alike, timesUsed((alike[0] as RequestEvent).id) > alike.length, found);
+    if (alike.length > 1) compare(alike, (reuses.get(alike[0]?.id ?? '') ?? 0) >= alike.length, found);
   return found;
 }
 

@@ -21,8 +21,10 @@ let spare: Buffer | undefined;
 export function* linesOf(path: string, offset = 0, maxBytes = MAX_LINE_BYTES): Generator<FileLine> {
   if (isCompressed(path)) return yield* linesIn(unpacked(path), offset, maxBytes);
   const file = openSync(path, 'r');
-  const chunk = spare ?? Buffer.allocUnsafe(CHUNK_BYTES);
+  const chunk = spare ?? Buffer.allocUnsafeSlow(CHUNK_BYTES);
   spare = undefined;
+  // `subarray` would look this up for each line, which is slow.
+  const memory = chunk.buffer;
   try {
     let lineStart = offset;
     for (let position = offset; ; ) {
@@ -34,7 +36,9 @@ export function* linesOf(path: string, offset = 0, maxBytes = MAX_LINE_BYTES): G
       for (let at = data.indexOf(NEWLINE); at !== -1; at = data.indexOf(NEWLINE, at + 1)) {
         const end = position + at;
         const isInChunk = lineStart >= position && end - lineStart <= maxBytes;
-        const bytes = isInChunk ? data.subarray(lineStart - position, at) : readRange(file, lineStart, end, maxBytes);
+        const bytes = isInChunk
+          ? Buffer.from(memory, lineStart - position, end - lineStart)
+          : readRange(file, lineStart, end, maxBytes);
         lineStart = end + 1;
         yield { bytes, end: lineStart };
       }

@@ -45,7 +45,9 @@ export class RequestSet {
   /** The requests that are logged one by one. */
   logged(): RequestEvent[] {
     const { copies, trimmed } = this.settle();
-    const logged = this.requests.filter((one) => !copies.has(one)).map((one) => trimmed.get(one) ?? one);
+    const logged = this.requests
+      .filter((one) => !copies.has(one))
+      .map((one) => (one.includes && trimmed.get(one)) || one);
     moveToTopSessions(logged, this.requests);
     return logged;
   }
@@ -77,7 +79,7 @@ export class RequestSet {
 
   private settle(): Settled {
     if (!this.settled) {
-      const found = findCopies(this.requests, (id) => Number(this.byId.has(id)) + (this.reuses.get(id) ?? 0));
+      const found = findCopies(this.requests, (id) => this.byId.has(id), this.reuses);
       this.settled = { ...found, trimmed: trimOpeningTotals(this.requests, found) };
     }
     return this.settled;

@@ -20,8 +20,8 @@ export function unknownType(type: unknown): string {
 
 export const IDLE = Symbol('idle');
 
-/** Spares the parsing of a line: `IDLE` if it holds no request, or shorter JSON or a row that holds the same one. */
-export type Skim = (line: Buffer) => typeof IDLE | string | Fields | undefined;
+/** Spares the parsing of a line: `IDLE` if it holds no request, or a row that stands for it. */
+export type Skim = (line: Buffer) => typeof IDLE | Fields | undefined;
 
 /** For what a headless run printed with no time. */
 export function modifiedAt(path: string): number {
@@ -54,7 +54,7 @@ function* linesParsed(path: string, reading: ReaderOptions, skim?: Skim): Genera
     const skimmed = requestsOnly && bytes && end !== undefined && looksWhole(bytes) ? skim?.(bytes) : undefined;
     if (!bytes) skip?.(end === undefined ? TORN : `a line over ${MAX_LINE_BYTES / 2 ** 20} MiB`);
     else if (skimmed !== IDLE) {
-      const row = (typeof skimmed === 'string' ? parse(skimmed) : skimmed) ?? parse(bytes.toString());
+      const row = skimmed ?? parse(bytes.toString());
       if (row) yield row;
       else if (bytes.toString('utf8', 0, 64).trim() !== '')
         skip?.(end === undefined ? TORN : 'a line that is not JSON');
@@ -70,7 +70,7 @@ function looksWhole(line: Buffer): boolean {
   return line[0] === OPEN && line[line[last] === RETURN ? last - 1 : last] === CLOSE;
 }
 
-function parse(line: string): Fields | undefined {
+export function parse(line: string): Fields | undefined {
   try {
     // `trimStart` also takes a byte order mark.
     const row: unknown = JSON.parse(line.trimStart());

@@ -14,7 +14,7 @@ interface Reply {
 /** Plain JSON, since a later reading goes on with it. */
 export interface RepliesState {
   /** The latest reply of each thread, by its agent. */
-  latest: Record<string, Reply>;
+  latest: Record<string, Reply | undefined>;
   userRows: number;
 }
 
@@ -31,7 +31,7 @@ export class Replies {
   }
 
   end(agent: string | undefined): void {
-    delete this.state.latest[`@${agent ?? ''}`];
+    this.state.latest[`@${agent ?? ''}`] = undefined;
   }
 
   /** Gives a request the time of its reply's first row. */

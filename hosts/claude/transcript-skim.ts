@@ -1,112 +1,73 @@
-import type { Fields } from '../../core/transcripts/fields.ts';
-import { IDLE, type Skim } from '../../core/transcripts/rows.ts';
+/**
+ * Spares the parsing of tools' results, the host's notes and repeated replies, which are most of a transcript. It looks
+ * for whole fields, which no tool's output can hold, since JSON escapes the quotes in a string.
+ */
+import { type Fields, fields, text } from '../../core/transcripts/fields.ts';
+import { isRandomId } from '../../core/transcripts/identity.ts';
+import { IDLE, parse, type Skim } from '../../core/transcripts/rows.ts';
 
-/** Holds the fields that the host writes before a row's first object. */
-const HEAD_BYTES = 768;
-const CONVERSATION_ROW = '{"parentUuid"';
-const CONTENT = '"content":[';
+const HEAD_BYTES = 512;
+// A search is quickest for a rare first character, so these leave out the start of their field.
+const MESSAGE = Buffer.from('message"');
+/** The result of a web search has `durationSeconds`, near the end of its row. */
+const WEB_SEARCH = { field: Buffer.from('Seconds":'), withinBytes: 4096 };
+/** A note of the host's says nothing about requests unless it has one of these. */
+const ABOUT_REQUESTS = ['_tokens"', '_call"', '_boundary"'];
 
-const USAGE = Buffer.from('"usage":{');
-/** The host writes a field such as this just before a reply's usage, which tells that from one in a tool's input. */
-const BEFORE_USAGE = '"stop_sequence":null,'.length;
-const OPEN_STREAM = Buffer.from('"stop_reason":null');
-const RANDOM_ID = /"id":"[\w-]{20}/;
-const COUNTS =
-  /^.?"stop_(?:sequence|details)":null,"usage":\{"input_tokens":(\d+),"cache_creation_input_tokens":(\d+),"cache_read_input_tokens":(\d+),(?:"output_tokens":(\d+),(?:"\w+":(?:"\w*"|\{[^{}]*\}),)*?)?"cache_creation":\{([^{}]*)\}(?:,"output_tokens":(\d+))?/;
-
-const EARLIER = { from: Buffer.from('"normalizedMessages":['), to: Buffer.from('"type":"agent_progress"') };
-const ANY_TOKENS = Buffer.from('_tokens"');
-
-/** What is billed beside the tokens, or an iteration that is not the answer's. */
-const EXTRAS =
-  /"speed":"fast"|"inference_geo":"us"|"web_search_requests":[1-9]|"costUSD"|"type":"(?!message"|assistant")/;
-/** The result of a web search ends with this field, a little before the end of its row. */
-const SEARCH = { mark: Buffer.from('"durationSeconds":'), withinBytes: 4096 };
-
-/** Stands for a user's row, of which only the place matters. */
+/** Stands for a user's row of which only the place matters. */
 export const USER_ROW: Fields = { type: 'user' };
 
-let latestModel = '';
-
-/**
- * Nine tenths of a transcript's bytes are content, and parsing them would take most of the time. This knows the host's
- * own order of fields, and leaves a row in any other order to be parsed whole.
- */
 export function skimmer(): Skim {
-  let isFirst = true;
-  let previous: string | undefined;
+  // Latin-1 is much faster to decode and to parse. It serves until a name in the file is not ASCII.
+  let encoding: 'latin1' | 'utf8' = 'latin1';
+  let isRepeat: ((json: string) => boolean) | undefined;
+  let hasRequestIds = false;
   return (line) => {
-    const before = previous;
-    previous = undefined;
     const head = line.toString('latin1', 0, HEAD_BYTES);
-    if (!head.startsWith(CONVERSATION_ROW)) return undefined;
-    const brace = head.indexOf('{', 1);
-    if (head.endsWith('"type":"user","message":', brace)) return userRow(line);
-    if (!head.endsWith('"message":', brace)) return otherRow(line, head, brace);
+    const type = ownTypeIn(head);
+    if (type === 'file-history-snapshot' || (type === 'progress' && !line.includes(MESSAGE))) return IDLE;
+    if (type === 'user' || (type === 'progress' && head.includes('"data":{"message":{"type":"user"'))) {
+      if (line.includes(WEB_SEARCH.field, -WEB_SEARCH.withinBytes)) return undefined;
+      // A prompt matters only where nothing else tells two replies apart.
+      return hasRequestIds || line.includes('"tool_result"') ? USER_ROW : undefined;
+    }
 
-    const names = head.slice(brace + 1, Math.max(head.indexOf(CONTENT, brace), 0));
-    const tail = line.toString('latin1', Math.max(line.lastIndexOf(USAGE) - BEFORE_USAGE, 0));
-    const counts = names.includes('{') || EXTRAS.test(tail) ? null : COUNTS.exec(tail);
-    const output = counts?.[4] ?? counts?.[6];
-    // The first reply is parsed whole, for the folder that it names.
-    const isSkimmed =
-      counts && output !== undefined && !isFirst && !head.includes('"costUSD"') && tail.includes('"requestId"');
-    isFirst = false;
-    if (!isSkimmed) return undefined;
-    // Each block of a reply has a row, and most repeat the one before. Only a random id proves that it is a repeat.
-    previous = RANDOM_ID.test(names) ? names + counts[0] : undefined;
-    if (previous !== undefined && previous === before) return IDLE;
-    const isOpen = line.includes(OPEN_STREAM, Math.max(line.length - tail.length - OPEN_STREAM.length * 3, 0));
-    return replyRow(head.slice(0, brace) + tail.slice(counts[0].length), names, counts, output, isOpen);
+    const json = line.toString(encoding);
+    if (!json.includes('message"'))
+      return head.includes('parentUuid"') && !ABOUT_REQUESTS.some((field) => json.includes(field)) ? IDLE : undefined;
+    if (type !== 'progress' && isRepeat?.(json)) return IDLE;
+    const row = parse(json);
+    const reply = row?.type === 'progress' ? fields(fields(row.data).message) : row;
+    if (!row || reply?.type !== 'assistant') return undefined;
+    isRepeat = reply === row ? repeatTest(row) : undefined;
+    hasRequestIds = Boolean(reply.requestId);
+    const { id, model } = fields(reply.message);
+    const names = text(row.cwd) + text(row.sessionId) + text(row.agentId) + text(id) + text(model);
+    if (encoding === 'utf8' || !/[\x80-\xff]/.test(names)) return row;
+    encoding = 'utf8';
+    return undefined;
   };
 }
 
-function userRow(line: Buffer): ReturnType<Skim> {
-  if (!line.includes('"tool_result"')) return undefined;
-  return line.includes(SEARCH.mark, Math.max(line.length - SEARCH.withinBytes, 0)) ? undefined : USER_ROW;
+/** A type that comes after a nested object has begun may be that object's. */
+function ownTypeIn(head: string): string | undefined {
+  const at = head.indexOf('"type":"');
+  if (at === -1 || head.lastIndexOf('{', at) !== 0) return undefined;
+  const start = at + '"type":"'.length;
+  return head.slice(start, head.indexOf('"', start));
 }
 
-function otherRow(line: Buffer, head: string, brace: number): ReturnType<Skim> {
-  if (head.startsWith('{"message":{"type":"user"', brace)) return userRow(line);
-  if (!head.startsWith('{"message":{"type":"assistant"', brace))
-    return /compact_boundary|"type":"user"/.test(head) || line.includes(ANY_TOKENS) ? undefined : IDLE;
-  // A subagent's progress row can repeat its whole conversation so far.
-  const [from, to] = [line.indexOf(EARLIER.from), line.lastIndexOf(EARLIER.to)];
-  return from !== -1 && to > from ? line.toString('utf8', 0, from) + line.toString('utf8', to) : undefined;
-}
-
-/** What parsing would give, of the fields that a request is made from. */
-function replyRow(
-  envelope: string,
-  names: string,
-  counts: RegExpExecArray,
-  output: string,
-  isOpen: boolean,
-): Fields | undefined {
-  const id = /"id":"([\w-]+)"/.exec(names)?.[1];
-  const model = /"model":"([\w.:@/-]+)"/.exec(names)?.[1];
-  const sessionId = /"sessionId":"([\w-]+)"/.exec(envelope)?.[1];
-  const timestamp = /"timestamp":"([^"]+)"/.exec(envelope)?.[1];
-  const isMain = envelope.includes('"isSidechain":false') && envelope.includes('"type":"assistant"');
-  if (!id || !model || !sessionId || !timestamp || !isMain) return undefined;
-  const lifetimes = counts[5] ?? '';
-  const usage = {
-    input_tokens: Number(counts[1]),
-    cache_creation_input_tokens: Number(counts[2]),
-    cache_read_input_tokens: Number(counts[3]),
-    output_tokens: Number(output),
-    cache_creation: {
-      ephemeral_5m_input_tokens: Number(/_5m_input_tokens":(\d+)/.exec(lifetimes)?.[1] ?? 0),
-      ephemeral_1h_input_tokens: Number(/_1h_input_tokens":(\d+)/.exec(lifetimes)?.[1] ?? 0),
-    },
+/** Each block of a reply has a row, and most have the usage of the one before. Only random ids prove a repeat. */
+function repeatTest({ message, requestId }: Fields): (json: string) => boolean {
+  const { id, usage } = fields(message);
+  let counts: string | undefined;
+  return (json) => {
+    if (!isRandomId(text(id)) || !hasLast(json, 'requestId":', `"${text(requestId)}"`)) return false;
+    counts ??= JSON.stringify(usage);
+    return hasLast(json, '"usage":', counts) && json.includes(text(id));
   };
-  if (model !== latestModel) latestModel = copied(model);
-  const requestId = /"requestId":"([\w-]+)"/.exec(envelope)?.[1];
-  const message = { id: copied(id), model: latestModel, stop_reason: isOpen ? null : undefined, usage };
-  return { type: 'assistant', sessionId, timestamp, requestId, message };
 }
 
-/** A piece of a string keeps all of it alive, so what a request keeps is copied out. */
-function copied(piece: string): string {
-  return JSON.parse(`"${piece}"`);
+function hasLast(json: string, field: string, value: string): boolean {
+  return json.startsWith(value, json.lastIndexOf(field) + field.length);
 }

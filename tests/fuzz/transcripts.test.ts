@@ -6,7 +6,7 @@ import { transcriptReaders } from '../../hosts/transcripts.ts';
 import { claude, codex, gemini, jsonl, scratchFolder } from '../measure/transcripts.ts';
 import { accepted, damaged, JSON_PIECES, misshapen, runs } from './inputs.ts';
 
-/** In the host's own order of fields, which is the one that the skimmer reads. */
+/** In the host's own order of fields. */
 function claudeReply(id, output, content) {
   const { message, parentUuid, isSidechain, ...rest } = claude.reply(id, {
     input: 5,

@@ -11,7 +11,7 @@ const DAY = 86_400;
 const NO_COUNTS = 'replies with no token counts';
 
 const withUsage = (row, usage) => ({ ...row, message: { ...row.message, usage: { ...row.message.usage, ...usage } } });
-/** In the host's own order of fields, which the skimmer reads. */
+/** In the host's own order of fields. */
 const inHostOrder = ({ parentUuid, isSidechain, message, ...rest }) => ({ parentUuid, isSidechain, message, ...rest });
 const reply = (id, options, usage = {}) => inHostOrder(withUsage(claude.reply(id, options), usage));
 const costState = (session, modelUsage, rest) => ({ type: 'cost-state', sessionId: session, modelUsage, ...rest });

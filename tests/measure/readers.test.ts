@@ -89,7 +89,9 @@ test('skimming a Claude Code row finds what parsing it does, in any order of fie
       output,
       write: 7,
       hour: output * 2,
-      cwd: '/wörk',
+      cwd: id === 'm1' ? '/wörk' : '/work',
+      model: output === 3 ? 'modèle' : 'model',
+      requestId: id === 'm2' ? undefined : 'r1',
       content: [claude.use('t', 'X', decoy)],
     });
     const reply = fc

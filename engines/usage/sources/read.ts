@@ -34,6 +34,8 @@ export interface PipelineOptions {
   /** Gets each file's requests and totals. */
   requests?: RequestSet;
   requestsOnly?: boolean;
+  /** Yields nothing but the ends of files. */
+  countsOnly?: boolean;
   /** Lists the files that hold counts and no conversation as skipped. */
   needsConversations?: boolean;
   saved?: SavedUsage;
@@ -75,7 +77,7 @@ export function* readEvents(sources: Sources, options: PipelineOptions): Generat
 /** Counts the requests, and returns the paths of the exports among the files. */
 export function readRequestsInto(requests: RequestSet, sources: Sources, options: PipelineOptions = {}): string[] {
   const exports: string[] = [];
-  for (const event of readEvents(sources, { ...options, requests, requestsOnly: true }))
+  for (const event of readEvents(sources, { ...options, requests, requestsOnly: true, countsOnly: true }))
     if (event.type === 'file-end' && event.format === 'export') exports.push(event.path);
   return exports;
 }
@@ -84,7 +86,7 @@ export function readRequestsInto(requests: RequestSet, sources: Sources, options
 function* readFile(
   sources: Sources,
   file: SourceFile,
-  { requestsOnly, needsConversations, saved, home }: PipelineOptions,
+  { requestsOnly, countsOnly, needsConversations, saved, home }: PipelineOptions,
   reach: (offset: number) => void,
   before?: FileUsage,
 ): Generator<TranscriptEvent, FileUsage | undefined> {
@@ -111,7 +113,7 @@ function* readFile(
     for (const event of reader.read(file.path, { requestsOnly, bookmark, home, skip, total, reach })) {
       if (event.type === 'request') found.add(event);
       hasEvents = true;
-      yield event;
+      if (!countsOnly) yield event;
     }
     const usage = { format, bookmark, skips, requests: found.all(), totals: found.totals.all() };
     if (needsConversations && !hasEvents && usage.totals.length > 0) skip(TOTALS_SKIP);
