@@ -3,6 +3,7 @@ import { injectBudget } from '../../core/config/settings.ts';
 import { exclusionsIn } from '../../core/config/switches.ts';
 import { dispatch, type Outcome, type Ports } from '../../core/kernel/dispatch.ts';
 import type { AgentEvent, Origin } from '../../core/kernel/events.ts';
+import type { Exclusions } from '../../core/kernel/exclusions.ts';
 import type { Feature } from '../../core/kernel/feature.ts';
 import { byteLength } from '../../core/kernel/text.ts';
 import type { PackContext } from '../../core/session/context.ts';
@@ -32,6 +33,7 @@ export class FeatureRunner {
   private readonly store: PackContext['store'];
 
   constructor(index: number, features: readonly Feature[], { config, store }: Pick<PackContext, 'config' | 'store'>) {
+    let exclusions: Exclusions | undefined;
     this.index = index;
     this.store = store;
     this.features = features;
@@ -41,7 +43,8 @@ export class FeatureRunner {
       deadlineMs: 3_600_000,
       archive: (text) => createHash('sha256').update(text).digest('hex').slice(0, 10),
       record() {},
-      exclusions: ({ session }) => exclusionsIn(config, session),
+      // Replay gives each conversation a session id of its own, which no setting can name.
+      exclusions: () => (exclusions ??= exclusionsIn(config, '')),
       injection: () => ({ budget: config.get(injectBudget), loadCounter: loadTokenCounter }),
     };
   }

@@ -210,6 +210,7 @@ class Transcript {
       aliases: aliasesOf(id, row),
     };
     this.replies.date(answer, row);
+    if (beside.length === 0) return [answer];
     const alone = { aside: true, webSearches: undefined, hostUsd: undefined };
     const others = beside.map((run, index) => ({
       ...answer,

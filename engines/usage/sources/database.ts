@@ -53,7 +53,8 @@ export class UsageDatabase implements SavedUsage, Disposable {
   private readonly sources: Sources;
   private readonly db: Database;
   private readonly select: Statement<[string], Entry>;
-  private readonly lasting: Set<string>;
+  /** Each known path, and whether its requests outlast the file. */
+  private readonly lasting: Map<string, number>;
   /** Files that are gone, and were only ever read under `--path`. */
   private readonly forgotten: string[];
   private unsaved: Entry[] = [];
@@ -67,13 +68,13 @@ export class UsageDatabase implements SavedUsage, Disposable {
     const known = this.db.prepare<[], Pick<Entry, 'path' | 'lasting'>>('SELECT path, lasting FROM files').all();
     const present = new Set(sources.files.map(({ path }) => path));
     const gone = known.map(({ path }) => path).filter((path) => !present.has(path) && sources.covers(path));
-    this.lasting = new Set(known.filter(({ lasting }) => lasting).map(({ path }) => path));
-    this.deleted = gone.filter((path) => this.lasting.has(path) && sources.isDefault);
-    this.forgotten = gone.filter((path) => !this.lasting.has(path));
+    this.lasting = new Map(known.map(({ path, lasting }) => [path, lasting]));
+    this.deleted = gone.filter((path) => this.lasting.get(path) && sources.isDefault);
+    this.forgotten = gone.filter((path) => !this.lasting.get(path));
   }
 
   get(path: string, file?: SourceFile): ReturnType<SavedUsage['get']> {
-    const entry = this.select.get(path);
+    const entry = this.lasting.has(path) && this.select.get(path);
     if (!entry) return undefined;
     const groups = list(JSON.parse(entry.requests));
     const usage: FileUsage = {
@@ -96,7 +97,7 @@ export class UsageDatabase implements SavedUsage, Disposable {
     this.unsaved.push({
       ...file,
       format,
-      lasting: Number(this.sources.isDefault || this.lasting.has(file.path)),
+      lasting: Number(this.sources.isDefault || this.lasting.get(file.path) === 1),
       bookmark: JSON.stringify(bookmark),
       seal: sealOf(file.path, bookmark.offset),
       skips: JSON.stringify(skips),

@@ -71,11 +71,9 @@ export function oldCount(history: History, from: number, rules: RequestRules): n
 function pointedAt(history: History, from: number, rules: RequestRules): number {
   const { uses } = history;
   const pointers = uses.filter((use) => overdueOf(use, history, rules) < 0 && use.resultBytes <= POINTER_BYTES);
+  const bySubject = Map.groupBy(uses.slice(from), ({ call }) => call.subject);
   const turns = pointers.map(({ call, turn, resultBytes }) => {
-    const at = uses.findLastIndex(
-      (use) => use.turn < turn && use.call.name === call.name && use.call.subject === call.subject,
-    );
-    const earlier = at >= from ? uses[at] : undefined;
+    const earlier = bySubject.get(call.subject)?.findLast((use) => use.turn < turn && use.call.name === call.name);
     return earlier && earlier.resultBytes > Math.max(resultBytes, POINTER_BYTES)
       ? earlier.turn
       : Number.POSITIVE_INFINITY;
