@@ -24,9 +24,9 @@ const BYTES_PER_TOKEN = 2.2;
 /** The system prompt and the tools, which stay cached, and the user's instructions, which follow them and do not. */
 const START_TOKENS = { cached: 11_000, rewritten: 9000 };
 /** A smaller gain is not worth what the model loses. */
-const LEAST_REMOVED_TOKENS = 15_000;
+const LEAST_REMOVED_TOKENS = 8000;
 /** The conversation may end with this prompt, so a fold may cost only this share of what it has cost so far. */
-const RISKED_SHARE = 0.06;
+const RISKED_SHARE = 0.07;
 /** Of a context, about this much is the model's own output. */
 const OUTPUT_SHARE = 0.45;
 const CEILING_TOKENS = 200_000;

@@ -14,7 +14,7 @@ export const LIMITS = {
   hostNoticeBytes: 1500,
   /** All gaps together list this much of their calls and names. The newest gap is served first. */
   callListBytes: 1500,
-  nameListBytes: 9000,
+  nameListBytes: 10_000,
   /** A gap with more calls than this in later gaps lists no names. */
   nameAge: 200,
 };

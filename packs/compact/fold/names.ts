@@ -7,14 +7,13 @@ const CANDIDATE = /(?<![\w./@-])(?:[\w.@-]{1,40}\/){1,8}[\w-]{1,40}(?:\.[a-z]{1,
 const LONGEST = { word: 48, path: 80 };
 /** Of a longer text only the start is searched, which bounds the time. */
 const SEARCHED_LENGTH = 100_000;
-const SPELLED_AS_CODE = /[a-z][A-Z]|[_\d]/;
-/** What stands before or after a plain word where it is used as a name, and not in a sentence. */
-const CODE_BEFORE =
-  /(?:[\w)\]][./\\]|::|->|--|[`@$<]|\b(?:func|function|def|fn|class|type|struct|interface|enum|const|let|var|package|import|new) )$/;
-const CODE_AFTER = /^(?:[(`=[<]|[./\\:]\w|::| :?= | \{)/;
+/** Four plain words in a row, or a comment that starts with two. */
+const SENTENCE = /(?:\b[A-Za-z][a-z']{0,30},? ){3}[a-z]|(?:\/\/|#|\s\*) [A-Za-z]{1,30} [a-z]/;
+const SPELLED_AS_CODE = /[a-z][A-Z]|[A-Z]{2}|[_\d/]/;
+const CODE_BEFORE = /(?:[\w)\]][./\\]|::|--|[`@$<])$/;
+const CODE_AFTER = /^(?:[(`=[<]|[./\\:]\w|::)/;
 /** These are seldom needed again. */
 const NUMBER_OR_HASH = /(?:^|\/)[\d_a-f]+$/;
-const QUOTE = /["']/;
 /** In recorded sessions, a name that the model wrote came up again about four times as often as one that it read. */
 const WRITTEN_WEIGHT = 4;
 /** A use this many calls ago counts half. */
@@ -57,18 +56,18 @@ function wordsOfPath(name: string): string[] {
   return name.includes('/') ? name.split(/\W/) : [];
 }
 
+/** On a line of code or data every word is a name. In a sentence, only what is spelled or used as one. */
 function namesInText(text: string): Set<string> {
   const names = new Set<string>();
-  for (const { 0: found, index } of text.slice(0, SEARCHED_LENGTH).matchAll(CANDIDATE)) {
-    if (names.has(found) || found.length > LONGEST[found.includes('/') ? 'path' : 'word']) continue;
-    if (found.includes('/') || SPELLED_AS_CODE.test(found) || isUsedAsName(text, index, index + found.length))
-      names.add(found);
+  for (const line of text.slice(0, SEARCHED_LENGTH).split('\n')) {
+    const isSentence = SENTENCE.test(line);
+    for (const { 0: found, index } of line.matchAll(CANDIDATE)) {
+      if (names.has(found) || found.length > LONGEST[found.includes('/') ? 'path' : 'word']) continue;
+      const after = line.slice(index + found.length, index + found.length + 2);
+      const before = line.slice(Math.max(0, index - 2), index);
+      if (!isSentence || SPELLED_AS_CODE.test(found) || CODE_BEFORE.test(before) || CODE_AFTER.test(after))
+        names.add(found);
+    }
   }
   return names;
-}
-
-function isUsedAsName(text: string, start: number, end: number): boolean {
-  const [before, after] = [text.slice(Math.max(0, start - 11), start), text.slice(end, end + 4)];
-  const isQuoted = QUOTE.test(text.charAt(start - 1)) && QUOTE.test(text.charAt(end));
-  return isQuoted || CODE_AFTER.test(after) || CODE_BEFORE.test(before);
 }
