@@ -11,6 +11,8 @@ export interface Capabilities {
   replacesFailed: boolean;
   /** Whether a subagent's results can be: the host has to show that it has `expand`. */
   replacesInSubagents: boolean;
+  /** It hands over its history, and takes a folded one back. */
+  folds?: boolean;
   /** The most of a tool's answer that the host delivers uncut, where we cannot raise that. */
   answerRoom?: { bytes: number; lines: number };
   /** What `status` says beside its proof. */

@@ -6,6 +6,7 @@ import { type Prepare, statementCache } from './statements.ts';
 
 /** More than one event adds, so a backlog shrinks, and few enough that no hook waits for it. */
 const EXPIRE_PER_WRITE = 32;
+const JUST_NOW_MS = 60_000;
 const TABLES = ['decisions', 'expands', 'tool_calls'] as const;
 
 interface ExpandCount {
@@ -72,6 +73,15 @@ export class Measurements {
       session,
       JSON.stringify(callIds),
     );
+  }
+
+  /** Whether the compaction that has just ended was a fold. Only the host's own is announced by `pre-compact`. */
+  wasJustFolded({ host, session }: Origin): boolean {
+    const latest = this.sql<{ feature: string }>(`
+      SELECT feature FROM decisions
+      WHERE at > ? AND host = ? AND session = ? AND (tool = 'pre-compact' OR (feature = 'fold' AND action = 'replace'))
+      ORDER BY rowid DESC LIMIT 1`).get(this.now() - JUST_NOW_MS, host, session);
+    return latest?.feature === 'fold';
   }
 
   /** `tool` is the agent fetching back, which counts against the saving. `command` may be a person. */

@@ -21,6 +21,7 @@ export const claude: Host = {
     replaces: ['shell', 'read', 'search', 'web', 'mcp'],
     // Both through our mod. Without it, the hook marks such a result as unreached.
     replacesFailed: true,
+    folds: true,
     replacesInSubagents: true,
   },
   hook: async () => (await import('./hook.ts')).adapter,

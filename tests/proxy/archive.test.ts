@@ -47,6 +47,18 @@ describe('a history that may be edited', () => {
     for (const id of [noticeIdIn(first), path, 'file0.ts']) expect(await rig.expand({ id })).toBe(fileText(path));
   });
 
+  test('is left as it is where the compact pack serves it, until that is switched off', async () => {
+    const { provider, agent, rig } = await stage({ binds, packs: ['proxy', 'compact'] });
+    const one = agent(model);
+    await one.task(8);
+    provider.now += HOUR;
+    expect((await one.turn()).untouched).toBe(true);
+    rig.configure('compact.enabled = false');
+    await one.turn();
+    provider.now += HOUR;
+    expect((await one.turn()).untouched).toBe(false);
+  });
+
   test('keeps its prefix across a restart, and a fork keeps its own while the parent moves on', async () => {
     const { provider, agent, rig } = await stage({ binds });
     const parent = agent(model);

@@ -55,8 +55,10 @@ export class CheckpointBuilder {
 
   /** Paths are given from `root`. Text is redacted before it is cut, so that half a secret cannot slip through. */
   checkpoint(root: string, hasStart = true): Checkpoint {
-    const latest = this.requests.slice(-KEPT.requests).reverse();
-    const earlier = this.requests.slice(0, -KEPT.requests);
+    // After a fold the transcript has the requests a second time. Each counts where it stands last.
+    const requests = [...new Set(this.requests.toReversed())].reverse();
+    const latest = requests.slice(-KEPT.requests).reverse();
+    const earlier = requests.slice(0, -KEPT.requests);
     // In the tail of a long transcript, the first request that was read is not the session's first.
     const opening = hasStart ? earlier.shift() : undefined;
     const corrections = earlier.filter((text) => text.length <= MAX_CORRECTION_LENGTH && CORRECTION.test(text));

@@ -20,6 +20,8 @@ export async function decideCheckpoint(
   context: PackContext,
   excludes: Excludes,
 ): Promise<Decision> {
+  if (type === 'session-start' && context.store().measurements.wasJustFolded(origin))
+    return { action: 'continue', reason: 'a fold has kept all that it would say' };
   const fresh = await fromTranscript(origin, context, excludes);
   const db = openMemory(context, { create: fresh !== undefined, busyMs: HOOK_BUSY_MS });
   try {

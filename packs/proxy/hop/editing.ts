@@ -5,6 +5,7 @@ import type { HistoryEvent } from '../../../core/kernel/history-policy.ts';
 import type { Rates } from '../../../core/prices/usage.ts';
 import { afterChange, bindsHistory, windowOf } from '../../../core/wires/models.ts';
 import type { Edits, Prompt } from '../../../core/wires/wire.ts';
+import { hosts } from '../../../hosts/registry.ts';
 import { cutsInPlace, editsOf, type StoredBatch } from '../archive/batches.ts';
 import { type Cut, removedBy } from '../archive/cuts.ts';
 import { type Keys, keysOf } from '../archive/keys.ts';
@@ -78,6 +79,9 @@ export class Editing {
     if (!prompt.offered('expand')) return this.keep(prompt, 'it has no expand tool');
     const { records } = resources;
     const session = resources.sessionIn(origin.project);
+    // Two editors of one history would each rewrite the cache, and spoil the other's reckoning.
+    if (hosts[origin.host]?.capabilities.folds && (await session.foldPolicy(origin)))
+      return this.keep(prompt, 'the compact pack serves it');
     const { config, store } = session.context;
     const event = { origin, history: prompt.history, original: prompt.original, unconfirmed: true };
     const ports = session.historyPorts(PACK);
