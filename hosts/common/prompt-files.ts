@@ -31,14 +31,14 @@ export function instructionFiles(paths: readonly string[], { imports = false } =
   return [...items.values()];
 }
 
-export interface Skill {
+export interface SkillFile {
   name: string;
   path: string;
   frontMatter: string;
 }
 
 /** Only a skill's name and description are in the prompt. `editOf` gives `undefined` for one that is switched off. */
-export function skillsIn(folders: readonly string[], editOf: (skill: Skill) => string | undefined): PromptItem[] {
+export function skillsIn(folders: readonly string[], editOf: (skill: SkillFile) => string | undefined): PromptItem[] {
   return [...new Set(folders)].flatMap((folder) =>
     namesIn(folder).flatMap((entry): PromptItem[] => {
       const path = join(folder, entry, 'SKILL.md');

@@ -50,7 +50,7 @@ function reachedFrom(entry) {
   for (const file of files) for (const { path } of outputs[file]?.imports ?? []) files.add(path);
   const inputs = [...files].flatMap((file) => (outputs[file] ? Object.keys(outputs[file].inputs) : file));
   const names = inputs.flatMap(
-    (input) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(input)?.[1] ?? (/\.[jt]s$/.test(input) ? [] : input),
+    (input) => /node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(input)?.[1] ?? (/\.[jt]s(?:$|\?)/.test(input) ? [] : input),
   );
   return [...new Set(names)].sort();
 }
