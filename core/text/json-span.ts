@@ -60,7 +60,10 @@ export class JsonSpan {
   }
 
   get text(): string | undefined {
-    return this.isString ? (this.value as string) : undefined;
+    if (!this.isString) return undefined;
+    const { raw } = this;
+    // Most are ids and names, for which starting the parser is the main cost.
+    return raw.includes('\\') ? (JSON.parse(raw) as string) : raw.slice(1, -1);
   }
 
   rawHead(length: number): string {
@@ -76,7 +79,9 @@ export class JsonSpan {
   }
 
   field(name: string): JsonSpan | undefined {
-    return this.children.findLast((child) => child.key?.is(name));
+    const { children } = this;
+    for (let at = children.length - 1; at >= 0; at--) if (children[at]?.key?.is(name)) return children[at];
+    return undefined;
   }
 
   /** Compares with a plain ASCII word, without decoding. */

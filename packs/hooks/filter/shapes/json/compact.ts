@@ -9,8 +9,11 @@ const LONG_LIST = 1000;
  */
 export function compact(value: JsonSpan, inRecord = false): string {
   if (value.isPlain) return value.raw;
-  if (value.isObject)
-    return `{${value.children.map((field) => `${field.key?.raw}:${compact(field, inRecord)}`).join(',')}}`;
+  if (value.isObject) {
+    let fields = '';
+    for (const field of value.children) fields += `${fields && ','}${field.key?.raw}:${compact(field, inRecord)}`;
+    return `{${fields}}`;
+  }
   const items = value.items.map((item) => compact(item, true));
   const line = `[${items.join(',')}]`;
   const holdsRecords = !inRecord && line.length > LONG_LIST && value.items.some(({ isPlain }) => !isPlain);

@@ -15,8 +15,9 @@ export function compacted(text: string): string {
     scanner.at = start;
     const value = scanner.value(MAX_LEVELS);
     if (value) {
+      const { raw } = value;
       // A box to tick, or a time in brackets, reads as a list too.
-      pieces.push(text.slice(copied, start), /["\n]/.test(value.raw) ? compact(value) : value.raw);
+      pieces.push(text.slice(copied, start), /["\n]/.test(raw) ? compact(value) : raw);
       copied = scanner.at;
     }
     // Pages and the answers to several calls follow each other with no line break.
