@@ -128,3 +128,12 @@ export function isInPlace(edit: Edit): boolean {
   const format = formats[edit.format];
   return format.holds(docOf(edit.file, readHostFile(edit.file), format), edit);
 }
+
+/** `undefined` if the file cannot be read. That error is left for whoever goes on to edit the file. */
+export function isInPlaceIfReadable(edit: Edit): boolean | undefined {
+  try {
+    return isInPlace(edit);
+  } catch {
+    return undefined;
+  }
+}

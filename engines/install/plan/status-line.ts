@@ -1,5 +1,4 @@
-import type { Edit } from '../../../core/edits/edit.ts';
-import { isInPlace } from '../../../core/edits/host-file.ts';
+import { isInPlaceIfReadable } from '../../../core/edits/host-file.ts';
 import type { Placement, State, StatusLineRecord } from '../../../core/installation/state.ts';
 import type { Env, Home } from '../../../core/system/home.ts';
 import { hosts } from '../../../hosts/registry.ts';
@@ -15,19 +14,10 @@ export async function statusLinePlaces(env: Env): Promise<{ placement: Placement
   return places;
 }
 
-/** A file that cannot be read keeps its record. The error is for whoever goes on to edit it. */
-function mayStand(edit: Edit): boolean {
-  try {
-    return isInPlace(edit);
-  } catch {
-    return true;
-  }
-}
-
 /** What the user has since replaced or changed is theirs, and is not made again unasked. */
 export function settleStatusLines(state: State): void {
   const standing = (state.statusLines ?? []).flatMap((record) => {
-    const edits = record.edits.filter(mayStand);
+    const edits = record.edits.filter((edit) => isInPlaceIfReadable(edit) ?? true);
     return edits[0] === record.edits[0] ? { ...record, edits } : [];
   });
   state.statusLines = standing.length > 0 ? standing : undefined;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import type { Edit } from '../../../core/edits/edit.ts';
-import { isInPlace } from '../../../core/edits/host-file.ts';
+import { isInPlaceIfReadable } from '../../../core/edits/host-file.ts';
 import type { LedgerFile } from '../../../core/edits/ledger.ts';
 import { containersOf, type FileGoal, sameEdit } from '../../../core/edits/reconcile.ts';
 import { noteFor } from '../../../core/edits/sharing.ts';
@@ -56,7 +56,8 @@ async function packsAt(
   const traces: { pack: ReleasedPack; isWhole: boolean }[] = [];
   for (const pack of packs.filter(({ manifest }) => manifest.hosts.includes(placement.host))) {
     const edits = await editsFor(home, placement, [pack.manifest]);
-    const standing = edits.filter(isReadablyInPlace);
+    // A broken file of a host that we may never have wired must not stop the recovery.
+    const standing = edits.filter(isInPlaceIfReadable);
     // An entry that names no program of ours, such as a file's version, may be the user's own.
     if (standing.some((edit) => namesPath(edit, home.root))) {
       traces.push({ pack, isWhole: standing.length === edits.length });
@@ -64,15 +65,6 @@ async function packsAt(
   }
   const oneIsWhole = traces.some(({ pack, isWhole }) => isWhole && !pack.manifest.program);
   return traces.filter(({ pack, isWhole }) => isWhole || pack.manifest.program || !oneIsWhole).map(({ pack }) => pack);
-}
-
-/** A broken file of a host that we may never have wired must not stop the recovery. */
-function isReadablyInPlace(edit: Edit): boolean {
-  try {
-    return isInPlace(edit);
-  } catch {
-    return false;
-  }
 }
 
 /** Which containers we made is no longer known, so removal takes out those that it leaves empty. */

@@ -1,6 +1,5 @@
 import type { Edit } from '../../../core/edits/edit.ts';
-import { docOf, formats } from '../../../core/edits/formats.ts';
-import { readHostFile } from '../../../core/edits/host-file.ts';
+import { isInPlaceIfReadable } from '../../../core/edits/host-file.ts';
 import { type LedgerFile, recordOf } from '../../../core/edits/ledger.ts';
 import { SERVER_NAME } from '../../../core/installation/server-names.ts';
 import type { Placement } from '../../../core/installation/state.ts';
@@ -30,12 +29,6 @@ export async function whyNothingStarts(
 
 function wasDeleted({ file, label }: Edit, ledger: readonly LedgerFile[]): boolean {
   const made = recordOf(ledger, file)?.applied.find(({ edit }) => edit.label === label)?.edit;
-  if (!made) return false;
-  const format = formats[made.format];
-  try {
-    return !format.holds(docOf(file, readHostFile(file), format), made);
-  } catch {
-    // A file that cannot be read cannot be edited to go direct either.
-    return false;
-  }
+  // A file that cannot be read cannot be edited to go direct either.
+  return made !== undefined && isInPlaceIfReadable(made) === false;
 }
