@@ -1,6 +1,6 @@
 // In each list, a folder may import those after it and none before it. docs/architecture.md draws them.
 const LAYERS = ['lib', 'cli', 'engines', 'packs', 'hosts', 'core'];
-const ENGINES = ['abtest', 'trace', 'health', 'replay', 'usage', 'install', 'serve', 'retention'];
+const ENGINES = ['abtest', 'trace', 'health', 'replay', 'holdout', 'usage', 'install', 'serve', 'retention'];
 const CORE = [
   'session',
   'wires',

@@ -5,10 +5,12 @@ import { announcePresence } from '../core/installation/presence.ts';
 import { WORKSPACE_VARIABLE } from '../core/installation/server-names.ts';
 import { ownPacks } from '../core/installation/state.ts';
 import { PackSession } from '../core/session/session.ts';
+import { storeExists } from '../core/store/store.ts';
 import { withHome } from '../core/system/files/paths.ts';
 import { keepHeap } from '../core/system/heap.ts';
 import { Home } from '../core/system/home.ts';
 import { projectRoot } from '../core/system/project.ts';
+import { startSelfBehind } from '../core/system/self.ts';
 import { readStamp } from '../core/system/stamp.ts';
 import { sweepQuietly } from '../engines/retention/sweep.ts';
 import { createServer } from '../engines/serve/mcp.ts';
@@ -18,7 +20,7 @@ import { packLoaders } from '../packs/registry.ts';
 const MAX_MESSAGE_BYTES = 256 * 1024 * 1024;
 const STATE_POLL_MS = 500;
 const PREPARE_AFTER_MS = 300;
-const SWEEP_CHECK_MS = 3_600_000;
+const CHORES_CHECK_MS = 3_600_000;
 /** Calls that arrived just before the end of input still get their answers. */
 const DRAIN_MS = 2000;
 
@@ -51,8 +53,8 @@ async function serveStdio(session: PackSession): Promise<void> {
   // The host's first requests come first.
   setTimeout(() => session.prepare().catch(() => {}), PREPARE_AFTER_MS).unref();
   if (packs) {
-    setTimeout(() => sweepQuietly(session), PREPARE_AFTER_MS).unref();
-    setInterval(() => sweepQuietly(session), SWEEP_CHECK_MS).unref();
+    setTimeout(() => doChores(session), PREPARE_AFTER_MS).unref();
+    setInterval(() => doChores(session), CHORES_CHECK_MS).unref();
   }
   watchFile(session.home.stateFile, { interval: STATE_POLL_MS, persistent: false }, () => {
     const before = packs;
@@ -61,6 +63,17 @@ async function serveStdio(session: PackSession): Promise<void> {
     if (packs === '') leave();
     server.sendToolListChanged().catch(leave);
   });
+}
+
+/** Each is due once a day, among all processes. */
+async function doChores(session: PackSession): Promise<void> {
+  await sweepQuietly(session);
+  try {
+    if (storeExists(session.home) && session.context.store().holdouts.claimReview())
+      startSelfBehind('--review-holdouts');
+  } catch {
+    // It is tried again within the hour.
+  }
 }
 
 /** `undefined` while the state cannot be read. */

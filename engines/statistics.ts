@@ -17,13 +17,18 @@ export function quantile(samples: readonly number[], share: number): number {
 
 export type Draw = <T>(sample: readonly T[]) => T[];
 
-/** The 95% percentile interval of a statistic of samples that are drawn again. The seed is fixed, so runs agree. */
-export function bootstrap(statistic: (draw: Draw) => number): Interval {
-  let seed = 1;
-  const random = (): number => {
-    seed = (seed * 48_271) % 2_147_483_647;
-    return seed / 2_147_483_647;
+/** Numbers between 0 and 1. The seed is fixed, so runs agree. */
+export function seededRandom(seed = 1): () => number {
+  let state = seed;
+  return () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
   };
+}
+
+/** The 95% percentile interval of a statistic of samples that are drawn again. */
+export function bootstrap(statistic: (draw: Draw) => number): Interval {
+  const random = seededRandom();
   const draw: Draw = (sample) => sample.map((item) => sample[Math.floor(random() * sample.length)] ?? item);
   const values = Array.from({ length: RESAMPLES }, () => statistic(draw));
   return [quantile(values, 0.025), quantile(values, 0.975)];

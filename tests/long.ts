@@ -13,7 +13,7 @@ export const LONG_TESTS = [
   'tests/core/windows-files.test.ts',
   // Many runs, orders or kills of the same thing.
   'tests/bench/{claude,closed-loop,other-hosts}.test.ts',
-  'tests/hosts/claude/{shared-settings,fold-*}.test.ts',
+  'tests/hosts/claude/{shared-settings,fold-*,holdout}.test.ts',
   'tests/proxy/lifecycle.test.ts',
   'tests/stress/agents.test.ts',
   'tests/together/orders.test.ts',

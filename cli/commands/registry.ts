@@ -32,6 +32,7 @@ import { PluginClean } from './plugin/clean.ts';
 import { PluginInstall } from './plugin/install.ts';
 import { PluginList } from './plugin/list.ts';
 import { PluginRemove } from './plugin/remove.ts';
+import { PluginRetry } from './plugin/retry.ts';
 import { PluginStatus, StatusCommand } from './plugin/status.ts';
 import { PluginSync } from './plugin/sync.ts';
 import { RepoAnalyze } from './repo/analyze.ts';
@@ -88,6 +89,7 @@ export const commands: Readonly<Record<string, Command.Class>> = {
   'plugin:install': PluginInstall,
   'plugin:list': PluginList,
   'plugin:remove': PluginRemove,
+  'plugin:retry': PluginRetry,
   'plugin:status': PluginStatus,
   'plugin:sync': PluginSync,
   'plugin:update': PluginUpdate,

@@ -24,7 +24,7 @@ export async function survey(
 
   const packs = await shippedPacks(context);
   const report = await replay(scope, packs, HOST_DEFAULT);
-  const offers = offersOf(packs, report, new Set(livePacks(readState(context.home)).keys()));
+  const offers = offersOf(packs, report, new Set(livePacks(readState(context.home)).keys()), hosts);
   // A host with no known default keeps the models that it used.
   const defaults = Object.values(allHosts).map(({ defaultModel }) => defaultModel);
   const basis = report.pricedAs?.models.some((model) => defaults.includes(model)) ? "on today's default models " : '';

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import * as v from 'valibot';
 import { renameWhenFree } from '../../core/system/files/rename.ts';
 import type { Home } from '../../core/system/home.ts';
-import { selfCommand } from '../../core/system/self.ts';
+import { startSelfBehind } from '../../core/system/self.ts';
 import type { SessionStatus } from '../../hosts/status-line.ts';
 
 /** A measurement that has not reported by then is taken to have died. */
@@ -51,19 +51,10 @@ export function savingOf(home: Home, { session, transcripts }: SessionStatus, no
     if (size !== note.size && now >= note.notBefore) {
       home.ensure('cache', 'savings');
       writeNote(home, session, { ...note, notBefore: now + CLAIM_MS });
-      measureBehind(session, transcripts);
+      startSelfBehind('statusline', '--measure', session, ...transcripts);
     }
   } catch {
     // There is no transcript yet, or the data dir is read-only.
   }
   return note.net ?? 'unmeasured';
-}
-
-/** execa would take longer to load than the whole line takes to draw. */
-function measureBehind(session: string, transcripts: readonly string[]): void {
-  const [file, args] = selfCommand('statusline', '--measure', session, ...transcripts);
-  const { spawn } = process.getBuiltinModule('node:child_process');
-  spawn(file, args, { detached: true, stdio: 'ignore', windowsHide: true })
-    .on('error', () => undefined)
-    .unref();
 }

@@ -62,7 +62,7 @@ export function shortenedText({
   shortenedSessions: count,
 }: Pick<ReplayReport, 'shortenedSessions'>): string | undefined {
   if (count === 0) return undefined;
-  return `A pack had already shortened results in ${counted(count, 'session')}, so this is only what is left to save. "stats --pack hooks" has what it did save.`;
+  return `A pack had already shortened results in ${counted(count, 'session')}, so this is only what is left to save. "stats --pack NAME" has what it did save.`;
 }
 
 const WORTH: Record<SavingVerdict, (killNumber: string) => string> = {
@@ -102,6 +102,13 @@ export function replayLines(report: ReplayReport, withDetail = false): string[] 
       ...unmeasuredRows,
     ]),
     '',
+    ...packs.flatMap(({ name, net, beside }) =>
+      beside && beside.net.costShare !== net.costShare
+        ? wrap(
+            `Each row is that pack alone. Together, ${name} is not counted in the conversations that ${beside.pack} serves.`,
+          )
+        : [],
+    ),
     ...wrap(`Replayed ${billLine(report)}.${pricedAsText(report)}`),
     ...wrap(
       `This is a simulation: the agent acts as it did, but reads again what it goes on to quote and can no longer see. It says nothing about the quality of the work.${saved.net.interval ? '' : ` An interval takes ${MIN_SESSIONS} sessions.`}`,

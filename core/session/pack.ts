@@ -5,6 +5,7 @@ import type { KeptDatabase } from '../store/kept-database.ts';
 import type { Home } from '../system/home.ts';
 import type { RequestEvent } from '../transcripts/events.ts';
 import type { PackContext } from './context.ts';
+import type { Holdout } from './holdout.ts';
 import type { InstallSteps } from './install-steps.ts';
 import type { PackProbe } from './probe.ts';
 import type { PackReplay } from './replay.ts';
@@ -35,6 +36,8 @@ export interface PackCode {
   instructions?: string;
   /** Shortens a history that a host hands over whole. */
   fold?(context: PackContext): Promise<FoldPolicy>;
+  /** Its features that leave some conversations alone. `stats --pack` compares the groups, and a loss stops the feature. */
+  holdouts?: readonly Holdout[];
   /** Work ahead of the first call, begun when the MCP server has started. A failure is left for that call to meet. */
   prepare?(context: PackContext): Promise<void>;
   /** Runs in the MCP server for as long as its session lasts, whatever the settings and the switches say. */

@@ -3,6 +3,7 @@
  * it, and the schemas of the pack's tools are charged to every request.
  */
 import type { ToolCall } from '../kernel/events.ts';
+import type { FoldPolicy } from '../kernel/fold-policy.ts';
 import type { Rates } from '../prices/usage.ts';
 
 export interface PackReplay {
@@ -12,6 +13,15 @@ export interface PackReplay {
   standingText?: string;
   history?: readonly ReplayPolicy[];
   backOff?: BackOffRule;
+  fold?: ReplayFold;
+}
+
+/** A pack's part in the hosts that hand over their whole history. No other pack edits a history that it serves. */
+export interface ReplayFold {
+  policy: FoldPolicy;
+  hosts: readonly string[];
+  /** What the tools that it defers take of a host's starting prompt. */
+  deferredBytes(host: string): number;
 }
 
 /** Which feature shortened a result, and the reason that it gave. */

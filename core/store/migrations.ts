@@ -138,4 +138,29 @@ export const additions: Readonly<Record<string, string>> = {
   INSERT INTO original_sessions
     SELECT DISTINCT archive_id, session FROM decisions WHERE archive_id IN (SELECT id FROM originals);
   `,
+  holdouts: `
+  CREATE TABLE holdouts (
+    pack TEXT NOT NULL,
+    feature TEXT NOT NULL,
+    since INTEGER NOT NULL DEFAULT 0,
+    stopped_at INTEGER,
+    stop_reason TEXT,
+    claimed_at INTEGER NOT NULL DEFAULT 0,
+    reviewed_at INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (pack, feature)
+  ) WITHOUT ROWID;
+
+  -- "after" is JSON: the counts and the cost that followed the draw.
+  CREATE TABLE holdout_draws (
+    pack TEXT NOT NULL,
+    feature TEXT NOT NULL,
+    host TEXT NOT NULL,
+    session TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    share REAL NOT NULL,
+    held_out INTEGER NOT NULL,
+    after TEXT,
+    PRIMARY KEY (pack, feature, host, session)
+  ) WITHOUT ROWID;
+  `,
 };

@@ -4,6 +4,7 @@ import { statsMaxDays } from '../config/settings.ts';
 import type { Home } from '../system/home.ts';
 import { ArchiveStore, type Retention } from './archive.ts';
 import { type Database, openDatabase } from './database.ts';
+import { Holdouts } from './holdouts.ts';
 import { Measurements } from './measurements.ts';
 import { additions, migrations } from './migrations.ts';
 import { retentionOf } from './retention.ts';
@@ -28,6 +29,7 @@ export class Store {
   readonly db: Database;
   readonly archive: ArchiveStore;
   readonly measurements: Measurements;
+  readonly holdouts: Holdouts;
   readonly sessionState: SessionState;
   readonly trace: Trace;
 
@@ -43,6 +45,7 @@ export class Store {
     });
     this.archive = new ArchiveStore(this.db, retention, now);
     this.measurements = new Measurements(this.db, () => retention().statsDays ?? statsMaxDays.default, now);
+    this.holdouts = new Holdouts(this.db, now);
     this.sessionState = new SessionState(this.db, now);
     this.trace = new Trace(this.db, this.archive, tracing, now);
   }
@@ -52,6 +55,7 @@ export class Store {
     this.db
       .transaction(() => {
         this.measurements.forgetPack(pack);
+        this.holdouts.forgetPack(pack);
         this.trace.forgetPack(pack);
         this.archive.forgetPack(pack);
         this.sessionState.forgetPack(pack);

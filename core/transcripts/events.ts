@@ -55,6 +55,8 @@ export interface TextEvent extends Stamped {
   /** `user` is what a person typed. `host` is what the host put in: reminders, summaries, hooks' text. */
   role: 'user' | 'assistant' | 'host';
   text: string;
+  /** A fold wrote it into the transcript again. It then counts as the host's, whoever said it first. */
+  isRebuilt?: boolean;
 }
 
 export interface CallEvent extends Stamped {

@@ -1,3 +1,4 @@
+import { statsMaxDays } from '../../core/config/settings.ts';
 import { readState } from '../../core/installation/state.ts';
 import { openStore, storeExists } from '../../core/store/store.ts';
 import type { Context } from '../context.ts';
@@ -31,6 +32,7 @@ async function expireArchive({ home, config, env }: Context, dryRun: boolean): P
     .transaction(() => {
       store.trace.expire();
       store.measurements.expire();
+      store.holdouts.expire(config().get(statsMaxDays));
     })
     .immediate();
   store.compact();

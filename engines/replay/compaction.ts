@@ -1,9 +1,29 @@
+import { extraRequestCost } from '../../core/prices/change.ts';
+import type { Rates } from '../../core/prices/usage.ts';
+import type { Conversation } from '../usage/context/conversation.ts';
+
 /** A summary, as long as hosts' summaries are in public transcripts. */
-export const SUMMARY_TOKENS = 6000;
+const SUMMARY_TOKENS = 6000;
 /** The summary, and the recent files that the host reads back in after it. */
-const KEPT_TOKENS = 15_000;
+export const KEPT_TOKENS = 15_000;
 /** No host compacts a smaller context by itself. */
 const LEAST_AUTOMATIC = 100_000;
+
+/** In public transcripts, about this share of the starting prompt is still cached after a compaction. */
+const SYSTEM_SHARE = 2 / 3;
+
+/**
+ * The system prompt and the tools, which stay cached when the first message changes. The user's instructions follow them
+ * and do not. A first request that found other sessions' cache read exactly these.
+ */
+export function systemTokensOf({ turns, startTokens }: Conversation): number {
+  const shared = turns[0]?.request.usage.cacheRead ?? 0;
+  return shared > 0 && shared < startTokens ? shared : SYSTEM_SHARE * startTokens;
+}
+
+export function summaryCost(size: number, rates: Rates): number {
+  return extraRequestCost(rates, size, SUMMARY_TOKENS) / 1e6;
+}
 
 /**
  * A host compacts at a fixed size. So a pack that keeps the context smaller does not get rid of the tokens that it

@@ -4,7 +4,8 @@ import type { TranscriptEvent } from '../../core/transcripts/events.ts';
 import type { ContextPart, Conversation } from '../usage/context/conversation.ts';
 import type { ConversationWatcher } from '../usage/context/history.ts';
 import type { Effects, FeatureRunner } from './feature-runner.ts';
-import { type Quote, QuoteFinder, wordsOf } from './quotes.ts';
+import type { FoldPlanner, FoldPlans } from './fold-planner.ts';
+import { type Quote, QuoteFinder, withoutEscapes, wordsOf } from './quotes.ts';
 
 /** A notice is looked for in this much of a result's end. */
 const NOTICE_LENGTH = 500;
@@ -21,6 +22,8 @@ export interface Played {
   needs: Need[];
   /** An installed pack had shortened some of its results, so its requests already carry our tools. */
   wasShortened: boolean;
+  /** Set where a pack that folds would serve it. */
+  folds?: FoldPlans;
 }
 
 /** The words that are left of a result, for each runner that replaced it. */
@@ -31,9 +34,12 @@ let played = 0;
 /** Plays a conversation to the runners as a host would, and notes what later calls needed. */
 export function playback(
   runners: readonly FeatureRunner[],
-  { thread }: Conversation,
+  planner: FoldPlanner | undefined,
+  conversation: Conversation,
   start: ContextPart,
 ): ConversationWatcher<Played> {
+  const { thread } = conversation;
+  const planning = planner?.watch(conversation);
   // Two files may hold one session, and a feature must not take the second for a repeat of the first.
   const session = `${thread.session}#${played++}`;
   const all = runners.map((runner) => ({ runner, effects: { changes: new Map(), unreached: new Map() } }));
@@ -47,9 +53,9 @@ export function playback(
     for (const { runner, effects } of all) await runner.tell(event, part, effects);
   };
 
-  const noteQuotes = (part: ContextPart, text: string): void => {
+  const noteQuotes = (quotes: readonly Quote[]): void => {
     const needs = new Map<string, Need>();
-    for (const { word, turn, source, foundIn } of finder.see(part, text)) {
+    for (const { word, turn, source, foundIn } of quotes) {
       const lacking = lackingOf(word, foundIn, kept);
       // Most of a call's words come from the same results, which need noting only once.
       const key = [source, ...foundIn].map(({ from, bytes }) => `${from}.${bytes}`).join();
@@ -66,6 +72,7 @@ export function playback(
       if (!hasStarted) await tell(startOf(origin), start);
       hasStarted = true;
       if (!part) return;
+      notes.wasShortened ||= event.type === 'text' && event.isRebuilt === true;
       if (event.type === 'result') {
         notes.wasShortened ||= noticeIdIn(event.delivered.slice(-NOTICE_LENGTH)) !== undefined;
         for (const { runner, effects } of all) {
@@ -80,11 +87,13 @@ export function playback(
       } else if (event.type === 'text' && event.role === 'user' && !origin.agent) {
         await tell({ type: 'prompt', origin, text: event.text }, part);
       }
-      noteQuotes(part, textOf(event));
+      const quotes = finder.see(part, textOf(event));
+      noteQuotes(quotes);
+      planning?.see(event, part, quotes);
     },
     end() {
       for (const runner of runners) runner.forget({ ...thread, session });
-      return notes;
+      return { ...notes, folds: planning?.end() };
     },
   };
 }
@@ -105,7 +114,6 @@ function lackingOf(word: string, foundIn: ContextPart[], kept: Map<ContextPart, 
 
 function textOf(event: TranscriptEvent): string {
   if (event.type === 'result') return event.delivered;
-  // In JSON, an escape such as `\n` would run into the word after it.
-  if (event.type === 'call') return event.input.replaceAll(/\\[nrt]/g, ' ');
+  if (event.type === 'call') return withoutEscapes(event.input);
   return event.type === 'text' ? event.text : '';
 }

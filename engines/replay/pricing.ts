@@ -26,7 +26,7 @@ export function assertPriced(prices: Prices, model: string): void {
 export class Pricing {
   readonly calibration: Calibration;
   readonly weigh: Weigh;
-  private readonly as: string | undefined;
+  readonly as: string | undefined;
   private readonly today = Date.now();
 
   constructor(prices: Prices, { requests, calibration }: Pick<UsageHistory, 'requests' | 'calibration'>, as?: string) {

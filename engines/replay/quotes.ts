@@ -19,6 +19,11 @@ export interface Quote extends Places {
   turn: number;
 }
 
+/** In JSON, an escape such as `\n` would run into the word after it. */
+export function withoutEscapes(json: string): string {
+  return json.replaceAll(/\\[nrt]/g, ' ');
+}
+
 export function wordsOf(text: string): Set<string> {
   return new Set(text.match(WORD));
 }

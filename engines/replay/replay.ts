@@ -1,3 +1,4 @@
+import { exclusionsIn } from '../../core/config/switches.ts';
 import { contextOf, costOf } from '../../core/prices/usage.ts';
 import { sum } from '../../core/sum.ts';
 import { ratio } from '../statistics.ts';
@@ -7,6 +8,7 @@ import { type ConversationOutline, sessionKey } from '../usage/context/conversat
 import { readHistory, type UsageHistory } from '../usage/context/history.ts';
 import { subscriptionTest } from '../usage/sources/requests.ts';
 import type { ReportScope } from '../usage/sources/scope.ts';
+import { FoldPlanner } from './fold-planner.ts';
 import { playback } from './playback.ts';
 import { assertPriced, HOST_DEFAULT, Pricing } from './pricing.ts';
 import { type SavingWithVerdict, type SimulatedSaving, withVerdict } from './saving.ts';
@@ -20,7 +22,14 @@ export interface PricedSavings {
   /** The models that the requests were priced as, and what they would have cost. `null` for those that billed them. */
   pricedAs: { models: string[]; costUsd: number } | null;
   saved: SimulatedSaving & { assumes: string };
-  packs: (SavingWithVerdict & { killNumber: number; standingBytes: number })[];
+  packs: (SavingWithVerdict & {
+    killNumber: number;
+    standingBytes: number;
+    /** Set for a pack that folds: the hosts whose conversations it serves. */
+    foldsIn?: readonly string[];
+    /** Set for a pack that edits histories, which it does not do where another `pack` folds them. */
+    beside?: { pack: string; net: SavingWithVerdict['net'] };
+  })[];
 }
 
 export interface ReplayReport extends PricedSavings {
@@ -57,7 +66,9 @@ export async function replayWithHistory(
   if (as !== undefined) assertPriced(prices, as);
   using variants = await variantsOf(context, packs);
   const { byPack, together, runners } = variants;
-  const history = await readHistory(scope, { watch: (...args) => playback(runners, ...args) });
+  const models = as === undefined ? [as, HOST_DEFAULT] : [as];
+  const planner = together.fold && new FoldPlanner(together.fold, prices, models, exclusionsIn(context.config(), ''));
+  const history = await readHistory(scope, { watch: (...args) => playback(runners, planner, ...args) });
   const { conversations, requests, calibration } = history;
   context.progress.start('Pricing');
   for (const feature of byPack.flatMap(({ features }) => features)) feature.alone = withToolsIfNeeded(feature.alone);
@@ -83,14 +94,20 @@ export async function replayWithHistory(
   }
 
   const modelsOf = (pricing: Pricing): string[] => [...new Set(requests.map((request) => pricing.of(request).model))];
+  const folder = byPack.find(({ whole }) => whole.fold);
   const savingsIn = (own: VariantCosts): PricedSavings => ({
     pricedAs: own.pricing === asBilled ? null : { models: modelsOf(own.pricing), costUsd: own.baselineUsd },
     saved: { ...own.savingOf(together), assumes: 'Nothing is fetched back, and the agent acts as it did.' },
-    packs: byPack.flatMap(({ manifest: { name, killNumber: { costShare: limit } = {} }, whole }) =>
-      limit === undefined
-        ? []
-        : { ...withVerdict(name, own.savingOf(whole), limit), killNumber: limit, standingBytes: whole.standingBytes },
-    ),
+    packs: byPack.flatMap(({ manifest: { name, killNumber: { costShare: limit } = {} }, whole }) => {
+      if (limit === undefined) return [];
+      const saving = own.savingOf(whole);
+      const pack = whole.editors.length > 0 && !whole.fold ? folder?.manifest.name : undefined;
+      const beside = pack
+        ? { pack, net: withVerdict(name, { ...saving, net: own.netBesideFold(whole) }, limit).net }
+        : undefined;
+      const { standingBytes, fold } = whole;
+      return { ...withVerdict(name, saving, limit), killNumber: limit, standingBytes, foldsIn: fold?.hosts, beside };
+    }),
   });
   const input = sum(requests, ({ usage }) => contextOf(usage));
   const costUsd = sum(requests, (request) => prices.costOf(request) ?? 0);
@@ -122,7 +139,7 @@ export async function replayWithHistory(
       error: ratio(modelled.weight - billedWeight, billedWeight),
     },
     calibration: calibration.models,
-    faults: Object.fromEntries(together.runner.faults),
+    faults: Object.fromEntries([...together.runner.faults, ...(planner?.faults ?? [])]),
   };
   context.progress.stop();
   return { report, history };

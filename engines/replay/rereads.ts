@@ -4,7 +4,7 @@ import type { Need } from './playback.ts';
 import type { SimulatedContext } from './simulated-context.ts';
 
 /** An agent that lacks more than this goes on with what it has. */
-const MOST_A_TURN = 2;
+export const MOST_A_TURN = 2;
 
 /** Which old results the agent would likely read again: those with a word that it goes on to quote and cannot see. */
 export class Rereads {

@@ -5,8 +5,9 @@ import { sum } from '../../core/sum.ts';
 import { type CacheState, cacheStates, modelledCost, pricesAt } from '../usage/context/cache.ts';
 import { type Carried, noneCarried } from '../usage/context/carried.ts';
 import type { ContextPart, Conversation, RecordedTurn } from '../usage/context/conversation.ts';
-import { Compaction, SUMMARY_TOKENS } from './compaction.ts';
+import { Compaction, summaryCost, systemTokensOf } from './compaction.ts';
 import type { Effects } from './feature-runner.ts';
+import type { FoldSizes, Folds } from './fold-plan.ts';
 import type { Need } from './playback.ts';
 import type { Pricing } from './pricing.ts';
 import { Rereads } from './rereads.ts';
@@ -17,7 +18,8 @@ export interface Scenario {
   effects?: Effects;
   policies?: readonly ReplayPolicy[];
   backOffs?: readonly BackOffRule[];
-  /** Tool schemas and other text at the head of every request. */
+  folds?: Folds;
+  /** Tool schemas and other text at the head of every request, less what is taken out there. */
   standingBytes?: number;
   /** Text that the transcript does not have, with the turns that carry it. */
   extra?: readonly Pick<ContextPart, 'bytes' | 'from' | 'until'>[];
@@ -100,8 +102,8 @@ class Simulation {
       const standing = (scenario.standingBytes ?? 0) / bytesPerToken;
       const step: Step = { ...turn, ...pricing.of(turn.request), index, state, bytesPerToken, standing };
       context.fresh = { omissions: 0, tokens: 0 };
-      this.takeIn(step);
-      const isRewritten = this.applyPolicies(step);
+      const fold = this.takeIn(step);
+      const isRewritten = fold ? this.fold(fold, step) : this.applyPolicies(step);
       if (step.billed) this.countOmissions(step, isRewritten);
       this.reread(step);
       this.send(step, step.request.usage.output);
@@ -113,10 +115,12 @@ class Simulation {
     return total;
   }
 
-  /** Brings the context and the cache from the request before to this one. */
-  private takeIn(step: Step): void {
+  /** Brings the context and the cache from the request before to this one. Returns the fold that is due, if one is. */
+  private takeIn(step: Step): FoldSizes | undefined {
     const { context, compaction, conversation } = this;
-    const { index, request, standing } = step;
+    const { index, request, standing, model, state } = step;
+    const { folds } = this.scenario;
+    const leaving = step.compacted === 'all' ? [] : (this.leaving.get(index) ?? []);
     const before = conversation.turns[index - 1]?.request.usage;
     let arrivals = this.arriving.get(index) ?? [];
     const isPrompted = arrivals.some(({ kind }) => kind === 'user');
@@ -124,7 +128,6 @@ class Simulation {
     const older = contextOf(request.usage) - tokensOf(arrivals);
 
     if (before && step.compacted !== 'all') {
-      const leaving = this.leaving.get(index) ?? [];
       context.remove(leaving.filter(({ from }) => from >= this.startedAt));
       // Reasoning and reminders, which a transcript does not show.
       const unseen = older - (contextOf(before) - tokensOf(leaving));
@@ -132,7 +135,7 @@ class Simulation {
       this.cached = this.cachedAt(step, older);
     } else {
       const recorded = before && { before: contextOf(before), after: contextOf(request.usage), isPrompted };
-      if (before && recorded && compaction.isPutOff(recorded, context.size + before.output)) {
+      if (before && recorded && compaction.isPutOff(recorded, folds ? 0 : context.size + before.output)) {
         if (!compaction.isForAnotherModel) this.charge(step, -summaryCost(recorded.before, step.rates));
         this.cached = step.state.idleMs > step.state.lifetimeMs ? 0 : context.size;
         context.size += before.output;
@@ -143,7 +146,15 @@ class Simulation {
       }
     }
 
-    if (index > this.startedAt && compaction.isDue(context.size + tokensOf(arrivals), contextOf(request.usage))) {
+    const isFull =
+      index > this.startedAt && compaction.isDue(context.size + tokensOf(arrivals), contextOf(request.usage));
+    const fold = folds?.at({
+      ...{ index, model, isFull, leaving, arriving: arrivals, contextTokens: context.size },
+      isRestarted: index === this.startedAt,
+      isWarm: state.idleMs <= state.lifetimeMs && state.miss?.cause !== 'model switch',
+      lifetimeMs: state.lifetimeMs,
+    });
+    if (folds ? fold === 'summary' : isFull) {
       this.charge(step, summaryCost(context.size, step.rates));
       this.restart(index, compaction.sizeAfter + standing);
       this.cached = Math.min(this.cached, conversation.startTokens + standing);
@@ -152,6 +163,17 @@ class Simulation {
     }
     for (const part of arrivals) this.add(part, step);
     if (isPrompted) this.task += 1;
+    return fold === 'summary' ? undefined : fold;
+  }
+
+  /** The starting prompt stays, and the reasoning goes. Returns whether history that was in the cache has changed. */
+  private fold({ leftBytes, calls, omittedBytes }: FoldSizes, { index, bytesPerToken, standing }: Step): boolean {
+    const { context, cached } = this;
+    const start = this.conversation.startTokens + standing;
+    context.fold(Math.min(context.size, start + leftBytes / bytesPerToken), calls, omittedBytes / bytesPerToken);
+    this.startedAt = index;
+    this.cached = Math.min(cached, Math.max(0, systemTokensOf(this.conversation) + standing));
+    return this.cached < cached;
   }
 
   private restart(index: number, size: number): void {
@@ -165,7 +187,7 @@ class Simulation {
     const { startTokens } = this.conversation;
     if (state.cached === 0) return 0;
     if (!state.miss || state.cached >= older) return Math.max(0, state.cached + size - older);
-    if (state.cached <= startTokens) return state.cached + standing;
+    if (state.cached <= startTokens) return Math.max(0, state.cached + standing);
     const start = startTokens + standing;
     return start + ((size - start) * (state.cached - startTokens)) / (older - startTokens);
   }
@@ -213,13 +235,14 @@ class Simulation {
 
   private reread(step: Step): void {
     const { context, total } = this;
-    for (const part of this.rereads.at(step.index, context)) {
+    const folded = (this.scenario.needs && this.scenario.folds?.rereadsAt(step.index)) || [];
+    for (const part of new Set([...folded, ...this.rereads.at(step.index, context)])) {
       const { omitted = 0, view, change } = context.entryOf(part) ?? {};
       const tokens = omitted || part.tokens;
       this.send(step, FETCH_CALL_TOKENS);
       this.cached = context.size;
       context.size += FETCH_CALL_TOKENS + tokens;
-      if (omitted > 0 && step.billed) total.fetchedBack += 1;
+      if ((omitted > 0 || folded.includes(part)) && step.billed) total.fetchedBack += 1;
       if (view?.cleared) this.rereadTokens += tokens;
       else if (change?.omission)
         for (const rule of this.scenario.backOffs ?? []) rule.fetchedBack(change.omission, step.request.at);
@@ -244,8 +267,4 @@ class Simulation {
 
 function tokensOf(parts: readonly ContextPart[]): number {
   return sum(parts, ({ tokens }) => tokens);
-}
-
-function summaryCost(size: number, rates: Rates): number {
-  return extraRequestCost(rates, size, SUMMARY_TOKENS) / 1e6;
 }

@@ -27,11 +27,22 @@ export class SimulatedContext {
   fresh = { omissions: 0, tokens: 0 };
   /** Only the parts that a feature changed or a policy may change. The others count in `size` alone. */
   private readonly entries = new Map<ContextPart, Entry>();
+  /** What folds have left out. */
+  private folded = 0;
 
   /** Starts anew, as after a compaction. */
   restart(size: number): void {
     this.size = size;
     this.entries.clear();
+    this.folded = 0;
+  }
+
+  /** A fold has left `size`, and taken out `omissions` of `tokens` in all. */
+  fold(size: number, omissions: number, tokens: number): void {
+    const { folded, fresh } = this;
+    this.restart(size);
+    this.folded = folded + tokens;
+    this.fresh = { omissions: fresh.omissions + omissions, tokens: fresh.tokens + tokens };
   }
 
   add(part: ContextPart, change: PartChange | undefined, bytesPerToken: number, task: number): void {
@@ -57,7 +68,7 @@ export class SimulatedContext {
 
   /** The size of every original of which something is left out. */
   get omitted(): number {
-    let tokens = 0;
+    let tokens = this.folded;
     for (const { omitted } of this.entries.values()) tokens += omitted;
     return tokens;
   }

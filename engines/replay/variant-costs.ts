@@ -1,8 +1,9 @@
 import type { Carried } from '../usage/context/carried.ts';
 import type { Conversation } from '../usage/context/conversation.ts';
+import { following } from './fold-plan.ts';
 import type { Played } from './playback.ts';
 import type { Pricing } from './pricing.ts';
-import { type SimulatedPair, type SimulatedSaving, savingOf } from './saving.ts';
+import { type Net, type SimulatedPair, type SimulatedSaving, savingOf, sharesOf } from './saving.ts';
 import { type Scenario, simulate } from './simulate.ts';
 import type { PackRules, Variant } from './variants.ts';
 
@@ -11,7 +12,7 @@ interface Run {
   variant: Variant;
   plain: PackRules;
   rereading: PackRules;
-  pairs: SimulatedPair[];
+  pairs: (SimulatedPair & { isFoldable: boolean })[];
 }
 
 /** Variants that would act alike, such as a pack and its only feature, are priced once. */
@@ -51,14 +52,32 @@ export class VariantCosts {
     this.baselineUsd += netBefore.costUsd;
     for (const { variant, plain, rereading, pairs } of new Set(this.runs.values())) {
       const effects = notes.effects[variant.runner.index];
-      const standingBytes = notes.wasShortened && variant.savesByOmitting ? 0 : variant.standingBytes;
+      const plan = variant.fold && notes.folds?.get(this.pricing.as);
+      const ownBytes = notes.wasShortened && variant.savesByOmitting ? 0 : variant.standingBytes;
+      const standingBytes = ownBytes - (plan?.deferredBytes ?? 0);
+      // No other pack edits a history that a fold serves.
+      const folding = variant.fold && notes.folds && { folds: plan && following(plan), policies: [] };
       const against = (before: Carried, scenario: Scenario): SimulatedPair['net'] => {
-        const { cost, ...counts } = simulate(conversation, { effects, standingBytes, ...scenario }, this.pricing);
+        const { cost, ...counts } = simulate(
+          conversation,
+          { effects, standingBytes, ...scenario, ...folding },
+          this.pricing,
+        );
         return { thread, before, after: cost, ...counts };
       };
-      pairs.push({ plain: against(before, plain), net: against(netBefore, { ...rereading, needs }) });
+      pairs.push({
+        isFoldable: notes.folds !== undefined,
+        plain: against(before, plain),
+        net: against(netBefore, { ...rereading, needs }),
+      });
     }
     return before;
+  }
+
+  /** What is left for it where a pack that folds is installed too, and takes the conversations that it serves. */
+  netBesideFold(variant: Variant): Net {
+    const pairs = this.runs.get(variant)?.pairs ?? [];
+    return sharesOf(pairs.map(({ net, isFoldable }) => (isFoldable ? { ...net, after: net.before } : net)));
   }
 
   savingOf(variant: Variant): SimulatedSaving {

@@ -5,7 +5,7 @@ import { byteLength } from '../../core/kernel/text.ts';
 import type { PackContext } from '../../core/session/context.ts';
 import { listingOf } from '../../core/session/listing.ts';
 import type { PackCode } from '../../core/session/pack.ts';
-import type { BackOffRule, PackReplay, ReplayPolicy } from '../../core/session/replay.ts';
+import type { BackOffRule, PackReplay, ReplayFold, ReplayPolicy } from '../../core/session/replay.ts';
 import type { PackTool } from '../../core/session/tool.ts';
 import { retentionOf } from '../../core/store/retention.ts';
 import { Store } from '../../core/store/store.ts';
@@ -16,7 +16,7 @@ import { openRelease } from '../install/source/release.ts';
 import { FeatureRunner } from './feature-runner.ts';
 
 export interface ShippedPack {
-  manifest: Pick<Manifest, 'name' | 'description' | 'killNumber'>;
+  manifest: Pick<Manifest, 'name' | 'description' | 'killNumber' | 'wiring'>;
   code: PackCode;
 }
 
@@ -35,6 +35,7 @@ export interface Variant {
   /** The names of its features that go through dispatch, and of those that edit the history. */
   features: string[];
   editors: string[];
+  fold?: ReplayFold;
   /** Each call gives rules that have seen nothing yet. */
   rules(): Promise<PackRules>;
 }
@@ -98,12 +99,17 @@ export async function variantsOf(context: Context, packs: readonly ShippedPack[]
     runners.set(key, runner);
     const policiesOf = ({ history = [] }: PackReplay): ReplayPolicy[] =>
       history.filter(({ feature }) => !only || feature === only);
+    const fold = savers.map(({ replay }) => replay.fold).find((one) => one && (!only || one.policy.name === only));
     return {
       runner,
+      fold,
       standingBytes: standingBytesOf(own),
       savesByOmitting: savers.length > 0,
       features: features.map(({ name }) => name),
-      editors: savers.flatMap(({ replay }) => policiesOf(replay).map(({ feature }) => feature)),
+      editors: [
+        ...savers.flatMap(({ replay }) => policiesOf(replay).map(({ feature }) => feature)),
+        ...(fold ? [fold.policy.name] : []),
+      ],
       async rules() {
         const fresh = await Promise.all(savers.map(async ({ code }) => (await code.replay?.(scratch)) ?? {}));
         return { policies: fresh.flatMap(policiesOf), backOffs: fresh.flatMap(({ backOff }) => backOff ?? []) };

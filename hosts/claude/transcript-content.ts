@@ -18,6 +18,8 @@ export class ClaudeContent {
   /** Calls that await their result. A result that finds none here repeats an earlier one. */
   private readonly open = new Map<string, ToolCall>();
   private readonly called = new Set<string>();
+  /** The ids of the user's rows so far. A compaction copies those that it keeps. */
+  private readonly typed = new Set<unknown>();
 
   message(row: Fields, stamp: Stamp): TranscriptEvent[] {
     const { content } = fields(row.message);
@@ -27,9 +29,12 @@ export class ClaudeContent {
       if (block.type === 'tool_result') return this.result(block, fields(row.toolUseResult), stamp);
       if (block.type !== 'text') return [];
       const words = text(block.text);
-      const isHosts = row.isMeta === true || row.isCompactSummary === true || FROM_THE_HOST.test(words);
+      const isRebuilt = row.rowSource === 'hook' || undefined;
+      const isRepeat = isRebuilt || this.typed.has(row.copyOf);
+      const isHosts = isRepeat || row.isMeta === true || row.isCompactSummary === true || FROM_THE_HOST.test(words);
       const role = row.type === 'assistant' ? 'assistant' : isHosts ? 'host' : 'user';
-      return [{ type: 'text', ...stamp, role, text: words }];
+      if (row.type === 'user' && row.uuid) this.typed.add(row.uuid);
+      return [{ type: 'text', ...stamp, role, text: words, isRebuilt }];
     });
   }
 

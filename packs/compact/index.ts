@@ -2,7 +2,5 @@
 
 export { decideFold } from './decide.ts';
 export { STRETCH_SUBJECT } from './fold/stretch.ts';
-export { isHeldOut } from './holdout.ts';
 export { pack } from './pack.ts';
-export { holdoutShare } from './settings.ts';
 export { ceilingTokens, contextTokensOf, type FoldPrices, type PromptMoment, whyFoldNow } from './when.ts';

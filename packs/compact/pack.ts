@@ -1,5 +1,5 @@
 import type { PackCode } from '../../core/session/pack.ts';
-import { deferEnabled, settings } from './settings.ts';
+import { deferEnabled, foldHoldout, settings } from './settings.ts';
 
 export const pack: PackCode = {
   settings,
@@ -7,7 +7,12 @@ export const pack: PackCode = {
   instructions: 'If earlier work is missing, search it with expand.',
   tools: async () => [(await import('../../core/session/expand-tool.ts')).expandTool],
   probe: async () => (await import('./probe.ts')).probe,
-  fold: async (context) => (await import('./policy.ts')).foldPolicy(context),
+  async fold(context) {
+    const [{ foldPolicy }, { withHoldout }] = await Promise.all([import('./policy.ts'), import('./holdout.ts')]);
+    return withHoldout(foldPolicy(context), context);
+  },
+  holdouts: [foldHoldout],
+  replay: async (context) => ({ fold: (await import('./replay.ts')).replayFold(context) }),
   async prepare({ home, host, config }) {
     if (host && config.get(deferEnabled))
       await (await import('./defer.ts')).chooseDeferredTools(home, host, process.env);

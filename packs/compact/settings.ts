@@ -1,5 +1,6 @@
 import * as v from 'valibot';
 import type { Setting } from '../../core/config/setting.ts';
+import type { Holdout } from '../../core/session/holdout.ts';
 
 export const holdoutShare: Setting<number> = {
   key: 'compact.holdout',
@@ -8,6 +9,8 @@ export const holdoutShare: Setting<number> = {
   default: 0.1,
   project: false,
 };
+
+export const foldHoldout: Holdout = { pack: 'compact', feature: 'fold', share: holdoutShare, treated: 'folded' };
 
 export const deferEnabled: Setting<boolean> = {
   key: 'compact.defer.enabled',

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { historyOf } from '../../core/kernel/messages.ts';
-import { ceilingTokens, contextTokensOf, isHeldOut, whyFoldNow } from '../../packs/compact/index.ts';
+import { ceilingTokens, contextTokensOf, whyFoldNow } from '../../packs/compact/index.ts';
 import { answer, Folder, ORIGIN, user, work } from './histories.ts';
 
 const OPUS = { read: 0.2, write: 8, output: 20 };
@@ -47,11 +47,4 @@ test('the ceiling rises where reads are cheap, and never falls', () => {
   expect([OPUS, FABLE, { read: 0.3, write: 3.75 }, { read: 0, write: 0 }].map(ceilingTokens)).toEqual([
     200_000, 282_843, 200_000, 200_000,
   ]);
-});
-
-test('the holdout is its share of the sessions', () => {
-  const held = (share) =>
-    Array.from({ length: 2000 }, (_, n) => isHeldOut({ session: `s${n}` }, share)).filter(Boolean).length;
-  expect([held(0), held(1)]).toEqual([0, 2000]);
-  expect(Math.abs(held(0.1) - 200)).toBeLessThan(40);
 });

@@ -47,15 +47,14 @@ export function stepsFor(facts: ReportFacts): Suggestion[] {
   return [...top.slice(0, MAX_RANKED), ...gaps(facts)];
 }
 
-function packsToInstall({ offers, replay }: Detail): Suggestion[] {
-  return (replay.onDefaultModels ?? replay).packs.flatMap(({ name, net }): Suggestion[] => {
-    const offer = offers.find((one) => one.name === name);
-    if (!offer?.suggested) return [];
+function packsToInstall({ offers }: Detail): Suggestion[] {
+  return offers.flatMap(({ name, description, net, suggested }): Suggestion[] => {
+    if (!suggested || !net) return [];
     const doubt = net.verdict === 'pass' ? '' : ' These sessions are too few or too mixed for a verdict.';
     return [
       {
         title: `Install the ${name} pack`,
-        why: `${offer.description}. Replayed on today's default models, it saves ${netText(net)} of the bill after likely re-reads.${doubt}`,
+        why: `${description}. Replayed on today's default models, it saves ${netText(net)} of the bill after likely re-reads.${doubt}`,
         how: `toolkit plugin install ${name}`,
         stake: { share: net.costShare, basis: 'replayed' },
       },

@@ -5,6 +5,7 @@ import { type Carried, noneCarried, plus } from '../../../engines/usage/context/
 import { estimatedCost, percent, range, tokens } from '../figures.ts';
 import { type Sheet, sheetOf, table } from '../table.ts';
 import { wrap } from '../text.ts';
+import { holdoutLines } from './holdout.ts';
 
 export function packSavingLines({
   name,
@@ -14,15 +15,14 @@ export function packSavingLines({
   guardRate,
   estimated,
   unmeasured,
+  folds,
+  holdouts,
   notes,
 }: PackSaving): string[] {
   const said = notes.flatMap((note) => wrap(note));
-  if (features.length === 0)
-    return said.length > 0
-      ? said
-      : wrap(
-          `The ${name} pack has recorded nothing here, so its saving is unmeasured. "replay" estimates what it would save.`,
-        );
+  const compared = holdouts.flatMap((comparison) => ['', ...holdoutLines(name, comparison)]);
+  const nothing = `The ${name} pack has recorded nothing here, so its saving is unmeasured. "replay" estimates what it would save.`;
+  if (features.length === 0) return [...(said.length > 0 ? said : wrap(nothing)), ...compared];
   const rows = features.map((own) => [
     own.name,
     ...[own.acted, own.expanded, own.unreached, own.errors].map(grouped),
@@ -30,29 +30,27 @@ export function packSavingLines({
     sizeText(own.bytesAdded),
   ]);
   const rates = [
-    expandRate === null ? '' : `Expand rate: ${percent(expandRate)} of shortened results.`,
-    guardRate === null ? '' : `Guard rate: ${percent(guardRate)} of ${counted(toolCalls, 'tool call')}.`,
+    expandRate === null
+      ? ''
+      : `Expand rate: ${percent(expandRate)} of ${folds > 0 ? counted(folds, 'fold') : 'shortened results'}.`,
+    guardRate === null || folds > 0 ? '' : `Guard rate: ${percent(guardRate)} of ${counted(toolCalls, 'tool call')}.`,
   ];
   const lost = `Unmeasured: ${counted(unmeasured.decisions, 'change')} (${sizeText(unmeasured.bytesRemoved)} removed) with no transcript to price them in.`;
   return [
     ...table([['Recorded', 'Acted', 'Expanded', 'Unreached', 'Errors', 'Removed', 'Added'], ...rows]),
     '',
     ...wrap(rates.filter(Boolean).join(' ')),
-    ...(estimated ? ['', ...estimateLines(estimated)] : []),
+    ...(estimated ? ['', ...estimateLines(estimated, folds > 0)] : []),
     ...(unmeasured.decisions > 0 ? wrap(lost) : []),
     ...said,
+    ...compared,
   ];
 }
 
-function estimateLines({
-  sessions,
-  removed,
-  fetchedBack,
-  added,
-  toolSchemas,
-  net,
-  interval,
-}: NonNullable<PackSaving['estimated']>): string[] {
+function estimateLines(
+  { sessions, removed, fetchedBack, added, toolSchemas, net, interval }: NonNullable<PackSaving['estimated']>,
+  hasFolded: boolean,
+): string[] {
   const row = (label: string, carried: Carried, sign = 1): string[] => {
     const signed = plus(noneCarried, carried, sign);
     return [label, tokens(signed.tokenTurns), estimatedCost(signed)];
@@ -62,7 +60,7 @@ function estimateLines({
       ['Estimated from those bytes', 'Token-turns', 'Dollars'],
       row('Left out', removed),
       row('Fetched back', fetchedBack, -1),
-      row('Injected text', added, -1),
+      row(hasFolded ? 'Cache rewrites' : 'Injected text', added, -1),
       row('Tool schemas', toolSchemas, -1),
       row('Net saving', net),
     ]),

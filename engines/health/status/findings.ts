@@ -2,17 +2,28 @@ import { messageOf } from '../../../core/errors.ts';
 import type { Finding } from '../../../core/session/pack.ts';
 import type { PackHealth } from '../../../core/session/pack-health.ts';
 import { PackSession } from '../../../core/session/session.ts';
+import { storeExists } from '../../../core/store/store.ts';
 import { codeOfPack, packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
 import { switchFindings } from './switches.ts';
 
 /** What a pack finds wrong with its own setup, which no probe would show. */
-export async function findingsOf({ home, project, env }: Context, name: string): Promise<Finding[]> {
+export async function findingsOf({ home, project, env, command }: Context, name: string): Promise<Finding[]> {
   const session = new PackSession(home, project, packLoaders, env);
   try {
     const pack = await codeOfPack(name);
     if (!pack) return [];
-    return [...(await switchFindings(name, pack, session)), ...((await pack.findings?.(session.context)) ?? [])];
+    const backOffs = (storeExists(home) ? (pack.holdouts ?? []) : []).flatMap((holdout): Finding[] => {
+      const cause = session.context.store().holdouts.stateOf(holdout)?.stopReason;
+      return cause
+        ? [{ reason: `its ${holdout.feature} has backed off: ${cause}`, fix: command(`plugin retry ${name}`) }]
+        : [];
+    });
+    return [
+      ...backOffs,
+      ...(await switchFindings(name, pack, session)),
+      ...((await pack.findings?.(session.context)) ?? []),
+    ];
   } catch (error) {
     return [{ reason: `inconclusive: its own checks failed: ${messageOf(error)}` }];
   } finally {

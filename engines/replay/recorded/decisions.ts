@@ -1,4 +1,5 @@
 import type { Store } from '../../../core/store/store.ts';
+import { sessionKey } from '../../usage/context/conversation.ts';
 
 /** One feature's recorded decision. */
 export interface RecordedDecision {
@@ -9,6 +10,7 @@ export interface RecordedDecision {
   callId: string;
   feature: string;
   action: string;
+  reason: string;
   bytesBefore: number;
   bytesAfter: number;
   archiveId: string | null;
@@ -20,7 +22,7 @@ export interface RecordedDecision {
 export function decisionsOf({ db }: Store, pack: string): RecordedDecision[] {
   const decisions = db
     .prepare<[string], Omit<RecordedDecision, 'expands'>>(`
-      SELECT at, host, session, agent, call_id AS callId, feature, action,
+      SELECT at, host, session, agent, call_id AS callId, feature, action, reason,
              bytes_before AS bytesBefore, bytes_after AS bytesAfter, archive_id AS archiveId
       FROM decisions WHERE pack = ? ORDER BY at`)
     .all(pack)
@@ -36,6 +38,9 @@ export function decisionsOf({ db }: Store, pack: string): RecordedDecision[] {
       ?.expands.push(expand);
   return decisions;
 }
+
+export const threadKey = (thread: { host: string; session: string; agent?: string | null }): string =>
+  `${sessionKey(thread)} ${thread.agent ?? ''}`;
 
 export const removedBy = ({ bytesBefore, bytesAfter }: RecordedDecision): number =>
   Math.max(0, bytesBefore - bytesAfter);

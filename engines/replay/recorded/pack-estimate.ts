@@ -10,7 +10,8 @@ import type { UsageHistory } from '../../usage/context/history.ts';
 import { Pricing } from '../pricing.ts';
 import { sharesOf } from '../saving.ts';
 import { type Scenario, simulate } from '../simulate.ts';
-import { addedBy, type RecordedDecision, removedBy } from './decisions.ts';
+import { addedBy, type RecordedDecision, removedBy, threadKey } from './decisions.ts';
+import { priceFolds } from './folds.ts';
 
 type Items = Record<'removed' | 'fetchedBack' | 'added' | 'toolSchemas', Carried>;
 
@@ -30,6 +31,8 @@ export interface PackRecord {
   standingBytes: number;
   /** The features that take text out of the history long after it came. */
   editors: ReadonlySet<string>;
+  /** The feature that replaces a whole history. */
+  fold?: string;
   carries?: Carries;
 }
 
@@ -38,13 +41,11 @@ type Text = NonNullable<Scenario['extra']>[number];
 /** Prices a pack's changes as `replay` does: by simulating each conversation with that much more text. */
 export function estimate(prices: Prices, history: Omit<UsageHistory, 'requests'>, record: PackRecord): Estimate {
   const pricing = new Pricing(prices, { ...history, requests: billedRequests(history.conversations) });
-  const keyOf = (thread: { host: string; session: string; agent?: string | null }): string =>
-    `${sessionKey(thread)} ${thread.agent ?? ''}`;
-  const waiting = Map.groupBy(record.decisions, keyOf);
+  const waiting = Map.groupBy(record.decisions, threadKey);
   const all = history.conversations.map((outline) => {
     const { thread } = outline;
-    const decisions = waiting.get(keyOf(thread)) ?? [];
-    waiting.delete(keyOf(thread));
+    const decisions = waiting.get(threadKey(thread)) ?? [];
+    waiting.delete(threadKey(thread));
     const { billed, ...items } = itemsOf(history.open(outline), { ...record, decisions }, pricing);
     const net = plus(items.removed, plus(items.fetchedBack, plus(items.added, items.toolSchemas)), -1);
     return { thread, ...items, net, before: plus(billed, net), after: billed };
@@ -68,7 +69,9 @@ function itemsOf(conversation: Conversation, record: PackRecord, pricing: Pricin
   const results = new Map(parts.filter(({ kind }) => kind === 'result').map((part) => [part.call?.id, part]));
   const [removed, paidFor, added]: [Text[], Text[], Text[]] = [[], [], []];
   const edited = new Set<number>();
-  for (const decision of decisions) {
+  const folds = decisions.filter(({ feature }) => feature === record.fold);
+  const folded = priceFolds(conversation, folds, pricing);
+  for (const decision of decisions.filter(({ feature }) => feature !== record.fold)) {
     const isEdit = editors.has(decision.feature);
     const { from, until } = (isEdit ? undefined : results.get(decision.callId)) ?? turnsAfter(turns, decision.at);
     if (isEdit) edited.add(from);
@@ -99,9 +102,9 @@ function itemsOf(conversation: Conversation, record: PackRecord, pricing: Pricin
   });
   return {
     billed,
-    removed: plus(costOf({ extra: removed }), costOf({ extra: paidFor }), -1),
+    removed: plus(folded.removed, plus(costOf({ extra: removed }), costOf({ extra: paidFor }), -1)),
     fetchedBack: askings.reduce((sum, one) => plus(sum, one), costOf({ extra: fetched })),
-    added: rewrites.reduce((sum, one) => plus(sum, one), costOf({ extra: added })),
+    added: [...rewrites, folded.rewritten].reduce((sum, one) => plus(sum, one), costOf({ extra: added })),
     toolSchemas: costOf({ standingBytes }),
   };
 }

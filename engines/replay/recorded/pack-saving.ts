@@ -2,11 +2,13 @@ import { UsageError } from '../../../core/errors.ts';
 import { openStore, type Store, storeExists } from '../../../core/store/store.ts';
 import { sum } from '../../../core/sum.ts';
 import { codeOfPack, packLoaders } from '../../../packs/registry.ts';
+import { compareHoldout, type HoldoutComparison } from '../../holdout/comparison.ts';
 import { type Conversation, sessionKey } from '../../usage/context/conversation.ts';
 import { readHistory, type UsageHistory } from '../../usage/context/history.ts';
 import type { ReportScope } from '../../usage/sources/scope.ts';
 import { standingBytesOf } from '../variants.ts';
-import { addedBy, decisionsOf, type RecordedDecision, removedBy } from './decisions.ts';
+import { addedBy, decisionsOf, type RecordedDecision, removedBy, threadKey } from './decisions.ts';
+import { addFetchBacks } from './folds.ts';
 import { missedChanges } from './missed.ts';
 import { type Estimate, estimate } from './pack-estimate.ts';
 
@@ -31,6 +33,10 @@ export interface PackSaving {
   estimated: Estimate | null;
   /** Changes whose session has no transcript here. */
   unmeasured: { decisions: number; bytesRemoved: number };
+  /** How many histories it folded. A fold counts as one shortened result. */
+  folds: number;
+  /** The billed cost of the conversations that it left alone, beside that of the others. */
+  holdouts: HoldoutComparison[];
   notes: string[];
 }
 
@@ -52,7 +58,8 @@ export async function packSaving(scope: ReportScope, name: string, known?: Usage
     store: (): Store => store,
   };
   const recorded = store ? decisionsOf(store, name).filter(({ at }) => period.has(at)) : [];
-  const history = recorded.length > 0 ? (known ?? (await readHistory(scope))) : undefined;
+  const hasDraws = store?.holdouts.names().some(({ pack }) => pack === name);
+  const history = recorded.length > 0 || hasDraws ? (known ?? (await readHistory(scope))) : undefined;
   const active = new Set(recorded.map(sessionKey));
   const conversations = history?.conversations.filter(({ thread }) => active.has(sessionKey(thread))) ?? [];
   const found = new Set(conversations.map(({ thread }) => sessionKey(thread)));
@@ -68,12 +75,19 @@ export async function packSaving(scope: ReportScope, name: string, known?: Usage
     ({ feature, action }) => feature === 'guard' && (action === 'replace' || action === 'refuse'),
   );
   const replay = (packContext && (await code.replay?.(packContext))) ?? {};
+  const fold = replay.fold?.policy.name;
+  const folds = decisions.filter((decision) => decision.feature === fold && hasActed(decision));
+  const foldsByThread = Map.groupBy(folds, threadKey);
+  // A fold's row names one of its many originals, so its fetch-backs are found in the transcript.
+  for (const one of folds) one.expands = [];
+  for (const conversation of folds.length > 0 ? opened() : [])
+    addFetchBacks(conversation, foldsByThread.get(threadKey(conversation.thread)) ?? []);
   const editors = new Set(replay.history?.map(({ feature }) => feature));
   // What a pack does on the wire never shows in a transcript.
   const missed = editors.size > 0 ? new Set<RecordedDecision>() : await missedChanges(opened(), decisions);
   const carries = await code.carries?.(context.home);
   const standingBytes = standingBytesOf([{ code, tools: await code.tools(), replay }]);
-  const record = { decisions: decisions.filter(hasActed), missed, standingBytes, editors, carries };
+  const record = { decisions: decisions.filter(hasActed), missed, standingBytes, editors, fold, carries };
   return {
     name,
     features: [...Map.groupBy(decisions, ({ feature }) => feature)].map(([feature, own]) => ({
@@ -92,6 +106,8 @@ export async function packSaving(scope: ReportScope, name: string, known?: Usage
     estimated:
       history && conversations.length > 0 ? estimate(scope.prices, { ...history, conversations }, record) : null,
     unmeasured: { decisions: lost.length, bytesRemoved: sum(lost, removedBy) },
+    folds: folds.length,
+    holdouts: (code.holdouts ?? []).map((holdout) => compareHoldout(scope, store?.holdouts, holdout, history)),
     notes: (packContext && (await code.notes?.(packContext))) ?? [],
   };
 }

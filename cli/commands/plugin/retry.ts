@@ -1,0 +1,27 @@
+import { Args } from '@oclif/core';
+import { UsageError } from '../../../core/errors.ts';
+import { livePacks, readState } from '../../../core/installation/state.ts';
+import { listed } from '../../../core/text/words.ts';
+import { ToolkitCommand } from '../base.ts';
+
+export class PluginRetry extends ToolkitCommand {
+  static override summary = 'Start a pack again that backed off after a loss against its holdout';
+  static override description = 'The comparison starts anew, so the pack backs off again if it goes on losing.';
+  static override examples = ['<%= config.bin %> plugin retry compact'];
+  static override args = { pack: Args.string({ required: true, description: 'The pack', ignoreStdin: true }) };
+
+  async run(): Promise<object> {
+    const { pack } = (await this.parse(PluginRetry)).args;
+    const { home, config } = this.context;
+    if (!livePacks(readState(home)).has(pack))
+      throw new UsageError(`No pack named "${pack}" is installed.`, { next: '"plugin list" has their names.' });
+    using store = (await import('../../../core/store/store.ts')).openStore(home, config());
+    const retried = store.holdouts.retry(pack);
+    this.print([
+      retried.length > 0
+        ? `The ${pack} pack's ${listed(retried)} is on again, with a new comparison.`
+        : `The ${pack} pack has not backed off against a holdout.`,
+    ]);
+    return { pack, retried };
+  }
+}
