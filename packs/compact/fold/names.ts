@@ -14,6 +14,7 @@ const CODE_BEFORE = /(?:[\w)\]][./\\]|::|--|[`@$<])$/;
 const CODE_AFTER = /^(?:[(`=[<]|[./\\:]\w|::)/;
 /** These are seldom needed again. */
 const NUMBER_OR_HASH = /(?:^|\/)[\d_a-f]+$/;
+const NUMBER_WEIGHT = 1 / 8;
 /** In recorded sessions, a name that the model wrote came up again about four times as often as one that it read. */
 const WRITTEN_WEIGHT = 4;
 /** A use this many calls ago counts half. */
@@ -28,22 +29,14 @@ export function namesIn(exchanges: readonly Exchange[]): string[] {
         scores.set(name, (scores.get(name) ?? 0) + weight / (age + HALF_WEIGHT_AGE) / name.length);
     };
     // The gap lists the paths of edits, and an edit's result only repeats its input.
-    if (call.kind === 'edit')
-      count(
-        stringsIn(call.input)
-          .filter((text) => text !== call.subject)
-          .join('\n'),
-        WRITTEN_WEIGHT,
-      );
-    else {
-      count(stringsIn(call.input).join('\n'), WRITTEN_WEIGHT);
-      count(result?.text ?? '', 1);
-    }
+    const isEdit = call.kind === 'edit';
+    const written = stringsIn(call.input).filter((text) => !isEdit || text !== call.subject);
+    count(written.join('\n'), WRITTEN_WEIGHT);
+    if (!isEdit) count(result?.text ?? '', 1);
   }
-  const rankOf = ([name, score]: [string, number]): number => (NUMBER_OR_HASH.test(name) ? score / 8 : score);
   return [...scores]
-    .map((entry) => ({ name: entry[0], rank: rankOf(entry) }))
-    .sort((a, b) => b.rank - a.rank)
+    .map(([name, score]) => ({ name, score: NUMBER_OR_HASH.test(name) ? score * NUMBER_WEIGHT : score }))
+    .sort((a, b) => b.score - a.score)
     .map(({ name }) => name);
 }
 
@@ -57,17 +50,25 @@ function wordsOfPath(name: string): string[] {
 }
 
 /** On a line of code or data every word is a name. In a sentence, only what is spelled or used as one. */
-function namesInText(text: string): Set<string> {
+function namesInText(whole: string): Set<string> {
+  const text = whole.slice(0, SEARCHED_LENGTH);
   const names = new Set<string>();
-  for (const line of text.slice(0, SEARCHED_LENGTH).split('\n')) {
-    const isSentence = SENTENCE.test(line);
-    for (const { 0: found, index } of line.matchAll(CANDIDATE)) {
-      if (names.has(found) || found.length > LONGEST[found.includes('/') ? 'path' : 'word']) continue;
-      const after = line.slice(index + found.length, index + found.length + 2);
-      const before = line.slice(Math.max(0, index - 2), index);
-      if (!isSentence || SPELLED_AS_CODE.test(found) || CODE_BEFORE.test(before) || CODE_AFTER.test(after))
-        names.add(found);
-    }
+  let line = { end: -1, isSentence: false };
+  for (const { 0: found, index } of text.matchAll(CANDIDATE)) {
+    if (names.has(found) || found.length > LONGEST[found.includes('/') ? 'path' : 'word']) continue;
+    if (index > line.end) line = lineAround(text, index);
+    if (!line.isSentence || SPELLED_AS_CODE.test(found) || isUsedAsCode(text, index, index + found.length))
+      names.add(found);
   }
   return names;
+}
+
+function lineAround(text: string, at: number): { end: number; isSentence: boolean } {
+  const next = text.indexOf('\n', at);
+  const end = next < 0 ? text.length : next;
+  return { end, isSentence: SENTENCE.test(text.slice(text.lastIndexOf('\n', at) + 1, end)) };
+}
+
+function isUsedAsCode(text: string, start: number, end: number): boolean {
+  return CODE_AFTER.test(text.slice(end, end + 2)) || CODE_BEFORE.test(text.slice(Math.max(0, start - 2), start));
 }
