@@ -30,9 +30,11 @@ export function storedHistoryPorts({ store, project }: PackContext): HistoryPort
     },
     archive(entries, { pack, origin }) {
       const { archive, sessionState } = store();
+      const retention = archive.retention();
       archive.durably(() => {
         for (const { id, content, subject, isOwed } of entries) {
-          const stored = archive.put(Buffer.from(content), { pack, project: origin.project, subject, origin, isOwed });
+          const owner = { pack, project: origin.project, subject, origin, isOwed };
+          const stored = archive.put(Buffer.from(content), owner, retention);
           if (stored !== id) throw new Error(`another original has taken the id ${id}`);
         }
         // Other packs must not go on pointing at results that are about to leave the context.

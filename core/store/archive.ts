@@ -34,19 +34,21 @@ export class ArchiveStore {
   readonly now: () => number;
   private readonly db: Database;
   private readonly sql: Prepare;
+  /** Made once, since a fold stores hundreds of originals. */
+  private readonly transaction: (work: () => unknown) => unknown;
 
   constructor(db: Database, retention: () => Retention, now: () => number) {
     this.db = db;
     this.sql = statementCache(db);
+    this.transaction = db.transaction((work: () => unknown) => work()).immediate;
     this.retention = retention;
     this.now = now;
   }
 
   /** Throws if there is no room, which leaves the result whole. */
-  put(content: Buffer, { project, pack, subject, origin, isOwed }: Owner): string {
+  put(content: Buffer, { project, pack, subject, origin, isOwed }: Owner, { maxBytes } = this.retention()): string {
     const sha256 = sha256Of(content);
     const deflated = zlib().deflateRawSync(content, { level: 3 });
-    const { maxBytes } = this.retention();
     if (deflated.length > maxBytes) throw new Error('larger than the whole archive');
     return this.durably(() => {
       const id = this.idFor(sha256);
@@ -149,7 +151,7 @@ export class ArchiveStore {
 
   /** An original is on the disk before a notice names it. Measurements are not worth that wait. */
   durably<T>(work: () => T): T {
-    const commit = this.db.transaction(work).immediate;
+    const commit = (): T => this.transaction(work) as T;
     // SQLite takes the setting only between transactions.
     if (this.db.inTransaction) return commit();
     this.db.exec('PRAGMA synchronous = FULL');
