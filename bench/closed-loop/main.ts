@@ -19,7 +19,7 @@ const USAGE = `Usage: npm run bench -- closed-loop DIR... [options]
 const { values, positionals: dirs } = parseArgs({
   allowPositionals: true,
   options: {
-    arm: { type: 'string', multiple: true, default: ['hooks', 'hooks,proxy'] },
+    arm: { type: 'string', multiple: true, default: ['hooks,compact', 'autoCompactWindow=200000'] },
     model: { type: 'string' },
     half: { type: 'string', default: HALVES[0] },
     keep: { type: 'string' },

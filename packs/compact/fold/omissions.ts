@@ -7,6 +7,8 @@ import type { Exchange } from './rounds.ts';
 
 /** A shorter input or result stands in its stretch, and has no id of its own. */
 const INLINE_LENGTH = 400;
+/** In a stretch, output with such a line would pass for the words of the user or the model. */
+const HEADING = /^\s*\[(?:user|model|host|call|result)\b/im;
 /** Room for the notice in a text that is cut. */
 const NOTICE_BYTES = 120;
 
@@ -46,7 +48,7 @@ export class Omissions {
 
   /** A text as it stands in a stretch: itself, or a notice with its id. */
   entry(text: string, subject: string, calls?: readonly string[]): { shown: string; id?: string } {
-    if (text.length <= INLINE_LENGTH) return { shown: text };
+    if (text.length <= INLINE_LENGTH && !HEADING.test(text)) return { shown: text };
     const id = this.add(text, subject, calls);
     return { shown: withNotice('', counted(byteLength(text), 'byte'), id), id };
   }

@@ -6,15 +6,18 @@ import type { Gap } from './gap.ts';
 import { LIMITS } from './limits.ts';
 import type { FoldPlan } from './plan.ts';
 import { type Exchange, partsIn, type Round, usersWordsIn } from './rounds.ts';
-import { foldSaid } from './said.ts';
+import { foldSaid, type SaidAt } from './said.ts';
 
 const NO_RESULT = '[toolkit: this call has no result. It was interrupted, and may or may not have run.]';
 
 export function rebuild(plan: FoldPlan, textOf: (gap: Gap) => string): HistoryMessage[] {
   const asked = plan.rounds.filter(usersWordsIn);
-  const requests = new Set([asked[0], ...asked.slice(-2)]);
+  const saidAt = (round: Round): SaidAt => ({
+    isCurrent: round === asked.at(-1) || plan.staying.tail.has(round),
+    isBrief: round === asked[0] || round === asked.at(-2),
+  });
   return plan.rounds
-    .flatMap((round) => [...writtenIn(round, plan), ...receivedIn(round, plan, requests.has(round), textOf)])
+    .flatMap((round) => [...writtenIn(round, plan), ...receivedIn(round, plan, saidAt(round), textOf)])
     .filter(({ parts }) => parts.length > 0);
 }
 
@@ -31,15 +34,15 @@ function writtenIn(round: Round, { staying, silenced, goneExchanges, shortenedCa
 }
 
 /** The results, and then what else was said: the order that providers ask for. */
-function receivedIn(round: Round, plan: FoldPlan, isRequest: boolean, textOf: (gap: Gap) => string): HistoryMessage[] {
-  const { staying, goneReminders, omissions } = plan;
+function receivedIn(round: Round, plan: FoldPlan, saidAt: SaidAt, textOf: (gap: Gap) => string): HistoryMessage[] {
+  const { goneReminders, omissions } = plan;
   const owners = new Map<MessagePart | undefined, Exchange>(round.exchanges.map((one) => [one.result, one]));
   const messages = round.received.map((message): HistoryMessage => {
     const parts = message.parts.flatMap((part) => {
       const exchange = owners.get(part);
       if (exchange) return resultOf(exchange, plan, textOf);
       if (goneReminders.has(part)) return [];
-      return foldSaid(part, { request: isRequest, recent: staying.tail.has(round) }, omissions);
+      return foldSaid(part, saidAt, omissions);
     });
     const isSame = parts.length === message.parts.length && parts.every((part, at) => part === message.parts[at]);
     return isSame ? message : { ...message, parts };

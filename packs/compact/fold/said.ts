@@ -8,23 +8,26 @@ import type { TextPart } from './rounds.ts';
 /** Hosts wrap their reports in a tag. A skill or a summary has none, and a command's tags hold the user's words. */
 const HOST_NOTICE = /^\s*<(?!command-)[a-z]+[-_][a-z_-]+>/;
 
-/** `request`: it opened the conversation, or is one of the latest two. `recent`: it stands in the tail. */
-export function foldSaid(
-  part: MessagePart,
-  is: { request: boolean; recent: boolean },
-  omissions: Omissions,
-): MessagePart {
-  if (part.type === 'media' && part.base64 && !is.recent)
+/** Where something was said. */
+export interface SaidAt {
+  /** In the tail, or in the request that is being worked on. */
+  isCurrent: boolean;
+  /** In the request that opened the conversation, or the one before the current. */
+  isBrief: boolean;
+}
+
+export function foldSaid(part: MessagePart, { isCurrent, isBrief }: SaidAt, omissions: Omissions): MessagePart {
+  if (part.type === 'media' && part.base64 && !isCurrent)
     return { type: 'text', by: 'user', text: omissions.media(part) };
   if (part.type !== 'text') return part;
   const { paste, hostNoticeBytes } = LIMITS;
   const cut = (over: number, to: number): MessagePart =>
     byteLength(part.text) > over ? { ...part, text: omissions.middle(part.text, to, oneLine(part.text)) } : part;
   if (part.by === 'user') {
-    const isCurrent = is.request || is.recent;
-    return cut(isCurrent ? paste.currentBytes : isProse(part.text) ? paste.proseBytes : paste.bytes, paste.keptBytes);
+    const usual = isProse(part.text) ? paste.proseBytes : paste.bytes;
+    return cut(isCurrent || isBrief ? paste.currentBytes : usual, paste.keptBytes);
   }
-  return !is.recent && !part.isSkill && HOST_NOTICE.test(part.text) ? cut(2 * hostNoticeBytes, hostNoticeBytes) : part;
+  return !isCurrent && !part.isSkill && HOST_NOTICE.test(part.text) ? cut(2 * hostNoticeBytes, hostNoticeBytes) : part;
 }
 
 /**

@@ -41,7 +41,7 @@ export function foldStretch(
   if (!holder) return undefined;
   const calls: string[] = [];
   const entries = leaving.flatMap((round) => [
-    ...round.reminders.map(({ text }) => `[host]\n${omissions.entry(text, oneLine(text)).shown}`),
+    ...round.reminders.map((part) => textEntry(part, omissions)),
     ...round.texts.map((text) => `[model]\n${text}`),
     ...round.exchanges.map((exchange) => {
       const { text, resultId } = omissions.exchange(exchange);
@@ -67,7 +67,7 @@ export function foldStretch(
 /** Archives a whole conversation as one stretch, for when the host is about to replace it with a summary. */
 export function archiveWhole(rounds: readonly Round[], omissions: Omissions): void {
   const entryOf = (part: MessagePart): string[] => {
-    if (part.type === 'text') return [`[${part.by}]\n${part.text}`];
+    if (part.type === 'text') return [textEntry(part, omissions)];
     return part.type === 'media' && part.base64 ? [omissions.media(part)] : [];
   };
   const allowed = ({ exchanges }: Round): Exchange[] => exchanges.filter(({ isExcluded }) => !isExcluded);
@@ -79,6 +79,11 @@ export function archiveWhole(rounds: readonly Round[], omissions: Omissions): vo
   const request = textsIn(rounds[0]?.received ?? []).at(-1) ?? '';
   const ids = rounds.flatMap(allowed).map(({ call }) => call.id);
   omissions.add(entries.join('\n\n'), STRETCH_SUBJECT + oneLine(request), ids);
+}
+
+/** What the host adds can hold a file or a tool's output, and so is treated as a result is. */
+function textEntry({ by, text }: TextPart, omissions: Omissions): string {
+  return `[${by}]\n${by === 'host' ? omissions.entry(text, oneLine(text)).shown : text}`;
 }
 
 /**
