@@ -16,7 +16,7 @@ function installed(config = '') {
   const origin = { ...box.origin, model: 'claude-opus-5-6' };
   const policy = () => pack.fold(box.context());
   const when = async (messages, more) =>
-    (await policy()).when({ origin, messages, ...historyOf(messages), contextTokens: 90_000, ...more });
+    (await policy()).when({ origin, messages, ...historyOf(messages), contextTokens: 60_000, ...more });
   const fold = async (messages, more) => {
     const session = new PackSession(box.home, box.project, packLoaders, {});
     const outcome = await session.fold({ origin, messages, trigger: 'auto', midTask: false, ...more }, 'claude');
