@@ -2,7 +2,7 @@ import { decode } from '@toon-format/toon';
 import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
-import { withRelayed } from '../../engines/usage/sources/relayed.ts';
+import { withWireRequests } from '../../engines/usage/sources/wire-requests.ts';
 // Loaded here, since dispatch would count the time that vitest takes for it against its deadline.
 import '../../packs/hooks/filter/engine.ts';
 import { asToon } from '../../packs/proxy/first-sight/toon.ts';
@@ -208,7 +208,7 @@ test('usage from the wire is counted once beside the transcripts', () => {
     request('resp_retried', 'codex', 7, 3, 5000),
     request('resp_next_day', 'codex', 8, 9, 86_400_000),
   ];
-  expect(withRelayed(transcribed, relayed).map(({ id, usage }) => `${id} ${usage.output}`)).toEqual([
+  expect(withWireRequests(transcribed, relayed).map(({ id, usage }) => `${id} ${usage.output}`)).toEqual([
     'msg_1 240',
     'a:1 9',
     'direct 9',

@@ -24,7 +24,7 @@ export interface Estimate extends Items {
 }
 
 /** What a pack did. */
-export interface PackRecord {
+export interface RecordedWork {
   decisions: readonly RecordedDecision[];
   /** Those that never reached the model. */
   missed: ReadonlySet<RecordedDecision>;
@@ -39,7 +39,7 @@ export interface PackRecord {
 type Text = NonNullable<Scenario['extra']>[number];
 
 /** Prices a pack's changes as `replay` does: by simulating each conversation with that much more text. */
-export function estimate(prices: Prices, history: Omit<UsageHistory, 'requests'>, record: PackRecord): Estimate {
+export function estimate(prices: Prices, history: Omit<UsageHistory, 'requests'>, record: RecordedWork): Estimate {
   const pricing = new Pricing(prices, { ...history, requests: billedRequests(history.conversations) });
   const waiting = Map.groupBy(record.decisions, threadKey);
   const all = history.conversations.map((outline) => {
@@ -63,7 +63,7 @@ export function estimate(prices: Prices, history: Omit<UsageHistory, 'requests'>
   };
 }
 
-function itemsOf(conversation: Conversation, record: PackRecord, pricing: Pricing): Items & { billed: Carried } {
+function itemsOf(conversation: Conversation, record: RecordedWork, pricing: Pricing): Items & { billed: Carried } {
   const { turns, parts } = conversation;
   const { decisions, missed, standingBytes, editors, carries = () => true } = record;
   const results = new Map(parts.filter(({ kind }) => kind === 'result').map((part) => [part.call?.id, part]));

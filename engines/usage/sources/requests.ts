@@ -3,8 +3,8 @@ import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import { UsageDatabase } from './database.ts';
 import { readRequestsInto } from './read.ts';
-import { withRelayed } from './relayed.ts';
 import type { ReportScope } from './scope.ts';
+import { withWireRequests } from './wire-requests.ts';
 
 export interface Counted {
   /** Each billed request of the period, once, oldest first. */
@@ -15,11 +15,11 @@ export interface Counted {
   exports: string[];
 }
 
-export function countRequests({ context, sources, period, relayed }: ReportScope): Counted {
+export function countRequests({ context, sources, period, onWire }: ReportScope): Counted {
   using saved = new UsageDatabase(context, sources);
   const set = new RequestSet();
   const exports = readRequestsInto(set, sources, { saved, home: context.home, progress: context.progress });
-  const requests = set.totals.complete(withRelayed(set.logged(), relayed)).filter(({ at }) => period.has(at));
+  const requests = set.totals.complete(withWireRequests(set.logged(), onWire)).filter(({ at }) => period.has(at));
   return { requests: requests.sort((a, b) => a.at - b.at), deletedFiles: saved.deleted.length, exports };
 }
 

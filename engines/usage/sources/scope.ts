@@ -4,7 +4,7 @@ import type { RequestEvent } from '../../../core/transcripts/events.ts';
 import type { Context } from '../../context.ts';
 import { Sources } from './find.ts';
 import { Period, type PeriodOptions } from './period.ts';
-import { relayedRequests } from './relayed.ts';
+import { wireRequests } from './wire-requests.ts';
 
 /** What a report is about, and what it is priced with. */
 export interface ReportScope {
@@ -13,7 +13,7 @@ export interface ReportScope {
   period: Period;
   prices: Prices;
   /** What packs saw billed on the wire. None for a report on a path. */
-  relayed: readonly RequestEvent[];
+  onWire: readonly RequestEvent[];
 }
 
 export async function openScope(
@@ -23,5 +23,5 @@ export async function openScope(
   const period = new Period(options);
   const prices = new Prices(context.config().get(priceOverrides));
   const sources = await Sources.find(context.env, options.path);
-  return { context, period, prices, sources, relayed: sources.isDefault ? await relayedRequests(context) : [] };
+  return { context, period, prices, sources, onWire: sources.isDefault ? await wireRequests(context) : [] };
 }

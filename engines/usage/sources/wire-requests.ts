@@ -12,14 +12,17 @@ function signatureOf({ thread, usage }: RequestEvent): string {
 const SAME_REQUEST_MS = 3_600_000;
 
 /** What packs saw billed on the wire, also after their removal. */
-export async function relayedRequests({ home }: Context): Promise<RequestEvent[]> {
+export async function wireRequests({ home }: Context): Promise<RequestEvent[]> {
   const packs = await Promise.all(Object.values(packLoaders).map((load) => load()));
   return (await Promise.all(packs.map((pack) => pack.requests?.(home) ?? []))).flat();
 }
 
 /** Each request once. The wire has the last word on usage, and the transcript on whose request it was. */
-export function withRelayed(transcribed: readonly RequestEvent[], relayed: readonly RequestEvent[]): RequestEvent[] {
-  if (relayed.length === 0) return [...transcribed];
+export function withWireRequests(
+  transcribed: readonly RequestEvent[],
+  onWire: readonly RequestEvent[],
+): RequestEvent[] {
+  if (onWire.length === 0) return [...transcribed];
   const twins = new Map<RequestEvent, RequestEvent>();
   // The surest matches are made first. An id alone is not sure, since some gateways give every response the same.
   const keys = [(one: RequestEvent) => `${one.id} ${signatureOf(one)}`, ({ id }: RequestEvent) => id, signatureOf];
@@ -37,7 +40,7 @@ export function withRelayed(transcribed: readonly RequestEvent[], relayed: reado
       if (twin) twins.set(twin, request);
       return !twin;
     });
-  }, relayed);
+  }, onWire);
   const merged = transcribed.map((request) => {
     const wire = twins.get(request);
     if (!wire) return request;
