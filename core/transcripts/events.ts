@@ -5,7 +5,7 @@ import type { Usage } from '../prices/usage.ts';
 /** One context window: a session's main conversation, or one subagent's. `project` is the folder it worked in. */
 export type Thread = Omit<Origin, 'model'>;
 
-interface Stamped {
+export interface Stamped {
   thread: Thread;
   at: number;
 }

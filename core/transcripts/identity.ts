@@ -39,3 +39,10 @@ export function keysOf({ id, at, usage }: RequestEvent): string[] {
   const read = contextOf(usage);
   return read === 0 ? [`${id} at ${at}`] : [`${id} at ${at}`, `${id} read ${read}`];
 }
+
+/** Follows a session's parents to the top. In a cycle, it stops before the first repeat. */
+export function topOf(session: string, parentOf: (session: string) => string | undefined): string {
+  const line = new Set([session]);
+  for (const id of line) line.add(parentOf(id) || id);
+  return [...line].at(-1) ?? session;
+}

@@ -19,8 +19,13 @@ let spare: Buffer | undefined;
 
 /** The lines of a file of any size, from byte `offset`, holding no more than one long line in memory. */
 export function* linesOf(path: string, offset = 0, maxBytes = MAX_LINE_BYTES): Generator<FileLine> {
-  if (isCompressed(path)) return yield* linesIn(unpacked(path), offset, maxBytes);
+  const text = isCompressed(path) ? unpacked(path) : undefined;
   const file = openSync(path, 'r');
+  const readInto = (target: Buffer, position: number): Buffer =>
+    target.subarray(0, text ? text.copy(target, 0, position) : readSync(file, target, 0, target.length, position));
+  // A line that spans chunks is read again once its length is known, so one over the limit is never held.
+  const reread = (start: number, end: number): Buffer | undefined =>
+    end - start > maxBytes ? undefined : readInto(Buffer.allocUnsafe(end - start), start);
   const chunk = spare ?? Buffer.allocUnsafeSlow(CHUNK_BYTES);
   spare = undefined;
   // `subarray` would look this up for each line, which is slow.
@@ -28,17 +33,15 @@ export function* linesOf(path: string, offset = 0, maxBytes = MAX_LINE_BYTES): G
   try {
     let lineStart = offset;
     for (let position = offset; ; ) {
-      const data = chunk.subarray(0, readSync(file, chunk, 0, chunk.length, position));
+      const data = readInto(chunk, position);
       if (data.length === 0) {
-        if (position > lineStart) yield { bytes: readRange(file, lineStart, position, maxBytes) };
+        if (position > lineStart) yield { bytes: reread(lineStart, position) };
         return;
       }
       for (let at = data.indexOf(NEWLINE); at !== -1; at = data.indexOf(NEWLINE, at + 1)) {
         const end = position + at;
         const isInChunk = lineStart >= position && end - lineStart <= maxBytes;
-        const bytes = isInChunk
-          ? Buffer.from(memory, lineStart - position, end - lineStart)
-          : readRange(file, lineStart, end, maxBytes);
+        const bytes = isInChunk ? Buffer.from(memory, lineStart - position, end - lineStart) : reread(lineStart, end);
         lineStart = end + 1;
         yield { bytes, end: lineStart };
       }
@@ -50,15 +53,6 @@ export function* linesOf(path: string, offset = 0, maxBytes = MAX_LINE_BYTES): G
   }
 }
 
-function* linesIn(data: Buffer, offset: number, maxBytes: number): Generator<FileLine> {
-  for (let start = offset; start < data.length; ) {
-    const newline = data.indexOf(NEWLINE, start);
-    const bytes = data.subarray(start, newline === -1 ? undefined : newline);
-    start += bytes.length + 1;
-    yield { bytes: bytes.length > maxBytes ? undefined : bytes, end: newline === -1 ? undefined : start };
-  }
-}
-
 export function bytesAt(path: string, start: number, length: number): Buffer {
   const file = openSync(path, 'r');
   try {
@@ -67,11 +61,4 @@ export function bytesAt(path: string, start: number, length: number): Buffer {
   } finally {
     closeSync(file);
   }
-}
-
-/** A line that spans chunks is read again once its length is known, so one over the limit is never held. */
-function readRange(file: number, start: number, end: number, maxBytes: number): Buffer | undefined {
-  if (end - start > maxBytes) return undefined;
-  const bytes = Buffer.allocUnsafe(end - start);
-  return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, start));
 }

@@ -1,7 +1,7 @@
 import { contextOf } from '../prices/usage.ts';
 import { type Copies, findCopies } from './copies.ts';
 import type { RequestEvent, Thread } from './events.ts';
-import { isSameRequest, keysOf } from './identity.ts';
+import { isSameRequest, keysOf, topOf } from './identity.ts';
 import { trimOpeningTotals } from './opening-totals.ts';
 import { SessionTotals } from './session-totals.ts';
 
@@ -15,11 +15,11 @@ export class RequestSet {
   private readonly requests: RequestEvent[] = [];
   private readonly byId = new Map<string, RequestEvent>();
   /** The requests whose id an earlier one has too, by `keysOf`. */
-  private readonly namesakes = new Map<string, RequestEvent[]>();
+  private readonly withReusedId = new Map<string, RequestEvent[]>();
   private readonly reuses = new Map<string, number>();
   private settled: Settled | undefined;
 
-  /** Returns whether it is new. The first sighting says whose it is. */
+  /** Returns whether it is new. It belongs to the thread in which it was first seen. */
   add(request: RequestEvent): boolean {
     this.settled = undefined;
     const known = this.find(request);
@@ -32,7 +32,7 @@ export class RequestSet {
     if (!this.byId.has(request.id)) this.byId.set(request.id, request);
     else {
       this.reuses.set(request.id, (this.reuses.get(request.id) ?? 0) + 1);
-      for (const key of keysOf(request)) this.namesakes.set(key, [...(this.namesakes.get(key) ?? []), request]);
+      for (const key of keysOf(request)) this.withReusedId.set(key, [...(this.withReusedId.get(key) ?? []), request]);
     }
     return true;
   }
@@ -73,7 +73,7 @@ export class RequestSet {
     const first = this.byId.get(request.id);
     if (!first || isSameRequest(first, request)) return first;
     return keysOf(request)
-      .flatMap((key) => this.namesakes.get(key) ?? [])
+      .flatMap((key) => this.withReusedId.get(key) ?? [])
       .find((other) => isSameRequest(other, request));
   }
 
@@ -115,10 +115,8 @@ function moveToTopSessions(requests: readonly RequestEvent[], all: readonly Requ
     const { thread } = request;
     if (!thread.agent) continue;
     if (!moved.has(thread)) {
-      // A set's loop goes on through what is added to it, and so ends at a cycle.
-      const line = new Set([thread.session]);
-      for (const session of line) line.add(parents.get(`${thread.host} ${session}`) ?? session);
-      moved.set(thread, line.size > 1 ? { ...thread, session: [...line].at(-1) ?? thread.session } : thread);
+      const session = topOf(thread.session, (id) => parents.get(`${thread.host} ${id}`));
+      moved.set(thread, session === thread.session ? thread : { ...thread, session });
     }
     request.thread = moved.get(thread) ?? thread;
   }

@@ -13,7 +13,7 @@ type Counts = Record<(typeof KINDS)[number], number>;
 export class SessionTotals {
   private readonly byId = new Map<string, SessionTotal>();
   private readonly byAlias = new Map<string, Thread>();
-  /** From a session to one that it shares requests or an alias with. A fork's total includes its parent's. */
+  /** Joins sessions that share requests or an alias into one family: a session and its forks. */
   private readonly links = new Map<string, string>();
 
   /** A total only grows, so the largest is the latest. */
@@ -41,7 +41,7 @@ export class SessionTotals {
     if (this.byId.size === 0) return requests;
     const logged = Map.groupBy(requests, ({ thread }) => this.familyOf(thread));
     const rests = [...Map.groupBy(this.all(), ({ thread }) => this.familyOf(thread))].flatMap(([family, all]) => {
-      // How much of a fork's total is its parent's is unknown. The largest alone can count nothing twice.
+      // A fork's total includes an unknown part of its parent's, so only the largest is used.
       const sessions = [...Map.groupBy(all, ({ thread }) => thread.session).values()];
       const totals = sessions.reduce((a, b) => (weightOf(b) > weightOf(a) ? b : a));
       const own = logged.get(family) ?? [];
@@ -62,7 +62,7 @@ export class SessionTotals {
 function restOf(totals: readonly SessionTotal[], logged: readonly RequestEvent[]): RequestEvent[] {
   // A total that names no model cannot be set against requests.
   if (logged.length > 0 && totals.some(({ model }) => model === 'unknown')) return [];
-  // The two may spell a model differently, so the rests together are held to what is missing in all.
+  // Totals and requests may spell a model differently, so no more is added than is missing over all models.
   const missing = less(countsOf(totals), countsOf(logged));
   const loggedBy = byModel(logged);
   return [...byModel(totals)].flatMap(([name, own]): RequestEvent[] => {

@@ -30,7 +30,7 @@ export function summaryCost(size: number, rates: Rates): number {
  * leaves out for good: it puts off the compaction that would have removed them.
  */
 export class Compaction {
-  /** Whether the size is another model's than the transcript's, whose own compactions then say nothing. */
+  /** The replay is priced as another model, so that model's limit applies in place of the recorded compactions. */
   readonly isForAnotherModel: boolean;
   /** The size of the context just after a compaction. */
   sizeAfter: number;

@@ -58,7 +58,7 @@ export class Pricing {
     return hosts[host]?.compactsAt?.(model);
   }
 
-  /** A transcript may be from a model whose cache was written free of charge, where the chosen one's is not. */
+  /** Where the recorded model wrote its cache for free and the chosen one does not, fresh input is priced as a write. */
   billedAt({ request, state, rates }: { request: RequestEvent; state: CacheState; rates: Rates }): Rates {
     const model = this.modelFor(request.thread.host) ?? request.model;
     return state.marked || model === request.model ? rates : { ...rates, input: rates.cacheWrite };

@@ -81,7 +81,8 @@ export async function replayWithHistory(
   const isDated = as === undefined && requests.some((request) => asOther.of(request).model !== request.model);
   const defaultCosts = isDated ? await VariantCosts.of(wholes, asOther) : undefined;
   const { weigh } = asBilled;
-  const outOfReach = new OutOfReach(weigh);
+  const input = sum(requests, ({ usage }) => contextOf(usage));
+  const outOfReach = new OutOfReach(weigh, input);
   const shortened = new Set<string>();
   let modelled = noneCarried;
   for (const outline of conversations.toSorted((a, b) => startOf(a) - startOf(b))) {
@@ -109,7 +110,6 @@ export async function replayWithHistory(
       return { ...withVerdict(name, saving, limit), killNumber: limit, standingBytes, foldsIn: fold?.hosts, beside };
     }),
   });
-  const input = sum(requests, ({ usage }) => contextOf(usage));
   const costUsd = sum(requests, (request) => prices.costOf(request) ?? 0);
   const billedWeight = sum(requests, (request) => costOf(request.usage, weigh(request).rates));
   const report: ReplayReport = {
@@ -132,7 +132,7 @@ export async function replayWithHistory(
       })),
     ),
     onDefaultModels: defaultCosts ? savingsIn(defaultCosts) : null,
-    unmeasured: [...outOfReach.list(input), ...byPack.flatMap((pack) => unmeasuredPack(pack, costs) ?? [])],
+    unmeasured: [...outOfReach.list(), ...byPack.flatMap((pack) => unmeasuredPack(pack, costs) ?? [])],
     modelCheck: {
       billedUsd: costUsd,
       modelledUsd: modelled.costUsd,

@@ -13,7 +13,7 @@ interface Entry {
   tokens: number;
   /** How many tokens stand before it. */
   position: number;
-  /** Tokens of its original, while something is left out of it. */
+  /** The size of its original if part of that is left out, and otherwise 0. */
   omitted: number;
   change?: PartChange;
   /** The policy's view of a tool's input or result. */

@@ -18,38 +18,29 @@ export interface Unmeasured {
 /** The results that no feature could act on, by reason. */
 export class OutOfReach {
   private readonly weigh: Weigh;
-  private readonly byReason = new Map<string, { results: number; bytes: number; tokenTurns: number }>();
+  private readonly input: number;
+  private readonly byReason = new Map<string, Unmeasured & { results: number }>();
 
-  constructor(weigh: Weigh) {
+  /** `input` is all billed input. */
+  constructor(weigh: Weigh, input: number) {
     this.weigh = weigh;
+    this.input = input;
   }
 
   add(conversation: Conversation, reasons?: ReadonlyMap<ContextPart, string>): void {
     const carry = carrier(conversation, this.weigh);
-    for (const part of conversation.parts) {
-      const reason = reasons?.get(part);
+    for (const [part, reason] of reasons ?? []) {
       if (!reason || !conversation.turns[part.from]?.billed) continue;
-      const total = this.byReason.get(reason) ?? { results: 0, bytes: 0, tokenTurns: 0 };
+      const blank = { name: 'results out of reach', verdict: 'unmeasured' as const, reason };
+      const total = this.byReason.get(reason) ?? { ...blank, results: 0, bytes: 0, inputShare: 0 };
       total.results += 1;
       total.bytes += part.bytes;
-      total.tokenTurns += carry(part).tokenTurns;
+      total.inputShare += ratio(carry(part).tokenTurns, this.input);
       this.byReason.set(reason, total);
     }
   }
 
-  /** `input` is all billed input. */
-  list(input: number): Unmeasured[] {
-    return [...this.byReason]
-      .map(
-        ([reason, { results, bytes, tokenTurns }]): Unmeasured => ({
-          name: 'results out of reach',
-          verdict: 'unmeasured',
-          reason,
-          results,
-          bytes,
-          inputShare: ratio(tokenTurns, input),
-        }),
-      )
-      .sort((a, b) => b.inputShare - a.inputShare);
+  list(): Unmeasured[] {
+    return [...this.byReason.values()].sort((a, b) => b.inputShare - a.inputShare);
   }
 }

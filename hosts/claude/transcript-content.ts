@@ -1,11 +1,9 @@
 import type { ToolCall } from '../../core/kernel/events.ts';
 import { byteLength } from '../../core/kernel/text.ts';
-import type { LoadedEvent, LoadedKind, ResultEvent, Thread, TranscriptEvent } from '../../core/transcripts/events.ts';
+import type { LoadedEvent, LoadedKind, ResultEvent, Stamped, TranscriptEvent } from '../../core/transcripts/events.ts';
 import { type Fields, fields, list, text, textOf } from '../../core/transcripts/fields.ts';
 import { listedIn } from '../../core/transcripts/listing.ts';
 import { callOf } from './calls.ts';
-
-type Stamp = { thread: Thread; at: number };
 
 const FROM_THE_HOST = /^(?:<(?:system-reminder|local-command|command-|task-notification|bash-)|\[Request interrupted)/;
 
@@ -21,7 +19,7 @@ export class ClaudeContent {
   /** The ids of the user's rows so far. A compaction copies those that it keeps. */
   private readonly typed = new Set<unknown>();
 
-  message(row: Fields, stamp: Stamp): TranscriptEvent[] {
+  message(row: Fields, stamp: Stamped): TranscriptEvent[] {
     const { content } = fields(row.message);
     const blocks = typeof content === 'string' ? [{ type: 'text', text: content }] : list(content).map(fields);
     return blocks.flatMap((block: Fields): TranscriptEvent[] => {
@@ -38,7 +36,7 @@ export class ClaudeContent {
     });
   }
 
-  attachment(row: Fields, stamp: Stamp): TranscriptEvent[] {
+  attachment(row: Fields, stamp: Stamped): TranscriptEvent[] {
     const attachment = fields(row.attachment);
     const loaded = loadedBy(attachment).map((part): LoadedEvent => ({ type: 'loaded', ...stamp, ...part }));
     if (loaded.length > 0) return loaded;
@@ -48,7 +46,7 @@ export class ClaudeContent {
   }
 
   /** Newer versions log the tool schemas that they send. */
-  shape(row: Fields, stamp: Stamp): LoadedEvent[] {
+  shape(row: Fields, stamp: Stamped): LoadedEvent[] {
     if (this.called.has('shape')) return [];
     this.called.add('shape');
     return list(fields(row.shape).tools).flatMap((tool): LoadedEvent[] => {
@@ -57,7 +55,7 @@ export class ClaudeContent {
     });
   }
 
-  private call(block: Fields, stamp: Stamp): TranscriptEvent[] {
+  private call(block: Fields, stamp: Stamped): TranscriptEvent[] {
     const id = text(block.id);
     if (this.called.has(id)) return [];
     const name = text(block.name);
@@ -70,7 +68,7 @@ export class ClaudeContent {
     return [{ type: 'call', ...stamp, call, input: JSON.stringify(input), server, skill }];
   }
 
-  private result(block: Fields, details: Fields, stamp: Stamp): ResultEvent[] {
+  private result(block: Fields, details: Fields, stamp: Stamped): ResultEvent[] {
     const call = this.open.get(text(block.tool_use_id));
     if (!call) return [];
     this.open.delete(call.id);

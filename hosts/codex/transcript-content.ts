@@ -1,10 +1,8 @@
 import type { ToolCall, ToolKind } from '../../core/kernel/events.ts';
 import { byteLength } from '../../core/kernel/text.ts';
-import type { ResultEvent, Thread, TranscriptEvent } from '../../core/transcripts/events.ts';
+import type { ResultEvent, Stamped, TranscriptEvent } from '../../core/transcripts/events.ts';
 import { type Fields, fields, list, parsed, text, textOf } from '../../core/transcripts/fields.ts';
 import { listedIn } from '../../core/transcripts/listing.ts';
-
-type Stamp = { thread: Thread; at: number };
 
 const SHELL_TOOLS = new Set(['exec_command', 'shell', 'shell_command', 'local_shell', 'write_stdin']);
 /** In code mode the model writes a script that calls the tools, and `wait` collects what it prints later. */
@@ -20,14 +18,14 @@ export function isFromModel({ type, role }: Fields): boolean {
 export class CodexContent {
   private readonly open = new Map<string, ToolCall>();
 
-  item(item: Fields, stamp: Stamp): TranscriptEvent[] {
+  item(item: Fields, stamp: Stamped): TranscriptEvent[] {
     if (item.type === 'message')
       return list(item.content).flatMap((part) => message(item, text(fields(part).text), stamp));
     if (item.type === 'function_call' || item.type === 'custom_tool_call') return [this.call(item, stamp)];
     return text(item.type).endsWith('_call_output') ? this.result(item, stamp) : [];
   }
 
-  private call(item: Fields, stamp: Stamp): TranscriptEvent {
+  private call(item: Fields, stamp: Stamped): TranscriptEvent {
     const name = text(item.name);
     const input = text(item.arguments) || text(item.input);
     const server =
@@ -45,7 +43,7 @@ export class CodexContent {
     return { type: 'call', ...stamp, call, input, server, skill };
   }
 
-  private result(item: Fields, stamp: Stamp): ResultEvent[] {
+  private result(item: Fields, stamp: Stamped): ResultEvent[] {
     const call = this.open.get(text(item.call_id));
     if (!call) return [];
     this.open.delete(call.id);
@@ -64,7 +62,7 @@ function obstacleTo({ name }: ToolCall, frame: string): string | undefined {
     : undefined;
 }
 
-function message({ role }: Fields, words: string, stamp: Stamp): TranscriptEvent[] {
+function message({ role }: Fields, words: string, stamp: Stamped): TranscriptEvent[] {
   if (role === 'assistant') return [{ type: 'text', ...stamp, role, text: words }];
   const folder = /^# AGENTS\.md instructions for (.+)/.exec(words)?.[1];
   if (folder)

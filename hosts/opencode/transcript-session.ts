@@ -1,11 +1,10 @@
 import type { Usage } from '../../core/prices/usage.ts';
-import type { RequestEvent, Thread, TranscriptEvent } from '../../core/transcripts/events.ts';
+import type { RequestEvent, Stamped, TranscriptEvent } from '../../core/transcripts/events.ts';
 import { count, dollars, type Fields, fields, text, time } from '../../core/transcripts/fields.ts';
+import { topOf } from '../../core/transcripts/identity.ts';
 import type { ReaderOptions } from '../../core/transcripts/reader.ts';
 import { NO_COUNTS, UNDATED } from '../../core/transcripts/rows.ts';
 import { callOf } from './calls.ts';
-
-type Stamp = { thread: Thread; at: number };
 
 export interface Message {
   id: string;
@@ -31,11 +30,9 @@ export function* eventsIn(sessions: readonly Session[], reading: ReaderOptions):
   const firstMade = new Map<string, string>();
   for (const session of sessions.toSorted((a, b) => a.createdAt - b.createdAt)) {
     if (reading.session !== undefined && reading.session !== session.id) continue;
-    // A set's loop goes on through what is added to it, and so ends at a cycle.
-    const line = new Set([session.id]);
-    for (const id of line) line.add(parents.get(id) || id);
+    const top = topOf(session.id, (id) => parents.get(id));
     const agent = session.parent ? session.id : undefined;
-    const thread = { host: 'opencode', session: [...line].at(-1) ?? session.id, agent, project: session.directory };
+    const thread = { host: 'opencode', session: top, agent, project: session.directory };
     let [hasReply, hasCounts] = [false, false];
     for (const message of session.messages()) {
       const { data } = message;
@@ -74,7 +71,7 @@ function usageOf(tokens: Fields): Usage {
 }
 
 /** In older versions a message has several steps, and keeps the counts of the last alone. */
-function requestsOf({ id, data }: Message, parts: readonly Fields[], stamp: Stamp): RequestEvent[] {
+function requestsOf({ id, data }: Message, parts: readonly Fields[], stamp: Stamped): RequestEvent[] {
   const steps = parts.filter(({ type, tokens }) => type === 'step-finish' && tokens);
   const runs = steps.length > 1 || !data.tokens ? steps : [data];
   return runs.flatMap((run, at): RequestEvent[] => {
@@ -95,7 +92,7 @@ function requestsOf({ id, data }: Message, parts: readonly Fields[], stamp: Stam
   });
 }
 
-function* contentOf(part: Fields, message: Fields, stamp: Stamp): Generator<TranscriptEvent> {
+function* contentOf(part: Fields, message: Fields, stamp: Stamped): Generator<TranscriptEvent> {
   if (part.type === 'text') {
     const role = part.synthetic || message.summary === true ? 'host' : message.role === 'user' ? 'user' : 'assistant';
     yield { type: 'text', ...stamp, role, text: text(part.text) };

@@ -3,6 +3,7 @@ import { cacheStates, pricesAt } from './cache.ts';
 import type { ContextPart, ConversationOutline, RecordedTurn } from './conversation.ts';
 import type { Weigh } from './weights.ts';
 
+/** What it cost to have some text in the context. */
 export interface Carried {
   /** Tokens times the billed requests that carried them. */
   tokenTurns: number;

@@ -1,10 +1,11 @@
+import { deserialize, serialize } from 'node:v8';
+import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 import type { RequestEvent, TranscriptEvent } from '../../../core/transcripts/events.ts';
 import { RequestSet } from '../../../core/transcripts/request-set.ts';
 import type { Period } from '../sources/period.ts';
 import { readEvents } from '../sources/read.ts';
 import type { ReportScope } from '../sources/scope.ts';
 import { Calibration } from './calibration.ts';
-import { CompressedMap } from './compressed-map.ts';
 import {
   billedRequests,
   type ContextPart,
@@ -55,17 +56,19 @@ export async function readHistory<Notes = undefined>(
   const { home, progress } = scope.context;
   const { requestsOnly, watch } = options;
   spareMemory(scope);
-  const outlines: ConversationOutline[] = [];
-  const contents = new CompressedMap<ConversationOutline, Contents<Notes>>();
+  const contents = new Map<ConversationOutline, Uint8Array>();
   const requests = new RequestSet();
   const open = new Map<string, { recorder: Recorder; watcher?: ConversationWatcher<Notes> }>();
 
   const closeAll = (): void => {
     for (const { recorder, watcher } of open.values()) {
       const { thread, turns, asides, parts, loaded } = recorder.conversation;
-      const outline = { thread, turns, asides };
-      outlines.push(outline);
-      contents.set(outline, { parts, loaded, notes: watcher?.end() as Notes });
+      // Unlike JSON, this keeps the notes' references to parts.
+      const bytes = deflateRawSync(serialize({ parts, loaded, notes: watcher?.end() }), {
+        level: constants.Z_BEST_SPEED,
+      });
+      // The copy lets go of the larger buffer that zlib wrote into.
+      contents.set({ thread, turns, asides }, new Uint8Array(bytes));
     }
     open.clear();
   };
@@ -89,8 +92,8 @@ export async function readHistory<Notes = undefined>(
     if (thread.watcher) await thread.watcher.see(event, part);
   }
 
-  markBilled(outlines, requests, period);
-  return historyOf(outlines.filter(isBilled), contents);
+  markBilled([...contents.keys()], requests, period);
+  return historyOf(contents);
 }
 
 /** Of the turns that repeat a request, the first is billed, with the request's final counts. */
@@ -107,18 +110,17 @@ function markBilled(outlines: readonly ConversationOutline[], requests: RequestS
   }
 }
 
-/** Apart from the reading, so that the history does not keep the reading's indexes alive. */
-function historyOf<Notes>(
-  conversations: ConversationOutline[],
-  contents: CompressedMap<ConversationOutline, Contents<Notes>>,
-): UsageHistory<Notes> {
+/** A function of its own, so that `open` does not keep the indexes of `readHistory` in memory. */
+function historyOf<Notes>(contents: Map<ConversationOutline, Uint8Array>): UsageHistory<Notes> {
+  const conversations = [...contents.keys()].filter(isBilled);
   const calibration = new Calibration(conversations);
   return {
     conversations,
     requests: billedRequests(conversations),
     calibration,
     open(outline) {
-      const conversation = { ...outline, ...contents.get(outline), startTokens: 0 };
+      const stored: Contents<Notes> = deserialize(inflateRawSync(contents.get(outline) as Uint8Array));
+      const conversation = { ...outline, ...stored, startTokens: 0 };
       layOut(conversation, calibration);
       return conversation;
     },

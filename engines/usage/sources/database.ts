@@ -26,7 +26,7 @@ const migrations = [
 ];
 
 /**
- * Raise this when a reader changes, to have every file that is still there read again. It starts each seal.
+ * Raise this when a reader changes, to have every file that is still there read again. It is stored in front of each `seal`.
  * A migration could do the same, but a rollback would then refuse the database.
  */
 const READERS_VERSION = 'v4 ';
@@ -40,7 +40,7 @@ interface Entry extends SourceFile {
   /** A digest of the file's start and of the bytes before the bookmark. While it matches, the file has only grown. */
   seal: string;
   skips: string;
-  /** Packed groups, and last `{ totals }` with the packed totals of its sessions. */
+  /** JSON: the packed requests, and as the last item `{ totals }` with its sessions' packed totals. */
   requests: string;
   /** 1 for a file in a host's own folder, whose requests still count after the host has deleted it. */
   lasting: number;

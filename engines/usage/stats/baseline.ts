@@ -22,32 +22,14 @@ const SessionsSchema = v.array(
 
 type Session = v.InferOutput<typeof SessionsSchema>[number];
 
-const per =
-  (part: (session: Session) => number, whole: (session: Session) => number) => (sessions: readonly Session[]) =>
-    ratio(sum(sessions, part), sum(sessions, whole));
-
+/** Each is a ratio of two sums over the sessions. */
 const MEASURES = {
-  costPerRequest: per(
-    ({ costUsd }) => costUsd,
-    ({ priced }) => priced,
-  ),
-  costPerSession: per(
-    ({ costUsd }) => costUsd,
-    ({ priced, requests }) => priced / requests,
-  ),
-  inputPerRequest: per(
-    ({ input }) => input,
-    ({ requests }) => requests,
-  ),
-  outputPerRequest: per(
-    ({ output }) => output,
-    ({ requests }) => requests,
-  ),
-  requestsPerSession: per(
-    ({ requests }) => requests,
-    () => 1,
-  ),
-};
+  costPerRequest: ({ costUsd, priced }) => [costUsd, priced],
+  costPerSession: ({ costUsd, priced, requests }) => [costUsd, priced / requests],
+  inputPerRequest: ({ input, requests }) => [input, requests],
+  outputPerRequest: ({ output, requests }) => [output, requests],
+  requestsPerSession: ({ requests }) => [requests, 1],
+} satisfies Record<string, (session: Session) => [part: number, whole: number]>;
 
 export type MeasureName = keyof typeof MEASURES;
 
@@ -134,7 +116,9 @@ export function compare(
   );
   const tooSmall = Math.min(before.length, after.length) < MIN_SESSIONS;
 
-  const measures = Object.entries(MEASURES).map(([measure, of]): BaselineComparison['measures'][number] => {
+  const measures = Object.entries(MEASURES).map(([measure, termsOf]): BaselineComparison['measures'][number] => {
+    const total = (sessions: readonly Session[], term: 0 | 1): number => sum(sessions, (one) => termsOf(one)[term]);
+    const of = (sessions: readonly Session[]): number => ratio(total(sessions, 0), total(sessions, 1));
     const changeOf = (from: readonly Session[], to: readonly Session[]): number => ratio(of(to) - of(from), of(from));
     const isKnown = of(before) > 0 && of(after) > 0;
     const interval = tooSmall || !isKnown ? null : bootstrap((draw) => changeOf(draw(before), draw(after)));

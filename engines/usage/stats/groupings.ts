@@ -4,11 +4,11 @@ import type { Period } from '../sources/period.ts';
 
 export const BLOCK_MS = 5 * HOUR_MS;
 
-export interface Grouping {
+export interface Grouping<Item = RequestEvent> {
   /** Rows stand in the order of time. Otherwise the dearest is first. */
   inTime?: boolean;
   /** Makes the function that names each request's row. It gets the requests oldest first. */
-  keys(period: Period): (request: RequestEvent) => string;
+  keys(period: Period): (request: Item) => string;
 }
 
 /** A subscription's limits run in blocks of five hours, each from the full hour before its first request. */
@@ -22,30 +22,15 @@ export function blockStarts(): (request: RequestEvent) => number {
   };
 }
 
-type Dated = Pick<RequestEvent, 'at'>;
+/** Needs only a request's time, so that a chart can name the rows of days with no request too. */
+function byTime(nameOf: (period: Period, at: number) => string): Grouping<{ at: number }> {
+  return { inTime: true, keys: (period) => (request) => nameOf(period, request.at) };
+}
 
 export const GROUPINGS = {
-  day: {
-    inTime: true,
-    keys:
-      (period) =>
-      ({ at }: Dated) =>
-        period.dayOf(at),
-  },
-  week: {
-    inTime: true,
-    keys:
-      (period) =>
-      ({ at }: Dated) =>
-        period.weekOf(at),
-  },
-  month: {
-    inTime: true,
-    keys:
-      (period) =>
-      ({ at }: Dated) =>
-        period.dayOf(at).slice(0, 7),
-  },
+  day: byTime((period, at) => period.dayOf(at)),
+  week: byTime((period, at) => period.weekOf(at)),
+  month: byTime((period, at) => period.dayOf(at).slice(0, 7)),
   block: {
     inTime: true,
     keys(period) {

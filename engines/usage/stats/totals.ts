@@ -17,9 +17,13 @@ export interface UsageTotals extends Usage {
   hostCostUsd: number;
 }
 
+const NO_TOTALS = {
+  ...{ requests: 0, input: 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 0, output: 0 },
+  ...{ costUsd: 0, unpricedRequests: 0, webSearches: 0, hostPricedRequests: 0, hostCostUsd: 0 },
+};
+
 export function totalsOf(requests: readonly RequestEvent[], prices: Prices): UsageTotals {
-  const totals = { requests: requests.length, input: 0, cacheWrite: 0, cacheWrite1h: 0, cacheRead: 0, output: 0 };
-  let [costUsd, unpricedRequests, webSearches, hostPricedRequests, hostCostUsd] = [0, 0, 0, 0, 0];
+  const totals = { ...NO_TOTALS, requests: requests.length };
   for (const request of requests) {
     const { usage } = request;
     totals.input += usage.input;
@@ -27,24 +31,18 @@ export function totalsOf(requests: readonly RequestEvent[], prices: Prices): Usa
     totals.cacheWrite1h += usage.cacheWrite1h;
     totals.cacheRead += usage.cacheRead;
     totals.output += usage.output;
-    webSearches += request.webSearches ?? 0;
+    totals.webSearches += request.webSearches ?? 0;
     const cost = prices.costOf(request);
-    if (cost !== undefined) costUsd += cost;
-    else if (request.hostUsd === undefined) unpricedRequests += 1;
+    if (cost !== undefined) totals.costUsd += cost;
+    else if (request.hostUsd === undefined) totals.unpricedRequests += 1;
     else {
-      hostPricedRequests += 1;
-      hostCostUsd += request.hostUsd;
+      totals.hostPricedRequests += 1;
+      totals.hostCostUsd += request.hostUsd;
     }
   }
-  const isUnpriced = unpricedRequests > 0 && unpricedRequests === requests.length;
-  return {
-    ...totals,
-    costUsd: isUnpriced ? null : Number((costUsd + hostCostUsd).toFixed(8)),
-    unpricedRequests,
-    webSearches,
-    hostPricedRequests,
-    hostCostUsd: Number(hostCostUsd.toFixed(8)),
-  };
+  totals.costUsd += totals.hostCostUsd;
+  const isUnpriced = requests.length > 0 && totals.unpricedRequests === requests.length;
+  return isUnpriced ? { ...totals, costUsd: null } : rounded(totals, 8);
 }
 
 /** The share of input tokens that were read from the cache. */
@@ -54,18 +52,12 @@ export function hitRateOf(usage: Usage): number {
 
 /** The sum of rows, which spares a second pass over the requests. */
 export function grandTotal(rows: readonly UsageTotals[]): UsageTotals & { costUsd: number } {
-  const of = (field: keyof UsageTotals): number => sum(rows, (row) => row[field] ?? 0);
-  return {
-    requests: of('requests'),
-    input: of('input'),
-    cacheWrite: of('cacheWrite'),
-    cacheWrite1h: of('cacheWrite1h'),
-    cacheRead: of('cacheRead'),
-    output: of('output'),
-    costUsd: Number(of('costUsd').toFixed(6)),
-    unpricedRequests: of('unpricedRequests'),
-    webSearches: of('webSearches'),
-    hostPricedRequests: of('hostPricedRequests'),
-    hostCostUsd: Number(of('hostCostUsd').toFixed(6)),
-  };
+  const totals = { ...NO_TOTALS };
+  for (const field of Object.keys(totals) as (keyof UsageTotals)[]) totals[field] = sum(rows, (row) => row[field] ?? 0);
+  return rounded(totals, 6);
+}
+
+function rounded(totals: typeof NO_TOTALS, digits: number): typeof NO_TOTALS {
+  const [costUsd, hostCostUsd] = [Number(totals.costUsd.toFixed(digits)), Number(totals.hostCostUsd.toFixed(digits))];
+  return { ...totals, costUsd, hostCostUsd };
 }
