@@ -4,7 +4,8 @@ import { isCompressed, unpacked } from './compressed.ts';
 /** Far above the largest rows that hosts write, which hold a few images or a PDF. */
 export const MAX_LINE_BYTES = 64 * 1024 * 1024;
 
-const CHUNK_BYTES = 1024 * 1024;
+/** Small enough to stay in the processor's cache while its lines are read. */
+const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
 
 export interface FileLine {

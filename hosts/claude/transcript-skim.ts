@@ -17,10 +17,12 @@ const ABOUT_REQUESTS = ['_tokens"', '_call"', '_boundary"'];
 /** Stands for a user's row of which only the place matters. */
 export const USER_ROW: Fields = { type: 'user' };
 
+type RepeatTest = (head: string, json: string) => boolean;
+
 export function skimmer(): Skim {
   // Latin-1 is much faster to decode and to parse. It serves until a name in the file is not ASCII.
   let encoding: 'latin1' | 'utf8' = 'latin1';
-  let isRepeat: ((json: string) => boolean) | undefined;
+  let isRepeat: RepeatTest | undefined;
   let hasRequestIds = false;
   return (line) => {
     const head = line.toString('latin1', 0, HEAD_BYTES);
@@ -35,8 +37,8 @@ export function skimmer(): Skim {
     const json = line.toString(encoding);
     if (!json.includes('message"'))
       return head.includes('parentUuid"') && !ABOUT_REQUESTS.some((field) => json.includes(field)) ? IDLE : undefined;
-    if (type !== 'progress' && isRepeat?.(json)) return IDLE;
-    const row = parse(json);
+    if (type !== 'progress' && isRepeat?.(head, json)) return IDLE;
+    const row = (type !== 'progress' && withoutContent(json)) || parse(json);
     const reply = row?.type === 'progress' ? fields(fields(row.data).message) : row;
     if (!row || reply?.type !== 'assistant') return undefined;
     isRepeat = reply === row ? repeatTest(row) : undefined;
@@ -49,25 +51,31 @@ export function skimmer(): Skim {
   };
 }
 
+/** A reply with its content cut out. A cut in the wrong place leaves no JSON, or no whole reply. */
+function withoutContent(json: string): Fields | undefined {
+  const [from, to] = [json.indexOf('content":['), json.lastIndexOf('],"stop_reason"')];
+  const row = from !== -1 && to > from ? parse(`${json.slice(0, from)}content":[${json.slice(to)}`) : undefined;
+  const { id, model, usage } = fields(row?.message);
+  return id && model && usage ? row : undefined;
+}
+
 /** A type that comes after a nested object has begun may be that object's. */
 function ownTypeIn(head: string): string | undefined {
-  const at = head.indexOf('"type":"');
-  if (at === -1 || head.lastIndexOf('{', at) !== 0) return undefined;
+  const own = head.slice(0, Math.max(head.indexOf('{', 1), 0));
+  const at = own.indexOf('"type":"');
+  if (at === -1) return undefined;
   const start = at + '"type":"'.length;
   return head.slice(start, head.indexOf('"', start));
 }
 
 /** Each block of a reply has a row, and most have the usage of the one before. Only random ids prove a repeat. */
-function repeatTest({ message, requestId }: Fields): (json: string) => boolean {
+function repeatTest({ message, requestId }: Fields): RepeatTest {
   const { id, usage } = fields(message);
   let counts: string | undefined;
-  return (json) => {
-    if (!isRandomId(text(id)) || !hasLast(json, 'requestId":', `"${text(requestId)}"`)) return false;
-    counts ??= JSON.stringify(usage);
-    return hasLast(json, '"usage":', counts) && json.includes(text(id));
+  return (head, json) => {
+    if (!requestId || !isRandomId(text(id)) || !head.includes(text(id))) return false;
+    counts ??= `usage":${JSON.stringify(usage)}`;
+    const at = json.lastIndexOf('usage":');
+    return json.startsWith(counts, at) && json.includes(`requestId":"${requestId}"`, at + counts.length);
   };
-}
-
-function hasLast(json: string, field: string, value: string): boolean {
-  return json.startsWith(value, json.lastIndexOf(field) + field.length);
 }

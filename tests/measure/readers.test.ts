@@ -83,7 +83,7 @@ test('skimming a Claude Code row finds what parsing it does, in any order of fie
   const { write } = scratchFolder();
   const shuffled = (object) =>
     fc.shuffledSubarray(Object.entries(object), { minLength: Object.keys(object).length }).map(Object.fromEntries);
-  const decoy = { usage: { output_tokens: 999 }, id: 'decoy', content: ['é'], type: 'user' };
+  const decoy = { usage: { output_tokens: 999 }, id: 'decoy', content: ['é'], stop_reason: null, type: 'user' };
   const row = fc.tuple(fc.constantFrom('m1', 'm2', 'msg_01AbCdEfGhIjKlMnOpQrStUv'), fc.nat(3)).chain(([id, output]) => {
     const { parentUuid, message, ...rest } = claude.reply(id, {
       output,
@@ -94,8 +94,12 @@ test('skimming a Claude Code row finds what parsing it does, in any order of fie
       requestId: id === 'm2' ? undefined : 'r1',
       content: [claude.use('t', 'X', decoy)],
     });
+    const { content, ...others } = { ...message, stop_reason: output === 0 ? null : 'tool_use' };
     const reply = fc
-      .oneof(fc.constant(message), shuffled(message))
+      .oneof(
+        fc.constant({ id, model: others.model, content, stop_reason: null, ...others }),
+        shuffled({ content, ...others }),
+      )
       .chain((inner) => shuffled({ ...rest, message: inner }));
     const progress = {
       ...rest,
