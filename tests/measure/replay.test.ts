@@ -7,7 +7,7 @@ import { replayedBackOff } from '../../packs/hooks/filter/back-off.ts';
 import { pack as hooks } from '../../packs/hooks/pack.ts';
 import hooksManifest from '../../packs/hooks/plugin.json' with { type: 'json' };
 import { scopeIn } from './scope.ts';
-import { billedSession, claude, SONNET, scratchFolder } from './transcripts.ts';
+import { billedSession, claude, codex, SONNET, scratchFolder } from './transcripts.ts';
 
 // Dollars a token on the fixtures' model.
 const [WRITE, READ, OUTPUT] = [3.75e-6, 0.3e-6, 15e-6];
@@ -305,12 +305,23 @@ describe('the hooks pack as shipped', () => {
   const packs = [{ manifest: hooksManifest, code: hooks }];
   const noisy = { input: { command: 'npm run build' }, output: 'warning: the same line again\n'.repeat(900) };
 
-  test('saves on noisy output, leaves failed commands unmeasured, and writes nothing', async () => {
-    const report = await replayed([[noisy, { ...noisy, failed: true }, {}, {}]], packs);
-    expect(report.features.find(({ name }) => name === 'filter')).toMatchObject({ omissions: 1 });
+  test('saves on noisy output, leaves what no hook reaches unmeasured, and writes nothing', async () => {
+    const inCodeMode = [
+      ...codex.start('c'),
+      codex.item('custom_tool_call', {
+        name: 'exec',
+        call_id: 'c1',
+        input: 'tools.exec_command({cmd:"npm run build"})',
+      }),
+      codex.count(100, 100),
+      codex.item('custom_tool_call_output', { call_id: 'c1', output: noisy.output }),
+      codex.count(9100, 9000),
+    ];
+    const report = await replayed([[noisy, { ...noisy, failed: true }, {}, {}], inCodeMode], packs);
+    expect(report.features.find(({ name }) => name === 'filter')).toMatchObject({ omissions: 2 });
     expect(report.saved.costShare).toBeGreaterThan(0.1);
     expect(report.unmeasured).toMatchObject([
-      { results: 1, bytes: noisy.output.length, reason: expect.stringContaining('failed') },
+      { results: 1, bytes: noisy.output.length, reason: expect.stringContaining('code mode') },
     ]);
     expect(existsSync(report.folder.home.root)).toBe(false);
     expect(Math.max(...replayLines(report, true).map((line) => line.length))).toBeLessThanOrEqual(80);
