@@ -6,6 +6,8 @@ import { asReminder, listingIn } from './texts.ts';
 /** From Opus 4.7 on, thinking is adaptive, and the API takes a tool loop whose steps have none. */
 const ADAPTIVE_THINKING = /claude-(?:opus-4-[7-9]|[a-z]+-[5-9])/;
 
+const WHOLE_LISTING = 0.8;
+
 export const textRow = (role: BuiltRow['role'], text: string): BuiltRow => ({ role, text, toolUses: [] });
 
 /**
@@ -37,15 +39,18 @@ function endOfTurn(): BuiltRow[] {
 
 /** The latest of each listing, unless the fold has kept it. */
 export function lostListings(before: readonly HistoryMessage[], after: readonly HistoryMessage[]): BuiltRow[] {
-  const listingsOf = (messages: readonly HistoryMessage[]): Map<string | undefined, string> =>
-    new Map(
-      messages
-        .flatMap(({ parts }) => parts)
-        .flatMap((part) => (part.type === 'text' && part.by === 'host' ? [[listingIn(part.text), part.text]] : [])),
-    );
-  const kept = listingsOf(after);
-  return [...listingsOf(before)].flatMap(([kind, text]) =>
-    kind && !kept.has(kind) ? textRow('user', text.trimEnd()) : [],
+  const kept = new Set(hostTextsIn(after));
+  return [...Map.groupBy(hostTextsIn(before), listingIn)].flatMap(([kind, texts]) => {
+    // A much shorter one only adds a few names to an earlier one.
+    const longest = Math.max(...texts.map(({ length }) => length));
+    const latest = kind && texts.findLast(({ length }) => length > longest * WHOLE_LISTING);
+    return latest && !kept.has(latest) ? textRow('user', latest.trimEnd()) : [];
+  });
+}
+
+function hostTextsIn(messages: readonly HistoryMessage[]): string[] {
+  return messages.flatMap(({ parts }) =>
+    parts.flatMap((part) => (part.type === 'text' && part.by === 'host' ? part.text : [])),
   );
 }
 

@@ -18,7 +18,7 @@ import {
   strictModel,
 } from './folding.ts';
 
-const LISTINGS = ['# Environment', 'The following deferred tools', 'Available agent types', 'The following skills are'];
+const LISTINGS = ['# Environment', 'CronCreate', 'Available agent types', 'The following skills are'];
 const expand = (id) => ({ tool: 'mcp__toolkit__expand', input: { id } });
 
 claude.test('a long task is folded at the ceiling with no summary, and what left comes back', async () => {

@@ -20,7 +20,7 @@ export async function compact($: Engine, e: InputOf<Compact>, next: NextOf<Compa
   const folded = isAsked ? await fold($, e, thread, wanted).catch(() => undefined) : undefined;
   if (folded) {
     if (folded.note) $.ui.log(folded.note);
-    Object.assign(thread, { isFolded: true, untried: wanted === 'flatten' ? wanted : 'fold', tokens: undefined });
+    Object.assign(thread, { untried: wanted === 'flatten' ? wanted : 'fold', tokens: undefined });
     return { messages: folded.rows.flatMap((row) => (typeof row === 'number' ? (e.messages[row] ?? []) : row)) };
   }
   // The host would not have compacted yet without us, so it must not summarise now.
@@ -28,7 +28,7 @@ export async function compact($: Engine, e: InputOf<Compact>, next: NextOf<Compa
     if (wanted === 'ceiling' && thread.timing) thread.timing = { now: false };
     return { skip: 'toolkit left the conversation as it is' };
   }
-  Object.assign(thread, { isFolded: false, untried: undefined, tokens: undefined });
+  Object.assign(thread, { isSummarising: true, untried: undefined, tokens: undefined });
   return next(e);
 }
 
@@ -55,7 +55,7 @@ export async function dropRepeatedListing(
 ): ResultOf<'prompt.attachment'> {
   const result = await next(e);
   const { text } = result;
-  if (!text || !threadOf(e.agentId).isFolded) return result;
+  if (!text || threadOf(e.agentId).isSummarising) return result;
   const rows = await $.session.messages({ agentId: e.agentId });
   const kind = `<system-reminder>\n${text.split('\n', 1)[0]}`;
   const latest = rows.findLast((row) => row.role === 'user' && row.text.startsWith(kind));

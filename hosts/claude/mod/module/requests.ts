@@ -9,7 +9,13 @@ export async function* followRequest($: Engine, e: StepInput, next: Next<StepInp
   // The history has shrunk, and we were not asked: the host has summarised early, and must not again.
   if (thread.wanted && e.messageCount < (thread.messageCount ?? 0)) compactions.reachUs = false;
   await release($, thread);
-  Object.assign(thread, { model: e.model, messageCount: e.messageCount, isWorking: true, sawLowered: isLowered() });
+  Object.assign(thread, {
+    model: e.model,
+    messageCount: e.messageCount,
+    isWorking: true,
+    isSummarising: false,
+    sawLowered: isLowered(),
+  });
   const { untried } = thread;
   const result = untried === 'fold' ? yield* firstAfterFold($, thread, next(e), next.signal) : yield* next(e);
   const { usage } = result;

@@ -23,8 +23,8 @@ export interface ThreadState {
   sawLowered?: boolean;
   /** What we did to its history, until the provider has accepted that. */
   untried?: 'fold' | 'flatten';
-  /** Its latest compaction was ours. */
-  isFolded?: boolean;
+  /** The host is putting its own summary in place of the history, which is about to go. */
+  isSummarising?: boolean;
 }
 
 export const threads = new Map<string | undefined, ThreadState>();

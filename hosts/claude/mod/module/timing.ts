@@ -21,7 +21,7 @@ export async function noteStart(
   if (e.source === 'compact') return next(e);
   const { prompt_cache_likely_expired: isExpired } = e;
   isWarmAtResume = isExpired === undefined ? undefined : !isExpired;
-  Object.assign(threadOf(), { tokens: undefined, untried: undefined, isFolded: false });
+  Object.assign(threadOf(), { tokens: undefined, untried: undefined });
   await noteHeard($);
   return next(e);
 }
