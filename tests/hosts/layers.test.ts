@@ -43,6 +43,7 @@ async function machine(host, files, variables = {}) {
   const paths = setup.locate(env);
   return {
     blockers: () => setup.blockers(paths, box.project, setup.edits(paths, WIRING)),
+    modBlocker: () => setup.mod.blocker(paths, box.project, true),
     proxyState: () => planRoutes({ placements: [{ host, paths }], bypassed: false, isAsked: true, env }),
   };
 }
@@ -120,4 +121,29 @@ test("OpenCode's sessions are also read from the database that OPENCODE_DB names
   const reader = await hosts.opencode.transcripts();
   expect(reader.locate({ XDG_DATA_HOME: '/x', OPENCODE_DB: 'work.db' })).toContain('/x/opencode/work.db');
   expect(reader.locate({ XDG_DATA_HOME: '/x', OPENCODE_DB: '/y/work.db' })).toContain('/y/work.db');
+});
+
+const modsOnly = { pluginConfigs: { 'cc-plugin-sec-default@builtin': { options: { allowManagedModsOnly: true } } } };
+const skillsFolder = [{ source: 'skills-dir' }];
+
+onLinux.each([
+  [{ [MANAGED]: modsOnly }, 'allowManagedModsOnly', false],
+  [{ [DROP_IN]: { allowManagedHooksOnly: true } }, 'allowManagedHooksOnly', false],
+  [{ [MANAGED]: { strictPluginOnlyCustomization: ['skills'] } }, 'strictPluginOnlyCustomization', false],
+  [{ [MANAGED]: { strictKnownMarketplaces: [] } }, 'strictKnownMarketplaces', false],
+  [{ [MANAGED]: { blockedMarketplaces: skillsFolder } }, 'blockedMarketplaces', false],
+  [{ [CLAUDE]: { disableAllHooks: true } }, 'disableAllHooks', false],
+  [{ [CLAUDE]: { enabledPlugins: { 'toolkit@skills-dir': false } } }, 'enabledPlugins', false],
+  [{ [MANAGED]: { strictKnownMarketplaces: skillsFolder } }, 'the managed settings', true],
+  [{ '.claude.json': { oauthAccount: { organizationType: 'claude_team' } } }, 'your organisation', true],
+  [{ [CLAUDE]: { env: { DISABLE_AUTO_COMPACT: '1' } } }, 'compaction is turned off', true],
+  [{ '.claude.json': { autoCompactEnabled: false } }, 'compaction is turned off', true],
+])("Claude Code's mod with %j is blocked by %s, in part: %s", async (files, cause, isPartial) => {
+  const { reason, partial = false } = (await machine('claude', files)).modBlocker();
+  expect([reason, partial]).toEqual([expect.stringContaining(cause), isPartial]);
+});
+
+onLinux("an administrator's options in the user's own file do not block the mod", async () => {
+  const own = { ...modsOnly, strictKnownMarketplaces: [], env: { DISABLE_COMPACT: '0' } };
+  expect((await machine('claude', { [CLAUDE]: own })).modBlocker()).toBeUndefined();
 });

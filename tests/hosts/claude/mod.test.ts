@@ -1,10 +1,10 @@
 // What the hooks pack gains from our mod, and what is left without it.
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { noticeIdIn } from '../../../core/kernel/notice.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
-import { decisionsIn, HINT, idOfLast, OUTPUT, timesIn, withScripts } from '../project.ts';
+import { committed, decisionsIn, git, HINT, idOfLast, OUTPUT, timesIn, withScripts } from '../project.ts';
 import { bash, claude, delegate, onceConnected } from './claude.ts';
 
 const MOD = '.claude/skills/toolkit-mod';
@@ -68,4 +68,44 @@ claude.test('without the mod the hooks serve', async () => {
   const { results } = await claude.run(box, [onceConnected(box, bash('./passing')), bash('./failing')]);
   expect([noticeIdIn(results[0].text), results[1].text]).toEqual([expect.any(String), FAILURE]);
   expect(filterRows(box).map(({ action }) => action)).toEqual(['replace', 'unreached']);
+});
+
+claude.test("a project's mod works there, stays out of git, and leaves nothing behind", async () => {
+  const box = await committed(withScripts(Sandbox.create()));
+  box.write('.claude/settings.json', { permissions: { allow: ['Bash'] } });
+  box.write('.claude.json', { projects: { [box.project]: { hasTrustDialogAccepted: true } } });
+  await box.install('hooks', '--scope', 'project');
+  const { results } = await claude.run(box, [onceConnected(box, bash('./failing'))]);
+  expect([noticeIdIn(results[0].text), await git(box, 'status', '--short')]).toEqual([expect.any(String), '']);
+  expect(await box.status()).toMatchObject({ state: 'working', reason: expect.not.stringContaining('stay whole') });
+  await box.toolkit(['plugin', 'remove', 'hooks', '--yes']);
+  expect(existsSync(join(box.project, '.claude'))).toBe(false);
+});
+
+test('status says what each pack loses with a changed or blocked mod, and a repair or a removal mends it', async () => {
+  const box = Sandbox.create();
+  box.write('.claude/settings.json', {});
+  box.write('.claude/skills/mine/SKILL.md', 'Mine.');
+  const before = box.snapshot({ dataDir: false });
+  const health = async () => {
+    const { packs } = await box.json(['plugin', 'status']);
+    return ['hooks', 'compact'].map((name) => packs.find((pack) => pack.name === name));
+  };
+  const saying = (state, words) => ({ state, reason: expect.stringContaining(words) });
+  await box.install('hooks', 'compact');
+  box.write(`${MOD}/hooks/register.js`, `${box.read(`${MOD}/hooks/register.js`)}// Changed.`);
+  expect(await health()).toMatchObject([saying('degraded', 'failed commands'), saying('inert', 'nothing is folded')]);
+
+  await box.install('compact');
+  expect(await health()).toMatchObject([{ state: 'working' }, saying('working', 'was folded from')]);
+
+  const settings = box.read('.claude/settings.json');
+  box.editJson('.claude/settings.json', (own) =>
+    Object.assign(own, { enabledPlugins: { 'toolkit@skills-dir': false } }),
+  );
+  expect(await health()).toMatchObject([saying('working', 'failed commands'), saying('inert', 'turns our mod off')]);
+
+  box.write('.claude/settings.json', settings);
+  await box.toolkit(['uninstall', '--yes']);
+  expect(box.snapshot({ dataDir: false })).toEqual(before);
 });
