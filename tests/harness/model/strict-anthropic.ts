@@ -42,7 +42,7 @@ function validate(body) {
 
 /**
  * A step is `{ text }`, `{ tool, input }` or `{ calls }`, with `thinkingBytes` to fill the context, or a function of the
- * turn. `fails(body)` may return the status with which to turn a request down. The host's requests for a summary are
+ * turn. `fails(body)` may return the `{ status, message }` with which to turn a request down. The host's requests for a summary are
  * answered outside the script, and counted in `summaries`.
  */
 export async function startStrictModel(script, { fails } = {}) {
@@ -57,10 +57,10 @@ export async function startStrictModel(script, { fails } = {}) {
     try {
       const body = request.method === 'POST' ? await json(request) : {};
       if (!anthropic.isTurn(request, body)) return anthropic.answerAside(request, body, response);
-      const status = fails?.(body);
-      if (status) {
+      const failure = fails?.(body);
+      if (failure) {
         model.failures++;
-        return refuse(status, 'The test turns this request down.');
+        return refuse(failure.status, failure.message ?? 'The test turns this request down.');
       }
       validate(body);
       const prompt = {

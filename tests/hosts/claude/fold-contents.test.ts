@@ -9,6 +9,7 @@ import {
   foldingBox,
   foldsIn,
   isFolded,
+  letCacheExpire,
   middleOf,
   openSession,
   read,
@@ -19,6 +20,7 @@ import {
 } from './folding.ts';
 
 const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+const TOO_LONG = { status: 400, message: 'prompt is too long: 200500 tokens > 200000 maximum' };
 const skill = (name) => `---\nname: ${name}\ndescription: A skill\n---\nThe rule of ${name} is to be brief.\n`;
 
 claude.test('skills, loaded tools, instructions and words typed in mid-task outlast two folds', async () => {
@@ -65,7 +67,12 @@ claude.test('an old image is archived before it leaves, and one that the model h
   const box = await foldingBox();
   writeFileSync(join(box.project, 'pixel.png'), Buffer.from(PIXEL, 'base64'));
   const look = { tool: 'Read', input: { file_path: join(box.project, 'pixel.png') } };
-  const model = await strictModel([look, ...reads(4), { ...read(4), calls: [read(4), look] }]);
+  const model = await strictModel([
+    look,
+    ...Array(7).fill(bash('true')),
+    ...reads(4),
+    { ...read(4), calls: [read(4), look] },
+  ]);
   await runOnce(box, model, 'Look at it.');
 
   const folded = model.turns.at(-1);
@@ -77,13 +84,18 @@ claude.test('an old image is archived before it leaves, and one that the model h
   expect(stdout).toBe(PIXEL);
 });
 
-claude.test('with a thinking budget, the turn under way is ended before its thinking is dropped', async () => {
+claude.test('a model with a thinking budget is folded when it is full, and at a prompt', async () => {
   const box = await foldingBox();
-  const model = await strictModel([...reads(4), bash('true')]);
-  await runOnce(box, model, 'Read on.', { args: ['--model', 'claude-sonnet-4-5'] });
+  const work = reads(12).map((step) => ({ ...step, thinkingBytes: 21_000 }));
+  const model = await strictModel(work, { fails: (body) => JSON.stringify(body).length > 440_000 && TOO_LONG });
+  const args = ['--model', 'claude-sonnet-4-5'];
+  await runOnce(box, model, 'Read on.', { args });
+  letCacheExpire(box);
+  await runOnce(box, model, 'Thanks.', { args: [...args, '--continue'] });
+
   const folded = model.turns.find(isFolded);
-  expect([folded.body.thinking.type, foldsIn(box), model.summaries]).toEqual(['enabled', ['auto'], []]);
-  expect(timesIn(folded, middleOf(3))).toBe(1);
+  expect([folded.body.thinking.type, foldsIn(box), model.summaries]).toEqual(['enabled', ['auto', 'prompt'], []]);
+  expect([timesIn(folded, middleOf(2)), timesIn(folded, 'Go on with the task')]).toEqual([0, 1]);
 });
 
 claude.test('a subagent is folded by itself, unless it lacks expand', async () => {

@@ -35,7 +35,7 @@ claude.test(
       db.exec('BEGIN IMMEDIATE');
       return read(4);
     };
-    const model = await strictModel([...reads(4), lock, read(5), bash('env | grep AUTOCOMPACT')]);
+    const model = await strictModel([...reads(4), lock, read(5), bash('env | grep COMPACT')]);
     await runOnce(box, model, 'Read on.');
     expect([model.summaries, model.turns.some(isFolded)]).toEqual([[], false]);
     expect(model.turns.at(-1).results.at(-1).text).toBe('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE=95');
@@ -46,7 +46,7 @@ claude.test("the user's smaller window still holds, with a fold in place of the 
   const box = await foldingBox({ autoCompactWindow: 150_000 });
   const model = await strictModel(reads(3));
   await runOnce(box, model, 'Read on.');
-  expect([foldsIn(box), model.turns.findIndex(isFolded), model.summaries]).toEqual([['auto'], 3, []]);
+  expect([foldsIn(box), sent(model.turns[3]).includes('"thinking"'), model.summaries]).toEqual([['auto'], false, []]);
 });
 
 claude.test('where the user has turned compaction off, nothing is folded, and status says why', async () => {
@@ -65,12 +65,14 @@ claude.test('the host summarises where a fold would leave too much, and the orig
   await runOnce(box, model, 'Explain it all.');
   await runOnce(box, model, 'Thanks.', { args: ['--continue'] });
   expect([foldsIn(box), summarisedAfter(model)]).toEqual([[], 2]);
-  expect((await box.toolkit(['expand', 'cat file7'])).stdout).toContain('the middle of file number 7');
+  expect((await box.toolkit(['expand', '--query', 'middle of file number 7'])).stdout).toContain(
+    'the middle of file number 7',
+  );
 });
 
 claude.test('an outage just after a fold is not taken for a refusal', async () => {
   const box = await foldingBox();
-  const fails = (body) => isFolded({ body }) && model.failures < 2 && 529;
+  const fails = (body) => isFolded({ body }) && model.failures < 2 && { status: 529 };
   const model = await strictModel(reads(5), { fails });
   const { result } = await runOnce(box, model, 'Read on.', { env: { CLAUDE_CODE_MAX_RETRIES: '1' } });
   expect([result.is_error, model.turns.length]).toEqual([true, 5]);
@@ -84,9 +86,9 @@ testNeeding(claude.unmet, mountNamespace())("under an organisation's guard there
   const options = { wrapper: ['/usr/bin/unshare', '-m', 'sh', '-c', managed, 'sh'] };
   const model = await strictModel(reads(5));
   await runOnce(box, model, 'Read on.', options);
+  const reason = expect.stringContaining('has been used and has not run our mod, so nothing is folded');
+  expect(await box.status('compact')).toMatchObject({ state: 'degraded', reason });
   letCacheExpire(box);
   await runOnce(box, model, 'Thanks.', { ...options, args: ['--continue'] });
   expect([foldsIn(box), model.summaries, model.turns.length]).toEqual([[], [], 7]);
-  const reason = expect.stringContaining('has been used and has not run our mod, so nothing is folded');
-  expect(await box.status('compact')).toMatchObject({ state: 'degraded', reason });
 });

@@ -32,21 +32,20 @@ testNeeding(claude.unmet, program('tmux'))('one line tells of a fold, which hold
   };
 
   const screen = await terminal.shows('First answer.');
-  console.log(screen);
   expect(screen.match(/folded \d+ old call/g)).toHaveLength(1);
   expect(screen).not.toMatch(/system-reminder|not compacted|hook .*(?:skipped|failed)/);
 
   await say('A wrong turn.');
   await terminal.shows('Second answer.');
   await say('/rewind');
-  console.log(await terminal.shows('(current)'));
+  await terminal.shows('(current)');
   terminal.press('Up', 'Enter');
-  console.log(await terminal.shows('Restore conversation'));
+  await terminal.shows('Restore conversation');
   terminal.press('Enter');
   await terminal.shows(/^(?![\s\S]*(?:Second answer|Restore conversation))/);
   terminal.press('C-u');
   await say('A better turn.');
-  console.log(await terminal.shows('Third answer.'));
+  await terminal.shows('Third answer.');
 
   const last = model.turns.at(-1);
   expect([isFolded(last), timesIn(last, 'A wrong turn.'), timesIn(last, 'First answer.')]).toEqual([true, 0, 1]);

@@ -24,7 +24,7 @@ const expand = (id) => ({ tool: 'mcp__toolkit__expand', input: { id } });
 claude.test('a long task is folded at the ceiling with no summary, and what left comes back', async () => {
   const box = await foldingBox();
   const expandGap = ({ results }) => expand(results.map(({ text }) => noticeIdIn(text)).find(Boolean));
-  const model = await strictModel([...reads(5), expandGap, bash('env | grep -c AUTOCOMPACT')]);
+  const model = await strictModel([...reads(5), expandGap, bash('env | grep -c COMPACT')]);
   const { printed, result } = await runOnce(box, model, 'Read the files, and mind the gap.');
 
   expect([model.turns.map(isFolded).indexOf(true), model.summaries, foldsIn(box)]).toEqual([5, [], ['ceiling']]);
@@ -97,7 +97,9 @@ claude.test('a typed /compact is the summary that it asks for', async () => {
 claude.test('a refused fold goes on as plain text, and that model is not folded again', async () => {
   const box = await foldingBox();
   const hasGap = (body) => anthropic.resultsIn(body).some(({ text }) => text.includes(GAP));
-  const model = await strictModel([...reads(5), { text: 'All read.' }], { fails: (body) => hasGap(body) && 400 });
+  const model = await strictModel([...reads(5), { text: 'All read.' }], {
+    fails: (body) => hasGap(body) && { status: 400 },
+  });
   const { result } = await runOnce(box, model, 'Read five files.');
   expect([result.result, model.failures > 0, model.turns[5].results]).toEqual(['All read.', true, []]);
   expect(['Read five files.', middleOf(4)].map((text) => timesIn(model.turns[5], text))).toEqual([1, 1]);

@@ -5,6 +5,9 @@ import { ask } from './link.ts';
 import { canExpand, historyOf, nameOf, type ThreadState, threadOf } from './threads.ts';
 import { isLowered, release } from './threshold.ts';
 
+/** The host gives a mod this, to make an element of the screen. */
+declare function h(tag: unknown, props: null): unknown;
+
 type Compact = 'session.compact';
 
 export async function compact($: Engine, e: InputOf<Compact>, next: NextOf<Compact>): ResultOf<Compact> {
@@ -19,7 +22,8 @@ export async function compact($: Engine, e: InputOf<Compact>, next: NextOf<Compa
   const isAsked = isAutomatic && (wanted !== undefined || !isOurs);
   const folded = isAsked ? await fold($, e, thread, wanted).catch(() => undefined) : undefined;
   if (folded) {
-    if (folded.note) $.ui.log(folded.note);
+    // The host puts our name before the line.
+    if (folded.note) $.ui.log(folded.note.replace(/^toolkit /, ''));
     Object.assign(thread, { untried: wanted === 'flatten' ? wanted : 'fold', tokens: undefined });
     return { messages: folded.rows.flatMap((row) => (typeof row === 'number' ? (e.messages[row] ?? []) : row)) };
   }
@@ -60,4 +64,9 @@ export async function dropRepeatedListing(
   const kind = `<system-reminder>\n${text.split('\n', 1)[0]}`;
   const latest = rows.findLast((row) => row.role === 'user' && row.text.startsWith(kind));
   return latest?.text === `<system-reminder>\n${text}\n</system-reminder>` ? { text: null } : result;
+}
+
+/** The screen would draw each of the host's reminders that a fold has built anew as a prompt of the user's. */
+export async function hideReminder($: Engine, e: InputOf<'ui.render'>): ResultOf<'ui.render'> {
+  return h($.ui.resolve(e).Box, null);
 }

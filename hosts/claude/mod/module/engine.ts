@@ -36,7 +36,7 @@ export interface Engine {
     messages(args: { agentId?: string }): Promise<HostRow[]>;
   };
   tool: { list(): Promise<{ name: string }[]> };
-  ui: { log(text: string): void };
+  ui: { log(text: string): void; resolve(drawn: object): { Box: unknown } };
 }
 
 /** What a hook in the settings gets. */
@@ -92,6 +92,7 @@ interface Events {
   'tool.call': [{ tool: string; agentId?: string; query?: string; grep?: string }, unknown];
   'tool.describe': [{ tool: string }, { isDeferred?: boolean }];
   'tool.offer': [{ agentId?: string }, { isOffered: boolean }];
+  'ui.render': [object, unknown];
   'turn.complete': [{ agentId?: string }, unknown];
   'classic.SessionStart': [HookInput & { source: string; prompt_cache_likely_expired?: boolean }, unknown];
   'classic.PostToolBatch': [HookInput, unknown];

@@ -1,6 +1,6 @@
 // The mod, as Claude Code loads it. It carries events to toolkit and applies the replies, and decides nothing itself.
 import { MOD_PROTOCOL } from '../protocol.ts';
-import { compact, dropRepeatedListing } from './compaction.ts';
+import { compact, dropRepeatedListing, hideReminder } from './compaction.ts';
 import type { Engine, InputOf, NextOf, On, ResultOf } from './engine.ts';
 import { ask } from './link.ts';
 import { followRequest } from './requests.ts';
@@ -33,6 +33,7 @@ export function register(on: On): void {
       on('classic.PostToolBatch', afterCalls);
       on('turn.complete', afterTurn);
       on('session.compact', compact);
+      on('ui.render', { component: 'UserMessage', props: { text: /^<system-reminder>\n/ } }, hideReminder);
       on('prompt.attachment', { type: [...listings, 'mcp_instructions_delta'] }, dropRepeatedListing);
     }
     return next(e);

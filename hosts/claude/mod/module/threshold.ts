@@ -5,7 +5,9 @@ import { type ThreadState, threads } from './threads.ts';
 
 /** In case no request follows, as when the user interrupts. */
 const RESTORE_AFTER_MS = 10_000;
-const UNSET = 'unset';
+const LARGEST_WINDOW = '1000000';
+
+type OwnValues = { percent?: string; window?: string };
 
 /**
  * An organisation's guard keeps compactions from a user's mod, so a lowered threshold would only bring a summary. It
@@ -35,8 +37,13 @@ export async function lower(
   timer = $.clock.after(RESTORE_AFTER_MS, () => restore($));
   await inTurn(async () => {
     if (!wasLowered) {
-      const own = await $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE');
-      await $.env.set('AUTOCOMPACT_PCT_BEFORE_TOOLKIT', own ?? UNSET);
+      const own: OwnValues = {
+        percent: await $.env.get('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE'),
+        window: await $.env.get('CLAUDE_CODE_AUTO_COMPACT_WINDOW'),
+      };
+      await $.env.set('AUTOCOMPACT_BEFORE_TOOLKIT', JSON.stringify(own));
+      // For an older model the host checks no threshold until it is given a window. It cuts this to the model's own.
+      await $.env.set('CLAUDE_CODE_AUTO_COMPACT_WINDOW', own.window ?? LARGEST_WINDOW);
     }
     if (percent !== undefined) await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', percent.toFixed(3));
   });
@@ -48,16 +55,18 @@ export async function release($: Engine, thread: ThreadState): Promise<void> {
   if (isLowered() && ![...threads.values()].some(({ wanted }) => wanted)) await restore($);
 }
 
-/** The user's own value is kept in the environment, so a mod that was reloaded, or a child's, restores it too. */
+/** The user's own values are kept in the environment, so a mod that was reloaded, or a child's, restores them too. */
 export async function restore($: Engine): Promise<void> {
   timer?.cancel();
   percent = undefined;
   for (const thread of threads.values()) thread.wanted = undefined;
   await inTurn(async () => {
-    const own = await $.env.get('AUTOCOMPACT_PCT_BEFORE_TOOLKIT');
-    if (own === undefined) return;
-    await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', own === UNSET ? undefined : own);
-    await $.env.set('AUTOCOMPACT_PCT_BEFORE_TOOLKIT', undefined);
+    const saved = await $.env.get('AUTOCOMPACT_BEFORE_TOOLKIT');
+    if (saved === undefined) return;
+    const own: OwnValues = JSON.parse(saved);
+    await $.env.set('CLAUDE_AUTOCOMPACT_PCT_OVERRIDE', own.percent);
+    await $.env.set('CLAUDE_CODE_AUTO_COMPACT_WINDOW', own.window);
+    await $.env.set('AUTOCOMPACT_BEFORE_TOOLKIT', undefined);
   });
 }
 
