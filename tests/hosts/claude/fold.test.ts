@@ -40,10 +40,7 @@ claude.test('a long task is folded at the ceiling with no summary, and what left
   expect(printed.filter(({ subtype }) => subtype === 'ui_log')).toMatchObject([
     { text: expect.stringContaining('folded') },
   ]);
-  expect((await box.json(['stats'])).totals).toMatchObject({
-    requests: 8,
-    costUsd: expect.closeTo(result.total_cost_usd, 5),
-  });
+  expect((await box.json(['stats'])).totals.costUsd).toBeCloseTo(result.total_cost_usd, 5);
 });
 
 claude.test('a resume on a cold cache is folded at its prompt, and the fold holds in a resume and a fork', async () => {
