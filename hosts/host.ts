@@ -57,7 +57,7 @@ export interface Host {
   headless?(): Promise<Headless>;
 }
 
-export interface Exchange {
+export interface HookExchange {
   /** Events that have happened with no hook of their own. They go first, and their context joins the reply. */
   before?: readonly AgentEvent[];
   /** Absent where the reply needs no feature. */
@@ -74,7 +74,7 @@ export interface HookAdapter {
     payload: unknown,
     env: Env,
     projectOf: (cwd: string) => string,
-  ): Exchange | undefined | Promise<Exchange | undefined>;
+  ): HookExchange | undefined | Promise<HookExchange | undefined>;
 }
 
 export interface ModAdapter {

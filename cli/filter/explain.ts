@@ -2,7 +2,7 @@ import { whyOff } from '../../core/config/switches.ts';
 import { grouped } from '../../core/kernel/text.ts';
 import type { Context } from '../../engines/context.ts';
 import type { FilterRule } from '../../packs/hooks/index.ts';
-import { cleaners, folds, HEAD_AND_TAIL, shapes } from '../../packs/hooks/index.ts';
+import { cleaners, groupers, HEAD_AND_TAIL, shapes } from '../../packs/hooks/index.ts';
 import { wrap } from '../views/text.ts';
 import type { Filtered } from './output.ts';
 
@@ -19,7 +19,7 @@ export async function explanation(
   const row = outcome.rows.find(({ feature }) => feature === 'filter');
   if (!row) return untouched(`${outcome.excluded ?? whyOff(context.config(), 'hooks')}, so nothing was recorded`);
   if (row.action !== 'replace') return untouched(row.reason);
-  const known = [...rules.map(({ filter }) => filter), ...cleaners, ...shapes, ...folds, HEAD_AND_TAIL];
+  const known = [...rules.map(({ filter }) => filter), ...cleaners, ...shapes, ...groupers, HEAD_AND_TAIL];
   return [
     `${grouped(row.bytesBefore)} bytes became ${grouped(row.bytesAfter)}, with the notice. What fired:`,
     ...row.reason

@@ -4,13 +4,13 @@ import { hosts } from '../../hosts/registry.ts';
 import type { SessionStatus } from '../../hosts/status-line.ts';
 import { keptLine } from './kept.ts';
 import { drawLine } from './line.ts';
-import { type SessionSaving, savingOf } from './saving.ts';
+import { type ShownSaving, savingOf } from './saving.ts';
 
 export interface DrawnStatusLine {
   /** The user's own line, and ours below it. */
   text: string;
   status?: SessionStatus;
-  saving?: SessionSaving;
+  saving?: ShownSaving;
 }
 
 function parsed(payload: Buffer): unknown {

@@ -2,7 +2,7 @@ import { MINUTE_MS } from '../../core/time.ts';
 import type { SessionStatus, UsageLimit } from '../../hosts/status-line.ts';
 import { dollars, isUnpriced, roughCost, tokens } from '../views/figures.ts';
 import { printable } from '../views/text.ts';
-import type { SessionSaving } from './saving.ts';
+import type { ShownSaving } from './saving.ts';
 
 const BAR_CELLS = 8;
 const SEPARATOR = ' · ';
@@ -54,7 +54,7 @@ function cacheSegment({ expiresAt = 0, tokens: size }: NonNullable<SessionStatus
   return { forms, colour: left < 2 * MINUTE_MS ? 'yellow' : undefined };
 }
 
-function savingSegment(saving: SessionSaving): Segment {
+function savingSegment(saving: ShownSaving): Segment {
   if (saving === 'off') return { forms: ['toolkit off'], colour: 'yellow' };
   if (saving === 'unmeasured') return { forms: ['saving unmeasured', 'saving unmeasured', 'saved ?'] };
   const net = saving.costUsd || saving.tokenTurns;
@@ -64,7 +64,7 @@ function savingSegment(saving: SessionSaving): Segment {
 }
 
 /** One line, in the fullest form that fits. What the host did not report is left out. */
-export function drawLine(status: SessionStatus, saving: SessionSaving | undefined, options: LineOptions): string {
+export function drawLine(status: SessionStatus, saving: ShownSaving | undefined, options: LineOptions): string {
   const { now, columns, coloured } = options;
   const { contextPercent, costUsd, limits, cache } = status;
   const segments: Segment[] = [

@@ -18,7 +18,7 @@ const NoteSchema = v.object({
 
 type Note = v.InferOutput<typeof NoteSchema>;
 
-export type SessionSaving = 'off' | 'unmeasured' | NonNullable<Note['net']>;
+export type ShownSaving = 'off' | 'unmeasured' | NonNullable<Note['net']>;
 
 export const notesFolder = (home: Home): string => home.folder('cache', 'savings');
 const notePath = (home: Home, session: string): string => home.folder('cache', 'savings', `${session}.json`);
@@ -42,7 +42,7 @@ export function isSessionId(session: string | undefined): session is string {
 }
 
 /** The session's net saving as last measured. `undefined` where no pack has ever recorded anything. */
-export function savingOf(home: Home, { session, transcripts }: SessionStatus, now: number): SessionSaving | undefined {
+export function savingOf(home: Home, { session, transcripts }: SessionStatus, now: number): ShownSaving | undefined {
   if (home.isOff) return 'off';
   if (!isSessionId(session) || !existsSync(home.store)) return undefined;
   const note = readNote(home, session);

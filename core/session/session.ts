@@ -150,10 +150,10 @@ export class PackSession {
       .join(' ');
   }
 
-  /** While one process holds the database, a command hook need not create and then fold back its write-ahead log. */
+  /** While one process holds the database, a command hook need not create its write-ahead log and then merge it. */
   keepStoreOpen(): void {
     try {
-      // Folding it back waits for the disk, and at SQLite's default that would fall on one call in sixty.
+      // Merging the log waits for the disk, and at SQLite's default that would fall on one call in sixty.
       this.store().db.pragma('wal_autocheckpoint = 4000');
     } catch {
       // The first call that needs the store meets the same fault, and deals with it.

@@ -2,7 +2,7 @@ import type { Outcome } from '../../core/kernel/dispatch.ts';
 import type { PackSession } from '../../core/session/session.ts';
 import { fields, text } from '../../core/transcripts/fields.ts';
 import { heldTo } from '../../hosts/capabilities.ts';
-import type { Exchange } from '../../hosts/host.ts';
+import type { HookExchange } from '../../hosts/host.ts';
 import { hostNamed } from '../../hosts/registry.ts';
 
 /** One hook call, warm or cold, from payload to reply. Any fault gives the empty reply, which changes nothing. */
@@ -33,7 +33,10 @@ export async function answerHook(
   }
 }
 
-async function noteSearch(session: PackSession, { origin, input }: NonNullable<Exchange['expanding']>): Promise<void> {
+async function noteSearch(
+  session: PackSession,
+  { origin, input }: NonNullable<HookExchange['expanding']>,
+): Promise<void> {
   const query = text(fields(input).query) || text(fields(input).grep);
   if (query) (await import('../../core/store/searchers.ts')).noteSearcher(session.context.store(), origin, query);
 }

@@ -3,7 +3,7 @@ import type { Outcome } from '../../core/kernel/dispatch.ts';
 import type { AgentEvent, Origin } from '../../core/kernel/events.ts';
 import type { Env } from '../../core/system/home.ts';
 import { lifecycleEvent } from '../common/lifecycle.ts';
-import type { Exchange, HookAdapter } from '../host.ts';
+import type { HookAdapter, HookExchange } from '../host.ts';
 import { type HookName, PayloadSchema } from './payload.ts';
 import { ruleFor } from './settings.ts';
 import { toolExchange } from './tool-hook.ts';
@@ -32,7 +32,7 @@ export const adapter: HookAdapter = {
 };
 
 /** No reply ever allows or rewrites a call, so the user's permission rules decide as they do without us. */
-function exchange(hookEventName: HookName, event: AgentEvent, withText?: (text: string) => unknown): Exchange {
+function exchange(hookEventName: HookName, event: AgentEvent, withText?: (text: string) => unknown): HookExchange {
   const reply = ({ replacement, context, refusal }: Outcome): string => {
     if (refusal !== undefined && event.type === 'prompt') return JSON.stringify({ decision: 'block', reason: refusal });
     const output = {

@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import type { Outcome } from '../../core/kernel/dispatch.ts';
 import type { AgentEvent, Origin } from '../../core/kernel/events.ts';
 import { lifecycleEvent } from '../common/lifecycle.ts';
-import type { Exchange, HookAdapter } from '../host.ts';
+import type { HookAdapter, HookExchange } from '../host.ts';
 import { type CodexHookName, PayloadSchema } from './payload.ts';
 
 const THREAD_OF_ROLLOUT = /rollout-[\dT-]{19}-([\da-f-]{36})\.jsonl$/;
@@ -30,7 +30,7 @@ export const adapter: HookAdapter = {
 };
 
 /** After a tool, `continue: false` puts its reason in place of the result, and the turn goes on. */
-function exchange(hookEventName: CodexHookName, event: AgentEvent, header = ''): Exchange {
+function exchange(hookEventName: CodexHookName, event: AgentEvent, header = ''): HookExchange {
   const reply = ({ replacement, context, refusal }: Outcome): string => {
     const output = {
       ...(refusal !== undefined && { decision: 'block', reason: refusal }),

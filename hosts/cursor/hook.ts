@@ -5,7 +5,7 @@ import { type Env, Home } from '../../core/system/home.ts';
 import { type HookResult, NOT_TEXT, readMcpResult } from '../common/mcp-result.ts';
 import { isServed } from '../common/served.ts';
 import { subjectOf } from '../common/subject.ts';
-import type { Exchange, HookAdapter } from '../host.ts';
+import type { HookAdapter, HookExchange } from '../host.ts';
 import { locate } from './paths.ts';
 import { denialOf } from './rules.ts';
 
@@ -65,8 +65,8 @@ export const adapter: HookAdapter = {
   },
 };
 
-function exchangeOf(payload: Payload, origin: Origin, env: Env): Exchange | undefined {
-  const reply: Exchange['reply'] = ({ context, replacement }) =>
+function exchangeOf(payload: Payload, origin: Origin, env: Env): HookExchange | undefined {
+  const reply: HookExchange['reply'] = ({ context, replacement }) =>
     JSON.stringify({
       additional_context: context,
       updated_mcp_tool_output: replacement && { content: [{ type: 'text', text: replacement }] },

@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import type { AgentEvent, Origin } from '../../core/kernel/events.ts';
 import type { Env } from '../../core/system/home.ts';
 import { isServed } from '../common/served.ts';
-import type { Exchange } from '../host.ts';
+import type { HookExchange } from '../host.ts';
 import { callOf, OUR_PREFIX } from './calls.ts';
 import { type GeminiTurn, idIn, latestTurn } from './chat-tail.ts';
 import { fileFor, folderFor, handedOver, handOver, hasFailedBefore, ROOM } from './hand-over.ts';
@@ -15,7 +15,11 @@ import { responseOf } from './responses.ts';
 const SHORT_TEXT = 100;
 
 /** The exchange of a per-tool hook. What our own tools return, `expand` above all, is never touched. */
-export async function toolExchange(payload: GeminiToolPayload, main: Origin, env: Env): Promise<Exchange | undefined> {
+export async function toolExchange(
+  payload: GeminiToolPayload,
+  main: Origin,
+  env: Env,
+): Promise<HookExchange | undefined> {
   const { tool_name: name, tool_input: input, transcript_path: chat } = payload;
   const folder = folderFor(chat, main.session);
   if (payload.original_request_name) return 'tool_response' in payload ? afterHandOver(payload, folder) : undefined;
@@ -51,7 +55,10 @@ export async function toolExchange(payload: GeminiToolPayload, main: Origin, env
 }
 
 /** If `read_file` would not read our file, as when an ignore rule covers it, its error must not be all that the model gets. */
-function afterHandOver(payload: GeminiToolPayload & { tool_response: unknown }, folder: string): Exchange | undefined {
+function afterHandOver(
+  payload: GeminiToolPayload & { tool_response: unknown },
+  folder: string,
+): HookExchange | undefined {
   const file = handedOver(folder, payload.tool_input.file_path);
   if (!file) return undefined;
   if (responseOf(payload.tool_response, 'read').result.failed) {

@@ -3,7 +3,7 @@ import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import type { Outcome } from '../../core/kernel/dispatch.ts';
 import { type AgentEvent, type Origin, SESSION_SOURCES } from '../../core/kernel/events.ts';
 import { lenient } from '../../core/text/validate.ts';
-import type { Exchange, HookAdapter } from '../host.ts';
+import type { HookAdapter, HookExchange } from '../host.ts';
 import { callOf } from './calls.ts';
 import { RuleSchema, ruleOn } from './permission.ts';
 import { responseOf } from './responses.ts';
@@ -54,7 +54,7 @@ export const adapter: HookAdapter = {
   },
 };
 
-function exchangeOf(payload: Payload, origin: Origin): Exchange {
+function exchangeOf(payload: Payload, origin: Origin): HookExchange {
   if (payload.event === 'prompt') return { event: { type: 'prompt', origin, text: payload.text }, reply: plainReply };
   if (!('call' in payload)) return { event: { type: payload.event, origin }, reply: plainReply };
   const call = callOf(payload.call.callID, payload.call.tool, payload.call.args);

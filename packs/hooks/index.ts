@@ -10,7 +10,7 @@ export { type RuleBook, readRules } from './filter/rules/read.ts';
 export { RunningTests } from './filter/running-tests.ts';
 export { holdsExpectation } from './filter/sections/expectations.ts';
 export { holdsHunk } from './filter/sections/hunks.ts';
-export { cleaners, folds, shapes } from './filter/shapes/registry.ts';
+export { cleaners, groupers, shapes } from './filter/shapes/registry.ts';
 export { shorten } from './filter/shorten.ts';
 export * as fingerprints from './guard/fingerprint.ts';
 export { pack } from './pack.ts';

@@ -2,9 +2,9 @@ import { messageOf } from '../../../core/errors.ts';
 import type { LogEntry } from './logs.ts';
 import {
   type Answerer,
-  type InputOf,
-  type OutputOf,
+  type QueryInput,
   type QueryName,
+  type QueryOutput,
   queryNamed,
   type WorkerProgress,
 } from './queries.ts';
@@ -75,7 +75,7 @@ export class Feed implements Disposable {
     return drawn;
   }
 
-  read<N extends QueryName>(name: N, input: InputOf<N>): QueryState<OutputOf<N>> {
+  read<N extends QueryName>(name: N, input: QueryInput<N>): QueryState<QueryOutput<N>> {
     const key = JSON.stringify([name, input]);
     const entry = this.entries.get(key) ?? { name, input, notBefore: 0 };
     // A map keeps the order of insertion, so the first of a name is the one that was read longest ago.
@@ -84,14 +84,14 @@ export class Feed implements Disposable {
     const alike = [...this.entries].filter(([, other]) => other.name === name && !other.running);
     for (const [old] of alike.slice(0, -ANSWERS_KEPT)) this.entries.delete(old);
     this.shown.add(entry);
-    return entry as QueryState<OutputOf<N>>;
+    return entry as QueryState<QueryOutput<N>>;
   }
 
   /** Asks once, for a question that changes something. */
-  async act<N extends QueryName>(name: N, input: InputOf<N>): Promise<OutputOf<N>> {
+  async act<N extends QueryName>(name: N, input: QueryInput<N>): Promise<QueryOutput<N>> {
     const output = await this.answerer.ask(name, input, () => undefined);
     await this.look();
-    return output as OutputOf<N>;
+    return output as QueryOutput<N>;
   }
 
   note(level: LogEntry['level'], text: string): void {

@@ -44,8 +44,8 @@ export const queries = {
 export type QueryName = keyof typeof queries;
 
 type Run<N extends QueryName> = Awaited<ReturnType<(typeof queries)[N]['load']>>;
-export type InputOf<N extends QueryName> = Parameters<Run<N>> extends [unknown, infer Input] ? Input : null;
-export type OutputOf<N extends QueryName> = Awaited<ReturnType<Run<N>>>;
+export type QueryInput<N extends QueryName> = Parameters<Run<N>> extends [unknown, infer Input] ? Input : null;
+export type QueryOutput<N extends QueryName> = Awaited<ReturnType<Run<N>>>;
 
 export const queryNamed = (name: QueryName): Query => queries[name];
 

@@ -5,7 +5,7 @@ import { dollars, percent, range, roughCost, tokens } from '../../views/figures.
 import { shortPath } from '../../views/text.ts';
 import type { Feed, QueryState } from '../data/feed.ts';
 import type { ScopeOptions, Spend } from '../data/overview.ts';
-import type { OutputOf } from '../data/queries.ts';
+import type { QueryOutput } from '../data/queries.ts';
 import { bars, sparkline } from '../draw/charts.ts';
 import {
   apart,
@@ -23,7 +23,7 @@ import {
 import { Scroll } from '../draw/scroll.ts';
 import { type Hint, placeholderLines, type Tab } from './tab.ts';
 
-type Estimates = QueryState<OutputOf<'estimates'>>;
+type Estimates = QueryState<QueryOutput<'estimates'>>;
 
 const PERIODS = [
   { name: 'all time', since: undefined },
@@ -92,7 +92,7 @@ export class OverviewTab implements Tab {
 
 type Figure = [label: string, value: string, note: string, tone?: Tone];
 
-function replayedLines({ output, error }: QueryState<OutputOf<'replayed'>>, width: number): ScreenLine[] {
+function replayedLines({ output, error }: QueryState<QueryOutput<'replayed'>>, width: number): ScreenLine[] {
   const label = [span(output?.isOnTop ? 'Could still save  ' : 'Could save  ', 'strong')];
   if (!output) return paragraph(output === null || error ? 'unmeasured' : 'replaying', width, 'dim', label);
   const { costShare, interval } = output.net;

@@ -6,7 +6,7 @@ import { backOffs } from './back-off.ts';
 import { watchRules } from './rules/files.ts';
 import { shorten } from './shorten.ts';
 
-export type Engine = (event: ToolResultEvent) => Promise<Decision>;
+export type FilterEngine = (event: ToolResultEvent) => Promise<Decision>;
 
 /** Users' patterns run in linear time, but slowly, and a filter cannot be interrupted at the deadline. */
 export const MAX_RULE_CHARACTERS = 1_000_000;
@@ -21,7 +21,7 @@ function backedOff({ store }: PackContext): Set<string> {
 }
 
 /** Joins the pure filters to what they depend on: the settings, the user's rules and the record of expands. */
-export function createEngine(context: PackContext): Engine {
+export function createEngine(context: PackContext): FilterEngine {
   const settings = { maxBytes: context.config.get(maxBytes), losslessOnly: context.config.get(losslessOnly) };
   const rules = watchRules(context);
   return async ({ call, result }) => {

@@ -2,7 +2,7 @@ import type { ToolResultEvent } from '../../../core/kernel/events.ts';
 import type { Feature } from '../../../core/kernel/feature.ts';
 import { noticeIdIn } from '../../../core/kernel/notice.ts';
 import type { PackContext } from '../../../core/session/context.ts';
-import type { Engine } from './engine.ts';
+import type { FilterEngine } from './engine.ts';
 
 /** Under this, no result could shrink by more than its notice and still say anything. */
 const SMALL_OUTPUT = 200;
@@ -18,7 +18,7 @@ export function reasonToPass({ call, result: { text } }: Pick<ToolResultEvent, '
 }
 
 export function filterFeature(context: PackContext): Feature<'tool-result'> {
-  let engine: Engine | undefined;
+  let engine: FilterEngine | undefined;
   return {
     pack: 'hooks',
     name: 'filter',

@@ -6,7 +6,7 @@ import { headAndTail } from './cut/filter.ts';
 import { bytesOf, filtered, type SectionDraft, summaryOf } from './draft.ts';
 import { type FilteredCall, type LineFilter, sizeOf } from './filter.ts';
 import { splitSections } from './sections/split.ts';
-import { cleaners, folds, lossless, shapes } from './shapes/registry.ts';
+import { cleaners, groupers, lossless, shapes } from './shapes/registry.ts';
 
 export interface ShortenOptions {
   maxBytes: number;
@@ -41,7 +41,7 @@ export function shorten(call: FilteredCall, result: ToolResult, policy: ShortenO
   const through = (draft: SectionDraft, filters: readonly LineFilter[]): SectionDraft =>
     filtered(draft, disabled ? filters.filter(({ name }) => !disabled.has(name)) : filters, call);
   const chosen = losslessOnly || lines.length > MAX_SHAPED_LINES ? lossless : rule ? [rule] : shapes;
-  const [first, last] = [[...cleaners, ...chosen], chosen === shapes ? folds : []];
+  const [first, last] = [[...cleaners, ...chosen], chosen === shapes ? groupers : []];
   const shaped = sections.map(({ kind, lines }) => through({ kind, lines, firings: [] }, first));
 
   const roomy = failed || call.kind !== 'shell' || rule !== undefined;

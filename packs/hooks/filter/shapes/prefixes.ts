@@ -12,7 +12,7 @@ const savedBy = (prefix: string, count: number): number =>
   count * (prefix.length - INDENT.length) - headingOf(prefix).length;
 
 /** A folder, a test id's file and class, or the job and step of a CI log. Never a URL, which is used whole. */
-function foldableIn(line: string): string {
+function groupablePartOf(line: string): string {
   const job = line.includes('Z ') ? JOB_AND_STEP.exec(line) : undefined;
   if (job) return job[0];
   const path = PATH.exec(line)?.[0].slice(0, line.length - 1) ?? '';
@@ -29,15 +29,15 @@ function shared(one: string, other: string): string {
   return one.slice(0, end);
 }
 
-function fold(lines: readonly string[], spares: (line: string) => boolean): ShortenedLines | undefined {
+function groupByPrefix(lines: readonly string[], spares: (line: string) => boolean): ShortenedLines | undefined {
   const heads = lines.map((line, at) => {
     const start = line.slice(0, SHORTEST);
     const hasLikeNeighbour = lines[at + 1]?.startsWith(start) || lines[at - 1]?.startsWith(start);
-    const head = hasLikeNeighbour ? foldableIn(line) : '';
+    const head = hasLikeNeighbour ? groupablePartOf(line) : '';
     return head === '' || spares(line) ? '' : head;
   });
   if (!heads.some(Boolean)) return undefined;
-  const folded: string[] = [];
+  const grouped: string[] = [];
   let count = 0;
   for (let start = 0; start < lines.length; ) {
     let prefix = heads[start] ?? '';
@@ -52,14 +52,15 @@ function fold(lines: readonly string[], spares: (line: string) => boolean): Shor
     // A date or a fraction is a value, and no folder.
     const pays = end - start > 1 && savedBy(prefix, end - start) >= LEAST_SAVED && /[A-Za-z]/.test(prefix);
     if (pays) {
-      folded.push(headingOf(prefix));
+      grouped.push(headingOf(prefix));
       count += end - start;
     }
-    for (; start < end; start++) folded.push(pays ? INDENT + lines[start]?.slice(prefix.length) : (lines[start] ?? ''));
+    for (; start < end; start++)
+      grouped.push(pays ? INDENT + lines[start]?.slice(prefix.length) : (lines[start] ?? ''));
     // A line with an indentation of its own would seem to be under the heading.
-    if (pays && /^\s/.test(lines[end] ?? '')) folded.push('[end of prefix]');
+    if (pays && /^\s/.test(lines[end] ?? '')) grouped.push('[end of prefix]');
   }
-  return count > 0 ? { lines: folded, omitted: { 'shared prefix': count } } : undefined;
+  return count > 0 ? { lines: grouped, omitted: { 'shared prefix': count } } : undefined;
 }
 
 const summary = 'the folder that neighbouring lines start with, which becomes one heading';
@@ -68,7 +69,7 @@ export const prefixes: LineFilter = {
   name: 'prefixes',
   summary,
   reads: ['output'],
-  apply: (lines) => fold(lines, isError),
+  apply: (lines) => groupByPrefix(lines, isError),
 };
 
 const UNDER_HEADING = /^(?:\d+[:-]|--$)/;
@@ -83,7 +84,7 @@ export const matchPrefixes: LineFilter = {
       if (entries.length > 0 && UNDER_HEADING.test(line)) entries[entries.length - 1] += `\n${line}`;
       else entries.push(line);
     }
-    const folded = fold(entries, () => false);
-    return folded && { ...folded, lines: folded.lines.join('\n').split('\n') };
+    const grouped = groupByPrefix(entries, () => false);
+    return grouped && { ...grouped, lines: grouped.lines.join('\n').split('\n') };
   },
 };

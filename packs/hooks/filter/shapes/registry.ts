@@ -34,4 +34,4 @@ export const shapes: readonly LineFilter[] = [
 ];
 
 /** These put lines under a heading, so they run after any cut, which could take the heading away. */
-export const folds: readonly LineFilter[] = [typeErrors, matches, matchPrefixes, prefixes];
+export const groupers: readonly LineFilter[] = [typeErrors, matches, matchPrefixes, prefixes];
