@@ -64,6 +64,8 @@ export interface HookExchange {
   event?: AgentEvent;
   /** The agent is about to call `expand` with these arguments. The MCP server is not told in which conversation. */
   expanding?: { origin: Origin; input: unknown };
+  /** For a payload that asks for more than an event can give, such as a history to fold. It gives the whole reply. */
+  answer?(session: PackSession): Promise<string>;
   /** The hook's answer in the host's own form. */
   reply(outcome: Outcome): string;
 }
@@ -87,6 +89,8 @@ export interface Wiring {
   launcher: string;
   events: EventType[];
   tools: string[];
+  /** A pack folds the history, or archives it where the host lets nobody edit it. */
+  history?: boolean;
   /** Whether to add our mod, in a host that loads one. */
   mod?: boolean;
   /** The switches that keep us from a session, for a host that gives a server only the variables that it names. */

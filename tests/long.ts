@@ -4,6 +4,7 @@ export const LONG_TESTS = [
   'tests/hosts/{codex,gemini,opencode}/*.test.ts',
   'tests/hosts/scopes.test.ts',
   'tests/graph/host-rules.test.ts',
+  'tests/compact/hosts.test.ts',
   'tests/memory/hosts.test.ts',
   'tests/proxy/{obeying-hosts,real-hosts,real-routes}.test.ts',
   'tests/privacy/real-hosts.test.ts',

@@ -78,6 +78,8 @@ export const ManifestSchema = v.object({
       tools: v.optional(v.array(v.pipe(v.string(), v.regex(/^[a-z][a-z0-9_]*$/))), []),
       /** It uses our mod, in a host that loads one. Only a pack that is compiled in can. */
       mod: v.optional(v.boolean()),
+      /** It folds the history, or archives it where the host lets nobody edit it. Only a pack that is compiled in can. */
+      history: v.optional(v.boolean()),
       /** Hosts send their models' requests to the pack. Only a pack that is compiled in can serve them. */
       baseUrl: v.optional(v.boolean()),
       /** It answers those requests over TLS, with a certificate of the installation. */

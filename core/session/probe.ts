@@ -21,6 +21,8 @@ export interface Driver extends AsyncDisposable {
   failShell?(command: string, output: string): Promise<string>;
   /** The text that the model would read once this task is folded, if it is. Absent where the host cannot fold. */
   fold?(task: SampleTask): Promise<string | undefined>;
+  /** The context that the model would be given once the host has summarised this task, where it cannot fold. */
+  summarise?(task: SampleTask): Promise<string>;
   /** The context that a new session would be given. Absent where the host takes none. */
   startSession?(): Promise<string>;
   /** Calls one of our MCP tools as the model would. */

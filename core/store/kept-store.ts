@@ -44,6 +44,7 @@ function finishRepair(db: Database): void {
     DELETE FROM original_owners WHERE id NOT IN (SELECT id FROM originals);
     DELETE FROM original_conversations WHERE id NOT IN (SELECT id FROM originals);
     DELETE FROM original_sessions WHERE id NOT IN (SELECT id FROM originals);
+    DELETE FROM standing_folds WHERE NOT json_valid(edits) OR original NOT IN (SELECT id FROM original_bodies);
     DELETE FROM traces WHERE NOT json_valid(detail);
     DELETE FROM trace_texts
       WHERE id NOT IN (SELECT id FROM traces) OR (original NOT NULL AND original NOT IN (SELECT id FROM original_bodies));

@@ -163,4 +163,17 @@ export const additions: Readonly<Record<string, string>> = {
     PRIMARY KEY (pack, feature, host, session)
   ) WITHOUT ROWID;
   `,
+  standing_folds: `
+  -- See standing-folds.ts. A fold goes with the originals that it points at, and the host's whole history is sent again.
+  CREATE TABLE standing_folds (
+    project TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    pack TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    original TEXT REFERENCES original_bodies ON DELETE CASCADE,
+    edits TEXT NOT NULL,
+    PRIMARY KEY (project, digest)
+  );
+  CREATE INDEX standing_folds_by_original ON standing_folds (original);
+  `,
 };

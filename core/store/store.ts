@@ -59,6 +59,7 @@ export class Store {
         this.trace.forgetPack(pack);
         this.archive.forgetPack(pack);
         this.sessionState.forgetPack(pack);
+        this.db.prepare('DELETE FROM standing_folds WHERE pack = ?').run(pack);
       })
       .immediate();
     this.compact();

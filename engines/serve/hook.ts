@@ -20,6 +20,7 @@ export async function answerHook(
     });
     if (!exchange || !session) return '';
     session.noteCall(host, 'hook');
+    if (exchange.answer) return await exchange.answer(session);
     const { capabilities } = hostNamed(host);
     const outcomes: Outcome[] = [];
     for (const event of [exchange.before ?? [], exchange.event ?? []].flat()) {

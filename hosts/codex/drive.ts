@@ -32,6 +32,21 @@ export async function drive(paths: CodexPaths, options: DriveOptions): Promise<D
       const payload = { ...common, hook_event_name: 'SessionStart', source: 'startup' };
       return contextIn(await runOurHook('codex', hooksFor('SessionStart', 'startup'), payload, options));
     },
+    async summarise({ prompt, commands }) {
+      using folder = scratchFolder();
+      const rollout = join(folder.path, 'rollout.jsonl');
+      const items = [
+        { type: 'message', role: 'user', content: [{ text: prompt }] },
+        ...commands.flatMap(({ command: cmd, output }, at) => [
+          { type: 'function_call', call_id: `${at}`, name: 'exec_command', arguments: JSON.stringify({ cmd }) },
+          { type: 'function_call_output', call_id: `${at}`, output },
+        ]),
+      ];
+      const rows = [...items.map((payload) => ({ type: 'response_item', payload })), { type: 'compacted' }];
+      writeFileSync(rollout, rows.map((row) => `${JSON.stringify(row)}\n`).join(''));
+      const payload = { ...common, hook_event_name: 'SessionStart', source: 'compact', transcript_path: rollout };
+      return contextIn(await runOurHook('codex', hooksFor('SessionStart', 'compact'), payload, options));
+    },
     async runShell(command, output) {
       const hook = hooksFor('PostToolUse', 'Bash').find((candidate) => v.is(OurHookSchema, candidate));
       if (!hook) throw new ToolkitError(`no hook in ${paths.hooks} passes command results to toolkit`);

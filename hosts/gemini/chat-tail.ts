@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as v from 'valibot';
 import { lastLines } from '../../core/system/files/tail.ts';
+import { OUR_PREFIX } from './calls.ts';
 
 /** The second is for a chat whose last rows are large, as they are after a compaction. */
 const TAIL_BYTES = [256 * 1024, 8 * 1024 * 1024];
@@ -20,6 +21,9 @@ export interface GeminiTurn {
   followsCompaction: boolean;
 }
 
+/** No hook follows a call to our own tools, so a compaction before one has not been reported yet. */
+const isHooked = ({ name }: { name: string }): boolean => !name.startsWith(OUR_PREFIX);
+
 export function latestTurn(chat: string): GeminiTurn | undefined {
   let found: GeminiTurn | undefined;
   for (const bytes of TAIL_BYTES) {
@@ -31,7 +35,7 @@ export function latestTurn(chat: string): GeminiTurn | undefined {
       if (row?.success && id === undefined) {
         id = row.output.id;
         found = { model: row.output.model, calls: row.output.toolCalls, followsCompaction: false };
-      } else if (row?.success && row.output.id !== id) {
+      } else if (row?.success && row.output.id !== id && row.output.toolCalls.some(isHooked)) {
         reachedEarlier = true;
         break;
       } else if (id !== undefined) since.push(line);

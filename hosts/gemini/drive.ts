@@ -25,21 +25,41 @@ export async function drive(paths: GeminiPaths, options: DriveOptions): Promise<
     const payload = { hook_event_name: event, session_id: 'probe', cwd: options.project, ...fields };
     return runOurHook('gemini', hooks, payload, options);
   };
+  /** Fires the hook for a command's result, in a chat that has these rows before it. */
+  const afterShell = (folder: string, earlier: object[], command: string, output: string): Promise<string> => {
+    const chat = join(folder, 'chats', 'session.jsonl');
+    const turn = { id: 'turn', toolCalls: [{ id: 'probe', name: SHELL_TOOL, args: { command } }] };
+    mkdirSync(dirname(chat));
+    writeFileSync(chat, [...earlier, turn].map((row) => `${JSON.stringify(row)}\n`).join(''));
+    return fire('AfterTool', SHELL_TOOL, {
+      transcript_path: chat,
+      tool_name: SHELL_TOOL,
+      tool_input: { command },
+      tool_response: { llmContent: `Output: ${output}` },
+    });
+  };
   return {
     ...driver,
     startSession: async () => contextIn(await fire('SessionStart', 'startup', { source: 'startup' })),
+    async summarise({ prompt, commands }) {
+      using folder = scratchFolder();
+      const toolCalls = commands.map(({ command, output }, at) => ({
+        id: `${at}`,
+        name: SHELL_TOOL,
+        args: { command },
+        result: [{ functionResponse: { response: { output } } }],
+      }));
+      const earlier = [
+        { id: 'prompt', type: 'user', content: prompt },
+        { id: 'work', type: 'gemini', toolCalls },
+        { id: 'summary', type: 'user', content: '<state_snapshot></state_snapshot>' },
+        { $patch: { removeIds: ['prompt', 'work'] } },
+      ];
+      return contextIn(await afterShell(folder.path, earlier, 'true', ''));
+    },
     async runShell(command, output) {
       using folder = scratchFolder();
-      const chat = join(folder.path, 'chats', 'session.jsonl');
-      const turn = { id: 'turn', toolCalls: [{ id: 'probe', name: SHELL_TOOL, args: { command } }] };
-      mkdirSync(dirname(chat));
-      writeFileSync(chat, `${JSON.stringify(turn)}\n`);
-      const reply = await fire('AfterTool', SHELL_TOOL, {
-        transcript_path: chat,
-        tool_name: SHELL_TOOL,
-        tool_input: { command },
-        tool_response: { llmContent: `Output: ${output}` },
-      });
+      const reply = await afterShell(folder.path, [], command, output);
       if (reply === '') return output;
       const { args } = validateJson(ReplySchema, reply, "the hook's reply").hookSpecificOutput.tailToolCallRequest;
       return readFileSync(args.file_path, 'utf8');

@@ -23,6 +23,7 @@ export async function toolExchange(
   const { tool_name: name, tool_input: input, transcript_path: chat } = payload;
   const folder = folderFor(chat, main.session);
   if (payload.original_request_name) return 'tool_response' in payload ? afterHandOver(payload, folder) : undefined;
+  if (name === `${OUR_PREFIX}expand` && payload.hook_event_name === 'BeforeTool') return beforeExpand(payload, main);
   if (name.startsWith(OUR_PREFIX)) return undefined;
 
   const turn = latestTurn(chat);
@@ -52,6 +53,12 @@ export async function toolExchange(
       return JSON.stringify({ hookSpecificOutput: { tailToolCallRequest: handOver(file, text) } });
     },
   };
+}
+
+/** What a compaction has just dropped is archived before the search. The model is told of it with its next result. */
+function beforeExpand({ transcript_path: chat, tool_input: input }: GeminiToolPayload, origin: Origin): Exchange {
+  const start: AgentEvent = { type: 'session-start', origin, source: 'compact', noContext: 'the host takes no context before a call' };
+  return { before: latestTurn(chat)?.followsCompaction ? [start] : [], expanding: { origin, input }, reply: () => '' };
 }
 
 /** If `read_file` would not read our file, as when an ignore rule covers it, its error must not be all that the model gets. */

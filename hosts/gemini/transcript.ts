@@ -124,6 +124,7 @@ class Chat {
     const words = textOf(row.content);
     if (words && this.isNew(`${id} ${stamp.at}`)) {
       const added = row.type === 'user' ? (FROM_THE_HOST.exec(words)?.[0] ?? '') : '';
+      if (row.type === 'user' && words.includes('</state_snapshot>')) yield { type: 'compaction', ...stamp };
       if (added) yield { type: 'text', ...stamp, role: 'host', text: added };
       const role = row.type === 'gemini' ? 'assistant' : 'user';
       if (added !== words) yield { type: 'text', ...stamp, role, text: words.slice(added.length) };

@@ -13,7 +13,7 @@ import type { GeminiHookName } from './payload.ts';
 const OTHERS_TOOLS = `^(?!${OUR_PREFIX})`;
 
 const HOOKS: Partial<Record<EventType, Trigger & { event: GeminiHookName }>> = {
-  'tool-call': { event: 'BeforeTool', matcher: OTHERS_TOOLS },
+  'tool-call': { event: 'BeforeTool', matcher: `^(?!${OUR_PREFIX}(?!expand$))` },
   'tool-result': { event: 'AfterTool', matcher: OTHERS_TOOLS },
   'session-start': { event: 'SessionStart' },
   prompt: { event: 'BeforeAgent' },
@@ -52,10 +52,13 @@ function allowRule({ userDir }: GeminiPaths, tool: string): Edit {
   };
 }
 
-export function edits(paths: GeminiPaths, { launcher, events, tools }: Wiring): Edit[] {
+export function edits(paths: GeminiPaths, { launcher, events, tools, history }: Wiring): Edit[] {
   const command = ourCommandLine(launcher, 'gemini');
   // An automatic compaction is noticed with the next result.
-  const needed = events.includes('pre-compact') ? new Set([...events, 'tool-result' as const]) : events;
+  const needed = new Set(events);
+  if (needed.has('pre-compact')) needed.add('tool-result');
+  // The agent may search for what a summary dropped before it has had any result.
+  if (history) needed.add('tool-call');
   const hooks = [...needed]
     .flatMap((type) => HOOKS[type] ?? [])
     .map((on) => hook(paths, on, SERVER_NAME, command, `a hook for ${on.event}`));

@@ -15,7 +15,7 @@ const ServersSchema = v.object({
 });
 
 type Hook = (input?: object, output?: object) => Promise<void>;
-type Hooks = Record<'chat.message' | 'tool.execute.after', Hook>;
+type Hooks = Record<'chat.message' | 'tool.execute.after' | 'experimental.chat.messages.transform', Hook>;
 
 const answering = (data: unknown) => async () => ({ data });
 
@@ -23,6 +23,7 @@ const answering = (data: unknown) => async () => ({ data });
 const client = {
   session: { get: answering({}), messages: answering([]) },
   app: { agents: answering([{ name: 'probe', permission: [{ permission: '*', pattern: '*', action: 'allow' }] }]) },
+  config: { providers: answering({ providers: [{ id: 'probe', models: { probe: { limit: { context: 200_000 } } } }] }) },
   mcp: { status: answering({ [SERVER_NAME]: { status: 'connected' } }) },
 };
 
@@ -41,13 +42,27 @@ export async function drive(paths: OpenCodePaths, options: DriveOptions): Promis
 
   async function startSession(): Promise<string> {
     const parts = [{ id: 'prt_probe', type: 'text', text: 'probe' }];
-    await hooks['chat.message']({ sessionID: 'probe' }, { message: { id: 'probe', agent: 'probe' }, parts });
+    const message = { id: 'probe', agent: 'probe', model: { providerID: 'probe', modelID: 'probe' } };
+    await hooks['chat.message']({ sessionID: 'probe' }, { message, parts });
     return parts[1]?.text ?? '';
   }
 
   return {
     callTool,
     startSession,
+    async fold({ prompt, commands, answer }) {
+      await startSession();
+      // An answer that is long past, and whose context was nearly full.
+      const info = { sessionID: 'probe', time: { created: 0 }, tokens: { total: 150_000 } };
+      const said = (role: string, text: string) => ({ info: { ...info, role }, parts: [{ id: text, type: 'text', text }] });
+      const calls = commands.map(({ command, output }) => ({
+        info: { ...info, role: 'assistant' },
+        parts: [{ id: command, type: 'tool', tool: 'bash', callID: command, state: { status: 'completed', input: { command }, output } }],
+      }));
+      const messages = [said('user', prompt), ...calls, said('assistant', answer), said('user', 'Go on.')];
+      await hooks['experimental.chat.messages.transform']({}, { messages });
+      return messages.flatMap(({ parts }) => parts.map((part) => ('state' in part ? part.state.output : part.text))).join('\n');
+    },
     async runShell(command, text) {
       await startSession();
       const output = { output: text, metadata: { exit: 0 } };

@@ -17,6 +17,8 @@ const common = {
   model: v.optional(v.string()),
   start: v.optional(v.picklist(SESSION_SOURCES)),
 };
+/** Whether our server is connected, and what this agent may call. */
+const access = { server: v.optional(v.string()), rules: lenient(v.array(RuleSchema)) };
 
 /** What our plugin sends. */
 const PayloadSchema = v.variant('event', [
@@ -25,12 +27,13 @@ const PayloadSchema = v.variant('event', [
   v.object({ ...common, event: v.literal('tool-call'), call }),
   v.object({
     ...common,
-    event: v.literal('tool-result'),
-    call,
-    output: fields,
-    server: v.optional(v.string()),
-    rules: lenient(v.array(RuleSchema)),
+    ...access,
+    event: v.literal('history'),
+    messages: v.array(v.object({ info: fields, parts: v.array(fields) })),
+    limit: lenient(v.object({ context: v.number(), input: v.optional(v.number()), output: v.optional(v.number(), 0) })),
+    compaction: v.fallback(v.object({ auto: v.optional(v.boolean()), reserved: v.optional(v.number()) }), {}),
   }),
+  v.object({ ...common, ...access, event: v.literal('tool-result'), call, output: fields }),
 ]);
 
 type Payload = v.InferOutput<typeof PayloadSchema>;
@@ -42,10 +45,16 @@ export const adapter: HookAdapter = {
     const parsed = v.safeParse(PayloadSchema, raw);
     if (!parsed.success) return undefined;
     const payload = parsed.output;
-    if ('call' in payload && payload.call.tool.startsWith(`${SERVER_NAME}_`)) return undefined;
     const { session, parent, model, start } = payload;
     const project = projectOf(payload.directory);
     const origin: Origin = { host: 'opencode', session: parent ?? session, agent: parent && session, project, model };
+    if ('call' in payload && payload.call.tool.startsWith(`${SERVER_NAME}_`)) {
+      if (payload.event !== 'tool-call' || payload.call.tool !== `${SERVER_NAME}_expand`) return undefined;
+      // What a compaction has just dropped is archived before the search. The model is told with its next result.
+      const noContext = 'the host takes no context before a call';
+      const event = start && !parent ? ({ type: 'session-start', origin, source: start, noContext } as const) : undefined;
+      return { event, expanding: { origin, input: payload.call.args }, reply: () => '{}' };
+    }
     // OpenCode takes context only with a message or a result, so a start is told with the next of those.
     const before: AgentEvent[] = [];
     if (start && parent) before.push({ type: 'subagent-start', origin });
@@ -56,6 +65,12 @@ export const adapter: HookAdapter = {
 
 function exchangeOf(payload: Payload, origin: Origin): HookExchange {
   if (payload.event === 'prompt') return { event: { type: 'prompt', origin, text: payload.text }, reply: plainReply };
+  if (payload.event === 'history') {
+    const request = { origin, messages: payload.messages, compactsAt: limitOf(payload), canExpand: !whyNoExpand(payload) };
+    const answer: Exchange['answer'] = async (session) =>
+      JSON.stringify(await (await import('./fold/request.ts')).editsForRequest(request, session));
+    return { answer, reply: plainReply };
+  }
   if (!('call' in payload)) return { event: { type: payload.event, origin }, reply: plainReply };
   const call = callOf(payload.call.callID, payload.call.tool, payload.call.args);
   if (payload.event === 'tool-call') return { event: { type: 'tool-call', origin, call }, reply: plainReply };
@@ -67,7 +82,14 @@ function exchangeOf(payload: Payload, origin: Origin): HookExchange {
   };
 }
 
-function whyNoExpand({ server, rules }: Payload & { event: 'tool-result' }): string | undefined {
+function whyNoExpand({ server, rules }: Payload & { event: 'tool-result' | 'history' }): string | undefined {
   if (server !== 'connected') return 'the MCP server is not connected';
   return rules && ruleOn('expand', rules)?.action === 'allow' ? undefined : 'this agent may not call expand unasked';
+}
+
+/** The size of the context at which OpenCode compacts, by its own rule: it keeps room for an answer. */
+function limitOf({ limit, compaction }: Payload & { event: 'history' }): number | undefined {
+  if (!limit?.context || compaction.auto === false) return undefined;
+  const answer = Math.min(limit.output || Infinity, 32_000);
+  return limit.input ? limit.input - (compaction.reserved ?? Math.min(20_000, answer)) : limit.context - answer;
 }

@@ -9,12 +9,13 @@ export const PLUGIN_EXPORT = 'export const Toolkit = ';
  * The plugin only carries: it passes what OpenCode says to one `toolkit mcp` child, and applies the reply.
  * All judgement is in the adapter, so that an update has no need to change this file.
  */
-export function pluginText({ launcher, events, tools }: Wiring): string {
+export function pluginText({ launcher, events, tools, history = false }: Wiring): string {
   return `${PLUGIN_MARK}
 ${PLUGIN_IMPORT}
 
 const LAUNCHER = ${JSON.stringify(launcher)};
 const EVENTS = ${JSON.stringify(events)};
+const FOLDS = ${history};
 const TOOLS = ${JSON.stringify(tools.map((tool) => `${SERVER_NAME}_${tool}`))};
 
 // A child that is missing, slow or dead gives an empty reply, which changes nothing. It ends when its input does.
@@ -59,6 +60,7 @@ function connect(cwd) {
 ${PLUGIN_EXPORT}async ({ client, directory }) => {
   const sessions = new Map();
   let link;
+  let compaction;
   const data = (call) => call().then((answer) => answer.data, () => undefined);
 
   async function ask(event, id, more, ms = ${HOOK_SECONDS.lifecycle * 1000}) {
@@ -73,6 +75,8 @@ ${PLUGIN_EXPORT}async ({ client, directory }) => {
     }
   }
 
+  const serverStatus = async () => (await data(async () => client.mcp.status()))?.${SERVER_NAME}?.status;
+
   // What has begun since the last call: a session, or its part after a compaction.
   function begun(id) {
     const session = sessions.get(id) ?? {};
@@ -84,6 +88,7 @@ ${PLUGIN_EXPORT}async ({ client, directory }) => {
   return {
     // Only where the user's rules would ask. A denial stays, and so does any rule that names the tool.
     async config(config) {
+      compaction = config.compaction;
       const rules = typeof config.permission === 'string' ? { '*': config.permission } : config.permission;
       if (rules?.['*'] !== 'ask' || Object.keys(rules).some((key) => key.startsWith('${SERVER_NAME}'))) return;
       config.permission = { ...rules, ...Object.fromEntries(TOOLS.map((tool) => [tool, 'allow'])) };
@@ -91,15 +96,18 @@ ${PLUGIN_EXPORT}async ({ client, directory }) => {
 
     async 'chat.message'({ sessionID: id }, { message, parts }) {
       if (EVENTS.length === 0) return;
-      const [info, agents, earlier] = await Promise.all([
+      const [info, agents, earlier, models] = await Promise.all([
         data(async () => client.session.get({ path: { id } })),
         data(async () => client.app.agents()),
         sessions.has(id) ? undefined : data(async () => client.session.messages({ path: { id }, query: { limit: 1 } })),
+        FOLDS ? data(async () => client.config.providers()) : undefined,
       ]);
       const start = sessions.has(id) ? begun(id) : earlier?.length ? 'resume' : 'startup';
       const own = agents?.find?.((agent) => agent.name === message.agent)?.permission;
       const rules = Array.isArray(own) ? own.concat(info?.permission ?? []) : undefined;
-      sessions.set(id, { parent: info?.parentID, model: message.model?.modelID, rules });
+      const { providerID, modelID: model } = message.model ?? {};
+      const limit = models?.providers?.find?.((provider) => provider.id === providerID)?.models?.[model]?.limit;
+      sessions.set(id, Object.assign(sessions.get(id) ?? {}, { parent: info?.parentID, model, rules, limit }));
       const text = parts.filter((part) => part.type === 'text' && !part.synthetic).map((part) => part.text).join('\\n');
       const { context, refusal } = await ask('prompt', id, { start, text });
       if (refusal) throw new Error(refusal);
@@ -109,23 +117,42 @@ ${PLUGIN_EXPORT}async ({ client, directory }) => {
     },
 
     async 'tool.execute.before'(call, { args }) {
-      if (!EVENTS.includes('tool-call')) return;
-      const { refusal } = await ask('tool-call', call.sessionID, { call: { ...call, args } }, ${HOOK_SECONDS.tool * 1000});
+      const expands = call.tool === '${SERVER_NAME}_expand';
+      if (!EVENTS.includes('tool-call') && !expands) return;
+      const start = expands ? sessions.get(call.sessionID)?.start : undefined;
+      const { refusal } = await ask('tool-call', call.sessionID, { call: { ...call, args }, start }, ${HOOK_SECONDS.tool * 1000});
       if (refusal) throw new Error(refusal);
     },
 
     async 'tool.execute.after'(call, output) {
       const id = call.sessionID;
       if (!output || TOOLS.includes(call.tool) || !(EVENTS.includes('tool-result') || sessions.get(id)?.start)) return;
-      const server = (await data(async () => client.mcp.status()))?.${SERVER_NAME}?.status;
-      const facts = { call, output, server, rules: sessions.get(id)?.rules, start: begun(id) };
+      const facts = { call, output, server: await serverStatus(), rules: sessions.get(id)?.rules, start: begun(id) };
       Object.assign(output, (await ask('tool-result', id, facts, ${HOOK_SECONDS.tool * 1000})).output);
     },
 
     async 'experimental.session.compacting'({ sessionID: id }) {
       if (!sessions.has(id)) sessions.set(id, {});
-      sessions.get(id).start = 'compact';
+      Object.assign(sessions.get(id), { start: 'compact', isSummarising: true });
       if (EVENTS.includes('pre-compact')) await ask('pre-compact', id);
+    },
+
+    // The messages are a copy that is made for one request. With no reply, the latest edits stand.
+    async 'experimental.chat.messages.transform'(_, { messages }) {
+      const id = messages[0]?.info.sessionID;
+      if (!FOLDS || !id) return;
+      const session = sessions.get(id) ?? {};
+      const { rules, limit, isSummarising } = session;
+      session.isSummarising = false;
+      // A summary is made from a part of the history, which is no history to fold.
+      const facts = { messages, rules, limit, compaction };
+      const { edits, note } = isSummarising ? {} : await ask('history', id, { ...facts, server: await serverStatus() });
+      session.edits = edits ?? session.edits ?? {};
+      for (const message of messages) {
+        const kept = message.parts.filter((part) => session.edits[part.id] !== null);
+        message.parts = kept.map((part) => ({ ...part, ...session.edits[part.id] }));
+      }
+      if (note) data(async () => client.tui.showToast({ body: { message: note, variant: 'info' } }));
     },
 
     async dispose() {

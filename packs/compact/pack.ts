@@ -1,9 +1,10 @@
 import type { PackCode } from '../../core/session/pack.ts';
 import { deferEnabled, foldHoldout, settings } from './settings.ts';
+import { archiveFeature } from './summary/feature.ts';
 
 export const pack: PackCode = {
   settings,
-  features: () => [],
+  features: (context) => [archiveFeature(context)],
   instructions: 'If earlier work is missing, search it with expand.',
   tools: async () => [(await import('../../core/session/expand-tool.ts')).expandTool],
   probe: async () => (await import('./probe.ts')).probe,

@@ -2,7 +2,8 @@ import { writeSettings } from '../../core/config/write.ts';
 import { ToolkitError } from '../../core/errors.ts';
 import { noticeIdIn } from '../../core/kernel/notice.ts';
 import { byteLength, grouped } from '../../core/kernel/text.ts';
-import { type PackProbe, proveExpand, type SampleTask } from '../../core/session/probe.ts';
+import type { Proof } from '../../core/session/pack-health.ts';
+import { type Driver, type PackProbe, proveExpand, type SampleTask } from '../../core/session/probe.ts';
 import { holdoutShare } from './settings.ts';
 
 const PARTS = 12;
@@ -21,6 +22,7 @@ export const probe: PackProbe = {
     // The sample must not be drawn for the holdout.
     writeSettings(context.scratch.configFile, { [holdoutShare.key]: 0 });
     await using driver = await context.drive();
+    if (driver.summarise) return await proveArchive(await driver.summarise(TASK), driver);
     if (!driver.fold) return await proveExpand(context);
     const folded = await driver.fold(TASK);
     const id = folded && noticeIdIn(folded);
@@ -39,3 +41,15 @@ export const probe: PackProbe = {
   },
   mod: { loses: 'nothing is folded', folds: true },
 };
+
+/** `told` is what the model would be given after the host's summary. */
+async function proveArchive(told: string, driver: Driver): Promise<Proof> {
+  if (!noticeIdIn(told)) throw new ToolkitError('a sample conversation was not archived after its summary');
+  const query = 'part 3, line 150';
+  if (!(await driver.callTool('expand', { query })).includes(query))
+    throw new ToolkitError('expand did not find a line that the summary dropped');
+  return {
+    summary:
+      'this host lets nobody edit its history, so nothing is folded or saved here. After a sample summary, expand found a line that it had dropped',
+  };
+}

@@ -8,7 +8,7 @@ export const pack: PackCode = {
   settings,
   replay: async () => ({ alsoRun: ['inject'], backOff: (await import('./filter/back-off.ts')).replayedBackOff() }),
   features: (context) => [guardFeature(context), filterFeature(context), injectFeature(context)],
-  instructions: 'Long output may be shortened; expand has the rest.',
+  instructions: 'Get shortened output back with expand.',
   tools: async () => [(await import('../../core/session/expand-tool.ts')).expandTool],
   files: async (context) => (await import('./files.ts')).filesRead(context),
   findings: async (context) => (await import('./findings.ts')).findings(context),

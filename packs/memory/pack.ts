@@ -37,7 +37,7 @@ function features(context: PackContext): Feature[] {
 export const pack: PackCode = {
   settings,
   features,
-  instructions: 'Call memory_search for past decisions and tasks, and memory_save for facts that should last.',
+  instructions: 'Use memory_search for past work, and memory_save for facts that should last.',
   tools: async () => (await import('./tools.ts')).tools,
   databases: async (home) => [(await import('./repair.ts')).keptNotes(home)],
   probe: async () => (await import('./probe.ts')).probe,

@@ -23,7 +23,7 @@ export const pack: PackCode = {
   settings,
   throwaway: { [service.key]: false },
   features: (context) => [daemonFeature(context), ...(context.config.get(toon) ? [toonFeature] : [])],
-  instructions: 'Old results may be cleared; expand has them.',
+  instructions: 'Cleared results are in expand.',
   tools: async () => [(await import('../../core/session/expand-tool.ts')).expandTool],
   accompany: async (home) => (await import('./daemon/keep.ts')).keepDaemon(home),
   async findings({ home }) {

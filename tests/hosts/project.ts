@@ -87,9 +87,17 @@ export async function committed(box) {
   return box;
 }
 
+const storeOf = (box) => new Store(new Home(box.dataDir), { retention: () => ({ maxBytes: 1e8, maxDays: 30 }) });
+
 /** Archives something in the project, as another conversation would have. Returns its id. */
 export function archivedElsewhere(box, content) {
-  using store = new Store(new Home(box.dataDir), { retention: () => ({ maxBytes: 1e8, maxDays: 30 }) });
+  using store = storeOf(box);
   const origin = { host: 'claude', session: 'another' };
   return store.archive.put(Buffer.from(content), { project: box.project, pack: 'compact', subject: '', origin });
+}
+
+export function originalsIn(box) {
+  using store = storeOf(box);
+  const ids = store.db.prepare('SELECT id FROM original_bodies').pluck().all();
+  return ids.map((id) => store.archive.get(id).content.toString());
 }

@@ -11,6 +11,7 @@ import { sides } from '../../cli/tui/data/calls.ts';
 import { logs } from '../../cli/tui/data/logs.ts';
 import { Config } from '../../core/config/config.ts';
 import { injectBudget } from '../../core/config/settings.ts';
+import { SEARCH_LIMITS } from '../../core/store/search.ts';
 import { expandTool } from '../../core/session/expand-tool.ts';
 import { retentionOf } from '../../core/store/retention.ts';
 import { openStore } from '../../core/store/store.ts';
@@ -132,6 +133,8 @@ const QUICK = {
     const id = store.archive.put(Buffer.from(x(size)), { project: context.project, pack: 'hooks', subject: '' });
     return !(await expandTool.call({ id }, context)).includes('Call again with offset');
   },
+  // What a search does at its limits is in core/search.test.ts.
+  'One search of `expand`': (size) => size <= SEARCH_LIMITS.bytes,
   'Output that `run` holds back': async (size) => {
     const [source, sink] = [new PassThrough(), new PassThrough().resume()];
     const batches = new Batches(sink, { apply: async (bytes) => ({ bytes }) }, 600_000);

@@ -24,6 +24,8 @@ export interface PackStatus extends PackHealth {
   name: string;
   version: string | null;
   hosts: HostStatus[];
+  /** Hosts that other packs are wired into, and in which this one can do nothing. */
+  unsupportedHosts?: string[];
 }
 
 /** The state of the named packs, or of all that are installed or compiled in. */
@@ -80,7 +82,9 @@ async function check(
     perHost.push({ host, scope: project ? 'project' : 'user', project, ...verdict, lastCall });
   }
   const worst = worstOf(verdicts) ?? withFindings(fault ?? (await unwired(context, pack, repair)), findings);
-  return { ...worst, hosts: perHost };
+  const inUse = new Set(Object.values(state.packs).flatMap(({ placements }) => placements.map(({ host }) => host)));
+  const unsupported = [...inUse].filter((host) => pack && !pack.manifest.hosts.includes(host));
+  return { ...worst, hosts: perHost, ...(unsupported.length > 0 && { unsupportedHosts: unsupported }) };
 }
 
 async function unwired(context: Context, pack: ReleasedPack | undefined, repair: string): Promise<PackHealth> {

@@ -31,11 +31,15 @@ export function distinctPlacements(placements: readonly Placement[]): Placement[
 export async function editsFor(home: Home, placement: Placement, manifests: readonly Manifest[]): Promise<Edit[]> {
   const setup = await hostNamed(placement.host).setup();
   const own = manifests.filter(({ program }) => !program);
+  const history = own.some(({ wiring }) => wiring.history);
+  // A mod sees compactions itself. Elsewhere hooks report them.
+  const compactions = history && !hostNamed(placement.host).mod ? (['session-start', 'pre-compact'] as const) : [];
   const wiring = {
     launcher: home.launcher,
-    events: [...new Set(own.flatMap(({ wiring }) => wiring.events))],
+    events: [...new Set([...own.flatMap(({ wiring }) => wiring.events), ...compactions])],
     tools: [...new Set(own.flatMap(({ wiring }) => wiring.tools))],
     mod: own.some(({ wiring }) => wiring.mod),
+    history,
     variables: SWITCH_VARIABLES,
   };
   const programs = manifests.flatMap(({ name: pack, program }) => {

@@ -1,18 +1,14 @@
-import { statSync } from 'node:fs';
 import type { EventOf, Origin } from '../../../core/kernel/events.ts';
 import type { Excludes } from '../../../core/kernel/exclusions.ts';
 import type { Decision } from '../../../core/kernel/feature.ts';
 import { counted } from '../../../core/kernel/text.ts';
 import type { PackContext } from '../../../core/session/context.ts';
-import { transcriptReaders } from '../../../hosts/transcripts.ts';
+import { readSession } from '../../../hosts/transcripts.ts';
 import { openMemory } from '../database.ts';
 import { HOOK_BUSY_MS } from '../recall-items.ts';
 import { type Checkpoint, CheckpointBuilder } from './checkpoint.ts';
 import { itemsOf, PREFACE } from './render.ts';
 import { Checkpoints } from './stored.ts';
-
-/** Of a longer transcript only the end is read, so that the hook ends in time. */
-const TAIL_BYTES = 64 * 1024 * 1024;
 
 /** Writes the checkpoint. After a compaction it is written once more, for hosts that give no warning, and injected. */
 export async function decideCheckpoint(
@@ -43,21 +39,9 @@ async function fromTranscript(
   { home }: PackContext,
   excludes: Excludes,
 ): Promise<Checkpoint | undefined> {
-  const reader = await transcriptReaders[origin.host]?.();
-  if (!reader) return undefined;
+  const { events, hasStart } = await readSession(origin, home);
   const builder = new CheckpointBuilder(excludes);
-  let hasStart = true;
-  // A host that keeps all sessions in a database names no transcript.
-  const databases = reader.isDatabase ? reader.locate(process.env) : [];
-  for (const path of origin.transcript ? [origin.transcript] : databases) {
-    const stat = statSync(path, { throwIfNoEntry: false });
-    if (!stat?.isFile()) continue;
-    const bookmark = { offset: reader.isDatabase ? 0 : Math.max(0, stat.size - TAIL_BYTES) };
-    hasStart &&= bookmark.offset === 0;
-    for (const event of reader.read(path, { home, bookmark, session: origin.session })) {
-      if (!event.thread.agent) builder.add(event);
-    }
-  }
+  for (const event of events) if (!event.thread.agent) builder.add(event);
   const checkpoint = builder.checkpoint(origin.project, hasStart);
   return itemsOf(checkpoint).length > 0 ? checkpoint : undefined;
 }

@@ -17,14 +17,25 @@ function answer(body, response, step, number) {
         { type: 'text_delta', text: step.text },
       ];
   const usage = { input_tokens: step.inputTokens ?? 100, output_tokens: 10, ...step.usage };
+  // A step with a `signature` thinks first.
+  const thinking = step.signature
+    ? [
+        { type: 'content_block_start', index: 0, content_block: { type: 'thinking', thinking: '' } },
+        { type: 'content_block_delta', index: 0, delta: { type: 'thinking_delta', thinking: 'Hm.' } },
+        { type: 'content_block_delta', index: 0, delta: { type: 'signature_delta', signature: step.signature } },
+        { type: 'content_block_stop', index: 0 },
+      ]
+    : [];
+  const index = step.signature ? 1 : 0;
   sendEvents(response, [
     {
       type: 'message_start',
       message: { id: `msg_${number}`, type: 'message', role: 'assistant', model: body.model, content: [], usage },
     },
-    { type: 'content_block_start', index: 0, content_block: block },
-    { type: 'content_block_delta', index: 0, delta },
-    { type: 'content_block_stop', index: 0 },
+    ...thinking,
+    { type: 'content_block_start', index, content_block: block },
+    { type: 'content_block_delta', index, delta },
+    { type: 'content_block_stop', index },
     { type: 'message_delta', delta: { stop_reason: step.tool ? 'tool_use' : 'end_turn' }, usage },
     { type: 'message_stop' },
   ]);

@@ -8,16 +8,16 @@ import { billOpenAi, responseOf } from './openai.ts';
 const asksForSummary = ({ messages = [] }) =>
   /<summary>.*TEXT ONLY|TEXT ONLY.*<summary>/.test(JSON.stringify(messages.at(-1)));
 
-/** `provider.summaries` counts the host's compactions, which take no step of the script. */
-export function billedMessages(provider) {
+/** `provider.summaries` counts the host's compactions, which take no step of the script. With `thinks`, each answer starts with signed thinking. */
+export function billedMessages(provider, { thinks = false } = {}) {
   const answer = (body, response, step, number) => {
     try {
-      const { usage } = billMessages(
+      const { usage, signature } = billMessages(
         { ...body, tools: body.tools.filter((tool) => !tool.defer_loading) },
         {},
         provider,
       );
-      anthropic.answer(body, response, { ...step, usage }, number);
+      anthropic.answer(body, response, { ...step, usage, ...(thinks && { signature }) }, number);
     } catch (error) {
       if (!(error instanceof Rejection)) throw error;
       provider.rejected.push(error.message);
