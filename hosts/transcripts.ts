@@ -14,7 +14,10 @@ export const transcriptReaders: Readonly<Record<string, () => Promise<Transcript
 const TAIL_BYTES = 64 * 1024 * 1024;
 
 /** What has happened in the conversation that a hook speaks of. `hasStart` is false if only its end was read. */
-export async function readSession(origin: Origin, home: Home): Promise<{ events: Iterable<TranscriptEvent>; hasStart: boolean }> {
+export async function readSession(
+  origin: Origin,
+  home: Home,
+): Promise<{ events: Iterable<TranscriptEvent>; hasStart: boolean }> {
   const reader = await transcriptReaders[origin.host]?.();
   // A host that keeps all sessions in a database names no transcript.
   const databases = reader?.isDatabase ? reader.locate(process.env) : [];
@@ -23,7 +26,8 @@ export async function readSession(origin: Origin, home: Home): Promise<{ events:
     return stat?.isFile() ? { path, offset: reader?.isDatabase ? 0 : Math.max(0, stat.size - TAIL_BYTES) } : [];
   });
   function* events(): Generator<TranscriptEvent> {
-    for (const { path, offset } of files) yield* reader?.read(path, { home, bookmark: { offset }, session: origin.session }) ?? [];
+    for (const { path, offset } of files)
+      yield* reader?.read(path, { home, bookmark: { offset }, session: origin.session }) ?? [];
   }
   return { events: events(), hasStart: files.every(({ offset }) => offset === 0) };
 }

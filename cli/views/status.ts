@@ -52,7 +52,9 @@ export function statusLines(packs: readonly PackStatus[], { showCalls = true } =
       ...details(host, '    '),
       ...(showCalls && host.lastCall !== undefined ? [`    Last call from it: ${host.lastCall ?? 'none yet'}`] : []),
     ]),
-    ...(pack.unsupportedHosts ?? []).map((host) => `  ${hostNamed(host).title}: not supported, so it does nothing there`),
+    ...(pack.unsupportedHosts ?? []).map(
+      (host) => `  ${hostNamed(host).title}: not supported, so it does nothing there`,
+    ),
   ]);
   return [...lines, ...leftToDo(packs)];
 }

@@ -27,7 +27,9 @@ export class StandingFolds {
   use(digest: string): string | undefined {
     const { db, archive } = this.store;
     const row = db
-      .prepare<unknown[], { edits: string; at: number }>('SELECT edits, at FROM standing_folds WHERE project = ? AND digest = ?')
+      .prepare<unknown[], { edits: string; at: number }>(
+        'SELECT edits, at FROM standing_folds WHERE project = ? AND digest = ?',
+      )
       .get(this.project, digest);
     if (row && archive.now() - row.at > RENEW_AFTER_MS) this.renew(digest, row.edits);
     return row?.edits;
@@ -38,7 +40,14 @@ export class StandingFolds {
     const original = idsIn(edits).findLast((id) => archive.get(id, this.project).state === 'found') ?? null;
     archive.durably(() => {
       db.prepare('DELETE FROM standing_folds WHERE at < ?').run(archive.now() - archive.retention().maxDays * DAY_MS);
-      db.prepare('INSERT OR REPLACE INTO standing_folds VALUES (?, ?, ?, ?, ?, ?)').run(this.project, digest, pack, archive.now(), original, edits);
+      db.prepare('INSERT OR REPLACE INTO standing_folds VALUES (?, ?, ?, ?, ?, ?)').run(
+        this.project,
+        digest,
+        pack,
+        archive.now(),
+        original,
+        edits,
+      );
     });
   }
 
@@ -48,7 +57,11 @@ export class StandingFolds {
     try {
       db.transaction(() => {
         for (const id of idsIn(edits)) archive.touch(id);
-        db.prepare('UPDATE standing_folds SET at = ? WHERE project = ? AND digest = ?').run(archive.now(), this.project, digest);
+        db.prepare('UPDATE standing_folds SET at = ? WHERE project = ? AND digest = ?').run(
+          archive.now(),
+          this.project,
+          digest,
+        );
       }).immediate();
     } catch {
       // The database is locked or read-only. The fold stands, and the next request tries again.

@@ -57,7 +57,12 @@ export async function toolExchange(
 
 /** What a compaction has just dropped is archived before the search. The model is told of it with its next result. */
 function beforeExpand({ transcript_path: chat, tool_input: input }: GeminiToolPayload, origin: Origin): Exchange {
-  const start: AgentEvent = { type: 'session-start', origin, source: 'compact', noContext: 'the host takes no context before a call' };
+  const start: AgentEvent = {
+    type: 'session-start',
+    origin,
+    source: 'compact',
+    noContext: 'the host takes no context before a call',
+  };
   return { before: latestTurn(chat)?.followsCompaction ? [start] : [], expanding: { origin, input }, reply: () => '' };
 }
 

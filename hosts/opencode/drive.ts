@@ -23,7 +23,9 @@ const answering = (data: unknown) => async () => ({ data });
 const client = {
   session: { get: answering({}), messages: answering([]) },
   app: { agents: answering([{ name: 'probe', permission: [{ permission: '*', pattern: '*', action: 'allow' }] }]) },
-  config: { providers: answering({ providers: [{ id: 'probe', models: { probe: { limit: { context: 200_000 } } } }] }) },
+  config: {
+    providers: answering({ providers: [{ id: 'probe', models: { probe: { limit: { context: 200_000 } } } }] }),
+  },
   mcp: { status: answering({ [SERVER_NAME]: { status: 'connected' } }) },
 };
 
@@ -54,14 +56,27 @@ export async function drive(paths: OpenCodePaths, options: DriveOptions): Promis
       await startSession();
       // An answer that is long past, and whose context was nearly full.
       const info = { sessionID: 'probe', time: { created: 0 }, tokens: { total: 150_000 } };
-      const said = (role: string, text: string) => ({ info: { ...info, role }, parts: [{ id: text, type: 'text', text }] });
+      const said = (role: string, text: string) => ({
+        info: { ...info, role },
+        parts: [{ id: text, type: 'text', text }],
+      });
       const calls = commands.map(({ command, output }) => ({
         info: { ...info, role: 'assistant' },
-        parts: [{ id: command, type: 'tool', tool: 'bash', callID: command, state: { status: 'completed', input: { command }, output } }],
+        parts: [
+          {
+            id: command,
+            type: 'tool',
+            tool: 'bash',
+            callID: command,
+            state: { status: 'completed', input: { command }, output },
+          },
+        ],
       }));
       const messages = [said('user', prompt), ...calls, said('assistant', answer), said('user', 'Go on.')];
       await hooks['experimental.chat.messages.transform']({}, { messages });
-      return messages.flatMap(({ parts }) => parts.map((part) => ('state' in part ? part.state.output : part.text))).join('\n');
+      return messages
+        .flatMap(({ parts }) => parts.map((part) => ('state' in part ? part.state.output : part.text)))
+        .join('\n');
     },
     async runShell(command, text) {
       await startSession();

@@ -52,7 +52,8 @@ export const adapter: HookAdapter = {
       if (payload.event !== 'tool-call' || payload.call.tool !== `${SERVER_NAME}_expand`) return undefined;
       // What a compaction has just dropped is archived before the search. The model is told with its next result.
       const noContext = 'the host takes no context before a call';
-      const event = start && !parent ? ({ type: 'session-start', origin, source: start, noContext } as const) : undefined;
+      const event =
+        start && !parent ? ({ type: 'session-start', origin, source: start, noContext } as const) : undefined;
       return { event, expanding: { origin, input: payload.call.args }, reply: () => '{}' };
     }
     // OpenCode takes context only with a message or a result, so a start is told with the next of those.
@@ -66,7 +67,12 @@ export const adapter: HookAdapter = {
 function exchangeOf(payload: Payload, origin: Origin): HookExchange {
   if (payload.event === 'prompt') return { event: { type: 'prompt', origin, text: payload.text }, reply: plainReply };
   if (payload.event === 'history') {
-    const request = { origin, messages: payload.messages, compactsAt: limitOf(payload), canExpand: !whyNoExpand(payload) };
+    const request = {
+      origin,
+      messages: payload.messages,
+      compactsAt: limitOf(payload),
+      canExpand: !whyNoExpand(payload),
+    };
     const answer: Exchange['answer'] = async (session) =>
       JSON.stringify(await (await import('./fold/request.ts')).editsForRequest(request, session));
     return { answer, reply: plainReply };

@@ -6,6 +6,9 @@ import { coverageText, hitText, noteText, redactionNotice } from './notes/descri
 import { Notes } from './notes/notes.ts';
 import { cutNotice } from './search/query.ts';
 import { search } from './search/search.ts';
+import { searchTasks, taskText } from './tasks/describe.ts';
+import { PastTasks } from './tasks/stored.ts';
+import { TASK_ID } from './tasks/task.ts';
 import type { SaveInput } from './tools.ts';
 
 const HITS = 10;
@@ -20,10 +23,12 @@ export function searchAnswer(query: string, context: PackContext): string {
   using notes = new Notes(context);
   const hits = search(notes, query, { limit: HITS });
   const found = hits.map((hit) => hitText(notes, hit)).join('\n');
-  return [found || `No notes match these words. ${coverageText(notes)}`, ...cutNotice(query)].join('\n');
+  const { lines } = searchTasks(new PastTasks(notes, context.config), query);
+  return [found || `No notes match these words. ${coverageText(notes)}`, ...lines, ...cutNotice(query)].join('\n');
 }
 
 export function getAnswer(id: string, context: PackContext): string {
   using notes = new Notes(context);
+  if (TASK_ID.test(id.trim())) return taskText(new PastTasks(notes, context.config).get(id.trim()));
   return id.trim() === CHECKPOINT_ID ? latestCheckpointText(notes, context.config) : noteText(notes, notes.get(id));
 }

@@ -46,12 +46,31 @@ export const migrations: readonly string[] = [
   `,
 ];
 
+export const additions: Readonly<Record<string, string>> = {
+  tasks: `
+  -- A forgotten task keeps its row with no text, so that a resumed session does not record it again.
+  -- head and body are the terms of the request and of the rest.
+  CREATE TABLE tasks (
+    id TEXT PRIMARY KEY,
+    project TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    request TEXT NOT NULL,
+    outcome TEXT NOT NULL,
+    files TEXT NOT NULL,
+    head TEXT NOT NULL,
+    body TEXT NOT NULL
+  );
+  CREATE INDEX tasks_by_project ON tasks (project, at);
+  `,
+};
+
 /** Only `create` makes the file. Without it, a missing one reads as empty. */
 export function openMemory(place: NotesLocation, { create = false, busyMs = BUSY_MS } = {}): Database {
   const path = databasePath(place);
   if (create) place.home.ensure('packs', 'memory');
   const db = openDatabase(place.home, create || existsSync(path) ? path : ':memory:', {
     migrations,
+    additions,
     busyMs,
     orReadOnly: !create,
   });

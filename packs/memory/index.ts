@@ -15,3 +15,6 @@ export { Notes } from './notes/notes.ts';
 export { pack } from './pack.ts';
 export { cutNotice } from './search/query.ts';
 export { search } from './search/search.ts';
+export { searchTasks, taskText } from './tasks/describe.ts';
+export { PastTasks } from './tasks/stored.ts';
+export { TASK_ID } from './tasks/task.ts';

@@ -2,7 +2,7 @@ import { counted } from '../../core/kernel/text.ts';
 import type { Database } from '../../core/store/database.ts';
 import type { KeptDatabase } from '../../core/store/kept-database.ts';
 import type { Home } from '../../core/system/home.ts';
-import { migrations } from './database.ts';
+import { additions, migrations } from './database.ts';
 import { databasePath } from './location.ts';
 import { digestOf, type NoteRow, noteOf } from './notes/notes.ts';
 import { SearchIndex } from './notes/search-index.ts';
@@ -17,7 +17,7 @@ export function keptNotes(home: Home): KeptDatabase {
   return {
     path: databasePath({ home, project: '' }),
     holds: 'the notes',
-    schema: { migrations },
+    schema: { migrations, additions },
     flawIn,
     finishRepair,
   };
@@ -31,6 +31,7 @@ function flawIn(db: Database): string | undefined {
 
 function finishRepair(db: Database): void {
   db.exec('DELETE FROM term_counts; DELETE FROM checkpoints WHERE NOT json_valid(content)');
+  db.exec('DELETE FROM tasks WHERE NOT json_valid(files)');
   const index = new SearchIndex(db);
   for (const row of db.prepare<[], StoredRow>(ROWS).all()) {
     if (isWhole(row)) index.add(row.seq, noteOf(row));

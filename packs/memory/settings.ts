@@ -10,6 +10,15 @@ export const checkpointDays: Setting<number> = {
   project: false,
 };
 
+export const taskDays: Setting<number> = {
+  key: 'memory.task_days',
+  description: 'Days for which a search finds a past task. With 0, none is recorded',
+  schema: v.pipe(v.number(), v.minValue(0)),
+  default: 90,
+  off: 0,
+  project: false,
+};
+
 export const recallTitles: Setting<number> = {
   key: 'memory.recall_titles',
   description: 'How many of the latest notes a new session is told of by title, beside the pinned ones',
@@ -19,4 +28,4 @@ export const recallTitles: Setting<number> = {
   project: true,
 };
 
-export const settings: readonly Setting[] = [checkpointDays, recallTitles];
+export const settings: readonly Setting[] = [checkpointDays, taskDays, recallTitles];

@@ -26,7 +26,7 @@ export const tools: PackTool[] = [
   }),
   defineTool({
     name: 'memory_search',
-    description: 'Search notes from earlier sessions.',
+    description: 'Search notes and past tasks.',
     readOnly: true,
     input: v.object({ query: v.string() }),
     call: async ({ query }, context) => (await answers()).searchAnswer(query, context),

@@ -51,7 +51,12 @@ gemini.test('Gemini CLI can search what a summary dropped, at once, and is told 
   await installed(box, 'gemini');
   await gemini.run(box, [geminiShell('cat log.txt'), geminiShell('head private.txt')]);
   const search = { tool: 'mcp_toolkit_expand', input: { query: 'walrus' } };
-  const script = [{ ...geminiShell('true'), inputTokens: 900_000 }, search, geminiShell('echo a'), geminiShell('echo b')];
+  const script = [
+    { ...geminiShell('true'), inputTokens: 900_000 },
+    search,
+    geminiShell('echo a'),
+    geminiShell('echo b'),
+  ];
   const { turns } = await gemini.run(box, script, { args: ['--resume', 'latest'] });
   expect([timesIn(turns[1], 'port 5433'), timesIn(turns.at(-1), TOLD)]).toEqual([0, 1]);
   expectFound(box, turns[2].results.at(-1));

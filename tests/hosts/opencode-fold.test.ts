@@ -17,10 +17,14 @@ const message = (role, parts, info = {}) => ({
   parts: parts.map((part) => ({ id: `p${count++}`, ...part })),
 });
 const user = (text, ...more) => message('user', [{ type: 'text', text }, ...more]);
-const answer = (total) => message('assistant', [{ type: 'text', text: 'Done.' }], { tokens: { total }, finish: 'stop' });
+const answer = (total) =>
+  message('assistant', [{ type: 'text', text: 'Done.' }], { tokens: { total }, finish: 'stop' });
 const ran = (command, total = 1000) => {
   const state = { status: 'completed', input: { command }, output: output(command, 20_000), time: {} };
-  const parts = [{ type: 'reasoning', text: 'Hm.' }, { type: 'tool', tool: 'bash', callID: `c${count}`, state }];
+  const parts = [
+    { type: 'reasoning', text: 'Hm.' },
+    { type: 'tool', tool: 'bash', callID: `c${count}`, state },
+  ];
   return message('assistant', parts, { tokens: { total }, finish: 'tool-calls' });
 };
 const work = () => Array.from({ length: 20 }, (_, n) => ran(`make ${n}`));
@@ -33,7 +37,14 @@ async function installed() {
   const session = new PackSession(new Home(box.dataDir), box.project, packLoaders, {});
   onTestFinished(() => session.close());
   const rules = [{ permission: '*', pattern: '*', action: 'allow' }];
-  const facts = { event: 'history', directory: box.project, model: MODEL, server: 'connected', rules, limit: { context: 200_000 } };
+  const facts = {
+    event: 'history',
+    directory: box.project,
+    model: MODEL,
+    server: 'connected',
+    rules,
+    limit: { context: 200_000 },
+  };
   const editsOf = async (messages, more = {}) => {
     const payload = { ...facts, session: messages[0].info.id, messages, ...more };
     return JSON.parse(await answerHook('opencode', payload, () => session)).edits;

@@ -1,5 +1,5 @@
 import { Args, Flags } from '@oclif/core';
-import type { Note, Notes } from '../../../packs/memory/index.ts';
+import type { Note, Notes, PastTasks } from '../../../packs/memory/index.ts';
 import { printable } from '../../views/text.ts';
 import { ToolkitCommand } from '../base.ts';
 
@@ -13,6 +13,11 @@ export abstract class MemoryCommand extends ToolkitCommand {
   protected async open(options?: ConstructorParameters<typeof Notes>[1]): Promise<Notes> {
     const { Notes } = await import('../../../packs/memory/index.ts');
     return new Notes(this.context, options);
+  }
+
+  protected async tasksOf(notes: Notes): Promise<PastTasks> {
+    const { PastTasks } = await import('../../../packs/memory/index.ts');
+    return new PastTasks(notes, this.context.config());
   }
 
   /** Notes may come from anywhere, so they cannot be let loose on a terminal. */

@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { Args, Flags } from '@oclif/core';
 import { ToolkitError, UsageError } from '../../../core/errors.ts';
-import { counted } from '../../../core/kernel/text.ts';
+import { counted, headOf } from '../../../core/kernel/text.ts';
 import { exactText } from '../../../core/text/decode.ts';
 import { changeFlags } from '../base.ts';
 import { idArg, MemoryCommand, userFlag } from './base.ts';
@@ -90,25 +90,36 @@ export class MemoryPin extends MemoryCommand {
 }
 
 export class MemoryForget extends MemoryCommand {
-  static override summary = 'Delete notes for good, from the index and the database file too';
-  static override examples = ['<%= config.bin %> memory forget 3fa9c1d2 --yes'];
+  static override summary = 'Delete notes or past tasks for good, from the index and the database file too';
+  static override examples = [
+    '<%= config.bin %> memory forget 3fa9c1d2 --yes',
+    '<%= config.bin %> memory forget --tasks',
+  ];
   static override strict = false;
-  static override args = { id: Args.string({ required: true, description: 'One or more ids', ignoreStdin: true }) };
-  static override flags = changeFlags;
+  static override args = { id: Args.string({ description: 'One or more ids', ignoreStdin: true }) };
+  static override flags = { ...changeFlags, tasks: Flags.boolean({ summary: "All of this project's past tasks" }) };
 
   async run(): Promise<object> {
     const { argv, flags } = await this.parse(MemoryForget);
-    const { forget, headline } = await import('../../../packs/memory/index.ts');
+    const given = [...new Set(argv.map(String))];
+    if (given.length === 0 && !flags.tasks) throw new UsageError('Give the ids to forget, or --tasks.');
+    const { forget, headline, TASK_ID } = await import('../../../packs/memory/index.ts');
     using notes = await this.open();
-    const doomed = [...new Set(argv.map(String))].map((id) => notes.get(id, { everywhere: true }));
-    const ids = doomed.map(({ id }) => id);
-    this.print(['This will delete:', ...doomed.map((note) => `  ${headline(notes, note)}`)]);
+    const doomed = given.filter((id) => !TASK_ID.test(id)).map((id) => notes.get(id, { everywhere: true }));
+    const past = await this.tasksOf(notes);
+    const tasks = flags.tasks ? past.list() : given.filter((id) => TASK_ID.test(id)).map((id) => past.get(id));
+    const ids = [...doomed, ...tasks].map(({ id }) => id);
+    this.print([
+      'This will delete:',
+      ...doomed.map((note) => `  ${headline(notes, note)}`),
+      ...tasks.map(({ id, request }) => `  ${id} ${headOf(request, 80)}`),
+    ]);
     if (flags['dry-run']) {
       this.print(['Dry run: nothing was changed.']);
       return { changed: false, ids };
     }
     await this.confirm(flags.yes);
-    if (!forget(notes, doomed)) {
+    if (!forget(notes, doomed, tasks)) {
       throw new ToolkitError(
         'The notes are deleted, but another process is reading the database, so its log still holds their text.',
         {
@@ -116,7 +127,8 @@ export class MemoryForget extends MemoryCommand {
         },
       );
     }
-    this.print([`Forgot ${counted(doomed.length, 'note')}.`]);
+    const andTasks = flags.tasks || tasks.length > 0 ? ` and ${counted(tasks.length, 'past task')}` : '';
+    this.print([`Forgot ${counted(doomed.length, 'note')}${andTasks}.`]);
     return { changed: true, ids };
   }
 }

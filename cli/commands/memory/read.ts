@@ -2,7 +2,7 @@ import { Args, Flags } from '@oclif/core';
 import { allFlag, idArg, MemoryCommand } from './base.ts';
 
 export class MemorySearch extends MemoryCommand {
-  static override summary = 'Find notes by words or by a question, best first';
+  static override summary = 'Find notes and past tasks by words or by a question, best first';
   static override examples = [
     '<%= config.bin %> memory search "how do we deploy to staging?"',
     '<%= config.bin %> memory search --limit 3 -- --force-with-lease',
@@ -16,7 +16,9 @@ export class MemorySearch extends MemoryCommand {
 
   async run(): Promise<object> {
     const { argv, flags } = await this.parse(MemorySearch);
-    const { search, coverageText, hitText, missingFiles, cutNotice } = await import('../../../packs/memory/index.ts');
+    const { search, coverageText, hitText, missingFiles, cutNotice, searchTasks } = await import(
+      '../../../packs/memory/index.ts'
+    );
     for (const notice of cutNotice(argv.join(' '))) this.context.warn(notice);
     using notes = await this.open();
     const hits = search(notes, argv.join(' '), { limit: flags.limit, everywhere: flags.all });
@@ -25,7 +27,10 @@ export class MemorySearch extends MemoryCommand {
         ? hits.map((hit) => hitText(notes, hit))
         : [`No notes match these words. ${coverageText(notes, { everywhere: flags.all })}`],
     );
+    const { found, lines } = searchTasks(await this.tasksOf(notes), argv.join(' '), flags.limit);
+    this.print(lines);
     return {
+      tasks: found,
       notes: hits.map(({ note, snippet }) => ({
         id: note.id,
         title: note.title,
@@ -37,18 +42,26 @@ export class MemorySearch extends MemoryCommand {
 }
 
 export class MemoryGet extends MemoryCommand {
-  static override summary = "Print a note, or with `checkpoint` as the id, where this folder's last session stopped";
+  static override summary =
+    "Print a note or a past task, or with `checkpoint` as the id, where this folder's last session stopped";
   static override examples = ['<%= config.bin %> memory get 3fa9c1d2', '<%= config.bin %> memory get checkpoint'];
   static override args = { id: idArg };
 
   async run(): Promise<object> {
     const { id } = (await this.parse(MemoryGet)).args;
-    const { CHECKPOINT_ID, latestCheckpointText, noteText } = await import('../../../packs/memory/index.ts');
+    const { CHECKPOINT_ID, latestCheckpointText, noteText, TASK_ID, taskText } = await import(
+      '../../../packs/memory/index.ts'
+    );
     using notes = await this.open();
     if (id === CHECKPOINT_ID) {
       const text = latestCheckpointText(notes, this.context.config());
       this.print([text]);
       return { id, text };
+    }
+    if (TASK_ID.test(id)) {
+      const task = (await this.tasksOf(notes)).get(id);
+      this.print([taskText(task)]);
+      return task;
     }
     const note = notes.get(id, { everywhere: true });
     this.print([noteText(notes, note)]);

@@ -15,7 +15,10 @@ export async function blockersOf(
   const { wiring, program } = manifest;
   const probe = await (await codeOfPack(manifest.name))?.probe();
   const needs: Record<NonNullable<Blocker['concerns']>, boolean> = {
-    hooks: wiring.events.length > 0 || (wiring.history && !hostNamed(host).mod) || (program?.hooks.some((hook) => hook.host === host) ?? false),
+    hooks:
+      wiring.events.length > 0 ||
+      (wiring.history && !hostNamed(host).mod) ||
+      (program?.hooks.some((hook) => hook.host === host) ?? false),
     tools: wiring.tools.length > 0,
     expand: wiring.tools.includes('expand'),
     filtering: probe?.shortens ?? false,

@@ -26,7 +26,8 @@ export function editsBetween(
     const now = kept.get(place);
     const [message = 0, index = 0] = place.split('.').map(Number);
     if (!now) edits[place] = null;
-    else if (now.some((part) => !parts.includes(part))) edits[place] = fieldsFor(now, stored[message]?.parts[index] ?? {});
+    else if (now.some((part) => !parts.includes(part)))
+      edits[place] = fieldsFor(now, stored[message]?.parts[index] ?? {});
   }
   return edits;
 }

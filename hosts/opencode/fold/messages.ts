@@ -54,7 +54,8 @@ function userParts(part: Fields): MessagePart[] {
 function modelParts(part: Fields): MessagePart[] {
   if (part.type === 'text' && part.text) return [{ type: 'text', by: 'model', text: text(part.text) }];
   // An empty text only stands between two blocks of reasoning, and goes with them.
-  if (part.type === 'text' || part.type === 'reasoning') return [{ type: 'thinking', bytes: byteLength(text(part.text)) }];
+  if (part.type === 'text' || part.type === 'reasoning')
+    return [{ type: 'thinking', bytes: byteLength(text(part.text)) }];
   // The result of the provider's own tool has a form that only the provider may write.
   if (part.type !== 'tool' || fields(part.metadata).providerExecuted) return [];
   const state = fields(part.state);
@@ -62,7 +63,8 @@ function modelParts(part: Fields): MessagePart[] {
   const metadata = fields(state.metadata);
   const isCleared = Boolean(fields(state.time).compacted);
   const output = isCleared ? '[Old tool result content cleared]' : text(state.output);
-  const error = text(metadata.interrupted && metadata.output) || text(state.error) || '[Tool execution was interrupted]';
+  const error =
+    text(metadata.interrupted && metadata.output) || text(state.error) || '[Tool execution was interrupted]';
   const isComplete = state.status === 'completed';
   const media = isCleared ? [] : list(state.attachments).map((file) => mediaOf(fields(file)));
   const failed = !isComplete || count(metadata.exit) > 0;

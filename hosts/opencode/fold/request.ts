@@ -31,7 +31,10 @@ export interface OpenCodeRequest {
 const declined = new Map<string, unknown>();
 
 /** The edits for one request, by the ids of its parts: the standing fold's, or a new one's where that is due. */
-export async function editsForRequest(request: OpenCodeRequest, session: PackSession): Promise<{ edits: PartEdits; note?: string }> {
+export async function editsForRequest(
+  request: OpenCodeRequest,
+  session: PackSession,
+): Promise<{ edits: PartEdits; note?: string }> {
   const { origin, messages } = request;
   const policy = await session.foldPolicy(origin);
   if (!policy) return { edits: {} };
@@ -81,7 +84,14 @@ function foldDue(
   const idleMs = Date.now() - count(fields(latest.time).created);
   const isWarm = text(latest.modelID) === model && idleMs < CACHE_MS[model.includes('claude') ? 'claude' : 'other'];
   const shown = midTask ? [] : messages;
-  const start = { origin, messages: shown, ...historyOf(shown), contextTokens, compactsAt, cache: { isWarm, ttl: '5m' as const } };
+  const start = {
+    origin,
+    messages: shown,
+    ...historyOf(shown),
+    contextTokens,
+    compactsAt,
+    cache: { isWarm, ttl: '5m' as const },
+  };
   const timing = timeFold(start, policy, session.historyPorts(policy.pack));
   if (!timing) return undefined;
   const isFull = contextTokens >= Math.min(timing.ceiling ?? Infinity, SHARE_OF_LIMIT * compactsAt);

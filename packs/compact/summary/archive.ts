@@ -18,7 +18,11 @@ import { summarisedParts } from './parts.ts';
 /** A search finds the older parts all the same. */
 const NAMED_PARTS = 5;
 
-export async function archiveTranscript(origin: Origin, context: PackContext, excludes: Excludes): Promise<Decision | undefined> {
+export async function archiveTranscript(
+  origin: Origin,
+  context: PackContext,
+  excludes: Excludes,
+): Promise<Decision | undefined> {
   // A mod is handed the history itself, and its folds count as compactions too.
   if (hosts[origin.host]?.mod) return undefined;
   const { events, hasStart } = await readSession(origin, context.home);

@@ -1,10 +1,7 @@
-import { isAbsolute } from 'node:path';
 import type { Excludes } from '../../../core/kernel/exclusions.ts';
-import { headOf } from '../../../core/kernel/text.ts';
-import { pathWithin } from '../../../core/system/files/paths.ts';
-import { redact } from '../../../core/text/secrets/redact.ts';
 import type { CallEvent, ResultEvent, TranscriptEvent } from '../../../core/transcripts/events.ts';
 import { parsed } from '../../../core/transcripts/fields.ts';
+import { ASSENT, excerpt, filesChangedBy, shortPath } from '../excerpts.ts';
 import { Todos } from './todos.ts';
 
 /** Where a session stands. Every list has the latest first. */
@@ -23,10 +20,8 @@ const KEPT = { requests: 5, corrections: 5, changed: 40, read: 30, todos: 15 };
 const LENGTH = { latest: 500, request: 220, command: 200, error: 240, todo: 140 };
 const CORRECTION =
   /^(?:no|nope|wrong|stop|wait|actually)\b|\b(?:don['’]?t|do not|never|always|instead|rather than|i (?:said|meant|asked|told)|that['’]?s not|shouldn['’]?t|revert|undo)\b/i;
-const ASSENT = /^(?:y|yes|yep|yeah|ok|okay|sure|thanks|thank you|go on|go ahead|continue|proceed|do it|lgtm)\W*$/i;
 /** A long message is a brief or a pasted log, in which such words mean little. */
 const MAX_CORRECTION_LENGTH = 600;
-const PATCHED = /\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)(?:\\n|$)/gm;
 const ERROR_LINE = /^.*\b(?:error|fail(?:ed|ure)?|panic|fatal|exception|cannot|not found)\b.*$/im;
 
 /** Follows one conversation. Nothing in it calls a model. */
@@ -94,12 +89,7 @@ export class CheckpointBuilder {
     }
     if (result.failed) return;
     if (call.kind === 'edit') {
-      const patched = input.includes('*** Begin Patch')
-        ? [...input.matchAll(PATCHED)].flatMap(([, file]) => file ?? [])
-        : [];
-      // A file that is written may itself hold the text of a patch.
-      const isPatch = call.subject === '' || patched.includes(call.subject);
-      for (const file of isPatch ? patched : [call.subject]) touch(this.changed, file);
+      for (const file of filesChangedBy(call, input)) touch(this.changed, file);
     } else if (call.kind === 'read' && call.subject !== '') {
       touch(this.changed.has(call.subject) ? this.changed : this.read, call.subject);
     } else if (call.kind === 'other') this.todos.note(parsed(input), result.text);
@@ -109,16 +99,4 @@ export class CheckpointBuilder {
 function touch(files: Set<string>, file: string): void {
   files.delete(file);
   files.add(file);
-}
-
-function shortPath(file: string, root: string): string {
-  return (isAbsolute(file) ? pathWithin(root, file) : undefined) ?? file;
-}
-
-function excerpt(text: string, length: number): string {
-  const line = redact(headOf(text, 20 * length))
-    .replace(/\s+/g, ' ')
-    .trim()
-    .toWellFormed();
-  return line.length > length ? `${headOf(line, length)}…` : line;
 }

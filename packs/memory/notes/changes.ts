@@ -116,16 +116,25 @@ export function setPinned(notes: Notes, id: string, pinned: boolean): Note {
   });
 }
 
-/** Deletes the notes and every copy of their bytes. It returns false if a reader kept the log from being emptied. */
-export function forget(notes: Notes, unwanted: readonly Note[]): boolean {
+/** Deletes the notes and past tasks, and every copy of their bytes. It returns false if a reader kept the log from being emptied. */
+export function forget(
+  notes: Notes,
+  unwanted: readonly Note[],
+  tasks: readonly { id: string; request: string }[] = [],
+): boolean {
   const { db } = notes;
   notes.writing(() => {
     // The request that led to a note may quote it.
     const quoting = db.prepare('DELETE FROM checkpoints WHERE instr(content, ?)');
+    const blank = "UPDATE tasks SET request = '', outcome = '', files = '[]', head = '', body = ''";
+    const startOf = (text: string): string => text.trim().replace(/\s+/g, ' ').slice(0, 100);
     for (const note of unwanted) {
       notes.remove(note);
-      quoting.run(JSON.stringify(note.text.trim().replace(/\s+/g, ' ').slice(0, 100)).slice(1, -1));
+      db.prepare(`${blank} WHERE instr(request || ' ' || outcome, ?)`).run(startOf(note.text));
     }
+    for (const { id } of tasks) db.prepare(`${blank} WHERE id = ?`).run(id);
+    for (const text of [...unwanted.map(({ text }) => text), ...tasks.map(({ request }) => request)])
+      quoting.run(JSON.stringify(startOf(text)).slice(1, -1));
     notes.index.dropDeletedTerms();
   });
   // Pages that were rebalanced earlier may still hold old copies in their free space, and the log holds old pages.
