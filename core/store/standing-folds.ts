@@ -1,3 +1,4 @@
+import type { Origin } from '../kernel/events.ts';
 import { DAY_MS } from '../time.ts';
 import { idsIn } from './mentions.ts';
 import type { Store } from './store.ts';
@@ -11,10 +12,12 @@ const RENEW_AFTER_MS = 3_600_000;
 export class StandingFolds {
   private readonly store: Store;
   private readonly project: string;
+  private readonly session: string;
 
-  constructor(store: Store, project: string) {
+  constructor(store: Store, { project, session }: Origin) {
     this.store = store;
     this.project = project;
+    this.session = session;
   }
 
   /** Which of these digests have a fold. */
@@ -27,11 +30,11 @@ export class StandingFolds {
   use(digest: string): string | undefined {
     const { db, archive } = this.store;
     const row = db
-      .prepare<unknown[], { edits: string; at: number }>(
-        'SELECT edits, at FROM standing_folds WHERE project = ? AND digest = ?',
-      )
-      .get(this.project, digest);
-    if (row && archive.now() - row.at > RENEW_AFTER_MS) this.renew(digest, row.edits);
+      .prepare<unknown[], { edits: string; at: number; isOwn: number }>(`
+        SELECT edits, at, EXISTS (SELECT 1 FROM original_sessions WHERE id = original AND session = ?) AS isOwn
+        FROM standing_folds WHERE project = ? AND digest = ?`)
+      .get(this.session, this.project, digest);
+    if (row && (!row.isOwn || archive.now() - row.at > RENEW_AFTER_MS)) this.renew(digest, row.edits);
     return row?.edits;
   }
 
@@ -51,12 +54,16 @@ export class StandingFolds {
     });
   }
 
-  /** The host's own files do not name the fold's originals, so only their use keeps them from expiring. */
+  /** The host's own files do not name the fold's originals, so this keeps them from expiring, and lets a fork search them. */
   private renew(digest: string, edits: string): void {
     const { db, archive } = this.store;
     try {
       db.transaction(() => {
-        for (const id of idsIn(edits)) archive.touch(id);
+        const join = db.prepare('INSERT OR IGNORE INTO original_sessions SELECT id, ? FROM originals WHERE id = ?');
+        for (const id of idsIn(edits)) {
+          archive.touch(id);
+          join.run(this.session, id);
+        }
         db.prepare('UPDATE standing_folds SET at = ? WHERE project = ? AND digest = ?').run(
           archive.now(),
           this.project,

@@ -60,16 +60,25 @@ test('a fold is made only where it is allowed, archives what it takes, and goes 
   expect(await editsOf(between, { model: 'kimi-k2' })).not.toEqual({});
 
   const image = { type: 'file', mime: 'image/png', url: `data:image/png;base64,${PNG.toString('base64')}` };
-  const [shown, excluded] = [user('See this.', image), ran('psql')];
-  const history = full(shown, excluded);
+  const reminder = { type: 'text', synthetic: true, text: '<system-reminder>Plan mode</system-reminder>' };
+  const [shown, excluded] = [user('See this.', image, reminder), ran('psql')];
+  const history = full(shown, excluded, answer(1000), user('Now this.'));
   const edits = await editsOf(history);
   expect(edits[shown.parts[1].id]).toMatchObject({ type: 'text', text: expect.stringContaining('left out an image') });
+  expect(edits).not.toHaveProperty(shown.parts[2].id);
   expect(excluded.parts.map(({ id }) => edits[id])).toEqual([null, undefined]);
   expect(originalsIn(box)).toContain(PNG.toString());
   expect(originalsIn(box).filter((text) => text.includes('psql'))).toEqual([]);
 
   const later = [...history, ran('make more', 30_000)];
   expect(await editsOf(later)).toEqual(edits);
+  const fork = later.map(({ info, parts }) => ({
+    info: { ...info, id: `fork-${info.id}` },
+    parts: parts.map((part) => ({ ...part, id: `fork-${part.id}` })),
+  }));
+  expect(Object.values(await editsOf(fork))).toEqual(Object.values(edits));
+  const search = await box.json(['expand', '--query', 'make 3 is on 7', '--session', fork[0].info.id]);
+  expect(search.hits[0].subject).toBe('make 3');
   const again = await editsOf([...later, ...work(), ran('make end', 150_000)]);
   expect(Object.keys(again).length).toBeGreaterThan(Object.keys(edits).length);
   expect(again[shown.parts[1].id]).toEqual(edits[shown.parts[1].id]);
@@ -96,8 +105,8 @@ test('status says what the compact pack does in each host', async () => {
   await box.install('compact', '--host', 'opencode,gemini');
   await box.install('memory', '--host', 'cursor');
   box.write('.gemini/trustedFolders.json', { [box.project]: 'TRUST_FOLDER' });
-  const { stdout } = await box.toolkit(['plugin', 'status', 'compact']);
-  const said = stdout.replace(/\s+/g, ' ');
+  const { stdout } = await box.toolkit(['plugin', 'status']);
+  const said = /^compact.*(?:\n .*)*/m.exec(stdout)[0].replace(/\s+/g, ' ');
   expect(said).toMatch(/OpenCode: working A sample conversation was folded/);
   expect(said).toMatch(/Gemini CLI: working .*nothing is folded or saved here/);
   expect(said).toContain('Cursor: not supported, so it does nothing there');

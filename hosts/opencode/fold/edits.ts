@@ -1,10 +1,11 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { HistoryMessage, MessagePart } from '../../../core/kernel/history.ts';
 import { type Fields, fields } from '../../../core/transcripts/fields.ts';
 import type { PartEdits, Placed, StoredMessage } from './messages.ts';
 
 type PartsByPlace = Map<string | undefined, Placed<MessagePart>[]>;
 
-/** The edits that turn the history `before` into `after`. */
+/** The edits that turn `before` into `after`. They are stored, so they hold no copy of what stays, such as an excluded call. */
 export function editsBetween(
   stored: readonly StoredMessage[],
   before: readonly Placed<HistoryMessage>[],
@@ -26,7 +27,12 @@ export function editsBetween(
     const now = kept.get(place);
     const [message = 0, index = 0] = place.split('.').map(Number);
     if (!now) edits[place] = null;
-    else if (now.some((part) => !parts.includes(part)))
+    else if (
+      !isDeepStrictEqual(
+        now.map((part) => ({ ...part, place })),
+        parts,
+      )
+    )
       edits[place] = fieldsFor(now, stored[message]?.parts[index] ?? {});
   }
   return edits;

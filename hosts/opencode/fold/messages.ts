@@ -48,7 +48,9 @@ function userParts(part: Fields): MessagePart[] {
   if (part.type === 'file') return /^text\/plain|x-directory/.test(text(part.mime)) ? [] : [mediaOf(part)];
   if (part.type === 'compaction') return [{ type: 'text', by: 'host', text: 'What did we do so far?' }];
   if (part.type !== 'text' || part.ignored || !part.text) return [];
-  return [{ type: 'text', by: part.synthetic ? 'host' : 'user', text: text(part.text) }];
+  // OpenCode would not repeat a reminder, such as plan mode's, so it has to stay as a skill does.
+  const isSkill = text(part.text).trimStart().startsWith('<system-reminder>');
+  return [{ type: 'text', by: part.synthetic ? 'host' : 'user', text: text(part.text), isSkill }];
 }
 
 function modelParts(part: Fields): MessagePart[] {

@@ -38,7 +38,7 @@ export async function editsForRequest(
   const { origin, messages } = request;
   const policy = await session.foldPolicy(origin);
   if (!policy) return { edits: {} };
-  const folds = new StandingFolds(session.context.store(), origin.project);
+  const folds = new StandingFolds(session.context.store(), origin);
   const standing = standingFoldOf(messages, folds);
   const byId = (edits: PartEdits): PartEdits =>
     Object.fromEntries(
