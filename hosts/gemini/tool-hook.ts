@@ -56,7 +56,7 @@ export async function toolExchange(
 }
 
 /** What a compaction has just dropped is archived before the search. The model is told of it with its next result. */
-function beforeExpand({ transcript_path: chat, tool_input: input }: GeminiToolPayload, origin: Origin): Exchange {
+function beforeExpand({ transcript_path: chat, tool_input: input }: GeminiToolPayload, origin: Origin): HookExchange {
   const start: AgentEvent = {
     type: 'session-start',
     origin,

@@ -73,7 +73,7 @@ function exchangeOf(payload: Payload, origin: Origin): HookExchange {
       compactsAt: limitOf(payload),
       canExpand: !whyNoExpand(payload),
     };
-    const answer: Exchange['answer'] = async (session) =>
+    const answer: HookExchange['answer'] = async (session) =>
       JSON.stringify(await (await import('./fold/request.ts')).editsForRequest(request, session));
     return { answer, reply: plainReply };
   }

@@ -14,7 +14,10 @@ import { type Checkpoint, CheckpointBuilder } from './checkpoint.ts';
 import { itemsOf, PREFACE } from './render.ts';
 import { Checkpoints } from './stored.ts';
 
-/** Writes the checkpoint and the session's tasks. After a compaction the checkpoint is written once more, for hosts that give no warning, and injected. */
+/**
+ * Writes the checkpoint and the session's tasks. After a compaction that is done once more, for hosts that give no
+ * warning, and the checkpoint is injected.
+ */
 export async function decideCheckpoint(
   { type, origin }: EventOf<'pre-compact' | 'session-end' | 'session-start'>,
   context: PackContext,
