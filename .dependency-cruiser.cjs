@@ -1,3 +1,5 @@
+const { readdirSync } = require('node:fs');
+
 // In each list, a folder may import those after it and none before it. docs/architecture.md draws them.
 const LAYERS = ['lib', 'cli', 'engines', 'packs', 'hosts', 'core'];
 const ENGINES = ['abtest', 'trace', 'health', 'replay', 'holdout', 'usage', 'install', 'serve', 'retention'];
@@ -15,6 +17,11 @@ const CORE = [
   'text',
   'kernel',
 ];
+
+for (const [parent, order] of Object.entries({ engines: ENGINES, core: CORE })) {
+  const unplaced = readdirSync(parent).find((name) => !name.includes('.') && !order.includes(name));
+  if (unplaced) throw new Error(`Give ${parent}/${unplaced} its place in .dependency-cruiser.cjs.`);
+}
 
 const PRODUCT = `^(${LAYERS.join('|')})/`;
 

@@ -27,7 +27,7 @@ function obstacleTo(event: AgentEvent & { type: 'tool-result' }, can: Capabiliti
 }
 
 /** Marks what the host could not deliver, so that it is counted as unreached and never as a saving. */
-export function heldTo(can: Capabilities, event: AgentEvent): AgentEvent {
+export function limitedTo(can: Capabilities, event: AgentEvent): AgentEvent {
   const noContext = can.contextAt.includes(event.type) ? undefined : `the host takes no context at ${event.type}`;
   const held = { ...event, noContext: event.noContext ?? noContext };
   return held.type === 'tool-result' ? { ...held, unreachable: held.unreachable ?? obstacleTo(held, can) } : held;

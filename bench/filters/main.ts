@@ -10,7 +10,7 @@ import { byteLength, grouped } from '../../core/kernel/text.ts';
 import { openStore } from '../../core/store/store.ts';
 import { sum } from '../../core/sum.ts';
 import { Home } from '../../core/system/home.ts';
-import { heldTo } from '../../hosts/capabilities.ts';
+import { limitedTo } from '../../hosts/capabilities.ts';
 import { hosts } from '../../hosts/registry.ts';
 import { filterFeature } from '../../packs/hooks/filter/feature.ts';
 import { shorten } from '../../packs/hooks/filter/shorten.ts';
@@ -42,7 +42,7 @@ const ports = {
 async function deliver({ call, delivered, failed = false, thread, unreachable }) {
   const origin = { host: 'claude', session: '', agent: thread?.agent, project };
   const event = { type: 'tool-result', origin, call, result: { text: delivered, failed }, unreachable };
-  const { replacement, rows } = await dispatch(heldTo(hosts.claude.capabilities, event), features, ports);
+  const { replacement, rows } = await dispatch(limitedTo(hosts.claude.capabilities, event), features, ports);
   if (rows[0]?.action === 'error') throw new Error(`A filter threw: ${rows[0].reason}`);
   return { text: replacement ?? delivered, filter: replacement && rows[0].reason.split(',')[0] };
 }

@@ -45,7 +45,8 @@ export class Delivery {
     const omitted = [...this.omitted, change.omitted];
     const render = (id: string): string => withNotice(change.text, omitted.join(', '), id);
     const size = byteLength(render(SAMPLE_ID));
-    // Where the host would cut by itself, a better excerpt may be longer than its cut. The row then shows the loss.
+    // The first replacement need only be shorter than the original. If the host would have cut that shorter still,
+    // our excerpt is kept for its content, and the measurement shows a negative saving.
     const limit = this.replacement === undefined ? this.originalBytes : this.bytes;
     if (size + (size - byteLength(change.text)) > limit) return undefined;
     const { origin, call, result } = this.original;

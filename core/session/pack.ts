@@ -28,7 +28,7 @@ export type Carries = (request: RequestEvent, feature: string) => boolean;
 export interface PackCode {
   settings: readonly Setting[];
   /** The values of its settings that keep it inside a data dir that will be thrown away. */
-  throwaway?: Readonly<Record<string, unknown>>;
+  scratchSettings?: Readonly<Record<string, unknown>>;
   features(context: PackContext): Feature[];
   /** Kept apart from the features, so that a command hook does not load them. */
   tools(): Promise<PackTool[]>;
@@ -41,7 +41,7 @@ export interface PackCode {
   /** Work ahead of the first call, begun when the MCP server has started. A failure is left for that call to meet. */
   prepare?(context: PackContext): Promise<void>;
   /** Runs in the MCP server for as long as its session lasts, whatever the settings and the switches say. */
-  accompany?(home: Home): Promise<void>;
+  runBesideServer?(home: Home): Promise<void>;
   /** For what `replay` cannot learn from the features and tools. */
   replay?(context: PackContext): Promise<PackReplay>;
   /** The user's files that its features read, for a run record: by `project/.toolkit/...` or `packs/<pack>/...`. */

@@ -63,7 +63,7 @@ export class PackSession {
 
   /** `hookOf` is the host whose hook brought the event. Packs share hooks, and each acts only where it is wired. */
   async dispatch(event: AgentEvent, hookOf?: string, chosen?: (feature: Feature) => boolean): Promise<Outcome> {
-    // First of all: toolkit may be switched on, or a broken file mended, before this session's next hook.
+    // Saved even while toolkit is off or its settings are broken, so that they hold as soon as it works again.
     this.rememberExclusions(event.origin);
     if (this.home.isOff) return { rows: [] };
     let built: Built;
@@ -161,7 +161,7 @@ export class PackSession {
   }
 
   async prepare(): Promise<void> {
-    for (const pack of await this.installedCode()) pack.accompany?.(this.home).catch(() => {});
+    for (const pack of await this.installedCode()) pack.runBesideServer?.(this.home).catch(() => {});
     if (this.home.isOff) return;
     await Promise.allSettled(
       (await this.installedCode((name) => this.isOn(name))).map((pack) => pack.prepare?.(this.context)),
@@ -204,7 +204,7 @@ export class PackSession {
       covering(placements, this.project).some((one) => (host ?? one.host) === one.host);
     const own = packs[pack]?.placements ?? [];
     if (own.length > 0) return isHere(own);
-    // A pack that is in no host was wired by hand, unless the hook is there for another pack.
+    // A pack installed with `--host none` runs in hooks that the user wrote, but not in those of another pack.
     return !host || !Object.values(packs).some(({ placements }) => isHere(placements));
   }
 

@@ -9,7 +9,7 @@ import { byteLength } from '../../core/kernel/text.ts';
 import type { PackContext } from '../../core/session/context.ts';
 import { loadTokenCounter } from '../../core/tokens/count.ts';
 import type { ResultEvent } from '../../core/transcripts/events.ts';
-import { heldTo } from '../../hosts/capabilities.ts';
+import { limitedTo } from '../../hosts/capabilities.ts';
 import { hostNamed } from '../../hosts/registry.ts';
 import type { ContextPart } from '../usage/context/conversation.ts';
 import type { PartChange } from './simulated-context.ts';
@@ -53,7 +53,7 @@ export class FeatureRunner {
   async tell(event: AgentEvent, part: ContextPart, effects: Effects): Promise<Outcome> {
     const { capabilities } = hostNamed(event.origin.host);
     if (this.features.length === 0 || !capabilities.events.includes(event.type)) return { rows: [] };
-    const held = heldTo(capabilities, event);
+    const held = limitedTo(capabilities, event);
     // A filter may pass over a failed command without a word, and its size is still worth knowing.
     if (held.type === 'tool-result' && held.unreachable && held.call.kind === 'shell')
       effects.unreached.set(part, held.unreachable);

@@ -50,7 +50,7 @@ interface Step extends RecordedTurn {
   standing: number;
 }
 
-/** Prices a conversation under a scenario. But for its re-reads, the agent acts as it did, at the times that it did. */
+/** Prices a conversation under a scenario. The agent makes the same calls at the same times, plus any re-reads. */
 export function simulate(conversation: Conversation, scenario: Scenario, pricing: Pricing): Simulated {
   return new Simulation(conversation, scenario, pricing).run();
 }

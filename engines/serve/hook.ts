@@ -1,7 +1,7 @@
 import type { Outcome } from '../../core/kernel/dispatch.ts';
 import type { PackSession } from '../../core/session/session.ts';
 import { fields, text } from '../../core/transcripts/fields.ts';
-import { heldTo } from '../../hosts/capabilities.ts';
+import { limitedTo } from '../../hosts/capabilities.ts';
 import type { HookExchange } from '../../hosts/host.ts';
 import { hostNamed } from '../../hosts/registry.ts';
 
@@ -24,7 +24,7 @@ export async function answerHook(
     const { capabilities } = hostNamed(host);
     const outcomes: Outcome[] = [];
     for (const event of [exchange.before ?? [], exchange.event ?? []].flat()) {
-      outcomes.push(await session.dispatch(heldTo(capabilities, event), host));
+      outcomes.push(await session.dispatch(limitedTo(capabilities, event), host));
     }
     if (exchange.expanding) await noteSearch(session, exchange.expanding);
     const context = outcomes.flatMap((outcome) => outcome.context ?? []).join('\n\n') || undefined;

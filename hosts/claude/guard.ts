@@ -4,7 +4,7 @@ import { DAEMON_ROLE } from '../../core/installation/proxy.ts';
 import type { Home } from '../../core/system/home.ts';
 import { commandLine } from '../common/command-line.ts';
 import { groupedHook } from '../common/hook-groups.ts';
-import { undoBaseUrl } from '../common/way-out.ts';
+import { undoBaseUrl } from '../common/undo-base-url.ts';
 
 const GUARD_SECONDS = 10;
 /** A pattern for `grep`, which does not match its own text. */

@@ -2,7 +2,7 @@ import type { Edit } from '../../core/edits/edit.ts';
 import type { Route } from '../../core/installation/proxy.ts';
 import { SERVER_NAME } from '../../core/installation/server-names.ts';
 import type { Home } from '../../core/system/home.ts';
-import { undoBaseUrl } from '../common/way-out.ts';
+import { undoBaseUrl } from '../common/undo-base-url.ts';
 import { envFile, MARK } from './env-file.ts';
 
 /**

@@ -21,11 +21,11 @@ function daemonFeature({ home }: PackContext): Feature<'session-start' | 'prompt
 
 export const pack: PackCode = {
   settings,
-  throwaway: { [service.key]: false },
+  scratchSettings: { [service.key]: false },
   features: (context) => [daemonFeature(context), ...(context.config.get(toon) ? [toonFeature] : [])],
   instructions: 'Cleared results are in expand.',
   tools: async () => [(await import('../../core/session/expand-tool.ts')).expandTool],
-  accompany: async (home) => (await import('./daemon/keep.ts')).keepDaemon(home),
+  runBesideServer: async (home) => (await import('./daemon/keep.ts')).keepDaemon(home),
   async findings({ home }) {
     const { fault, isUnchecked } = (await import('./spend/rules.ts')).readSpendRules(home, process.env);
     const effect = isUnchecked ? 'a spend limit cannot be checked' : 'the last good spend limits hold';

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { wireFor, wires } from '../../core/wires/registry.ts';
-import { tap } from '../../packs/proxy/hop/tap.ts';
+import { tap } from '../../packs/proxy/forward/tap.ts';
 import { misshapen, runs } from './inputs.ts';
 
 const ids = ['a', 'b'];

@@ -7,7 +7,7 @@ import { describe, expect, test } from 'vitest';
 import { serverRole } from '../../core/installation/activity.ts';
 import { dispatch } from '../../core/kernel/dispatch.ts';
 import { Home } from '../../core/system/home.ts';
-import { heldTo } from '../../hosts/capabilities.ts';
+import { limitedTo } from '../../hosts/capabilities.ts';
 import { hosts } from '../../hosts/registry.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
@@ -26,7 +26,7 @@ async function answer(host, payload, text = 'short') {
   const decide = () => ({ action: 'replace', reason: 'test', text, omitted: 'the rest' });
   const ports = { elapsed: () => 0, archive: () => 'a'.repeat(10), record() {} };
   const feature = { pack: 'test', name: 'test', order: 1, events: ['tool-result'], decide };
-  const outcome = await dispatch(heldTo(hosts[host].capabilities, exchange.event), [feature], ports);
+  const outcome = await dispatch(limitedTo(hosts[host].capabilities, exchange.event), [feature], ports);
   return { ...outcome.rows[0], reply: exchange.reply(outcome), event: exchange.event };
 }
 

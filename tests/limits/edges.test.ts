@@ -38,7 +38,7 @@ import { decideCheckpoint } from '../../packs/memory/checkpoint/decide.ts';
 import { entriesAt } from '../../packs/memory/exchange/read.ts';
 import { save } from '../../packs/memory/notes/changes.ts';
 import { recallNotes } from '../../packs/memory/recall.ts';
-import { tap } from '../../packs/proxy/hop/tap.ts';
+import { tap } from '../../packs/proxy/forward/tap.ts';
 import { repoWith } from '../graph/repo.ts';
 import { noisyTestRun } from '../harness/samples.ts';
 import { Sandbox } from '../harness/sandbox.ts';

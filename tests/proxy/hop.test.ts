@@ -11,7 +11,7 @@ import OpenAI from 'openai';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { call, challenge, sendOrder } from '../../packs/proxy/daemon/client.ts';
 import { stopDaemon } from '../../packs/proxy/daemon/control.ts';
-import { MAX_BODY_BYTES } from '../../packs/proxy/hop/body.ts';
+import { MAX_BODY_BYTES } from '../../packs/proxy/forward/body.ts';
 import { listen } from '../harness/loopback.ts';
 import { stage, UNBOUND } from './agent.ts';
 import { Rig } from './rig.ts';

@@ -5,7 +5,7 @@ import { connect, createServer as createTcpServer } from 'node:net';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Upstreams } from '../../packs/proxy/hop/upstream.ts';
+import { Upstreams } from '../../packs/proxy/forward/upstream.ts';
 import { listen } from '../harness/loopback.ts';
 import { program, testNeeding } from '../harness/needs.ts';
 import { Sandbox } from '../harness/sandbox.ts';

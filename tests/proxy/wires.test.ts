@@ -5,7 +5,7 @@ import { anthropicMessages } from '../../core/wires/anthropic/wire.ts';
 import { bindsHistory } from '../../core/wires/models.ts';
 import { ENDPOINTS, endpointFor } from '../../core/wires/providers.ts';
 import { spliced, withField, withoutField } from '../../core/wires/splice.ts';
-import { admit } from '../../packs/proxy/hop/gate.ts';
+import { admit } from '../../packs/proxy/forward/gate.ts';
 import { Provider } from './provider/provider.ts';
 
 const rebuilt = (span) =>

@@ -52,7 +52,7 @@ export async function installPacks(
   const overridden = await overriddenIn(runner, settings);
   if (overridden) return `the repository's ${PROJECT_FILE} or pass_env overrides the arm's ${overridden}`;
   const installer = await seedRuntime(dataDir);
-  for (const name of packs) writeSettings(dataDir.configFile, (await codeOfPack(name))?.throwaway ?? {});
+  for (const name of packs) writeSettings(dataDir.configFile, (await codeOfPack(name))?.scratchSettings ?? {});
   const installed = await runner.run(installer, ['plugin', 'install', ...packs, '--host', host, '--yes']);
   if (installed.failed) return `the installer ${endOf(installed)}`;
 

@@ -104,7 +104,7 @@ function* readFile(
       skips[reason] = (skips[reason] ?? 0) + 1;
     };
     const found = new RequestSet();
-    // A host deletes old sessions from its database as another deletes files.
+    // A host may delete old sessions from its database. Their requests were billed, so they still count.
     const earlier = resumed ?? (reader.isDatabase && sources.isDefault ? before : undefined);
     for (const request of earlier?.requests ?? []) found.add(request);
     for (const total of earlier?.totals ?? []) found.totals.add(total);

@@ -20,8 +20,8 @@ export interface ShortenOptions {
 /** Output whose middle is likely to matter gets this many times the limit. */
 const ROOMY = 4;
 const LEAST_LIMIT = 500;
-/** Output that is this many times too long is cut without trying whether headings alone would do. */
-const BEST_FOLD = 20;
+/** Grouping lines under headings shrinks output by at most this factor, so longer output is cut without trying that. */
+const MAX_GROUPING_RATIO = 20;
 /** Each shape costs time for each line. More lines than this get only the lossless filters. */
 const MAX_SHAPED_LINES = 300_000;
 /** Cells between bars, tabs, bare commas or padding, or the fields of a printed tuple or object. */
@@ -52,7 +52,7 @@ export function shorten(call: FilteredCall, result: ToolResult, policy: ShortenO
     const shareOf = (times: number): number =>
       Math.max(LEAST_LIMIT, (Math.min(policy.maxBytes * times, hostBytes ?? Infinity) * size) / total);
     const share = shareOf(roomy || isData(draft) ? ROOMY : 1);
-    const uncut = size < share * BEST_FOLD ? through(draft, last) : undefined;
+    const uncut = size < share * MAX_GROUPING_RATIO ? through(draft, last) : undefined;
     // UTF-8 takes at most three bytes for each unit.
     if (uncut && (3 * size <= share || bytesOf(uncut) <= share)) return uncut;
     return through(draft, [...headAndTail({ similar: share, varied: shareOf(ROOMY) }), ...last]);

@@ -42,7 +42,7 @@ export class Editing {
   private readonly newlyFiltered: string[] = [];
   /** New results that nothing has been decided for yet. */
   private fresh: ToolUse[] = [];
-  /** Stubs that an earlier version sent to a model that we no longer edit. Taking them back would void its reasoning. */
+  /** Stubs that an earlier version sent to a model that binds its reasoning. They are sent again, or it would lose that. */
   private readonly stubbed: StoredBatch[] = [];
 
   constructor(resources: ProxyResources, admitted: Admitted, origin: Origin, prompt: Prompt, at: number) {
@@ -102,7 +102,7 @@ export class Editing {
   }
 
   /** The upstream refused the edited request and took the original, which is now what the model was last sent. */
-  refused(detail: string): void {
+  rejectedUpstream(detail: string): void {
     const { resources, origin, newlyFiltered } = this;
     this.stop(`the upstream refused our edit: ${detail}`, true);
     resources.sent.withdraw(this.filtered.map(({ id }) => id));
@@ -135,7 +135,7 @@ export class Editing {
   private async filterFresh(prompt: Prompt): Promise<void> {
     const { resources, filtered } = this;
     for (const use of this.fresh) {
-      // A filtered result is never sent whole later, so all of them together may hide only the window's spare room.
+      // With the proxy gone, the host sends these results whole, so what they hide must fit the window's spare room.
       if (removedBy(filtered) + use.resultBytes > spareBytes(windowOf(prompt.model))) continue;
       const text = await firstSight(use, this.contextOf(prompt));
       if (text === undefined) continue;

@@ -64,11 +64,11 @@ export class ModelCall implements Disposable {
   }
 
   /** The upstream refused the edited request, and took the original. */
-  refused(detail: string): void {
+  rejectedUpstream(detail: string): void {
     this.handling = HANDLING.refused;
     this.isEdited = false;
     this.turn.failed = true;
-    this.resources.attempt('noting a refusal', () => this.editing?.refused(detail));
+    this.resources.attempt('noting a refusal', () => this.editing?.rejectedUpstream(detail));
   }
 
   /** An answer that was cut short is billed too, but says nothing about our prediction. */

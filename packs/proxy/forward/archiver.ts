@@ -133,7 +133,7 @@ export class Archiver {
     const missed = check?.is === 'miss' ? Math.max(0, (prediction?.cacheRead ?? 0) - usage.cacheRead) : 0;
     const loss = rewriteCost(terms, missed * bytesPerToken);
     const saved = (account.saved - (before?.saved ?? 0) - loss) / bytesPerToken;
-    // A batch that lost its prefix was dearer than planned, so the next one may risk less.
+    // A new batch may spend only what earlier ones have saved, so a cache miss is taken off that amount.
     if (this.batch) account.saved -= loss;
     records.conversations.saveAccount(keys.root, keys.thread, { ...account, lastTokens: tokens, bytesPerToken });
 

@@ -18,14 +18,14 @@ import type { Outgoing, Upstreams } from './upstream.ts';
 const REJECTIONS = [400, 422];
 const MAX_ERROR_BYTES = 1024 * 1024;
 
-export interface Hop {
+export interface Forwarder {
   resources: ProxyResources;
   upstreams: Pick<Upstreams, 'send'>;
 }
 
 /** One request, from the client to the upstream and back. */
 export async function exchange(
-  { resources, upstreams }: Hop,
+  { resources, upstreams }: Forwarder,
   admitted: Admitted,
   wire: Wire | undefined,
   request: IncomingMessage,
@@ -84,7 +84,7 @@ async function ask(
   const detail = await complaintIn(first);
   const second = await send(body);
   // If the original fails too, the fault was not in our edit.
-  if ((second.statusCode ?? 0) < 400) call.refused(detail);
+  if ((second.statusCode ?? 0) < 400) call.rejectedUpstream(detail);
   return second;
 }
 
