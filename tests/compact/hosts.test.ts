@@ -1,4 +1,4 @@
-// The compact pack in the real hosts whose history cannot be edited.
+// What the compact pack does after a summary by a real host. Folds are tested beside each host.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
@@ -8,7 +8,8 @@ import { Sandbox } from '../harness/sandbox.ts';
 import { codex, PLAIN_TOOLS_MODEL, shell } from '../hosts/codex/codex.ts';
 import { trustHooks } from '../hosts/codex/trust.ts';
 import { gemini, shell as geminiShell, OFFLINE_SETTINGS } from '../hosts/gemini/gemini.ts';
-import { archivedElsewhere, originalsIn, timesIn } from '../hosts/project.ts';
+import { bash, opencode } from '../hosts/opencode/opencode.ts';
+import { archivedElsewhere, hostStatus, originalsIn, timesIn } from '../hosts/project.ts';
 
 const TOLD = 'the conversation before the summary is archived';
 
@@ -38,6 +39,10 @@ codex.test('Codex can search what two summaries dropped, and is told so', async 
   expect([timesIn(turns[0], TOLD), timesIn(turns[4], TOLD)]).toEqual([0, 1]);
   expect([timesIn(turns[6], 'port 5433'), timesIn(turns[6], pack.instructions)]).toEqual([0, 1]);
   expectFound(box, results.at(-1));
+  expect(await hostStatus(box, 'codex', 'compact')).toMatchObject({
+    state: 'working',
+    reason: expect.stringContaining('nothing is folded or saved here'),
+  });
 });
 
 gemini.test('Gemini CLI can search what a summary dropped, at once, and is told so', async () => {
@@ -70,4 +75,20 @@ codex.test("Codex's default model is given every pack's sentence, and searches f
   const { turns, results } = await codex.run(box, [{ script: 'await tools.exec_command({ cmd: "sleep 1" })' }, search]);
   for (const name of names) expect(timesIn(turns.at(-1), (await packLoaders[name]()).instructions), name).toBe(1);
   expect(results.at(-1).text).toContain('0 originals archived in this conversation');
+});
+
+opencode.test('OpenCode can search what its own summary dropped, at once, and is told so', async () => {
+  const box = Sandbox.create();
+  await installed(box, 'opencode');
+  const search = { tool: 'toolkit_expand', input: { query: 'walrus' } };
+  const script = [
+    bash('cat log.txt'),
+    bash('head private.txt'),
+    { ...bash('true'), inputTokens: 900_000 },
+    search,
+    bash('true'),
+  ];
+  const { turns } = await opencode.run(box, script);
+  expect([timesIn(turns[3], 'port 5433'), timesIn(turns.at(-1), TOLD)]).toEqual([0, 1]);
+  expectFound(box, turns[4].results.at(-1));
 });
