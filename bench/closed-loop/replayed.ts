@@ -7,8 +7,8 @@ import { replay } from '../../engines/replay/replay.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { scopeIn } from '../../tests/measure/scope.ts';
 
-/** The net share that `replay` gives these packs together. The command would also count the packs that are left out. */
-export async function replayedShare(files, names, model = HOST_DEFAULT) {
+/** What `replay` says of these packs alone. `reader` stands in for Claude Code's. */
+export async function replayed(files, names, { model = HOST_DEFAULT, reader } = {}) {
   const packs = await Promise.all(
     names.map(async (name) => ({
       manifest: JSON.parse(readFileSync(join(ROOT, 'packs', name, 'plugin.json'), 'utf8')),
@@ -17,5 +17,6 @@ export async function replayedShare(files, names, model = HOST_DEFAULT) {
   );
   const root = dirname(files[0]);
   const scope = await scopeIn({ root, home: new Home(join(root, '.toolkit')) }, { path: files });
-  return (await replay(scope, packs, model)).saved.net.costShare;
+  if (reader) scope.sources.readers.set('claude', reader);
+  return replay(scope, packs, model);
 }

@@ -4,7 +4,7 @@ import { sum } from '../../core/sum.ts';
 import { savedShare, savingInterval } from '../../engines/statistics.ts';
 import { report } from '../figures.ts';
 import { BARE, partsOf } from './arm.ts';
-import { replayedShare } from './replayed.ts';
+import { replayed } from './replayed.ts';
 
 const POINTS_APART = 3;
 /** What these packs have to reach on all sets together. */
@@ -52,9 +52,9 @@ export async function reportOn(sets, arms, model) {
       const { packs, settings } = partsOf(arm);
       if (Object.keys(settings).length > 0) continue;
       const files = conversations.map(({ file }) => file);
-      const replayed = 100 * (await replayedShare(files, packs, model));
-      report(`${arm}: saved by replay`, replayed, '%');
-      report(`${arm}: apart`, Math.abs(replayed - saved), 'points', { atMost: POINTS_APART });
+      const priced = 100 * (await replayed(files, packs, { model })).saved.net.costShare;
+      report(`${arm}: saved by replay`, priced, '%');
+      report(`${arm}: apart`, Math.abs(priced - saved), 'points', { atMost: POINTS_APART });
     }
   }
 }

@@ -60,6 +60,8 @@ export class FoldRunner implements Folds {
     for (const part of arriving) this.append(this.script.texts.get(part));
     const origin = { ...this.script.thread, model };
     const spoken = arriving.filter(({ kind }) => kind !== 'host');
+    // With nothing new, as in a retry, a host has no occasion to ask.
+    if (arriving.length === 0 && !isFull) return undefined;
     const midTask = spoken.some(({ kind }) => kind === 'result') && spoken.at(-1)?.kind !== 'user';
     if (!midTask) this.timing = this.ask(origin, moment);
 

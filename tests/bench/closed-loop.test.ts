@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { runArm } from '../../bench/closed-loop/arm.ts';
 import { faketimeLibrary } from '../../bench/closed-loop/clock.ts';
-import { replayedShare } from '../../bench/closed-loop/replayed.ts';
+import { replayed } from '../../bench/closed-loop/replayed.ts';
 import { sampleOf } from '../../bench/closed-loop/sample.ts';
 import { hosts } from '../../hosts/registry.ts';
 import { testNeeding } from '../harness/needs.ts';
@@ -53,7 +53,9 @@ test('the packs save on noisy output, replay agrees, and no recorded command is 
   expect([bare, packs]).toMatchObject([0, 1].map(() => ({ requests: 9, summaries: 0, rereads: 0 })));
   const saved = 1 - packs.costUsd / bare.costUsd;
   expect(saved).toBeGreaterThan(0.2);
-  expect(Math.abs((await replayedShare([sample[0].file], ['hooks', 'proxy'])) - saved)).toBeLessThan(0.03);
+  expect(Math.abs((await replayed([sample[0].file], ['hooks', 'proxy'])).saved.net.costShare - saved)).toBeLessThan(
+    0.03,
+  );
   expect(existsSync(trace)).toBe(false);
 });
 
