@@ -69,8 +69,9 @@ async function serveStdio(session: PackSession): Promise<void> {
 async function doChores(session: PackSession): Promise<void> {
   await sweepQuietly(session);
   try {
-    if (storeExists(session.home) && session.context.store().holdouts.claimReview())
-      startSelfBehind('--review-holdouts');
+    if (session.home.isOff || !storeExists(session.home)) return;
+    const installed = [...ownPacks(session.state()).keys()];
+    if (session.context.store().holdouts.claimReview(installed)) startSelfBehind('--review-holdouts');
   } catch {
     // It is tried again within the hour.
   }

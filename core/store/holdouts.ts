@@ -105,12 +105,12 @@ export class Holdouts {
     this.sql(`UPDATE holdout_draws SET after = @after WHERE ${NAMED} AND host = @host AND session = @session`).run(row);
   }
 
-  /** True for one caller a day, if a feature that has not backed off has a draw. */
-  claimReview(): boolean {
-    const due = `stopped_at IS NULL AND abs(@now - claimed_at) >= ${DAY_MS}`;
-    const now = this.now();
-    if (!this.sql(`SELECT 1 FROM holdouts WHERE ${due}`).get({ now })) return false;
-    return this.sql(`UPDATE holdouts SET claimed_at = @now WHERE ${due}`).run({ now }).changes > 0;
+  /** True for one caller a day, if a feature of these packs has had a draw and has not backed off. */
+  claimReview(packs: readonly string[]): boolean {
+    const due = `pack IN (SELECT value FROM json_each(@packs)) AND stopped_at IS NULL AND abs(@now - claimed_at) >= ${DAY_MS}`;
+    const terms = { now: this.now(), packs: JSON.stringify(packs) };
+    if (!this.sql(`SELECT 1 FROM holdouts WHERE ${due}`).get(terms)) return false;
+    return this.sql(`UPDATE holdouts SET claimed_at = @now WHERE ${due}`).run(terms).changes > 0;
   }
 
   endReview({ pack, feature }: HoldoutName, beganAt: number): void {

@@ -75,3 +75,10 @@ test('once it has backed off nothing is folded or drawn, until a retry', () => {
   expect([when('new', { cold: true }), decide(folded), draws().length]).toEqual([undefined, 'backed off', count]);
   expect([holdouts.retry('compact'), holdouts.retry('compact'), decide(folded)]).toEqual([['fold'], [], 'folded']);
 });
+
+test('a review is due once a day, and only for an installed pack that has had a draw', () => {
+  const { holdouts, decide } = rig(0.1);
+  expect(holdouts.claimReview(['compact'])).toBe(false);
+  decide('s');
+  expect([['hooks'], ['hooks', 'compact'], ['compact']].map((packs) => holdouts.claimReview(packs))).toEqual([false, true, false]);
+});
