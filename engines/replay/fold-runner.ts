@@ -81,10 +81,10 @@ export class FoldRunner implements Folds {
     const { latest, script } = this;
     if (!latest) return [];
     const found: ContextPart[] = [];
-    for (const { word, source, foundIn } of script.quotes.get(index) ?? []) {
+    for (const { word, source, foundIn, isOwn } of script.quotes.get(index) ?? []) {
       const result = script.texts.get(source);
       // The model needs no tool to get back a word of its own.
-      if (result?.type !== 'result' || !source.call || latest.fetched.has(source)) continue;
+      if (isOwn || result?.type !== 'result' || !source.call || latest.fetched.has(source)) continue;
       if (foundIn.some(({ from }) => from > latest.index) || latest.shown.includes(word)) continue;
       const call = { ...source.call, id: `${result.callId}-${index}`, input: {} };
       this.append({ type: 'call', call });

@@ -10,6 +10,8 @@ interface Places {
   source: ContextPart;
   /** The parts whose presence keeps it in view. */
   foundIn: ContextPart[];
+  /** The model wrote it in an edit before any result showed it. */
+  isOwn?: boolean;
 }
 
 /** A tool call used a word that first came in a tool's result or in an edit. */
@@ -40,7 +42,8 @@ export class QuoteFinder {
     const alone = [part];
     for (const word of wordsOf(text)) {
       const known = this.places.get(word);
-      if (known === undefined) this.places.set(word, canBeLeftOut ? { source: part, foundIn: alone } : null);
+      if (known === undefined)
+        this.places.set(word, canBeLeftOut ? { source: part, foundIn: alone, isOwn: part.kind !== 'result' } : null);
       if (!known) continue;
       if (part.kind === 'input') quotes.push({ word, turn: part.from - 1, ...known });
       if (part.kind === 'result') known.source = part;
