@@ -80,5 +80,9 @@ test('a review is due once a day, and only for an installed pack that has had a 
   const { holdouts, decide } = rig(0.1);
   expect(holdouts.claimReview(['compact'])).toBe(false);
   decide('s');
-  expect([['hooks'], ['hooks', 'compact'], ['compact']].map((packs) => holdouts.claimReview(packs))).toEqual([false, true, false]);
+  expect([['hooks'], ['hooks', 'compact'], ['compact']].map((packs) => holdouts.claimReview(packs))).toEqual([
+    false,
+    true,
+    false,
+  ]);
 });
