@@ -4,6 +4,7 @@ import type { LoadedEvent, LoadedKind, ResultEvent, Stamped, TranscriptEvent } f
 import { type Fields, fields, list, text, textOf } from '../../core/transcripts/fields.ts';
 import { listedIn } from '../../core/transcripts/listing.ts';
 import { callOf } from './calls.ts';
+import { asReminder } from './mod/texts.ts';
 
 const FROM_THE_HOST = /^(?:<(?:system-reminder|local-command|command-|task-notification|bash-)|\[Request interrupted)/;
 
@@ -41,7 +42,9 @@ export class ClaudeContent {
     const loaded = loadedBy(attachment).map((part): LoadedEvent => ({ type: 'loaded', ...stamp, ...part }));
     if (loaded.length > 0) return loaded;
     const rendered = list(row.rendered).map((part) => textOf(fields(part).content));
-    const shown = rendered.join('\n') || text(attachment.snippet) || textOf(attachment.content);
+    // Older versions log the content alone. The model gets it as a reminder, which a fold treats unlike a skill or a summary.
+    const content = text(attachment.snippet) || textOf(attachment.content);
+    const shown = rendered.join('\n') || (content && asReminder(content));
     return shown ? [{ type: 'text', ...stamp, role: 'host', text: shown }] : [];
   }
 
