@@ -31,13 +31,13 @@ export interface Folds {
 }
 
 /** What a pack's fold did to one conversation. It holds no text, and any number of simulations can follow it. */
-export interface FoldPlan {
+export interface PlannedFolds {
   steps: Map<number, FoldSizes | 'summary'>;
   rereads: Map<number, ContextPart[]>;
   /** What deferring tools takes out of the starting prompt. */
   deferredBytes: number;
 }
 
-export function following({ steps, rereads }: FoldPlan): Folds {
+export function following({ steps, rereads }: PlannedFolds): Folds {
   return { at: ({ index }) => steps.get(index), rereadsAt: (index) => rereads.get(index) ?? [] };
 }

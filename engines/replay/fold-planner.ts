@@ -8,7 +8,7 @@ import type { TranscriptEvent } from '../../core/transcripts/events.ts';
 import { Calibration } from '../usage/context/calibration.ts';
 import type { ContextPart, Conversation } from '../usage/context/conversation.ts';
 import { layOut } from '../usage/context/layout.ts';
-import type { FoldPlan } from './fold-plan.ts';
+import type { PlannedFolds } from './fold-plan.ts';
 import { FoldRunner, type Script } from './fold-runner.ts';
 import { Pricing } from './pricing.ts';
 import type { Quote } from './quotes.ts';
@@ -18,7 +18,7 @@ import { simulate } from './simulate.ts';
 const LEAST_START_IN_DEFERRED = 3;
 
 /** By the `as` of each pricing. A conversation that was really folded has none, since nothing is left to fold. */
-export type FoldPlans = Map<string | undefined, FoldPlan>;
+export type PlansByPricing = Map<string | undefined, PlannedFolds>;
 
 export class FoldPlanner {
   /** Errors of the fold, with how often each came. */
@@ -39,7 +39,9 @@ export class FoldPlanner {
   /** `undefined` for a conversation that the pack would not serve. */
   watch(
     conversation: Conversation,
-  ): { see(event: TranscriptEvent, part: ContextPart, quotes: readonly Quote[]): void; end(): FoldPlans } | undefined {
+  ):
+    | { see(event: TranscriptEvent, part: ContextPart, quotes: readonly Quote[]): void; end(): PlansByPricing }
+    | undefined {
     const { thread } = conversation;
     if (!this.fold.hosts.includes(thread.host) || this.exclusions.all) return undefined;
     const texts: Script['texts'] = new Map();
@@ -60,7 +62,7 @@ export class FoldPlanner {
     };
   }
 
-  private plan(recorded: Conversation, script: Script): FoldPlans {
+  private plan(recorded: Conversation, script: Script): PlansByPricing {
     // The history's calibration is not known yet, so the conversation's own stands in, and its layout is undone after.
     const conversation = { ...recorded, turns: recorded.turns.map((turn) => ({ ...turn, billed: true })) };
     const { thread, turns, parts } = conversation;
@@ -71,8 +73,8 @@ export class FoldPlanner {
     const deferrable = thread.agent ? 0 : this.fold.deferredBytes(thread.host);
     const deferredBytes = startBytes >= LEAST_START_IN_DEFERRED * deferrable ? deferrable : 0;
 
-    const byModels = new Map<string, FoldPlan>();
-    const planFor = (as: string | undefined): FoldPlan => {
+    const byModels = new Map<string, PlannedFolds>();
+    const planFor = (as: string | undefined): PlannedFolds => {
       const pricing = new Pricing(this.prices, history, as);
       const key = [...new Set(history.requests.map((request) => pricing.of(request).model))].join();
       if (!byModels.has(key)) {
@@ -80,7 +82,7 @@ export class FoldPlanner {
         simulate(conversation, { folds: runner, needs: [], standingBytes: -deferredBytes }, pricing);
         byModels.set(key, { ...runner.plan, deferredBytes });
       }
-      return byModels.get(key) as FoldPlan;
+      return byModels.get(key) as PlannedFolds;
     };
     const plans = new Map(this.models.map((as) => [as, planFor(as)]));
     for (const [at, part] of parts.entries()) part.until = ends[at] as number;

@@ -10,7 +10,7 @@ import { sum } from '../../core/sum.ts';
 import { MINUTE_MS } from '../../core/time.ts';
 import type { Thread } from '../../core/transcripts/events.ts';
 import type { ContextPart } from '../usage/context/conversation.ts';
-import type { FoldMoment, FoldPlan, FoldSizes, Folds } from './fold-plan.ts';
+import type { FoldMoment, FoldSizes, Folds, PlannedFolds } from './fold-plan.ts';
 import { type Quote, withoutEscapes } from './quotes.ts';
 import { MOST_A_TURN } from './rereads.ts';
 
@@ -26,7 +26,7 @@ export interface Script {
 
 /** Plays a host's part to a pack's fold policy, through the kernel, with an archive in memory. It notes what happened. */
 export class FoldRunner implements Folds {
-  readonly plan: Omit<FoldPlan, 'deferredBytes'> = { steps: new Map(), rereads: new Map() };
+  readonly plan: Omit<PlannedFolds, 'deferredBytes'> = { steps: new Map(), rereads: new Map() };
   private readonly script: Script;
   private readonly policy: FoldPolicy;
   private readonly ports: HistoryPorts;

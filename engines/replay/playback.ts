@@ -4,7 +4,7 @@ import type { TranscriptEvent } from '../../core/transcripts/events.ts';
 import type { ContextPart, Conversation } from '../usage/context/conversation.ts';
 import type { ConversationWatcher } from '../usage/context/history.ts';
 import type { Effects, FeatureRunner } from './feature-runner.ts';
-import type { FoldPlanner, FoldPlans } from './fold-planner.ts';
+import type { FoldPlanner, PlansByPricing } from './fold-planner.ts';
 import { type Quote, QuoteFinder, withoutEscapes, wordsOf } from './quotes.ts';
 
 /** A notice is looked for in this much of a result's end. */
@@ -23,7 +23,7 @@ export interface Played {
   /** An installed pack had shortened some of its results, so its requests already carry our tools. */
   wasShortened: boolean;
   /** Set where a pack that folds would serve it. */
-  folds?: FoldPlans;
+  folds?: PlansByPricing;
 }
 
 /** The words that are left of a result, for each runner that replaced it. */

@@ -151,7 +151,7 @@ class Simulation {
     const fold = folds?.at({
       ...{ index, model, isFull, leaving, arriving: arrivals, contextTokens: context.size },
       isRestarted: index === this.startedAt,
-      isWarm: state.idleMs <= state.lifetimeMs && state.miss?.cause !== 'model switch',
+      isWarm: !state.miss || (state.idleMs <= state.lifetimeMs && state.miss.cause !== 'model switch'),
       lifetimeMs: state.lifetimeMs,
     });
     if (folds ? fold === 'summary' : isFull) {

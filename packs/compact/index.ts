@@ -3,4 +3,4 @@
 export { decideFold } from './decide.ts';
 export { STRETCH_SUBJECT } from './fold/stretch.ts';
 export { pack } from './pack.ts';
-export { ceilingTokens, contextTokensOf, type FoldPrices, type PromptMoment, whyFoldNow } from './when.ts';
+export { ceilingTokens, contextTokensOf, whyFoldNow } from './when.ts';

@@ -8,7 +8,7 @@ import { deferEnabled } from './settings.ts';
 export function replayFold(context: PackContext): ReplayFold {
   return {
     policy: foldPolicy(context),
-    hosts: Object.keys(hosts).filter((host) => hosts[host]?.mod),
+    hosts: Object.keys(hosts).filter((host) => hosts[host]?.capabilities.folds),
     deferredBytes: (host) => (context.config.get(deferEnabled) ? (hosts[host]?.optionalTools?.rareBytes ?? 0) : 0),
   };
 }

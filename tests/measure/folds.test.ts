@@ -23,7 +23,7 @@ const shipped = (...names) =>
   );
 
 /** A billed conversation at four bytes a token. A step calls a tool, unless it `ends` its task or is `folded` to that size. */
-function transcript(steps, { start = START_TOKENS, session = 's', model } = {}) {
+function transcript(steps, { start = START_TOKENS, session = 's' } = {}) {
   const rows = [claude.user('Begin.', { session })];
   let [at, cached, context] = [0, 0, start];
   for (const [n, { prompt, idle = 10, tool = 'Bash', input, result = RESULT, ends, folded }] of steps.entries()) {
@@ -37,7 +37,7 @@ function transcript(steps, { start = START_TOKENS, session = 's', model } = {}) 
     const read = idle > 300 ? 0 : cached;
     const id = `${session}-t${n}`;
     const content = [ends ? { type: 'text', text: 'Ok' } : claude.use(id, tool, input ?? { command: `go ${n}` })];
-    rows.push(claude.reply(`${session}-m${n}`, { session, at, model, read, write: context - read, content }));
+    rows.push(claude.reply(`${session}-m${n}`, { session, at, read, write: context - read, content }));
     if (!ends) rows.push(claude.result(id, result, { session, at }));
     cached = context;
     context += ends ? 0 : Math.round(result.length / 4);
@@ -83,6 +83,14 @@ test('a word that the fold left out is read again, and a name that it kept is no
   );
 });
 
+test('a file snippet that an older host logged without its tag leaves with the reminders', async () => {
+  const rows = transcript(AFTER_A_PAUSE);
+  const attachment = { type: 'edited_text_file', snippet: 'so on '.repeat(3000) };
+  const withSnippet = rows.toSpliced(3, 0, claude.row('attachment', { session: 's', at: 10, attachment }));
+  const [plain, other] = await Promise.all([rows, withSnippet].map((own) => replayed(own)));
+  expect(other.saved.net.costUsd).toBeCloseTo(plain.saved.net.costUsd, 2);
+});
+
 test('deferred tools count in a full starting prompt, unless that is switched off', async () => {
   const rows = transcript(answers(3), { start: 20_000 });
   const [on, off] = await Promise.all(
@@ -119,6 +127,7 @@ test.each([
     ['claude', 'gemini'],
     ['hooks', 'compact'],
   ],
+  [['opencode'], ['hooks', 'compact']],
   [['gemini'], ['hooks']],
 ])('with no history, a user of %s is offered %s', async (hosts, expected) => {
   const names = Object.keys(packLoaders);
@@ -127,9 +136,10 @@ test.each([
 });
 
 /** The fold is recorded just before the step at `index`. */
-async function recorded(steps, index, reason, model) {
+async function recorded(steps, index, reason, isLogged = true) {
   const folder = scratchFolder();
-  folder.write('.claude/projects/app/s.jsonl', transcript(steps, { model }));
+  const rows = transcript(steps).filter(({ subtype, rowSource }) => isLogged || !(subtype || rowSource));
+  folder.write('.claude/projects/app/s.jsonl', rows);
   using store = new Store(folder.home, { retention: () => ({}), now: () => START + (10 * index + 5) * 1000 });
   const row = { pack: 'compact', feature: 'fold', action: 'replace', reason, micros: 1, archiveId: 'stretch' };
   store.measurements.recordDecisions({ type: 'fold', origin: { host: 'claude', session: 's', project: '/code/app' } }, [
@@ -154,6 +164,8 @@ test.each([
   const { estimated, folds, all } = await recorded(steps(25_000), 8, 'prompt');
   const difference = billOf(transcript(steps())) - billOf(transcript(steps(25_000)));
   expect(estimated.removed.costUsd - estimated.added.costUsd).toBeCloseTo(difference, 4);
+  const unlogged = await recorded(steps(25_000), 8, 'prompt', false);
+  expect(unlogged.estimated.net.costUsd).toBeCloseTo(estimated.net.costUsd, 4);
   expect([folds, estimated.added.costUsd > 0, all.costUsd]).toEqual([1, idle === 10, estimated.net.costUsd]);
 });
 

@@ -15,7 +15,12 @@ import type { RecordedDecision } from './decisions.ts';
 /** By the first request after each. A fold that the transcript does not show, or that no request followed, is left out. */
 function foldsByTurn({ turns }: Conversation, folds: readonly RecordedDecision[]): Map<number, RecordedDecision> {
   const placed = folds.map((fold) => [turns.findLastIndex(({ request }) => request.at <= fold.at) + 1, fold] as const);
-  return new Map(placed.filter(([index]) => index > 0 && turns[index]?.compacted === 'all'));
+  // Where a fold edits only a copy of the history, the transcript shows no more of it than a smaller context.
+  const isShown = (before?: RecordedTurn, after?: RecordedTurn): boolean =>
+    before !== undefined && after !== undefined && contextOf(after.request.usage) < contextOf(before.request.usage);
+  return new Map(
+    placed.filter(([index]) => turns[index]?.compacted === 'all' || isShown(turns[index - 1], turns[index])),
+  );
 }
 
 /** Gives each fold its fetch-backs: the calls of `expand` that follow it, and the files read again that a fold took out. */
@@ -24,7 +29,8 @@ export function addFetchBacks(conversation: Conversation, folds: readonly Record
   for (const [{ from, bytes }, earlier] of byTurn.length > 0 ? repeatedReads(conversation) : []) {
     const [, latest] = byTurn.findLast(([index]) => index < from) ?? [];
     const asking = conversation.turns[from - 1];
-    const wasFolded = !earlier || (earlier.until < from && byTurn.some(([index]) => index === earlier.until));
+    const wasFolded =
+      !earlier || byTurn.some(([index]) => earlier.from <= index && index <= earlier.until && index < from);
     if (asking && wasFolded) latest?.expands.push({ at: asking.request.at, bytes });
   }
 }
@@ -50,8 +56,10 @@ export function priceFolds(
     let size = billed + extra;
     let cached = usage.cacheRead + (state.miss && usage.cacheRead <= startTokens ? 0 : extra);
     if (trigger && before) {
+      // What came since the request before, without what the fold wrote into the transcript.
       const unsent = parts.filter(
-        ({ from, until, kind }) => from === index && until === index && kind !== 'assistant' && kind !== 'input',
+        ({ from, until, kind }) =>
+          from === index && (until === index || !turn.compacted) && kind !== 'assistant' && kind !== 'input',
       );
       const added = before.usage.output + sum(unsent, ({ bytes }) => bytes) / pricing.calibration.bytesPerToken(model);
       const isWarm = state.idleMs <= state.lifetimeMs && before.model === model;
