@@ -11,6 +11,7 @@ export const opencode: Host = {
     replaces: ['shell', 'read', 'search', 'web', 'mcp'],
     replacesFailed: true,
     replacesInSubagents: true,
+    folds: true,
     answerRoom: { bytes: 50 * 1024, lines: 2000 },
   },
   hook: async () => (await import('./hook.ts')).adapter,

@@ -9,7 +9,7 @@ claude.test(
     const box = await foldingBox();
     const work = [...reads(7), { text: 'All alike.' }, { text: 'Yes.' }];
     const conversation = async (share, shareAtResume) => {
-      const model = await strictModel(work);
+      const model = await strictModel([...work]);
       await box.toolkit(['config', 'set', 'compact.holdout', share]);
       const { printed } = await runOnce(box, model, 'Compare the files.');
       await box.toolkit(['config', 'set', 'compact.holdout', shareAtResume]);
