@@ -27,7 +27,8 @@ export class FilterCommand extends ToolkitCommand {
     if (process.stdin.isTTY)
       throw new UsageError('There is no input.', { next: "Pipe a command's output into filter." });
     const { OutputFilter } = await import('../filter/output.ts');
-    const { rules, problems } = await (await import('../filter/rules.ts')).readRuleBook(this.context);
+    const { watchRules } = await import('../../packs/hooks/index.ts');
+    const { rules, problems } = await watchRules(this.context)();
     for (const problem of problems) this.context.warn(`Not in force: ${problem}.`);
     using filter = new OutputFilter(this.context, flags.command);
     const filtered = await filter.apply(await buffer(process.stdin), flags['exit-code'] !== 0);

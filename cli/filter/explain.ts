@@ -1,8 +1,7 @@
 import { whyOff } from '../../core/config/switches.ts';
 import { grouped } from '../../core/kernel/text.ts';
 import type { Context } from '../../engines/context.ts';
-import type { FilterRule } from '../../packs/hooks/index.ts';
-import { cleaners, groupers, HEAD_AND_TAIL, shapes } from '../../packs/hooks/index.ts';
+import { cleaners, type FilterRule, groupers, HEAD_AND_TAIL, shapes } from '../../packs/hooks/index.ts';
 import { wrap } from '../views/text.ts';
 import type { Filtered } from './output.ts';
 

@@ -35,20 +35,17 @@ export class OutputFilter {
       call: { id: '', name: 'filter', kind: 'shell', subject: this.command },
       result: { text, failed },
     };
+    const warn = (reason: string): void => this.context.warn(`The output passes whole: ${reason}`);
     try {
       const outcome = await this.session.dispatch(event);
-      for (const { action, reason } of outcome.rows) if (action === 'error') this.warn(reason);
+      for (const { action, reason } of outcome.rows) if (action === 'error') warn(reason);
       const { replacement } = outcome;
       const bytes = replacement === undefined ? input : Buffer.from(replacement + (text.endsWith('\n') ? '\n' : ''));
       return { bytes, dispatched: { event, outcome } };
     } catch (error) {
-      this.warn(messageOf(error));
+      warn(messageOf(error));
       return { bytes: input, bypass: messageOf(error) };
     }
-  }
-
-  private warn(reason: string): void {
-    this.context.warn(`The output passes whole: ${reason}`);
   }
 
   [Symbol.dispose](): void {

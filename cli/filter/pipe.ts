@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { closeSync, constants, fstatSync, openSync, rmSync } from 'node:fs';
+import { constants, fstatSync, openSync, rmSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { join } from 'node:path';
 import { execaSync } from 'execa';
@@ -32,10 +32,6 @@ export function openPipe(home: Home): Pipe | undefined {
   } finally {
     if (path) rmSync(path, { force: true });
   }
-}
-
-export function closeWriter(pipe: Pipe | undefined): void {
-  if (pipe) closeSync(pipe.writer);
 }
 
 /**

@@ -1,19 +1,8 @@
 import { ruleFilesIn } from '../../core/config/trust.ts';
 import { counted } from '../../core/kernel/text.ts';
 import type { Context } from '../../engines/context.ts';
-import {
-  type ExampleResult,
-  type RuleBook,
-  readRules,
-  ruleFolders,
-  tryExamples,
-  watchRules,
-} from '../../packs/hooks/index.ts';
+import { type ExampleResult, readRules, ruleFolders, tryExamples } from '../../packs/hooks/index.ts';
 import { printable } from '../views/text.ts';
-
-export function readRuleBook(context: Context): Promise<RuleBook> {
-  return watchRules(context)();
-}
 
 export interface RuleReport {
   passed: boolean;

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { fstatSync } from 'node:fs';
+import { closeSync, fstatSync } from 'node:fs';
 import { constants } from 'node:os';
 import { isatty } from 'node:tty';
 import { execa } from 'execa';
@@ -8,7 +8,7 @@ import type { Context } from '../../engines/context.ts';
 import { sweepQuietly } from '../../engines/retention/sweep.ts';
 import { Batches } from './batches.ts';
 import { OutputFilter } from './output.ts';
-import { closeWriter, handOver, openPipe } from './pipe.ts';
+import { handOver, openPipe } from './pipe.ts';
 
 const SIGNALS = ['SIGINT', 'SIGQUIT', 'SIGTERM', 'SIGHUP', 'SIGUSR1', 'SIGUSR2'] as const;
 
@@ -62,7 +62,7 @@ export async function runFiltered(
     forceKillAfterDelay: false,
   } as const;
   const child = execa(program, args, options);
-  for (const pipe of pipes.values()) closeWriter(pipe);
+  for (const pipe of pipes.values()) if (pipe) closeSync(pipe.writer);
   out.take(pipes.get(out)?.reader ?? child.stdout);
   error.take(pipes.get(error)?.reader ?? child.stderr);
   for (const signal of SIGNALS.filter((name) => name in constants.signals)) {

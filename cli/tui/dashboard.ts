@@ -1,11 +1,11 @@
 import type { Feed } from './data/feed.ts';
 import type { ScopeOptions } from './data/overview.ts';
 import { apart, dim, paragraph, rule, type ScreenLine, type Size, span, widthOf } from './draw/line.ts';
-import { CallsTab } from './tabs/calls.ts';
-import { DoctorTab } from './tabs/doctor.ts';
-import { LogsTab } from './tabs/logs.ts';
-import { OverviewTab } from './tabs/overview.ts';
-import { PacksTab } from './tabs/packs.ts';
+import { callsTab } from './tabs/calls.ts';
+import { doctorTab } from './tabs/doctor.ts';
+import { logsTab } from './tabs/logs.ts';
+import { overviewTab } from './tabs/overview.ts';
+import { packsTab } from './tabs/packs.ts';
 import type { Hint, Tab } from './tabs/tab.ts';
 
 const SMALLEST: Size = { width: 48, height: 14 };
@@ -30,13 +30,7 @@ export class Dashboard {
 
   constructor(feed: Feed, scope: ScopeOptions, first: string) {
     this.feed = feed;
-    this.tabs = [
-      new OverviewTab(feed, scope),
-      new PacksTab(feed),
-      new CallsTab(feed),
-      new DoctorTab(feed, scope),
-      new LogsTab(feed),
-    ];
+    this.tabs = [overviewTab(feed, scope), packsTab(feed), callsTab(feed), doctorTab(feed, scope), logsTab(feed)];
     this.at = this.tabs.findIndex(({ title }) => title.toLowerCase() === first);
   }
 

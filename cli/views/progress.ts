@@ -5,10 +5,10 @@ const BAR_WIDTH = 24;
 const REDRAW_MS = 80;
 
 /** One line on stderr that is redrawn and then erased. Without a terminal it prints nothing. */
-export function terminalProgress(stream: NodeJS.WriteStream = process.stderr): Progress {
+export function terminalProgress(): Progress {
   let current: { label: string; total?: number; drawnAt: number } | undefined;
   const draw = (text: string): void => {
-    if (stream.isTTY) stream.write(`\r\x1b[K${text.slice(0, (stream.columns || 80) - 1)}`);
+    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text.slice(0, (process.stderr.columns || 80) - 1)}`);
   };
   return {
     start(label, total) {

@@ -58,9 +58,7 @@ export function defaultModelsText({ onDefaultModels: today }: ReplayReport): str
 }
 
 /** A transcript holds a shortened result and not its original, so no replay can find that saving again. */
-export function shortenedText({
-  shortenedSessions: count,
-}: Pick<ReplayReport, 'shortenedSessions'>): string | undefined {
+export function shortenedText({ shortenedSessions: count }: ReplayReport): string | undefined {
   if (count === 0) return undefined;
   return `A pack had already shortened results in ${counted(count, 'session')}, so this is only what is left to save. "stats --pack NAME" has what it did save.`;
 }
@@ -173,7 +171,7 @@ function unmeasuredLines({ name, reason, results, bytes, inputShare, addedCostSh
       '  - ',
     );
   return wrap(
-    `${name}: ${reason.replace(/\.?$/, '.')} ${sentence(`its tools would add at most ${percent(addedCostShare ?? 0)} to the bill`)}`,
+    `${name}: ${reason.replace(/\.?$/, '.')} Its tools would add at most ${percent(addedCostShare ?? 0)} to the bill.`,
     '  - ',
   );
 }

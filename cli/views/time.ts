@@ -1,9 +1,9 @@
 const two = (value: number): string => String(value).padStart(2, '0');
 
 /** Eight cells of local time: the clock today, and the date on any other day. */
-export function clockOf(at: number, now = Date.now()): string {
+export function clockOf(at: number): string {
   const date = new Date(at);
-  return date.toDateString() === new Date(now).toDateString() ? timeOf(date) : dayOf(date).slice(2);
+  return date.toDateString() === new Date().toDateString() ? timeOf(date) : dayOf(date).slice(2);
 }
 
 /** `2026-06-01 14:30:05`. */

@@ -1,15 +1,9 @@
 import { ToolkitError } from '../../core/errors.ts';
-import { openStore, type Store, storeExists } from '../../core/store/store.ts';
 import type { Trace } from '../../core/store/trace.ts';
 import type { TraceEntry } from '../../core/store/trace-entry.ts';
 import type { Context } from '../context.ts';
 
 const ALL = Number.POSITIVE_INFINITY;
-
-/** Looking at the trace creates no database. */
-export function openIfPresent({ home, config }: Context): Store | undefined {
-  return storeExists(home) ? openStore(home, config()) : undefined;
-}
 
 /** Oldest first: the entry with that number, or else all entries about that call, answer or original. */
 export function entriesNamed({ command }: Context, trace: Trace | undefined, id: string): TraceEntry[] {

@@ -8,7 +8,7 @@ export class TraceClear extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { flags } = await this.parse(TraceClear);
-    using store = (await import('../../../engines/trace/select.ts')).openIfPresent(this.context);
+    using store = (await import('../../../engines/store.ts')).openIfPresent(this.context);
     const entries = store?.trace.length ?? 0;
     const dryRun = flags['dry-run'];
     if (store && entries > 0 && !dryRun) {

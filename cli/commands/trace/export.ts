@@ -32,7 +32,8 @@ export class TraceExport extends ToolkitCommand {
     if (args.id !== undefined && flags.session) throw new UsageError('Give an id or --session, not both.');
     if (out !== undefined && (out === '' || statSync(out, { throwIfNoEntry: false })?.isFile() === false))
       throw new UsageError(`"${out}" is not a file.`, { next: 'Give --out another path.' });
-    const { entriesNamed, entriesOfSession, openIfPresent } = await import('../../../engines/trace/select.ts');
+    const { entriesNamed, entriesOfSession } = await import('../../../engines/trace/select.ts');
+    const { openIfPresent } = await import('../../../engines/store.ts');
     const { exportRecord } = await import('../../../engines/trace/export.ts');
     const { recordText } = await import('../../../engines/trace/record.ts');
     const { home, command, warn } = this.context;

@@ -35,7 +35,8 @@ export class TraceCommand extends ToolkitCommand {
 
   async run(): Promise<object> {
     const { args, flags } = await this.parse(TraceCommand);
-    const { entriesNamed, openIfPresent } = await import('../../../engines/trace/select.ts');
+    const { entriesNamed } = await import('../../../engines/trace/select.ts');
+    const { openIfPresent } = await import('../../../engines/store.ts');
     const { entryLines, listLines, textLines } = await import('../../views/trace.ts');
     if (this.context.config().get(traceKeep) === 'nothing')
       this.context.warn(`Nothing new is traced, since ${traceKeep.key} is "nothing".`);

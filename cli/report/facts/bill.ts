@@ -23,7 +23,6 @@ export interface Bill {
   stats: UsageStats;
   sessions: number;
   timeline: Timeline;
-  models: StatsRow[];
   hosts: StatsRow[];
   projects: StatsRow[];
   members: StatsRow[];
@@ -52,7 +51,6 @@ export function billOf(scope: ReportScope): { bill: Bill; dearest: DearSession[]
     stats,
     sessions: sessions.length,
     timeline: timelineOf(scope, requests, stats.rows),
-    models: stats.rows,
     hosts: rowsOf(scope, requests, 'host'),
     projects: rowsOf(scope, requests, 'project'),
     members: memberRows(scope, requests, counted.exports),

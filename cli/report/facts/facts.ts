@@ -37,11 +37,7 @@ export interface ReportFacts {
   detail: Detail | null;
 }
 
-export async function gatherFacts(
-  scope: ReportScope,
-  packs: readonly ShippedPack[],
-  now = Date.now(),
-): Promise<ReportFacts> {
+export async function gatherFacts(scope: ReportScope, packs: readonly ShippedPack[]): Promise<ReportFacts> {
   const { context, period, sources } = scope;
   spareMemory(scope);
   const { bill, dearest } = billOf(scope);
@@ -62,7 +58,7 @@ export async function gatherFacts(
         };
   context.progress.stop();
   return {
-    madeAt: period.minuteOf(now),
+    madeAt: period.minuteOf(Date.now()),
     period: { timezone: period.timezone, since: period.since, until: period.until },
     hasText: true,
     lookedIn: sources.roots,

@@ -40,7 +40,7 @@ const AGAINST_MISSES: Partial<Record<MissCause, { title: string; advice: string 
 /** The largest stakes first, then what would make the next report more complete. */
 export function stepsFor(facts: ReportFacts): Suggestion[] {
   const { detail } = facts;
-  const ranked = [...losingPacks(facts), ...longContexts(facts)];
+  const ranked = [...losingPacks(facts), longContexts(facts)];
   if (detail) ranked.push(...packsToInstall(detail), ...misses(detail), ...startingPrompt(detail));
   const shareOf = ({ stake }: Suggestion): number => stake?.share ?? 0;
   const top = ranked.filter((step) => shareOf(step) >= MIN_SHARE).sort((a, b) => shareOf(b) - shareOf(a));
@@ -48,72 +48,62 @@ export function stepsFor(facts: ReportFacts): Suggestion[] {
 }
 
 function packsToInstall({ offers }: Detail): Suggestion[] {
-  return offers.flatMap(({ name, description, net, suggested }): Suggestion[] => {
+  return offers.flatMap(({ name, description, net, suggested }) => {
     if (!suggested || !net) return [];
     const doubt = net.verdict === 'pass' ? '' : ' These sessions are too few or too mixed for a verdict.';
-    return [
-      {
-        title: `Install the ${name} pack`,
-        why: `${description}. Replayed on today's default models, it saves ${netText(net)} of the bill after likely re-reads.${doubt}`,
-        how: `toolkit plugin install ${name}`,
-        stake: { share: net.costShare, basis: 'replayed' },
-      },
-    ];
+    return {
+      title: `Install the ${name} pack`,
+      why: `${description}. Replayed on today's default models, it saves ${netText(net)} of the bill after likely re-reads.${doubt}`,
+      how: `toolkit plugin install ${name}`,
+      stake: { share: net.costShare, basis: 'replayed' },
+    };
   });
 }
 
 /** Only a loss whose whole interval is below zero, on a pack that is there to cut the bill. */
 function losingPacks({ measured, detail }: ReportFacts): Suggestion[] {
-  return measured.packs.flatMap(({ name, estimated }): Suggestion[] => {
+  return measured.packs.flatMap(({ name, estimated }) => {
     const isInstalled = detail?.offers.some((offer) => offer.name === name && offer.installed);
-    const isJudged = detail?.replay.packs.some((pack) => pack.name === name);
-    if (!isInstalled || !isJudged || !estimated?.interval || estimated.interval[1] >= 0) return [];
-    return [
-      {
-        title: `Remove the ${name} pack`,
-        why: `It cost more than it saved in the ${counted(estimated.sessions, 'session')} in which it ran.`,
-        how: `toolkit plugin remove ${name}`,
-        stake: { share: ratio(-estimated.net.costUsd, detail?.replay.billed.costUsd ?? 0), basis: 'measured' },
-      },
-    ];
+    const isReplayed = detail?.replay.packs.some((pack) => pack.name === name);
+    if (!isInstalled || !isReplayed || !estimated?.interval || estimated.interval[1] >= 0) return [];
+    return {
+      title: `Remove the ${name} pack`,
+      why: `It cost more than it saved in the ${counted(estimated.sessions, 'session')} in which it ran.`,
+      how: `toolkit plugin remove ${name}`,
+      stake: { share: ratio(-estimated.net.costUsd, detail?.replay.billed.costUsd ?? 0), basis: 'measured' },
+    };
   });
 }
 
 function misses({ cache }: Detail): Suggestion[] {
-  return cache.causes.flatMap(({ cause, misses: count, costUsd, costShare }): Suggestion[] => {
+  return cache.causes.flatMap(({ cause, misses: count, costUsd, costShare }) => {
     const remedy = AGAINST_MISSES[cause];
     if (!remedy) return [];
     const why = `${counted(count, 'cache miss', 'cache misses')} of this kind cost ${dollars(costUsd)}. ${remedy.advice}`;
-    return [
-      { title: remedy.title, why, how: 'toolkit stats --cache', stake: { share: costShare, basis: 'estimated' } },
-    ];
+    return { title: remedy.title, why, how: 'toolkit stats --cache', stake: { share: costShare, basis: 'estimated' } };
   });
 }
 
-function longContexts({ bill: { longContext, stats } }: ReportFacts): Suggestion[] {
-  return [
-    {
-      title: 'Start a new session for each task',
-      why: `${counted(longContext.requests, 'request')} carried more than ${grouped(LONG_CONTEXT)} tokens. Reading what lay beyond that cost at least ${dollars(longContext.costUsd)}.`,
-      stake: { share: ratio(longContext.costUsd, stats.totals.costUsd), basis: 'estimated' },
-    },
-  ];
+function longContexts({ bill: { longContext, stats } }: ReportFacts): Suggestion {
+  return {
+    title: 'Start a new session for each task',
+    why: `${counted(longContext.requests, 'request')} carried more than ${grouped(LONG_CONTEXT)} tokens. Reading what lay beyond that cost at least ${dollars(longContext.costUsd)}.`,
+    stake: { share: ratio(longContext.costUsd, stats.totals.costUsd), basis: 'estimated' },
+  };
 }
 
 function startingPrompt({ audit, where, replay }: Detail): Suggestion[] {
   const promptShare = ratio(where.startingPrompt.costUsd, replay.billed.costUsd);
-  return audit.items.flatMap((item): Suggestion[] => {
+  return audit.items.flatMap((item) => {
     const saves = item.editSavesUsdPerMonth;
     if (!saves) return [];
     const use = item.kind === 'instructions' ? 'in' : 'and was never called, in';
-    return [
-      {
-        title: titleOf(item),
-        why: `It adds ${grouped(item.tokens ?? 0)} tokens to every request ${use} ${counted(item.sessions, 'session')}. The edit saves about ${dollars(saves)} a month.`,
-        how: item.edit ?? 'toolkit doctor',
-        stake: { share: promptShare * ratio(saves, audit.startingPrompt.usdPerMonth), basis: 'estimated' },
-      },
-    ];
+    return {
+      title: titleOf(item),
+      why: `It adds ${grouped(item.tokens ?? 0)} tokens to every request ${use} ${counted(item.sessions, 'session')}. The edit saves about ${dollars(saves)} a month.`,
+      how: item.edit ?? 'toolkit doctor',
+      stake: { share: promptShare * ratio(saves, audit.startingPrompt.usdPerMonth), basis: 'estimated' },
+    };
   });
 }
 

@@ -3,7 +3,7 @@ import { headOf } from '../../../core/kernel/text.ts';
 import type { TraceEntry } from '../../../core/store/trace-entry.ts';
 import { traceRulesOf } from '../../../core/store/trace-rules.ts';
 import type { Context } from '../../../engines/context.ts';
-import { fromStore } from './store.ts';
+import { openIfPresent } from '../../../engines/store.ts';
 
 const MOST_LINES = 20_000;
 const MOST_CHARACTERS = 2000;
@@ -20,13 +20,13 @@ export function calls(
   query: { limit: number; notable: boolean },
 ): { list: CallRow[]; isKept: boolean } {
   if (subjects.size > SUBJECTS_KEPT) subjects.clear();
-  const list = fromStore(context, ({ trace }) =>
-    trace.recent(query).map((entry) => {
-      const key = `${entry.id} ${entry.at}`;
-      if (!subjects.has(key)) subjects.set(key, trace.comparison(entry).subject?.slice(0, MOST_CHARACTERS));
-      return { ...entry, subject: subjects.get(key) };
-    }),
-  );
+  // The store is not held open, so that a purge or a repair in another terminal is seen.
+  using store = openIfPresent(context);
+  const list = store?.trace.recent(query).map((entry) => {
+    const key = `${entry.id} ${entry.at}`;
+    if (!subjects.has(key)) subjects.set(key, store.trace.comparison(entry).subject?.slice(0, MOST_CHARACTERS));
+    return { ...entry, subject: subjects.get(key) };
+  });
   return { list: list ?? [], isKept: traceRulesOf(context.config()).keep !== 'nothing' };
 }
 
@@ -52,21 +52,19 @@ function linesOf(text: string): string[] {
 
 /** The original beside all that the model was given for it. Looking is not counted as an expand. */
 export function sides(context: Context, { id }: { id: number; at: number }): Sides {
-  const texts = fromStore(context, ({ trace }) =>
-    trace.recent({ id }).map((entry) => {
-      const { original, given, context } = trace.comparison(entry);
-      const parts = [given, context].filter((part) => part !== undefined);
-      return [original, parts.length > 0 ? parts.join('\n') : undefined];
-    }),
-  )?.[0];
-  const [original, given] = (texts ?? []).map((text) =>
-    text === undefined ? undefined : { text, lines: linesOf(text) },
-  );
-  const sideOf = (own: typeof original, other: typeof original): Side | undefined => {
-    if (!own) return undefined;
-    const theirs = other && new Set(other.lines);
-    const lines = own.lines.slice(0, MOST_LINES).map((text) => ({ text, isOnlyHere: theirs?.has(text) === false }));
-    return { lines, totalLines: own.lines.length, bytes: Buffer.byteLength(own.text) };
-  };
-  return { original: sideOf(original, given), given: sideOf(given, original) };
+  using store = openIfPresent(context);
+  const [entry] = store?.trace.recent({ id }) ?? [];
+  if (!store || !entry) return {};
+  const { original, given, context: added } = store.trace.comparison(entry);
+  const parts = [given, added].filter((part) => part !== undefined);
+  const got = parts.length > 0 ? parts.join('\n') : undefined;
+  return { original: sideOf(original, got), given: sideOf(got, original) };
+}
+
+function sideOf(own: string | undefined, other: string | undefined): Side | undefined {
+  if (own === undefined) return undefined;
+  const all = linesOf(own);
+  const theirs = other === undefined ? undefined : new Set(linesOf(other));
+  const lines = all.slice(0, MOST_LINES).map((text) => ({ text, isOnlyHere: theirs?.has(text) === false }));
+  return { lines, totalLines: all.length, bytes: Buffer.byteLength(own) };
 }

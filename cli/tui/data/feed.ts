@@ -11,7 +11,7 @@ import {
 import type { Signals } from './signals.ts';
 
 const POLL_MS = 500;
-/** A reading rests this many times as long as it ran, so that a busy agent does not keep a core busy here too. */
+/** After reading transcripts we wait this many times as long as it took, so that a busy agent keeps no core busy here. */
 const REST_FACTOR = 5;
 const ANSWERS_KEPT = 24;
 const NOTES_KEPT = 200;
@@ -28,7 +28,7 @@ export interface QueryState<T> {
 interface Entry extends QueryState<unknown> {
   name: QueryName;
   input: unknown;
-  /** How things stood when it was asked. */
+  /** The stamps of its data when it was asked. It is asked again once they differ. */
   basis?: string;
   notBefore: number;
   running?: AbortController;
@@ -133,7 +133,7 @@ export class Feed implements Disposable {
     for (const entry of this.shown) {
       const basis = JSON.stringify([renewals, queryNamed(entry.name).follows.map((signal) => signals[signal])]);
       if (entry.basis === basis || Date.now() < entry.notBefore) continue;
-      // One of a kind at a time: a held key then asks only for where it has got to.
+      // One question of each name at a time, so that a key that is held down does not queue one for every row.
       const ahead = [...this.entries.values()].find(({ name, running }) => name === entry.name && running);
       if (!ahead) void this.ask(entry, basis);
       else if (!this.shown.has(ahead)) ahead.running?.abort();
@@ -144,10 +144,10 @@ export class Feed implements Disposable {
     const started = Date.now();
     const running = new AbortController();
     entry.running = running;
-    const tell = (aside: WorkerProgress): void => {
-      if ('warning' in aside) this.warn(aside.warning);
+    const tell = (progress: WorkerProgress): void => {
+      if ('warning' in progress) this.warn(progress.warning);
       else if (entry.output === undefined) {
-        entry.share = aside.share;
+        entry.share = progress.share;
         this.changed();
       }
     };

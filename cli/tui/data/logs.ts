@@ -5,7 +5,7 @@ import { lastLines } from '../../../core/system/files/tail.ts';
 import type { Home } from '../../../core/system/home.ts';
 import { sizeText } from '../../../core/text/words.ts';
 import type { Context } from '../../../engines/context.ts';
-import { fromStore } from './store.ts';
+import { openIfPresent } from '../../../engines/store.ts';
 
 const MOST_ENTRIES = 1000;
 const MOST_CHARACTERS = 2000;
@@ -63,7 +63,8 @@ function storeEntries({ db }: Store): LogEntry[] {
 
 /** Oldest first. */
 export function logs(context: Context): LogEntry[] {
-  return [...logFiles(context.home).flatMap(fileEntries), ...(fromStore(context, storeEntries) ?? [])]
+  using store = openIfPresent(context);
+  return [...logFiles(context.home).flatMap(fileEntries), ...(store ? storeEntries(store) : [])]
     .sort((a, b) => a.at - b.at)
     .slice(-MOST_ENTRIES)
     .map((entry) => ({ ...entry, text: entry.text.slice(0, MOST_CHARACTERS) }));

@@ -62,5 +62,10 @@ export type WorkerReply = { id: number } & (WorkerProgress | { output: unknown }
 
 /** Where answers come from. */
 export interface Answerer {
-  ask(name: QueryName, input: unknown, tell: (aside: WorkerProgress) => void, signal?: AbortSignal): Promise<unknown>;
+  ask(
+    name: QueryName,
+    input: unknown,
+    tell: (progress: WorkerProgress) => void,
+    signal?: AbortSignal,
+  ): Promise<unknown>;
 }

@@ -1,4 +1,4 @@
-import { messageOf, nextStepFor } from '../../../core/errors.ts';
+import { explanationOf } from '../../../core/errors.ts';
 import type { Context } from '../../../engines/context.ts';
 import { createContext } from '../../context.ts';
 import { invocation } from '../../views/invocation.ts';
@@ -7,7 +7,7 @@ import { type Question, queryNamed, type WorkerProgress, type WorkerReply } from
 const TELL_EVERY_MS = 150;
 
 /** A new one for each question, so that a changed setting counts. */
-function contextTelling(tell: (aside: WorkerProgress) => void): Context {
+function contextFor(tell: (progress: WorkerProgress) => void): Context {
   let [total, toldAt] = [0, 0];
   return {
     ...createContext(),
@@ -34,15 +34,10 @@ export function serveQueries(): void {
   process.on('message', async ({ id, name, input }: Question) => {
     try {
       const run = await queryNamed(name).load();
-      reply({
-        id,
-        output: await run(
-          contextTelling((aside) => reply({ id, ...aside })),
-          input as never,
-        ),
-      });
+      const context = contextFor((progress) => reply({ id, ...progress }));
+      reply({ id, output: await run(context, input as never) });
     } catch (error) {
-      reply({ id, error: [messageOf(error), nextStepFor(error)].filter(Boolean).join(' ') });
+      reply({ id, error: explanationOf(error) });
     }
   });
 }

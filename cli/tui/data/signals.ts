@@ -4,12 +4,14 @@ import type { Context } from '../../../engines/context.ts';
 import { Sources } from '../../../engines/usage/sources/find.ts';
 import { logFiles } from './logs.ts';
 
-/** Each changes when what it stands for has. */
+export type WatchedData = 'transcripts' | 'records' | 'setup';
+
+/** A stamp for each kind of data, which changes whenever that data does. */
 export type Signals = Record<WatchedData, string> & { isOff: boolean };
 
-/** Listing the transcripts rests this many times as long as it took, which matters with tens of thousands. */
+/** After listing the transcripts we wait this many times as long as it took, since there may be tens of thousands. */
 const REST_FACTOR = 30;
-/** Every time zone's days start at one of these, and "today" moves on with them. */
+/** In every time zone a day starts on a quarter hour, so that is when "today" may change. */
 const QUARTER_HOUR_MS = 900_000;
 
 let listed = { stamp: '', notBefore: 0 };
@@ -26,7 +28,7 @@ async function transcriptsStamp({ env }: Context, path: string[] | undefined): P
   const { files } = await Sources.find(env, path);
   // The first listing also loads the readers.
   const took = listed.stamp ? Date.now() - started : 0;
-  // A database grows in its log.
+  // A SQLite database writes to its -wal file first.
   const logs = files.filter((file) => file.path.endsWith('.db')).map((file) => `${file.path}-wal`);
   const stamp = [
     files.reduce((bytes, { size }) => bytes + size, 0),
@@ -47,5 +49,3 @@ export async function signals(context: Context, { path }: { path?: string[] }): 
     isOff: home.isOff,
   };
 }
-
-export type WatchedData = 'transcripts' | 'records' | 'setup';

@@ -32,7 +32,7 @@ export class Workers implements Answerer, Disposable {
   async ask(
     name: QueryName,
     input: unknown,
-    tell: (aside: WorkerProgress) => void,
+    tell: (progress: WorkerProgress) => void,
     signal?: AbortSignal,
   ): Promise<unknown> {
     const { apart } = queryNamed(name);
@@ -62,7 +62,11 @@ export class Workers implements Answerer, Disposable {
   }
 }
 
-function exchange(worker: ChildProcess, question: Question, tell: (aside: WorkerProgress) => void): Promise<unknown> {
+function exchange(
+  worker: ChildProcess,
+  question: Question,
+  tell: (progress: WorkerProgress) => void,
+): Promise<unknown> {
   const { promise, resolve, reject } = Promise.withResolvers();
   const hear = (reply: WorkerReply): void => {
     if (reply.id !== question.id) return;

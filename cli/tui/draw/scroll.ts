@@ -5,9 +5,7 @@ const clamp = (value: number, most: number): number => Math.max(0, Math.min(most
 /** How far a key moves, or `undefined` for one that does not. */
 export function stepOf(key: string, page: number): number | undefined {
   const far = Number.MAX_SAFE_INTEGER / 2;
-  return new Map(Object.entries({ up: -1, down: 1, 'page-up': -page, 'page-down': page, home: -far, end: far })).get(
-    key,
-  );
+  return { up: -1, down: 1, 'page-up': -page, 'page-down': page, home: -far, end: far }[key];
 }
 
 export function moved(at: number, step: number, count: number): number {

@@ -1,4 +1,5 @@
 import type { Step } from '../../../core/kernel/step.ts';
+import { sum } from '../../../core/sum.ts';
 import { sizeText } from '../../../core/text/words.ts';
 import { dollars } from '../../views/figures.ts';
 import { shortPath } from '../../views/text.ts';
@@ -7,13 +8,13 @@ import type { CallRow } from '../data/calls.ts';
 import type { Feed } from '../data/feed.ts';
 import { apart, cell, dim, paragraph, rule, type ScreenLine, type Size, span, type Tone } from '../draw/line.ts';
 import { moved, Scroll, stepOf } from '../draw/scroll.ts';
-import { ComparisonView } from './comparison.ts';
+import { comparisonView } from './comparison.ts';
 import { type Hint, placeholderLines, type Tab } from './tab.ts';
 
 /** The list grows by this many when the cursor reaches its end. */
 const BATCH = 200;
 
-/** The first that a call has is what its row says. */
+/** A call's row shows the first of these that one of its steps did. */
 const OUTCOMES: [action: Step['action'], word: string, tone: Tone][] = [
   ['error', 'failed', 'bad'],
   ['refuse', 'refused', 'warn'],
@@ -22,26 +23,19 @@ const OUTCOMES: [action: Step['action'], word: string, tone: Tone][] = [
   ['unreached', 'unreached', 'warn'],
 ];
 
-export class CallsTab implements Tab {
-  readonly title = 'Calls';
-  private readonly feed: Feed;
-  private readonly scroll = new Scroll();
-  private readonly comparison: ComparisonView;
-  private list: CallRow[] = [];
-  private limit = BATCH;
-  private notable = false;
+export function callsTab(feed: Feed): Tab {
+  const comparison = comparisonView(feed);
+  const scroll = new Scroll();
+  let list: CallRow[] = [];
+  let limit = BATCH;
+  let notable = false;
   /** Absent at the top, where the cursor follows the newest call. */
-  private chosen: number | undefined;
+  let chosen: number | undefined;
   /** The call that has the whole screen. */
-  private opened: CallRow | undefined;
+  let opened: CallRow | undefined;
 
-  constructor(feed: Feed) {
-    this.feed = feed;
-    this.comparison = new ComparisonView(feed);
-  }
-
-  hints(): Hint[] {
-    return this.opened
+  function hints(): Hint[] {
+    return opened
       ? [
           ['Esc', 'back'],
           ['↑↓←→', 'scroll'],
@@ -50,57 +44,57 @@ export class CallsTab implements Tab {
       : [
           ['↑↓', 'choose'],
           ['Enter', 'open'],
-          ['f', this.notable ? 'show all' : 'only changed or failed'],
+          ['f', notable ? 'show all' : 'only changed or failed'],
         ];
   }
 
-  press(key: string): void {
-    const { list, at } = this;
-    if (this.opened) {
-      if (key === 'escape' || key === 'enter') this.opened = undefined;
-      else this.comparison.press(key);
+  function press(key: string): void {
+    const at = cursor();
+    if (opened) {
+      if (key === 'escape' || key === 'enter') opened = undefined;
+      else comparison.press(key);
       return;
     }
-    if (key === 'enter') this.opened = list[at];
-    if (key === 'f') [this.notable, this.chosen, this.limit] = [!this.notable, undefined, BATCH];
-    const step = stepOf(key, this.scroll.page);
+    if (key === 'enter') opened = list[at];
+    if (key === 'f') [notable, chosen, limit] = [!notable, undefined, BATCH];
+    const step = stepOf(key, scroll.page);
     if (step === undefined) return;
     const next = moved(at, step, list.length);
-    this.chosen = next === 0 ? undefined : list[next]?.id;
+    chosen = next === 0 ? undefined : list[next]?.id;
   }
 
-  draw({ width, height }: Size): ScreenLine[] {
-    if (this.opened) return this.detail(this.opened, { width, height }, true);
-    const answer = this.feed.read('calls', { limit: this.limit, notable: this.notable });
+  function draw({ width, height }: Size): ScreenLine[] {
+    if (opened) return detail(opened, { width, height }, true);
+    const answer = feed.read('calls', { limit, notable });
     // The shorter list stays while a longer one is read.
-    if (answer.output) this.list = answer.output.list;
-    else if (answer.error || this.limit === BATCH) return placeholderLines(answer, 'Reading the trace', width);
-    const { list, at } = this;
+    if (answer.output) list = answer.output.list;
+    else if (answer.error || limit === BATCH) return placeholderLines(answer, 'Reading the trace', width);
+    const at = cursor();
     const call = list[at];
-    if (!call) return paragraph(this.whyEmpty(answer.output?.isKept), width);
-    if (at === this.limit - 1) this.limit += BATCH;
+    if (!call) return paragraph(whyEmpty(answer.output?.isKept), width);
+    if (at === limit - 1) limit += BATCH;
 
     const rows = Math.max(2, Math.min(list.length, Math.floor(height * 0.35)));
-    const shown = this.scroll.window(list, rows, at).map((one) => callLine(one, one === call, width));
+    const shown = scroll.window(list, rows, at).map((one) => callLine(one, one === call, width));
     const place = ` ${at + 1} of ${list.length}${list.length % BATCH === 0 ? '+' : ''}`;
-    const detail = this.detail(call, { width, height: height - shown.length - 1 }, false);
-    for (const neighbour of [list[at + 1], list[at - 1]]) if (neighbour) this.comparison.readAhead(neighbour);
-    return [...shown, [...rule(width - place.length), dim(place)], ...detail];
+    const below = detail(call, { width, height: height - shown.length - 1 }, false);
+    // The neighbours are read ahead, so that the pane does not blink when the cursor moves.
+    for (const next of [list[at + 1], list[at - 1]]) if (next) feed.read('sides', { id: next.id, at: next.at });
+    return [...shown, [...rule(width - place.length), dim(place)], ...below];
   }
 
-  private get at(): number {
-    const { list, chosen } = this;
-    const at = chosen === undefined ? 0 : list.findIndex(({ id }) => id <= chosen);
+  function cursor(): number {
+    const at = list.findIndex(({ id }) => chosen === undefined || id <= chosen);
     return at === -1 ? list.length - 1 : at;
   }
 
-  private whyEmpty(isKept = true): string {
+  function whyEmpty(isKept = true): string {
     if (!isKept) return 'No calls are kept, since trace.keep is "nothing". "config set" changes that.';
-    if (this.notable) return 'No recent call was changed or failed. Press f to show all.';
+    if (notable) return 'No recent call was changed or failed. Press f to show all.';
     return 'No calls yet. They appear here as your agent works, once a pack is installed.';
   }
 
-  private detail(call: CallRow, { width, height }: Size, isOpen: boolean): ScreenLine[] {
+  function detail(call: CallRow, { width, height }: Size, isOpen: boolean): ScreenLine[] {
     const facts = [momentOf(call.at), call.host, shortPath(call.project), `trace ${call.id}`];
     const subject = paragraph(`${call.tool ?? call.type} ${call.subject ?? ''}`, width, 'strong').slice(0, 2);
     const said = call.steps.filter(({ action }) => isOpen || action !== 'silent');
@@ -109,15 +103,17 @@ export class CallsTab implements Tab {
       ...(isOpen ? [...subject, [dim(facts.join(' · '))]] : []),
       ...(steps.length > 0 ? steps : [[dim('No feature had anything to say.')]]),
     ].slice(0, Math.floor(height / 2));
-    return [...head, [], ...this.comparison.draw(call, { width, height: height - head.length - 1 })];
+    return [...head, [], ...comparison.draw(call, { width, height: height - head.length - 1 })];
   }
+
+  return { title: 'Calls', hints, press, draw };
 }
 
 function sizesOf(steps: readonly Step[]): string {
   const replaced = steps.filter(({ action }) => action === 'replace');
   const [first, last] = [replaced[0], replaced.at(-1)];
   if (first && last) return `${sizeText(first.bytesBefore)} → ${sizeText(last.bytesAfter)}`;
-  const added = steps.reduce((bytes, step) => bytes + (step.action === 'inject' ? step.bytesAfter : 0), 0);
+  const added = sum(steps, (step) => (step.action === 'inject' ? step.bytesAfter : 0));
   const size = steps[0]?.bytesBefore;
   return added > 0 ? `+${sizeText(added)}` : size ? sizeText(size) : '';
 }

@@ -14,57 +14,49 @@ const LOOKS = {
 } as const;
 
 /** The original beside what the model got. A line that only one side has is marked. */
-export class ComparisonView {
-  private readonly feed: Feed;
-  private scroll = new Scroll();
-  private id: number | undefined;
-  private pan = 0;
-  private view = 0;
+export function comparisonView(feed: Feed): {
+  press(key: string): void;
+  draw(call: CallRow, size: Size): ScreenLine[];
+} {
+  let scroll = new Scroll();
+  let shownId: number | undefined;
+  let pan = 0;
+  let view = 0;
 
-  constructor(feed: Feed) {
-    this.feed = feed;
+  function press(key: string): void {
+    if (key === 'left' || key === 'right') pan = Math.max(0, pan + (key === 'left' ? -PAN_CELLS : PAN_CELLS));
+    if (key === 's') view = (view + 1) % VIEWS.length;
+    scroll.press(key === 'space' ? 'page-down' : key);
   }
 
-  press(key: string): void {
-    if (key === 'left' || key === 'right') this.pan = Math.max(0, this.pan + (key === 'left' ? -PAN_CELLS : PAN_CELLS));
-    if (key === 's') this.view = (this.view + 1) % VIEWS.length;
-    this.scroll.press(key === 'space' ? 'page-down' : key);
-  }
-
-  /** So that the next call is there with the key, and the pane does not blink. */
-  readAhead({ id, at }: CallRow): void {
-    this.feed.read('sides', { id, at });
-  }
-
-  draw(call: CallRow, { width, height }: Size): ScreenLine[] {
-    if (call.id !== this.id) [this.id, this.scroll, this.pan] = [call.id, new Scroll(), 0];
-    const answer = this.feed.read('sides', { id: call.id, at: call.at });
+  function draw(call: CallRow, { width, height }: Size): ScreenLine[] {
+    if (call.id !== shownId) [shownId, scroll, pan] = [call.id, new Scroll(), 0];
+    const answer = feed.read('sides', { id: call.id, at: call.at });
     const sides = answer.output;
     if (!sides) return answer.error ? placeholderLines(answer, '', width) : [];
     if (!sides.original && !sides.given) return paragraph(whyAbsent(call), width, 'dim');
 
-    const names = VIEWS[this.view] ?? VIEWS[0];
+    const names = VIEWS[view] ?? VIEWS[0];
     // One more row, for the note below a text that is too long to show.
     const longest = Math.max(...names.map((name) => rowsIn(sides[name])));
-    const rows = this.scroll.window([...Array(longest).keys()], height - 1);
+    const rows = scroll.window([...Array(longest).keys()], height - 1);
     const [left = [], right] = names.map((name) =>
-      this.column(call, sides, name, rows, names.length > 1 ? halfOf(width) : width),
+      column(call, sides, name, rows, names.length > 1 ? halfOf(width) : width),
     );
     return right ? beside(left, right, width, dim(' │ ')) : left;
   }
 
-  private column(call: CallRow, sides: Sides, name: keyof Sides, rows: readonly number[], width: number): ScreenLine[] {
+  function column(
+    call: CallRow,
+    sides: Sides,
+    name: keyof Sides,
+    rows: readonly number[],
+    width: number,
+  ): ScreenLine[] {
     const { title, mark, tone } = LOOKS[name];
     const side = sides[name];
-    if (!side)
-      return [
-        [span(title, 'strong')],
-        ...paragraph(
-          call.type === 'tool-result' || call.archiveId ? 'It was not kept.' : 'There was none.',
-          width,
-          'dim',
-        ),
-      ];
+    const absence = call.type === 'tool-result' || call.archiveId ? 'It was not kept.' : 'There was none.';
+    if (!side) return [[span(title, 'strong')], ...paragraph(absence, width, 'dim')];
     const { lines, totalLines, bytes } = side;
     const digits = String(lines.length).length;
     // A shorter side stops at its end, where its notice is, while the other scrolls on.
@@ -73,11 +65,13 @@ export class ComparisonView {
       const at = row - back;
       const line = lines[at];
       if (!line) return at < rowsIn(side) ? [span(restOf(call, totalLines - lines.length), 'warn')] : [];
-      const text = span([...line.text].slice(this.pan).join(''));
+      const text = span([...line.text].slice(pan).join(''));
       return [dim(String(at + 1).padStart(digits)), span(line.isOnlyHere ? `${mark} ` : '  ', tone), text];
     });
     return [[span(title, 'strong'), dim(`  ${counted(totalLines, 'line')}, ${sizeText(bytes)}`)], ...body];
   }
+
+  return { press, draw };
 }
 
 function rowsIn(side: Side | undefined): number {

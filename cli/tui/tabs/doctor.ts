@@ -13,34 +13,22 @@ const MARKS: Record<DoctorFinding['verdict'], [mark: string, tone: Tone]> = {
   inconclusive: ['?', 'dim'],
 };
 
-export class DoctorTab implements Tab {
-  readonly title = 'Doctor';
-  private readonly feed: Feed;
-  private readonly scope: ScopeOptions;
-  private readonly scroll = new Scroll();
+export function doctorTab(feed: Feed, scope: ScopeOptions): Tab {
+  const scroll = new Scroll();
 
-  constructor(feed: Feed, scope: ScopeOptions) {
-    this.feed = feed;
-    this.scope = scope;
-  }
-
-  hints(): Hint[] {
+  function hints(): Hint[] {
     return [
       ['↑↓', 'scroll'],
       ['r', 'check again'],
     ];
   }
 
-  press(key: string): void {
-    this.scroll.press(key);
-  }
-
-  draw({ width, height }: Size): ScreenLine[] {
-    const health = this.feed.read('health', null);
-    const audit = this.feed.read('audit', this.scope);
+  function draw({ width, height }: Size): ScreenLine[] {
+    const health = feed.read('health', null);
+    const audit = feed.read('audit', scope);
     const indented = (text: string): ScreenLine[] =>
       paragraph(text.trimStart(), width, undefined, [span(/^ */.exec(text)?.[0] ?? '')]);
-    return this.scroll.lines(
+    return scroll.lines(
       [
         [span('Installation', 'strong'), dim(health.at ? `  checked at ${clockOf(health.at)}` : '')],
         ...(health.output?.flatMap((finding) => findingLines(finding, width)) ??
@@ -52,6 +40,8 @@ export class DoctorTab implements Tab {
       height,
     );
   }
+
+  return { title: 'Doctor', hints, press: (key) => scroll.press(key), draw };
 }
 
 function findingLines({ area, verdict, message, fix, step }: DoctorFinding, width: number): ScreenLine[] {

@@ -34,60 +34,56 @@ const PERIODS = [
 const GROUPS = ['model', 'project', 'host'] as const;
 const SIDE_BY_SIDE_FROM = 70;
 
-export class OverviewTab implements Tab {
-  readonly title = 'Overview';
-  private readonly feed: Feed;
-  private readonly periods: { name: string; options: ScopeOptions }[];
-  private readonly scroll = new Scroll();
-  private period = 0;
-  private group = 0;
+export function overviewTab(feed: Feed, scope: ScopeOptions): Tab {
+  const asked = [scope.since && `since ${scope.since}`, scope.until && `until ${scope.until}`]
+    .filter(Boolean)
+    .join(' ');
+  const periods = [
+    ...(asked ? [{ name: asked, options: scope }] : []),
+    ...PERIODS.map(({ name, since }) => ({ name, options: { ...scope, since, until: undefined } })),
+  ];
+  const scroll = new Scroll();
+  let period = 0;
+  let group = 0;
 
-  constructor(feed: Feed, scope: ScopeOptions) {
-    this.feed = feed;
-    const { since, until } = scope;
-    const asked = [since && `since ${since}`, until && `until ${until}`].filter(Boolean).join(' ');
-    this.periods = [
-      ...(asked ? [{ name: asked, options: scope }] : []),
-      ...PERIODS.map(({ name, since }) => ({ name, options: { ...scope, since, until: undefined } })),
-    ];
-  }
-
-  hints(): Hint[] {
+  function hints(): Hint[] {
     return [
       ['p', 'next period'],
-      ['b', `by ${GROUPS[(this.group + 1) % GROUPS.length]}`],
+      ['b', `by ${GROUPS[(group + 1) % GROUPS.length]}`],
     ];
   }
 
-  press(key: string): void {
-    if (key === 'p') this.period = (this.period + 1) % this.periods.length;
-    if (key === 'b') this.group = (this.group + 1) % GROUPS.length;
-    this.scroll.press(key);
+  function press(key: string): void {
+    if (key === 'p') period = (period + 1) % periods.length;
+    if (key === 'b') group = (group + 1) % GROUPS.length;
+    scroll.press(key);
   }
 
-  draw({ width, height }: Size): ScreenLine[] {
-    const { name, options } = this.periods[this.period] as (typeof this.periods)[number];
-    const answer = this.feed.read('spend', options);
-    const estimates = this.feed.read('estimates', options);
+  function draw({ width, height }: Size): ScreenLine[] {
+    const { name, options } = periods[period] as (typeof periods)[number];
+    const answer = feed.read('spend', options);
+    const estimates = feed.read('estimates', options);
     const spend = answer.output;
     if (!spend) return placeholderLines(answer, `Reading transcripts, ${name}`, width);
     if (spend.nothingFound.length > 0) return spend.nothingFound.flatMap((line) => paragraph(line, width));
 
     const isWide = width >= SIDE_BY_SIDE_FROM;
     // The slowest reading waits for the other, so that the two do not share the machine.
-    const replayed = estimates.output || estimates.error ? this.feed.read('replayed', options) : {};
+    const replayed = estimates.output || estimates.error ? feed.read('replayed', options) : {};
     const top = [...replayedLines(replayed, width), ...headline(spend, estimates, name, width, isWide ? 4 : 2), []];
     const bottom = [[], ...packLines(estimates, width), ...footnote(spend, width)];
     // The titles of the three charts, the chart's days, and a gap.
     const spare = height - top.length - bottom.length - 4;
     const barRows = Math.max(3, Math.min(8, Math.ceil(spare * 0.6)));
     const half = isWide ? halfOf(width) : width;
-    const group = GROUPS[this.group] ?? 'model';
-    const [left, right] = [groupChart(spend, group, half, barRows), whereChart(estimates, half, barRows)];
+    const by = GROUPS[group] ?? 'model';
+    const [left, right] = [groupChart(spend, by, half, barRows), whereChart(estimates, half, barRows)];
     const charts = isWide ? beside(left, right, width) : [...left, [], ...right];
     const days = daysChart(spend, width, Math.max(2, Math.min(10, spare - (isWide ? charts.length - 1 : barRows))));
-    return this.scroll.lines([...top, ...days, [], ...charts, ...bottom], height);
+    return scroll.lines([...top, ...days, [], ...charts, ...bottom], height);
   }
+
+  return { title: 'Overview', hints, press, draw };
 }
 
 type Figure = [label: string, value: string, note: string, tone?: Tone];
@@ -177,13 +173,9 @@ function whereChart(estimates: Estimates, width: number, height: number): Screen
       value: inputShare,
       figure: percent(inputShare),
     }));
-  const none = [[dim('No conversation was found.')]];
-  const body = rows
-    ? rows.length > 0
-      ? bars(rows, width, height)
-      : none
-    : placeholderLines(estimates, 'Reading every line', width);
-  return [[span('Where input goes', 'strong'), dim('  estimated')], ...body];
+  const title = [span('Where input goes', 'strong'), dim('  estimated')];
+  if (!rows) return [title, ...placeholderLines(estimates, 'Reading every line', width)];
+  return [title, ...(rows.length > 0 ? bars(rows, width, height) : [[dim('No conversation was found.')]])];
 }
 
 function packLines({ output }: Estimates, width: number): ScreenLine[] {

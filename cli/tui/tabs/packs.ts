@@ -26,21 +26,15 @@ interface Item {
 
 const idOf = ({ pack, feature }: Item): string => [pack, feature?.key, feature?.entry].join();
 
-export class PacksTab implements Tab {
-  readonly title = 'Packs';
-  private readonly feed: Feed;
-  private readonly scroll = new Scroll();
-  private items: Item[] = [];
-  private chosen = '';
-  private outcome: { text: string; tone: Tone } | undefined;
+export function packsTab(feed: Feed): Tab {
+  const scroll = new Scroll();
+  let items: Item[] = [];
+  let chosen = '';
+  let outcome: { text: string; tone: Tone } | undefined;
   /** Changes are made one after another, so that each starts from the last. */
-  private changes: Promise<void> = Promise.resolve();
+  let changes: Promise<void> = Promise.resolve();
 
-  constructor(feed: Feed) {
-    this.feed = feed;
-  }
-
-  hints(): Hint[] {
+  function hints(): Hint[] {
     return [
       ['↑↓', 'choose'],
       ['Space', 'turn a feature on or off'],
@@ -48,30 +42,30 @@ export class PacksTab implements Tab {
     ];
   }
 
-  press(key: string): void {
-    const { items, at } = this;
-    const step = stepOf(key, this.scroll.page);
+  function press(key: string): void {
+    const at = cursor();
+    const step = stepOf(key, scroll.page);
     const next = step === undefined ? undefined : items[moved(at, step, items.length)];
-    if (next) [this.chosen, this.outcome] = [idOf(next), undefined];
+    if (next) [chosen, outcome] = [idOf(next), undefined];
     const feature = items[at]?.feature;
-    if (feature && (key === 'space' || key === 'enter')) this.changes = this.changes.then(() => this.flip(feature));
+    if (feature && (key === 'space' || key === 'enter')) changes = changes.then(() => flip(feature));
   }
 
-  draw({ width, height }: Size): ScreenLine[] {
-    const switches = this.feed.read('switches', null);
-    const status = this.feed.read('status', null);
+  function draw({ width, height }: Size): ScreenLine[] {
+    const switches = feed.read('switches', null);
+    const status = feed.read('status', null);
     const all = switches.output ?? [];
     const names = new Set([...all.map(({ pack }) => pack), ...(status.output ?? []).map(({ name }) => name)]);
     const fault = [switches, status].find(({ error }) => error);
     if (names.size === 0) return placeholderLines(fault ?? switches, 'Reading the settings', width);
     const statusOf = (pack: string): PackStatus | undefined => status.output?.find(({ name }) => name === pack);
-    this.items = [...names].flatMap((pack) => [
+    items = [...names].flatMap((pack) => [
       { pack },
       ...all.filter((feature) => feature.pack === pack).map((feature) => ({ pack, feature })),
     ]);
 
-    const { at } = this;
-    const blocks = this.items.map(({ pack, feature }, index): ScreenLine[] => {
+    const at = cursor();
+    const blocks = items.map(({ pack, feature }, index): ScreenLine[] => {
       const mark = index === at ? span('› ', 'chosen') : span('  ');
       if (feature) return [[mark, ...featureLine(feature, index === at, statusOf(pack)?.state === 'not-installed')]];
       const [title = [], ...rest] = packLines(pack, statusOf(pack), status.error, width - 2);
@@ -83,31 +77,33 @@ export class PacksTab implements Tab {
     // Where the list has to scroll, every pack's state is still in view.
     const summary = fits ? [] : [summaryLine(status.output ?? []), []];
     const room = height - DETAIL_ROWS - 1 - summary.length;
-    const list = this.scroll.lines(lines, room, first, first + (blocks[at]?.length ?? 1) - 1);
-    const item = this.items[at] as Item;
-    const detail = fault ? placeholderLines(fault, '', width) : this.detail(item, statusOf(item.pack), width);
-    return [...summary, ...Array.from({ length: room }, (_, row) => list[row] ?? []), rule(width), ...detail];
+    const list = scroll.lines(lines, room, first, first + (blocks[at]?.length ?? 1) - 1);
+    const item = items[at] as Item;
+    const below = fault ? placeholderLines(fault, '', width) : detail(item, statusOf(item.pack), width);
+    return [...summary, ...Array.from({ length: room }, (_, row) => list[row] ?? []), rule(width), ...below];
   }
 
-  private get at(): number {
-    return Math.max(0, this.items.map(idOf).indexOf(this.chosen));
+  function cursor(): number {
+    return Math.max(0, items.map(idOf).indexOf(chosen));
   }
 
-  private detail({ pack, feature }: Item, status: PackStatus | undefined, width: number): ScreenLine[] {
-    if (this.outcome) return paragraph(this.outcome.text, width, this.outcome.tone);
+  function detail({ pack, feature }: Item, status: PackStatus | undefined, width: number): ScreenLine[] {
+    if (outcome) return paragraph(outcome.text, width, outcome.tone);
     if (!feature) return status?.proof ? paragraph(`Proof: ${sentence(status.proof.summary)}`, width, 'dim') : [];
     const from = feature.from === 'default' ? 'This is the default.' : `Set in ${shortPath(feature.from)}.`;
     const idle = status?.state === 'not-installed' ? ` It does nothing until ${pack} is installed.` : '';
     return [...paragraph(sentence(feature.description), width), ...paragraph(from + idle, width, 'dim')];
   }
 
-  private async flip({ key, entry }: Switch): Promise<void> {
-    this.outcome = await this.feed.act('flip', { key, entry }).then(
+  async function flip({ key, entry }: Switch): Promise<void> {
+    outcome = await feed.act('flip', { key, entry }).then(
       (text) => ({ text, tone: 'good' }),
       (error) => ({ text: `Not changed: ${messageOf(error)}`, tone: 'bad' }),
     );
-    this.feed.note(this.outcome.tone === 'bad' ? 'error' : 'info', this.outcome.text);
+    feed.note(outcome.tone === 'bad' ? 'error' : 'info', outcome.text);
   }
+
+  return { title: 'Packs', hints, press, draw };
 }
 
 function summaryLine(packs: readonly PackStatus[]): ScreenLine {

@@ -17,6 +17,10 @@ export function extraCostCells(
   return [costCell({ costUsd, unpricedRequests }), percent(costShare)];
 }
 
+export function missCells({ cause, idleSeconds, tokens: size, costUsd }: CacheHealth['misses'][number]): string[] {
+  return [cause, duration(idleSeconds), tokens(size), costUsd === null ? 'unpriced' : dollars(costUsd)];
+}
+
 export function cacheLines({ hitRate, causes, misses }: CacheHealth): string[] {
   const opening = `${percent(hitRate)} of input was read from the cache, with ${counted(misses.length, 'miss', 'misses')}.`;
   if (misses.length === 0) return [opening];
@@ -26,16 +30,7 @@ export function cacheLines({ hitRate, causes, misses }: CacheHealth): string[] {
     tokens(row.tokens),
     ...extraCostCells(row, misses),
   ]);
-  const dearest = misses
-    .slice(0, SHOWN)
-    .map(({ time, session, cause, idleSeconds, tokens: size, costUsd }) => [
-      time,
-      session.slice(0, 13),
-      cause,
-      duration(idleSeconds),
-      tokens(size),
-      costUsd === null ? 'unpriced' : dollars(costUsd),
-    ]);
+  const dearest = misses.slice(0, SHOWN).map((miss) => [miss.time, miss.session.slice(0, 13), ...missCells(miss)]);
   return [
     opening,
     '',

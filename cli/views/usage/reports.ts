@@ -62,38 +62,28 @@ async function detailOf(
     return { json: { where }, lines: whereLines(where), sheet: whereSheet(where) };
   }
   if (options.cache) {
-    const history = await (await import('../../../engines/usage/context/history.ts')).readHistory(scope, {
-      requestsOnly: true,
-    });
-    const cache = (await import('../../../engines/usage/stats/cache-health.ts')).cacheHealth(scope, history);
+    const { readHistory } = await import('../../../engines/usage/context/history.ts');
+    const { cacheHealth } = await import('../../../engines/usage/stats/cache-health.ts');
     const { cacheLines, cacheSheet } = await import('./cache.ts');
+    const cache = cacheHealth(scope, await readHistory(scope, { requestsOnly: true }));
     return { json: { cache }, lines: cacheLines(cache), sheet: cacheSheet(cache) };
   }
   if (options.pack !== undefined) {
-    const pack = await (await import('../../../engines/replay/recorded/pack-saving.ts')).packSaving(
-      scope,
-      options.pack,
-    );
+    const { packSaving } = await import('../../../engines/replay/recorded/pack-saving.ts');
     const { packSavingLines, packSavingSheet } = await import('./pack-saving.ts');
+    const pack = await packSaving(scope, options.pack);
     return { json: { pack }, lines: packSavingLines(pack), sheet: packSavingSheet(pack) };
   }
   if (options.compare !== undefined) {
-    const comparison = (await import('../../../engines/usage/stats/baseline.ts')).compare(
-      scope,
-      options.compare,
-      requests,
-    );
+    const { compare } = await import('../../../engines/usage/stats/baseline.ts');
     const { comparisonLines, comparisonSheet } = await import('./comparison.ts');
+    const comparison = compare(scope, options.compare, requests);
     return { json: { comparison }, lines: comparisonLines(comparison), sheet: comparisonSheet(comparison) };
   }
   const name = options['save-baseline'];
   if (name === undefined) return undefined;
-  const sessions = (await import('../../../engines/usage/stats/baseline.ts')).saveBaseline(
-    scope,
-    name,
-    requests,
-    options.yes,
-  );
+  const { saveBaseline } = await import('../../../engines/usage/stats/baseline.ts');
+  const sessions = saveBaseline(scope, name, requests, options.yes);
   const next = `Later, run: ${scope.context.command(`stats --compare ${name}`)}`;
   return {
     json: { baseline: { name, sessions } },

@@ -12,9 +12,8 @@ const LATEST_BLOCKS = 5;
 const HEADINGS = ['Requests', 'Input', 'C.write', 'C.read', 'Output', 'Cost'];
 
 export function costCell({ costUsd, unpricedRequests }: Pick<StatsRow, 'costUsd' | 'unpricedRequests'>): string {
-  return costUsd === null
-    ? 'unpriced'
-    : `${unpricedRequests > 0 ? '>' : ''}${dollars(costUsd).replace('<', unpricedRequests > 0 ? '' : '<')}`;
+  if (costUsd === null) return 'unpriced';
+  return unpricedRequests > 0 ? `>${dollars(costUsd).replace('<', '')}` : dollars(costUsd);
 }
 
 export function totalCell(totals: UsageStats['totals']): string {
@@ -37,9 +36,7 @@ function priceNotes({ totals, hostPricedModels, partialPrices, fromSums }: Usage
   return [
     hostPriced &&
       `${dollars(totals.hostCostUsd)} is the host's own figure, for want of a list price for ${hostPriced}.`,
-    totals.webSearches > 0
-      ? `This includes ${grouped(totals.webSearches)} web search${totals.webSearches === 1 ? '' : 'es'}.`
-      : '',
+    totals.webSearches > 0 ? `This includes ${counted(totals.webSearches, 'web search', 'web searches')}.` : '',
     summed > 0
       ? `${tokens(summed)} tokens are known only from the hosts' totals, and count as ${counted(fromSums.requests, 'request')}.`
       : '',

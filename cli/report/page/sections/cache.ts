@@ -2,8 +2,8 @@ import { counted, grouped } from '../../../../core/kernel/text.ts';
 import { sum } from '../../../../core/sum.ts';
 import { ratio } from '../../../../engines/statistics.ts';
 import type { CacheHealth } from '../../../../engines/usage/stats/cache-health.ts';
-import { dollars, duration, percent, tokens } from '../../../views/figures.ts';
-import { extraCostCells } from '../../../views/usage/cache.ts';
+import { percent, tokens } from '../../../views/figures.ts';
+import { extraCostCells, missCells } from '../../../views/usage/cache.ts';
 import type { ReportFacts } from '../../facts/facts.ts';
 import { card, columns, longTable, note, type PageSection, sessionName, table, withBar } from '../blocks.ts';
 import { needsTranscripts } from '../coverage.ts';
@@ -17,12 +17,9 @@ function missCards({ causes, misses }: CacheHealth): HtmlContent {
       const [cost, share] = extraCostCells(row, misses);
       return [withBar(row.cause, ratio(row.tokens, all)), grouped(row.misses), tokens(row.tokens), share, cost];
     });
-  const dearest = misses.map(({ time, session, cause, idleSeconds, tokens: size, costUsd }) => [
-    html`<span title="Session ${sessionName(session)}">${time}</span>`,
-    cause,
-    duration(idleSeconds),
-    tokens(size),
-    costUsd === null ? 'unpriced' : dollars(costUsd),
+  const dearest = misses.map((miss) => [
+    html`<span title="Session ${sessionName(miss.session)}">${miss.time}</span>`,
+    ...missCells(miss),
   ]);
   return columns(
     card(

@@ -6,10 +6,7 @@ import { allTokens, BILLED_HEADINGS, billedCells, hasPrices } from '../billed.ts
 import { card, clipped, columns, hostTitle, longTable, note, type PageSection, withBar } from '../blocks.ts';
 import type { HtmlContent } from '../html.ts';
 
-export function spendersSection({
-  bill: { stats, models, hosts, projects, members },
-  hasText,
-}: ReportFacts): PageSection {
+export function spendersSection({ bill: { stats, hosts, projects, members }, hasText }: ReportFacts): PageSection {
   const { totals } = stats;
   const shareOf = (row: StatsRow): number =>
     hasPrices(totals) ? ratio(row.costUsd ?? 0, totals.costUsd) : ratio(allTokens(row), allTokens(totals));
@@ -31,7 +28,7 @@ export function spendersSection({
   const body = columns(
     members.length > 0 &&
       by('Export', members, clipped, 'A request that several files hold counts once, in the first by name.'),
-    by('Model', models, clipped),
+    by('Model', stats.rows, clipped),
     by(
       'Project',
       projects,
