@@ -1,6 +1,7 @@
 import { ToolkitError } from '../../core/errors.ts';
 import { isWithin } from '../../core/system/files/paths.ts';
 import { readStamp } from '../../core/system/stamp.ts';
+import { MINUTE_MS } from '../../core/time.ts';
 import type { Context } from '../context.ts';
 import type { BenchPlan } from './plan/plan.ts';
 import { type Slot, scheduleOf } from './plan/schedule.ts';
@@ -19,7 +20,7 @@ import {
 import { endRun } from './run/end.ts';
 import { Runner } from './run/runner.ts';
 import { checkTask, runTask } from './run/task.ts';
-import { startWatchdog, type Watchdog } from './run/watchdog.ts';
+import { startWatchdog } from './run/watchdog.ts';
 import { Workspace } from './run/workspace.ts';
 
 /** Why a bench ended with runs left. */
@@ -48,16 +49,71 @@ export async function runBench(
   const interrupt = (): void => interruption.abort();
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
-    return {
-      results,
-      stopped: await new Conductor(context, plan, results, watchdog, interruption.signal).runAll(onRun),
-    };
+    return { results, stopped: await runAll() };
   } catch (error) {
     if (!interruption.signal.aborted) throw error;
     return { results, stopped: 'interrupted' };
   } finally {
     for (const signal of SIGNALS) process.off(signal, interrupt);
     context.progress.stop();
+  }
+
+  async function runAll(): Promise<Stop | undefined> {
+    const schedule = scheduleOf(plan.file);
+    for (const task of plan.file.tasks.filter(({ name }) => !results.runs.some((run) => run.task === name)))
+      await inWorkspace(`Trying the check of ${task.name}`, (runner) => checkTask(plan, task, runner));
+    for (;;) {
+      const pending = pendingIn(results);
+      const slot = schedule.find((one) => pending.has(keyOf(runKeyOf(one))));
+      if (!slot) return undefined;
+      // A run that the cap cut short would count against its arm.
+      if (chargedIn(results) + plan.file.max_run_usd > plan.capUsd) return 'cap';
+      const run = await inWorkspace(`Running ${slot.task.name} with ${slot.arm.name}`, (runner) =>
+        runOne(slot, runner),
+      );
+      onRun(run, results);
+      if (run.outcome === 'aborted') return 'aborted';
+    }
+  }
+
+  async function runOne(slot: Slot, runner: Runner): Promise<BenchRun> {
+    const folder = runner.workspace.root;
+    const { output } = await runner.run(plan.program ?? '', ['--version']);
+    const versions = `${plan.headless.program} ${/\d+\.\d+\S*/.exec(output)?.[0] ?? 'unknown'}, toolkit ${readStamp().version}`;
+    const measured = await runTask(plan, slot, context.env, runner, () =>
+      save({ folder, run: { ...runKeyOf(slot), limitUsd: plan.file.max_run_usd } }),
+    );
+    const run = { ...runKeyOf(slot), ...measured, endedAt: new Date().toISOString(), versions };
+    results.runs.push(run);
+    save({ folder });
+    return run;
+  }
+
+  async function inWorkspace<T>(label: string, work: (runner: Runner) => Promise<T>): Promise<T> {
+    const { file, headless, key = '' } = plan;
+    const workspace = Workspace.fresh();
+    const env = { ...workspace.env(context.env, file.pass_env), ...headless.folders(workspace.home) };
+    const secrets = [key, ...file.pass_env].map((name) => context.env[name] ?? '');
+    const runner = new Runner(workspace, env, {
+      signal: interruption.signal,
+      onProcess: watchdog.watch,
+      timeoutMs: Math.ceil(file.timeout_minutes * MINUTE_MS),
+      secrets: [...secrets, plan.baseUrl ?? ''].filter(({ length }) => length >= SECRET_LENGTH),
+    });
+    context.progress.start(label);
+    save({ folder: workspace.root });
+    try {
+      workspace.create();
+      return await work(runner);
+    } finally {
+      context.progress.stop();
+      await endRun(plan.out, results, plan.prices, context.warn);
+    }
+  }
+
+  function save(underway: Results['underway']): void {
+    results.underway = underway;
+    writeResults(plan.out, results);
   }
 }
 
@@ -76,83 +132,6 @@ async function takeOver({ warn }: Context, { out, prices, restart, results: plan
   });
 }
 
-function placeOf({ task, arm, repeat }: Slot): RunKey {
+function runKeyOf({ task, arm, repeat }: Slot): RunKey {
   return { task: task.name, arm: arm.name, repeat };
-}
-
-class Conductor {
-  private readonly context: Context;
-  private readonly plan: BenchPlan;
-  private readonly results: Results;
-  private readonly watchdog: Watchdog;
-  private readonly signal: AbortSignal;
-
-  constructor(context: Context, plan: BenchPlan, results: Results, watchdog: Watchdog, signal: AbortSignal) {
-    this.context = context;
-    this.plan = plan;
-    this.results = results;
-    this.watchdog = watchdog;
-    this.signal = signal;
-  }
-
-  async runAll(onRun: (run: BenchRun, results: Results) => void): Promise<Stop | undefined> {
-    const { plan, results } = this;
-    const schedule = scheduleOf(plan.file);
-    for (const task of plan.file.tasks.filter(({ name }) => !results.runs.some((run) => run.task === name)))
-      await this.inWorkspace(`Trying the check of ${task.name}`, (runner) => checkTask(plan, task, runner));
-    for (;;) {
-      const pending = pendingIn(results);
-      const slot = schedule.find((one) => pending.has(keyOf(placeOf(one))));
-      if (!slot) return undefined;
-      // A run that the cap cut short would count against its arm.
-      if (chargedIn(results) + plan.file.max_run_usd > plan.capUsd) return 'cap';
-      const run = await this.inWorkspace(`Running ${slot.task.name} with ${slot.arm.name}`, (runner) =>
-        this.runOne(slot, runner),
-      );
-      onRun(run, results);
-      if (run.outcome === 'aborted') return 'aborted';
-    }
-  }
-
-  private async runOne(slot: Slot, runner: Runner): Promise<BenchRun> {
-    const { plan, results } = this;
-    const folder = runner.workspace.root;
-    const { output } = await runner.run(plan.program ?? '', ['--version']);
-    const versions = `${plan.headless.program} ${/\d+\.\d+\S*/.exec(output)?.[0] ?? 'unknown'}, toolkit ${readStamp().version}`;
-    const measured = await runTask(plan, slot, this.context.env, runner, () =>
-      this.save({ folder, run: { ...placeOf(slot), limitUsd: plan.file.max_run_usd } }),
-    );
-    const run = { ...placeOf(slot), ...measured, endedAt: new Date().toISOString(), versions };
-    results.runs.push(run);
-    this.save({ folder });
-    return run;
-  }
-
-  private async inWorkspace<T>(label: string, work: (runner: Runner) => Promise<T>): Promise<T> {
-    const { context, plan, signal } = this;
-    const { file, headless, key = '' } = plan;
-    const workspace = Workspace.fresh();
-    const env = { ...workspace.env(context.env, file.pass_env), ...headless.folders(workspace.home) };
-    const secrets = [key, ...file.pass_env].map((name) => context.env[name] ?? '');
-    const runner = new Runner(workspace, env, {
-      signal,
-      onProcess: this.watchdog.watch,
-      timeoutMs: Math.ceil(file.timeout_minutes * 60_000),
-      secrets: [...secrets, plan.baseUrl ?? ''].filter(({ length }) => length >= SECRET_LENGTH),
-    });
-    context.progress.start(label);
-    this.save({ folder: workspace.root });
-    try {
-      workspace.create();
-      return await work(runner);
-    } finally {
-      context.progress.stop();
-      await endRun(plan.out, this.results, plan.prices, context.warn);
-    }
-  }
-
-  private save(underway: Results['underway']): void {
-    this.results.underway = underway;
-    writeResults(this.plan.out, this.results);
-  }
 }

@@ -6,7 +6,6 @@ import { projectRuleFiles, trustRules } from '../../core/config/trust.ts';
 import { ToolkitError } from '../../core/errors.ts';
 import { dispatch } from '../../core/kernel/dispatch.ts';
 import { type Decision, type Feature, keyOf } from '../../core/kernel/feature.ts';
-import type { PackContext } from '../../core/session/context.ts';
 import type { PackCode, PackLoaders } from '../../core/session/pack.ts';
 import { featurePorts } from '../../core/session/ports.ts';
 import { Store } from '../../core/store/store.ts';
@@ -31,7 +30,7 @@ export interface Replayed {
   updated: RunRecord;
 }
 
-/** `own` only lends its copy of SQLite, since Windows could not delete a scratch folder that held a loaded one. */
+/** SQLite is loaded from the user's `own` data dir: Windows could not delete a scratch folder with a loaded library. */
 export async function replayRecord(record: RunRecord, loaders: PackLoaders, own?: Home): Promise<Replayed> {
   using scratch = scratchFolder();
   const home = new Home(scratch.path);
@@ -45,78 +44,63 @@ export async function replayRecord(record: RunRecord, loaders: PackLoaders, own?
   const place = { home, project: join(scratch.path, 'project'), store: () => store };
   // The record holds only rules that were in force, and they act on nothing but the record.
   trustRules(home, place.project, projectRuleFiles(home, place.project));
-  const run = new Run(loaders, place);
-  const entries: RunRecord['entries'] = [];
-  for (const entry of record.entries) {
-    now = entry.at;
-    entries.push(entry.kind === 'turn' ? await run.turn(entry) : await run.event(entry));
-  }
-  return { differences: run.differences, playedBack: [...run.playedBack].sort(), updated: { ...record, entries } };
-}
+  const differences: EventMismatch[] = [];
+  const playedBack = new Set<string>();
+  const note = (entry: number, about: string, found: readonly Mismatch[]): void =>
+    void differences.push(...found.map((mismatch) => ({ entry, about, ...mismatch })));
 
-class Run {
-  readonly differences: EventMismatch[] = [];
-  readonly playedBack = new Set<string>();
-  private readonly loaders: PackLoaders;
-  private readonly place: Omit<PackContext, 'config'>;
-
-  constructor(loaders: PackLoaders, place: Omit<PackContext, 'config'>) {
-    this.loaders = loaders;
-    this.place = place;
-  }
-
-  async event(entry: EventEntry): Promise<EventEntry> {
+  async function replayEvent(entry: EventEntry): Promise<EventEntry> {
     const { event } = entry;
-    const context = { ...this.place, config: Config.of(entry.settings, 'the run record') };
-    const packs = await Promise.all(entry.packs.map((name) => this.load(name)));
+    const context = { ...place, config: Config.of(entry.settings, 'the run record') };
+    const packs = await Promise.all(entry.packs.map((name) => load(loaders, name)));
     const features = packs
       .flatMap((pack) => pack.features(context))
       .filter((feature) => !entry.without.includes(keyOf(feature)))
-      .map((feature) => this.asRecorded(feature, entry));
+      .map((feature) => asRecorded(feature, entry, playedBack));
     // No deadline passes, so that a busy machine gives the same answer.
     const ports = { ...featurePorts(context), elapsed: () => 0, deadlineMs: 3_600_000, record() {} };
     const expected = expectedOf(await dispatch(event, features, ports));
-    this.note(
-      entry.id,
-      'call' in event ? `${event.type} of ${event.call.name}` : event.type,
-      mismatches(entry.expected, expected),
-    );
+    const about = 'call' in event ? `${event.type} of ${event.call.name}` : event.type;
+    note(entry.id, about, mismatches(entry.expected, expected));
     return { ...entry, expected };
   }
 
-  async turn(entry: TurnEntry): Promise<TurnEntry> {
+  async function replayTurn(entry: TurnEntry): Promise<TurnEntry> {
     const policies: TurnEntry['policies'] = {};
     for (const [key, { input, output: recorded }] of Object.entries(entry.policies)) {
       const [pack = '', feature = ''] = key.split('/');
-      const shipped = new Map(Object.entries((await (await this.load(pack)).policies?.()) ?? {}));
+      const shipped = new Map(Object.entries((await (await load(loaders, pack)).policies?.()) ?? {}));
       const output = shipped.get(feature)?.(input);
-      this.note(entry.id, 'turn', valueMismatch(key, recorded, output));
+      note(entry.id, 'turn', valueMismatch(key, recorded, output));
       policies[key] = { input, output };
     }
     return { ...entry, policies };
   }
 
-  /** A feature that reads the machine may also act on it, by starting a daemon for one, so it never runs here. */
-  private asRecorded(feature: Feature, { hasHistory, answers }: EventEntry): Feature {
-    if (!feature.reads || (feature.reads === 'session' && hasHistory)) return feature;
-    const decide = (): Decision | undefined => {
-      this.playedBack.add(keyOf(feature));
-      const answer = answers[keyOf(feature)];
-      if (answer?.action === 'error') throw new Error(answer.reason);
-      return answer as Decision | undefined;
-    };
-    return { ...feature, decide };
+  const entries: RunRecord['entries'] = [];
+  for (const entry of record.entries) {
+    now = entry.at;
+    entries.push(entry.kind === 'turn' ? await replayTurn(entry) : await replayEvent(entry));
   }
+  return { differences, playedBack: [...playedBack].sort(), updated: { ...record, entries } };
+}
 
-  private load(name: string): Promise<PackCode> {
-    const load = Object.hasOwn(this.loaders, name) ? this.loaders[name] : undefined;
-    if (load) return load();
-    throw new ToolkitError(`The run record needs a pack named "${name}", which this toolkit does not have.`, {
-      next: 'Replay it with the version that wrote it.',
-    });
-  }
+/** A feature that reads the machine may also act on it, for example by starting a daemon, so it never runs here. */
+function asRecorded(feature: Feature, { hasHistory, answers }: EventEntry, playedBack: Set<string>): Feature {
+  if (!feature.reads || (feature.reads === 'session' && hasHistory)) return feature;
+  const decide = (): Decision | undefined => {
+    playedBack.add(keyOf(feature));
+    const answer = answers[keyOf(feature)];
+    if (answer?.action === 'error') throw new Error(answer.reason);
+    return answer as Decision | undefined;
+  };
+  return { ...feature, decide };
+}
 
-  private note(entry: number, about: string, found: readonly Mismatch[]): void {
-    this.differences.push(...found.map((mismatch) => ({ entry, about, ...mismatch })));
-  }
+function load(loaders: PackLoaders, name: string): Promise<PackCode> {
+  const loader = Object.hasOwn(loaders, name) ? loaders[name] : undefined;
+  if (loader) return loader();
+  throw new ToolkitError(`The run record needs a pack named "${name}", which this toolkit does not have.`, {
+    next: 'Replay it with the version that wrote it.',
+  });
 }

@@ -83,8 +83,8 @@ export async function planBench(context: Context, request: Request): Promise<Ben
   const sources = new Map<BenchTask, TaskSource>();
   for (const [at, task] of file.tasks.entries()) {
     const pinned = earlier?.tasks[at]?.version;
-    const twin = [...sources].find(([{ repo, ref }]) => repo === task.repo && ref === task.ref);
-    const source = twin?.[1] ?? (await sourceOf(task, dirname(path), env, pinned));
+    const sameRepo = [...sources].find(([{ repo, ref }]) => repo === task.repo && ref === task.ref);
+    const source = sameRepo?.[1] ?? (await sourceOf(task, dirname(path), env, pinned));
     if (pinned !== undefined && pinned !== source.version) throw refuse(`The folder ${source.path} has changed`);
     if (!source.isGit && isWithin(source.path, out)) {
       throw new ToolkitError(`The results would be inside ${source.path}, which every run copies.`, {
@@ -124,12 +124,13 @@ async function assertSupported(context: Context, { host, arms }: TaskFile): Prom
 
 async function obstaclesTo({ env, command }: Context, plan: Omit<BenchPlan, 'obstacles'>): Promise<ToolkitError[]> {
   const { file, account, headless, prices, results } = plan;
-  const met = results.runs.flatMap(({ unpriced }) => unpriced ?? []);
-  const unpriced = [account.model, ...met].find((model) => !typicalRunUsd(prices, model, account.provider));
+  const seenUnpriced = results.runs.flatMap(({ unpriced }) => unpriced ?? []);
+  const unpriced = [account.model, ...seenUnpriced].find((model) => !typicalRunUsd(prices, model, account.provider));
   const unset = file.pass_env.find((name) => env[name] === undefined);
   const endpoints = (await hostNamed(file.host).routing?.())?.endpoints(account.provider) ?? [];
   const key = plan.baseUrl === undefined ? env[plan.key ?? ''] : undefined;
-  const isOthers = key !== undefined && endpoints.length > 0 && !endpoints.some((endpoint) => endpoint.key.test(key));
+  const isForeignKey =
+    key !== undefined && endpoints.length > 0 && !endpoints.some((endpoint) => endpoint.key.test(key));
   const found: ([cause: string, next: string] | false)[] = [
     unpriced !== undefined && [
       `The model "${unpriced}" has no known price, so no cap could be kept.`,
@@ -142,7 +143,7 @@ async function obstaclesTo({ env, command }: Context, plan: Omit<BenchPlan, 'obs
     !plan.program && [`${headless.program} is not on PATH.`, `Install ${hostNamed(file.host).title}.`],
     !findGit(env) && ['git is not on PATH.', 'Install git, which makes the copies.'],
     !plan.key && ['There is no login for the runs: they cannot see the one that you have stored.', account.keyAdvice],
-    isOthers && [
+    isForeignKey && [
       `${plan.key} does not look like a key of ${account.provider}'s, and will not be sent there.`,
       "If it is a gateway's, set that base URL in the host's config. Otherwise correct or unset it.",
     ],

@@ -1,10 +1,11 @@
+// Installs an arm's packs in a workspace, and checks afterwards that they ran.
+
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { Config, PROJECT_FILE } from '../../../core/config/config.ts';
 import { writeSettings } from '../../../core/config/write.ts';
 import { timeOf } from '../../../core/installation/activity.ts';
 import { emptyState, readState, writeState } from '../../../core/installation/state.ts';
-import { openStore, storeExists } from '../../../core/store/store.ts';
 import { replaceFile } from '../../../core/system/files/replace.ts';
 import type { Home } from '../../../core/system/home.ts';
 import { executableName } from '../../../core/system/targets.ts';
@@ -14,14 +15,13 @@ import { lastCallOf } from '../../health/status/activity.ts';
 import { blockersOf } from '../../health/status/blockers.ts';
 import { carriedRuntime, writeCarriedRuntime } from '../../install/artifacts/carried-runtime.ts';
 import { allSettings } from '../../settings.ts';
+import { openIfPresent } from '../../store.ts';
 import type { Arm } from '../plan/task-file.ts';
 import { endOf, type Runner } from './runner.ts';
 import type { Workspace } from './workspace.ts';
 
-/** An arm's packs in a workspace. */
-
 /** With this very build in the data dir, the installer takes the packs that it carries, and downloads nothing. */
-async function seedRuntime(home: Home): Promise<string> {
+async function copyRuntimeInto(home: Home): Promise<string> {
   const runtime = carriedRuntime();
   const dir = home.ensure('artifacts', runtime.stored.id);
   runtime.stored.entries = await writeCarriedRuntime(dir);
@@ -51,7 +51,7 @@ export async function installPacks(
   replaceFile(dataDir.configFile, stringify(settings));
   const overridden = await overriddenIn(runner, settings);
   if (overridden) return `the repository's ${PROJECT_FILE} or pass_env overrides the arm's ${overridden}`;
-  const installer = await seedRuntime(dataDir);
+  const installer = await copyRuntimeInto(dataDir);
   for (const name of packs) writeSettings(dataDir.configFile, (await codeOfPack(name))?.scratchSettings ?? {});
   const installed = await runner.run(installer, ['plugin', 'install', ...packs, '--host', host, '--yes']);
   if (installed.failed) return `the installer ${endOf(installed)}`;
@@ -67,7 +67,7 @@ export async function installPacks(
   return undefined;
 }
 
-/** After the run: why a pack cannot have had its part in it. Probes leave none of these traces. */
+/** After the run: why a pack cannot have had its part in it. An install's own checks leave none of these signs. */
 export async function whyInert({ dataDir: home }: Workspace, { packs }: Arm): Promise<string | undefined> {
   const state = readState(home);
   for (const name of packs) {
@@ -85,9 +85,8 @@ export async function whyInert({ dataDir: home }: Workspace, { packs }: Arm): Pr
 }
 
 export function expandsIn({ dataDir }: Workspace): number {
-  if (!storeExists(dataDir)) return 0;
-  using store = openStore(dataDir, new Config());
-  return store.db.prepare<[], number>("SELECT count(*) FROM expands WHERE via = 'tool'").pluck().get() ?? 0;
+  using store = openIfPresent({ home: dataDir, config: () => new Config() });
+  return store?.db.prepare<[], number>("SELECT count(*) FROM expands WHERE via = 'tool'").pluck().get() ?? 0;
 }
 
 export async function stopPacks(workspace: Workspace, warn: (message: string) => void): Promise<void> {

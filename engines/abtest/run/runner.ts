@@ -83,7 +83,7 @@ export class Runner {
   }
 }
 
-/** How a program ended, with its last words. */
+/** How a program ended, with the end of its output. */
 export function endOf({ exitCode, timedOut, output }: Ended): string {
   const how = timedOut ? 'ran out of time' : exitCode === undefined ? 'was ended' : `exited with ${exitCode}`;
   return output ? `${how}: ${output.slice(-EXCERPT_LENGTH).toWellFormed()}` : how;

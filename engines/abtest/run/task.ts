@@ -75,15 +75,15 @@ export async function runTask(
   const { file, headless, baseUrl } = plan;
   const { workspace } = runner;
   const { home, project } = workspace;
-  const copy = await copyFor(task, plan.sources.get(task) as TaskSource, runner);
+  const source = plan.sources.get(task) as TaskSource;
+  const copy = await copyFor(task, source, runner);
   const job: HeadlessJob = { home, project, baseUrl, model: file.model, limitUsd: file.max_run_usd };
   for (const [path, content] of Object.entries(headless.files(job))) {
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content);
   }
   // The copy's settings and rules hold as far as the user has trusted them in the original.
-  const trust = trustIn(Home.locate(), (plan.sources.get(task) as TaskSource).path);
-  if (arm.packs.length > 0) saveTrust(workspace.dataDir, project, trust);
+  if (arm.packs.length > 0) saveTrust(workspace.dataDir, project, trustIn(Home.locate(), source.path));
   const obstacle = await installPacks(arm, file.host, runner);
   if (obstacle)
     return { outcome: 'inert', detail: obstacle, costUsd: 0, coldCostUsd: 0, chargedUsd: 0, turns: 0, expands: 0 };

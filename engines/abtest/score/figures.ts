@@ -3,7 +3,7 @@ import type { Interval } from '../../statistics.ts';
 import type { BenchRun } from '../results.ts';
 import { marginOf, mean, pairedMargin, wilson } from './intervals.ts';
 
-/** The task is the unit throughout: repeats of one task say little about the next. */
+// Intervals count tasks and not runs, since repeats of one task say little about the next task.
 
 export const CONFIDENCE = 0.95;
 
@@ -80,11 +80,11 @@ export function changesIn(pairs: readonly PairedRuns[], confidence: number): Cha
 
   // Runs that all pass show no spread, yet a few of them cannot rule out a lower pass rate.
   const count = (gain: number): number => pairs.filter(({ base, arm }) => passed(arm) - passed(base) === gain).length;
-  const luck = pairedMargin(count(1), count(-1), pairs.length, confidence);
+  const leastMargin = pairedMargin(count(1), count(-1), pairs.length, confidence);
   const passRate = mean(tasks, ({ base, arm }) => (base.passed + arm.passed) / 2);
-  const leastPerPass = Math.hypot(margin(logRatio('cost'), 'cost'), luck / passRate);
+  const leastPerPass = Math.hypot(margin(logRatio('cost'), 'cost'), leastMargin / passRate);
   return {
-    passRate: figure(passGain(tasks), Math.max(marginOf(tasks, passGain, confidence), luck), (gain) =>
+    passRate: figure(passGain(tasks), Math.max(marginOf(tasks, passGain, confidence), leastMargin), (gain) =>
       Math.min(1, Math.max(-1, gain)),
     ),
     costPerPass: figure(perPass(tasks), Math.max(margin(perPass, 'cost'), leastPerPass), Math.expm1),

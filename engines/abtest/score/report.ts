@@ -9,7 +9,7 @@ const PASS_TOLERANCE = 0.2;
 /** With more of its pairs missing, what is left may be the runs that suited an arm. */
 const MIN_PAIRED = 0.9;
 
-interface Judgement {
+interface ArmVerdict {
   verdict: 'keep' | 'drop' | 'cannot tell';
   reason: string;
 }
@@ -22,7 +22,7 @@ export interface ArmReport extends ArmFigures {
   notScored: number;
 }
 
-export interface ArmComparison extends Judgement {
+export interface ArmComparison extends ArmVerdict {
   arm: string;
   baseline: string;
   tasks: number;
@@ -90,11 +90,11 @@ function compare({ arms, runs, tasks, repeats, gateway }: Results, name: string,
       `only ${pairs.length} of ${counted(planned, 'pair')} of runs could be scored`,
     paired < MIN_TASKS && `a verdict needs ${MIN_TASKS} tasks or more`,
   ].find((reason) => typeof reason === 'string');
-  const judgement: Judgement = doubt ? { verdict: 'cannot tell', reason: doubt } : judge(change);
-  return { arm: name, baseline, ...judgement, tasks: paired, pairs: pairs.length, confidence, change };
+  const verdict: ArmVerdict = doubt ? { verdict: 'cannot tell', reason: doubt } : verdictOf(change);
+  return { arm: name, baseline, ...verdict, tasks: paired, pairs: pairs.length, confidence, change };
 }
 
-function judge({ passRate, costPerPass }: Changes): Judgement {
+function verdictOf({ passRate, costPerPass }: Changes): ArmVerdict {
   const [worstPass, bestPass] = passRate.interval ?? [-1, 1];
   if (bestPass < 0) return { verdict: 'drop', reason: 'it passes fewer tasks' };
   if (!costPerPass.interval)
