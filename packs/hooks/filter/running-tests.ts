@@ -12,10 +12,8 @@ export class RunningTests {
     const lines = this.starts.concat(own.map(withoutEscapes));
     let last = -1;
     this.starts = [];
-    for (const {
-      starts: [start = 0],
-      end,
-    } of announcedTests(lines)) {
+    for (const { starts, end } of announcedTests(lines)) {
+      const [start = 0] = starts;
       if (end === undefined) this.starts.push(lines[start] ?? '');
       else if (start < earlier) last = Math.max(last, end - earlier);
     }

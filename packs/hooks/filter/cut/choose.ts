@@ -36,10 +36,8 @@ const openingOf = (line = ''): string =>
 
 /** Where nearly all records have the same number of lines, a shorter one lacks a field, which no line of it shows. */
 function oddLengthsIn(records: readonly LineRange[]): Set<number> {
-  const odd = rareIn(
-    records.map(({ start, end }) => end - start),
-    0,
-  );
+  const lengths = records.map(({ start, end }) => end - start);
+  const odd = rareIn(lengths, 0);
   return new Set(odd && odd.length * 20 <= records.length ? odd : []);
 }
 
@@ -52,12 +50,8 @@ function worthOf(lines: readonly string[], records: readonly LineRange[], needed
   const loneBefore = [0];
   for (const [n, record] of records.entries())
     loneBefore.push((loneBefore[n] ?? 0) + Number(holds(record, (at) => similarity[at]?.lone)));
-  const opensOddly = new Set(
-    rareIn(
-      records.map(({ start }) => openingOf(lines[start])),
-      0,
-    ),
-  );
+  const openings = records.map(({ start }) => openingOf(lines[start]));
+  const opensOddly = new Set(rareIn(openings, 0));
   const oddLengths = oddLengthsIn(records);
   return records.map((record, n) => {
     if (opensOddly.has(n) || oddLengths.has(n) || holds(record, (at) => needed[at])) return 'needed';

@@ -73,16 +73,10 @@ export const HEAD_AND_TAIL = {
 };
 
 export function headAndTail(limits: Limits): LineFilter[] {
-  return [
-    {
-      ...HEAD_AND_TAIL,
-      reads: ['output'],
-      apply: (lines) => (canCompare(lines) ? cutOutput(lines, limits) : undefined),
-    },
-    {
-      ...HEAD_AND_TAIL,
-      reads: ['matches'],
-      apply: (lines) => (canCompare(lines) ? cutMatches(lines, limits) : undefined),
-    },
-  ];
+  const filterFor = (kind: 'output' | 'matches', cut: typeof cutOutput): LineFilter => ({
+    ...HEAD_AND_TAIL,
+    reads: [kind],
+    apply: (lines) => (canCompare(lines) ? cut(lines, limits) : undefined),
+  });
+  return [filterFor('output', cutOutput), filterFor('matches', cutMatches)];
 }

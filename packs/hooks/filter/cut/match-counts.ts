@@ -1,5 +1,4 @@
 import { amount, gapMark } from '../filter.ts';
-import { groupsOf } from '../groups.ts';
 import { placesOf } from '../shapes/matches.ts';
 
 const NUMBERED = /^\d+([:-])/;
@@ -26,10 +25,11 @@ function filesOf(lines: readonly string[]): (string | undefined)[] {
 export function matchCounts(lines: readonly string[]): (start: number, end: number) => string[] {
   const files = filesOf(lines);
   return (start, end) => {
-    const counts = groupsOf(files.slice(start, end), (file) => file).flatMap(([file, all]) =>
+    const inGap = files.slice(start, end);
+    const counts = [...Map.groupBy(inGap, (file) => file)].flatMap(([file, all]) =>
       file === undefined ? [] : `[${file}: ${amount(all.length, 'match')} left out]`,
     );
     // The counts alone would not tell of a list of files, or of other lines, in the same gap.
-    return files.slice(start, end).includes(undefined) ? [gapMark({ line: end - start }), ...counts] : counts;
+    return inGap.includes(undefined) ? [gapMark({ line: end - start }), ...counts] : counts;
   };
 }

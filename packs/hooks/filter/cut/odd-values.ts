@@ -1,4 +1,5 @@
 // Which values of one column stand out. Each function gives their places in the column.
+import { sum } from '../../../../core/sum.ts';
 
 /** A column with more kinds of value than this is no list of states. */
 const FEW_WORDS = 50;
@@ -8,7 +9,7 @@ const RARITY = 20;
 /** Where more than this share of a column is rare, as with names, being rare is usual. */
 const MOST_RARE = 0.3;
 
-function countsOf<Value>(values: readonly Value[]): Map<Value, number> {
+export function countsOf<Value>(values: readonly Value[]): Map<Value, number> {
   const counts = new Map<Value, number>();
   for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   return counts;
@@ -31,11 +32,9 @@ export function rareIn<Value>(values: readonly Value[], few = FEW_WORDS): number
   const most = Math.max(2, typicalCount(counts, values.length) / RARITY);
   const places: number[] = [];
   const shown = new Set<Value>();
-  let rare = 0;
-  for (const count of counts.values()) if (count <= most) rare += count;
+  const rare = sum(counts.values(), (count) => (count <= most ? count : 0));
   if (rare > values.length * MOST_RARE) return undefined;
-  let common = 0;
-  for (const count of counts.values()) if (count > most) common++;
+  const common = sum(counts.values(), (count) => Number(count > most));
   for (const [at, value] of values.entries()) {
     if ((counts.get(value) ?? 0) <= most) places.push(at);
     else if (common <= few && !shown.has(value)) {
@@ -56,7 +55,7 @@ function farIn(values: readonly number[]): number[] {
   return places;
 }
 
-/** A measure has many values, some of them rare by chance. A code has a few, and there a rare one is news. */
+/** A measure has many values, some of them rare by chance. A code has a few, and there a rare one matters. */
 export function outliersIn(values: readonly number[]): number[] {
   const rare = rareIn(values, FEW_NUMBERS) ?? [];
   return farIn(values).concat(rare.length <= FEW_NUMBERS + values.length / RARITY ? rare : []);

@@ -1,4 +1,5 @@
 import { commitStartsIn } from './commits.ts';
+import { countsOf } from './odd-values.ts';
 import { startsByRepetition } from './repetition.ts';
 
 /** The lines from `start` up to `end`, which stay or go together. */
@@ -115,8 +116,7 @@ export function recordsOf(lines: readonly string[]): LineRange[] {
 export function headingsOf(lines: readonly string[], records: readonly LineRange[]): number[][] {
   const parents: { at: number; depth: number }[] = [];
   const leads = records.map(({ start }) => leadOf(lines[start]));
-  const counts = new Map<string, number>();
-  for (const lead of leads) counts.set(lead, (counts.get(lead) ?? 0) + 1);
+  const counts = countsOf(leads);
   let headings: number[] = [];
   return records.map(({ start }, at) => {
     const line = lines[start] ?? '';

@@ -1,9 +1,8 @@
-import { groupsOf } from '../groups.ts';
 import { fieldsOf } from './fields.ts';
 
-/** The rhythm is looked for in this many lines, so that output without one costs little. */
+/** A repeating pattern is looked for in this many lines, so that output without one costs little. */
 const SAMPLE = 400;
-const FEWEST_BEATS = 8;
+const FEWEST_RECORDS = 8;
 const LONGEST = 20;
 
 const formOf = (line = ''): string => fieldsOf(line.slice(0, 200)).form;
@@ -20,10 +19,10 @@ function strideOf(places: readonly number[]): number {
  * They show in a form of line that comes back at a fixed distance.
  */
 export function startsByRepetition(lines: readonly string[]): Set<number> | undefined {
-  if (lines.length < FEWEST_BEATS * 2) return undefined;
+  if (lines.length < FEWEST_RECORDS * 2) return undefined;
   const forms = lines.slice(0, SAMPLE).map(formOf);
-  for (const [form, places] of groupsOf([...forms.keys()], (at) => forms[at])) {
-    const stride = places.length < FEWEST_BEATS ? 0 : strideOf(places);
+  for (const [form, places] of Map.groupBy(forms.keys(), (at) => forms[at])) {
+    const stride = places.length < FEWEST_RECORDS ? 0 : strideOf(places);
     if (stride < 2 || stride > LONGEST || places.length * stride < forms.length * 0.8) continue;
     const first = places[0] ?? 0;
     // With nothing before the first record, what stands above the recurring line is a part of it.

@@ -1,6 +1,5 @@
-import { groupsOf } from '../groups.ts';
 import { fieldsOf, type LineFields, labelsOf } from './fields.ts';
-import { oddNumbersIn, outliersIn, rareIn, unequalIn } from './odd-values.ts';
+import { countsOf, oddNumbersIn, outliersIn, rareIn, unequalIn } from './odd-values.ts';
 
 export interface Similarity {
   /** Too few lines are like it to tell what is usual. */
@@ -51,17 +50,15 @@ function compareColumns(rows: readonly Row[]): { states: number[]; varied: numbe
 /** One form may serve several messages, and a value may be odd only for its own: a slow read among slower writes. */
 function compareWithinStates(rows: readonly Row[], states: readonly number[]): void {
   const keys = rows.map(({ words }) => states.map((column) => words[column]).join());
-  const groups = groupsOf(rows, (_, at) => keys[at]);
-  if (groups.length * FEWEST_ALIKE * 4 > rows.length) return;
+  const groups = Map.groupBy(rows, (_, at) => keys[at]);
+  if (groups.size * FEWEST_ALIKE * 4 > rows.length) return;
   markOdd(rows, rareIn(keys));
   for (const [, group] of groups) if (group.length >= FEWEST_ALIKE) compareColumns(group);
 }
 
 /** Where each job is named twice, at its start and at its end, the one that is named once never ended. */
 function compareMentions(groups: readonly Row[][], rows: readonly Row[]): void {
-  const mentions = new Map<string, number>();
-  for (const { subjects } of rows)
-    for (const subject of subjects) mentions.set(subject, (mentions.get(subject) ?? 0) + 1);
+  const mentions = countsOf(rows.flatMap(({ subjects }) => subjects));
   for (const group of groups) {
     for (const column of group[0]?.subjects.keys() ?? []) {
       const once = group.filter(({ subjects }) => mentions.get(subjects[column] ?? '') === 1);
@@ -78,28 +75,21 @@ function isOfPairs(group: readonly Row[], column: number, mentions: ReadonlyMap<
 /** A named value can be compared across forms, which matters where each line also holds some free text. */
 function compareLabels(lines: readonly string[], rows: readonly Row[]): void {
   const labels = rows.flatMap((row, at) => labelsOf(lines[at] ?? '').map(([name, value]) => ({ row, name, value })));
-  for (const [, group] of groupsOf(labels, ({ name }) => name)) {
+  for (const [, group] of Map.groupBy(labels, ({ name }) => name)) {
     if (group.length < FEWEST_ALIKE * 4) continue;
-    const numbers = group.map(({ value }) => Number(value));
-    const odd = numbers.some(Number.isNaN)
-      ? rareIn(
-          group.map(({ value }) => value),
-          0,
-        )
-      : outliersIn(numbers);
-    markOdd(
-      group.map(({ row }) => row),
-      odd,
-    );
+    const values = group.map(({ value }) => value);
+    const numbers = values.map(Number);
+    const labelled = group.map(({ row }) => row);
+    markOdd(labelled, numbers.some(Number.isNaN) ? rareIn(values, 0) : outliersIn(numbers));
   }
 }
 
-/** Judges each line by the others alone. No word is known to be good or bad. */
+/** Rates each line by the others alone. No word is known to be good or bad. */
 export function similarityOf(lines: readonly string[]): Similarity[] {
   const rows: Row[] = lines
     .map(fieldsOf)
     .map(({ form, words, numbers, subjects }) => ({ form, words, numbers, subjects, lone: false, odd: false }));
-  const forms = groupsOf(rows, ({ form }) => form);
+  const forms = Map.groupBy(rows, ({ form }) => form);
   const alike: Row[][] = [];
   for (const [form, group] of forms) {
     if (form.trim() === '') continue;
@@ -111,12 +101,12 @@ export function similarityOf(lines: readonly string[]): Similarity[] {
     if (states.length > 0) compareWithinStates(group, states);
     const isSentence =
       varied >= SENTENCE && varied * 2 > (group[0]?.words.length ?? 0) && group.length * 2 < rows.length;
-    // A form that is rare in the whole is news each time.
+    // Each line of a form that is rare in the whole output is worth keeping.
     if (isSentence || (group.length * 100 < rows.length && group.length <= 100))
       for (const row of group) row.lone = true;
     else alike.push(group);
   }
   if (alike.length > 0) compareMentions(alike, rows);
-  if (forms.length > 1) compareLabels(lines, rows);
+  if (forms.size > 1) compareLabels(lines, rows);
   return rows;
 }

@@ -1,8 +1,7 @@
 import { RE2JS } from 're2js';
 import { messageOf } from '../../../../core/errors.ts';
-import { counted } from '../../../../core/kernel/text.ts';
 import { isError } from '../error-lines.ts';
-import type { FilteredCall, LineFilter, ShortenedLines } from '../filter.ts';
+import { type FilteredCall, gapMark, type LineFilter, type ShortenedLines } from '../filter.ts';
 import { holdsHunk } from '../sections/hunks.ts';
 import type { RuleSource } from './schema.ts';
 
@@ -46,7 +45,7 @@ function applierOf(source: RuleSource): (lines: readonly string[]) => ShortenedL
     let gap = 0;
     let shown = 0;
     const closeGap = (): void => {
-      if (gap > 0) lines.push(`[${counted(gap, 'line')} left out]`);
+      if (gap > 0) lines.push(gapMark({ line: gap }));
       gap = 0;
     };
     for (const [at, { line, stays }] of left.entries()) {

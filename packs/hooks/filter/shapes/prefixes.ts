@@ -63,11 +63,9 @@ function groupByPrefix(lines: readonly string[], spares: (line: string) => boole
   return count > 0 ? { lines: grouped, omitted: { 'shared prefix': count } } : undefined;
 }
 
-const summary = 'the folder that neighbouring lines start with, which becomes one heading';
-
 export const prefixes: LineFilter = {
   name: 'prefixes',
-  summary,
+  summary: 'the folder that neighbouring lines start with, which becomes one heading',
   reads: ['output'],
   apply: (lines) => groupByPrefix(lines, isError),
 };

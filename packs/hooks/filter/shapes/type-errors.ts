@@ -1,5 +1,4 @@
 import { amount, type LineFilter, rewritingRuns, sizeOf } from '../filter.ts';
-import { groupsOf } from '../groups.ts';
 
 const ERROR = /^(\S[^\n]{0,300}?)(\(\d+,\d+\)): error (TS\d+): /;
 /** Fewer read best as the compiler printed them. */
@@ -27,17 +26,17 @@ const placesOf = (errors: readonly Diagnostic[]): string => errors.map(({ place 
 
 /** Shortest where a few files have many errors. */
 function byFile(errors: readonly Diagnostic[]): string[] {
-  return groupsOf(errors, ({ file, code }) => `${file}: error ${code}`).flatMap(([heading, group]) => [
+  return [...Map.groupBy(errors, ({ file, code }) => `${file}: error ${code}`)].flatMap(([heading, group]) => [
     `${heading} [${amount(group.length, 'time')}]`,
-    ...groupsOf(group, ({ message }) => message).map(([message, same]) => `  ${placesOf(same)}: ${message}`),
+    ...[...Map.groupBy(group, ({ message }) => message)].map(([message, same]) => `  ${placesOf(same)}: ${message}`),
   ]);
 }
 
 /** For one mistake that shows in many files, where grouping by file saves little. */
 function byMessage(errors: readonly Diagnostic[]): string[] {
-  return groupsOf(errors, ({ code, message }) => `${code}: ${message}`).flatMap(([heading, group]) => [
+  return [...Map.groupBy(errors, ({ code, message }) => `${code}: ${message}`)].flatMap(([heading, group]) => [
     `error ${heading} [${amount(group.length, 'time')}]`,
-    ...groupsOf(group, ({ file }) => file).map(([file, same]) => `  ${file}${placesOf(same)}`),
+    ...[...Map.groupBy(group, ({ file }) => file)].map(([file, same]) => `  ${file}${placesOf(same)}`),
   ]);
 }
 

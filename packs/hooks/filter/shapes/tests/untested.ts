@@ -1,5 +1,4 @@
 import { type LineFilter, rewritingRuns } from '../../filter.ts';
-import { groupsOf } from '../../groups.ts';
 import { PASSED_PACKAGE } from './lines.ts';
 
 const UNTESTED = /^(?:\? +\t(\S+)\t(\[no test files\])|ok +\t(\S+)\t\S+ (\[no tests to run\]))$/;
@@ -33,8 +32,8 @@ export const untestedPackages: LineFilter = {
       (line, at) => lines[at - 1] !== 'PASS' && (UNTESTED.test(line) || PASSED_PACKAGE.test(line)),
       (run) => {
         let count = 0;
-        const kinds = groupsOf(run, (line) => UNTESTED.exec(line)?.findLast(Boolean));
-        const shown = kinds.flatMap(([why, group]) => {
+        const kinds = Map.groupBy(run, (line) => UNTESTED.exec(line)?.findLast(Boolean));
+        const shown = [...kinds].flatMap(([why, group]) => {
           if (why === undefined || group.length < FEWEST) return group;
           count += group.length;
           return listed(group, why);
