@@ -8,7 +8,6 @@ import type { Rates } from '../core/prices/usage.ts';
 import { EXPAND } from '../core/text/expand-page.ts';
 import { wireFor } from '../core/wires/registry.ts';
 import type { Prompt, Wire } from '../core/wires/wire.ts';
-import type { RunningAccount } from '../packs/proxy/index.ts';
 import {
   type ArchiveRules,
   age,
@@ -18,6 +17,7 @@ import {
   editsOf,
   inputs,
   minBytes,
+  type RunningAccount,
   rulesOf,
   type StoredBatch,
   sentCuts,

@@ -30,10 +30,8 @@ export function createFilter({ maxBytes, lossless, ruleFiles = [] }: FilterOptio
   const { rules, problems } = readRules(ruleFiles);
   if (problems.length > 0) throw new ToolkitError(`${problems.join('. ')}.`);
   return ({ text, failed = false, kind = 'shell', name = kind, subject = '' }) => {
-    const [call, result] = [
-      { id: '', name, kind, subject },
-      { text, failed },
-    ];
+    const call = { id: '', name, kind, subject };
+    const result = { text, failed };
     if (!FILTERED_KINDS.has(kind) || byteLength(text) > MAX_RESULT_BYTES || reasonToPass({ call, result }))
       return undefined;
     const rule = text.length > MAX_RULE_CHARACTERS ? undefined : rules.find((candidate) => candidate.matches(call));

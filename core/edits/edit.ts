@@ -62,8 +62,7 @@ export function problemAt(doc: Doc, offset: number, problem: string, next: strin
 }
 
 export function inUse(doc: Doc, offset: number, what: string): ToolkitError {
-  const next = 'Rename or remove it.';
-  return problemAt(doc, offset, `${what} is already in use for something else`, next);
+  return problemAt(doc, offset, `${what} is already in use for something else`, 'Rename or remove it.');
 }
 
 export function valueIn(root: unknown, path: readonly string[]): unknown {

@@ -50,7 +50,7 @@ export function editHostFile(
       };
       if (!write(goal.path, content, () => !changedFrom(before))) continue;
       // The host may write back what it read before our rename. A second look sees whether our entries held.
-      if (changedFrom(content) && !isSettled(goal, record)) continue;
+      if (changedFrom(content) && previewEdit(goal, record).added.length > 0) continue;
     }
     if (record.applied.length === 0) record.createdDirs.every(removeIfEmpty);
     save(record.applied.length > 0 ? record : undefined);
@@ -63,10 +63,6 @@ export function editHostFile(
       next: 'Close that program.',
     },
   );
-}
-
-function isSettled(goal: FileGoal, record: LedgerFile): boolean {
-  return previewEdit(goal, record).added.length === 0;
 }
 
 function write(path: string, content: string | undefined, proceed: () => boolean): boolean {

@@ -29,14 +29,10 @@ export class Sharing {
   private readonly others: string[];
 
   constructor(content: unknown, machine: string | undefined) {
-    const notes = valueIn(content, [KEY]);
-    const words = Object.entries(isTable(notes) ? notes : {}).flatMap(([id, note]) =>
-      String(note)
-        .split(' ')
-        .map((word) => ({ id, word })),
-    );
-    this.all = words.map(({ word }) => word);
-    this.others = words.filter(({ id }) => id !== machine).map(({ word }) => word);
+    const table = valueIn(content, [KEY]);
+    const notes = Object.entries(isTable(table) ? table : {});
+    this.all = notes.flatMap(([, note]) => String(note).split(' '));
+    this.others = notes.flatMap(([id, note]) => (id === machine ? [] : String(note).split(' ')));
   }
 
   get hasOthers(): boolean {
@@ -44,9 +40,7 @@ export class Sharing {
   }
 
   isUsedElsewhere(edit: Edit): boolean {
-    return (
-      this.others.length > 0 && [digestOf(edit), BORROWED + digestOf(edit)].some((word) => this.others.includes(word))
-    );
+    return this.hasOthers && [digestOf(edit), BORROWED + digestOf(edit)].some((word) => this.others.includes(word));
   }
 
   /** Whether a toolkit put the entry there, and not the user. */

@@ -1,7 +1,6 @@
 import type { History, ToolUse } from '../kernel/history.ts';
 import { HistoryBuilder } from '../kernel/history-builder.ts';
-import type { JsonSpan } from '../text/json-span.ts';
-import { scan } from '../text/json-span.ts';
+import { type JsonSpan, scan } from '../text/json-span.ts';
 import { asksToExpand, callOf } from './calls.ts';
 import { nonTextIn, textOf, weightOf } from './content.ts';
 import type { CallItem, WireItem } from './items.ts';
@@ -20,7 +19,7 @@ interface ReadHistory extends Pick<Prompt, 'original'> {
   spansOf(use: ToolUse): UseSpans;
 }
 
-/** `undefined` unless each call has an id of its own, since decisions hang on those ids. */
+/** `undefined` unless each call has an id of its own, since decisions are stored under those ids. */
 export function readHistory(
   items: readonly WireItem[],
   frameBytes: number,

@@ -10,15 +10,15 @@ export function replaced(span: JsonSpan, value: unknown): Splice {
   return { start: span.start, end: span.end, text: JSON.stringify(value) };
 }
 
-/** Adds a last child, given as JSON text, to an object or a list. */
-function appended(container: JsonSpan, text: string): Splice {
-  const at = container.end - 1;
-  return { start: at, end: at, text: container.children.length > 0 ? `,${text}` : text };
-}
-
 export function withField(object: JsonSpan, name: string, value: unknown): Splice {
   const field = object.field(name);
-  return field ? replaced(field, value) : appended(object, `${JSON.stringify(name)}:${JSON.stringify(value)}`);
+  if (field) return replaced(field, value);
+  const comma = object.children.length > 0 ? ',' : '';
+  return {
+    start: object.end - 1,
+    end: object.end - 1,
+    text: `${comma}${JSON.stringify(name)}:${JSON.stringify(value)}`,
+  };
 }
 
 export function withoutField(object: JsonSpan, field: JsonSpan): Splice {

@@ -1,7 +1,6 @@
 import { execa } from 'execa';
 import { ToolkitError } from '../../core/errors.ts';
-import type { State } from '../../core/installation/state.ts';
-import { samePlacement } from '../../core/installation/state.ts';
+import { type State, samePlacement } from '../../core/installation/state.ts';
 import { inspectMachine, targetFor } from '../../core/system/machine.ts';
 import type { Context } from '../context.ts';
 import { Draft } from './plan/draft.ts';
@@ -33,7 +32,7 @@ export function planNoStatusLine({ home }: Context, state: State): Promise<Plan>
   return draft.finish();
 }
 
-export interface Trial {
+export interface StatusLineTrial {
   host: string;
   /** What the installed toolkit draws for made-up figures. */
   sample: string;
@@ -42,8 +41,8 @@ export interface Trial {
 }
 
 /** Has the installed toolkit draw a line for each host. The user's own command is not started. */
-export async function tryStatusLines({ home, env, project, command }: Context): Promise<Trial[]> {
-  const trials: Trial[] = [];
+export async function tryStatusLines({ home, env, project, command }: Context): Promise<StatusLineTrial[]> {
+  const trials: StatusLineTrial[] = [];
   for (const { placement, setup } of await statusLinePlaces(env)) {
     const { stdout: sample, failed } = await execa(home.launcher, ['statusline'], {
       input: JSON.stringify(setup.sample(Date.now())),

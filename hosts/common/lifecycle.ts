@@ -1,15 +1,24 @@
 import type { AgentEvent, Origin, SessionStartEvent } from '../../core/kernel/events.ts';
 
-/** Claude Code's names for what happens outside a tool call, which Codex has taken over. */
+/** What happens outside a tool call. Codex uses Claude Code's names, and Gemini CLI has two of its own. */
 type LifecyclePayload =
   | { hook_event_name: 'SessionStart'; source: SessionStartEvent['source'] }
-  | { hook_event_name: 'UserPromptSubmit'; prompt: string }
-  | { hook_event_name: keyof typeof PLAIN };
-
-const PLAIN = { SubagentStart: 'subagent-start', PreCompact: 'pre-compact', SessionEnd: 'session-end' } as const;
+  | { hook_event_name: 'UserPromptSubmit' | 'BeforeAgent'; prompt: string }
+  | { hook_event_name: 'SubagentStart' | 'PreCompact' | 'PreCompress' | 'SessionEnd' };
 
 export function lifecycleEvent(payload: LifecyclePayload, origin: Origin): AgentEvent {
-  if (payload.hook_event_name === 'SessionStart') return { type: 'session-start', origin, source: payload.source };
-  if (payload.hook_event_name === 'UserPromptSubmit') return { type: 'prompt', origin, text: payload.prompt };
-  return { type: PLAIN[payload.hook_event_name], origin };
+  switch (payload.hook_event_name) {
+    case 'SessionStart':
+      return { type: 'session-start', origin, source: payload.source };
+    case 'UserPromptSubmit':
+    case 'BeforeAgent':
+      return { type: 'prompt', origin, text: payload.prompt };
+    case 'SubagentStart':
+      return { type: 'subagent-start', origin };
+    case 'PreCompact':
+    case 'PreCompress':
+      return { type: 'pre-compact', origin };
+    case 'SessionEnd':
+      return { type: 'session-end', origin };
+  }
 }

@@ -1,7 +1,8 @@
 import * as v from 'valibot';
-import type { AgentEvent, Origin } from '../../core/kernel/events.ts';
+import type { Origin } from '../../core/kernel/events.ts';
+import { lifecycleEvent } from '../common/lifecycle.ts';
 import type { HookAdapter } from '../host.ts';
-import { type GeminiPayload, type GeminiToolPayload, PayloadSchema } from './payload.ts';
+import { PayloadSchema } from './payload.ts';
 import { plainReply } from './reply.ts';
 import { toolExchange } from './tool-hook.ts';
 
@@ -20,16 +21,3 @@ export const adapter: HookAdapter = {
     return { event: lifecycleEvent(payload, origin), reply: plainReply };
   },
 };
-
-function lifecycleEvent(payload: Exclude<GeminiPayload, GeminiToolPayload>, origin: Origin): AgentEvent {
-  switch (payload.hook_event_name) {
-    case 'SessionStart':
-      return { type: 'session-start', origin, source: payload.source };
-    case 'BeforeAgent':
-      return { type: 'prompt', origin, text: payload.prompt };
-    case 'PreCompress':
-      return { type: 'pre-compact', origin };
-    case 'SessionEnd':
-      return { type: 'session-end', origin };
-  }
-}

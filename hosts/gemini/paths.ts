@@ -27,11 +27,11 @@ export function systemDir(): string {
 }
 
 /** The administrator's settings: those that override the user's, and the defaults beneath them. */
-export function systemSettings(env: Env = process.env): { over: string; under: string } {
-  const over = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || settingsIn(systemDir());
-  return { over, under: env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(over), 'system-defaults.json') };
+export function systemSettings(): { over: string; under: string } {
+  const over = process.env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || settingsIn(systemDir());
+  return { over, under: process.env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(over), 'system-defaults.json') };
 }
 
-export function trustedFoldersFile(userDir: string, env: Env = process.env): string {
-  return env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(userDir, 'trustedFolders.json');
+export function trustedFoldersFile(userDir: string): string {
+  return process.env.GEMINI_CLI_TRUSTED_FOLDERS_PATH || join(userDir, 'trustedFolders.json');
 }

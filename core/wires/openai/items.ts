@@ -1,6 +1,6 @@
 import type { JsonSpan } from '../../text/json-span.ts';
 import { hasType, weightOf } from '../content.ts';
-import type { WireItem } from '../items.ts';
+import type { CallItem, WireItem } from '../items.ts';
 
 const FAILED_COMMAND = /^(?:Process exited with code|Exit code:) [1-9]/m;
 
@@ -10,21 +10,18 @@ function resultItem(id: string | undefined, content: JsonSpan | undefined): Wire
   return { is: 'result', id, content, failed: FAILED_COMMAND.test(opening) };
 }
 
+/** A custom tool takes free text, and a function takes JSON. */
+function callItem(block: JsonSpan, id: string | undefined, tool: JsonSpan | undefined, isCustom: boolean): CallItem {
+  const input = tool?.get(isCustom ? 'input' : 'arguments');
+  return { is: 'call', block, id, name: tool?.get('name')?.text ?? '', input, encoded: isCustom ? 'text' : 'json' };
+}
+
 export function chatItems(message: JsonSpan): WireItem[] {
   const [role, content] = [message.get('role'), message.get('content')];
   if (role?.is('tool')) return [resultItem(message.get('tool_call_id')?.text, content)];
   const calls = (message.get('tool_calls')?.items ?? []).map((call): WireItem => {
     const custom = call.get('custom');
-    const tool = custom ?? call.get('function');
-    const input = tool?.get(custom ? 'input' : 'arguments');
-    return {
-      is: 'call',
-      block: call,
-      id: call.get('id')?.text,
-      name: tool?.get('name')?.text ?? '',
-      input,
-      encoded: custom ? 'text' : 'json',
-    };
+    return callItem(call, call.get('id')?.text, custom ?? call.get('function'), custom !== undefined);
   });
   return [
     { is: 'other', byModel: role?.is('assistant') ?? false, byUser: role?.is('user'), bytes: weightOf(content) },
@@ -38,15 +35,7 @@ export function responsesItem(item: JsonSpan): WireItem {
     return resultItem(id, item.get('output'));
   }
   if (hasType(item, 'function_call', 'custom_tool_call')) {
-    const freeText = hasType(item, 'custom_tool_call');
-    return {
-      is: 'call',
-      block: item,
-      id,
-      name: nameOf(item),
-      input: item.get(freeText ? 'input' : 'arguments'),
-      encoded: freeText ? 'text' : 'json',
-    };
+    return { ...callItem(item, id, item, hasType(item, 'custom_tool_call')), name: nameOf(item) };
   }
   const role = item.get('role');
   const byModel = hasType(item, 'reasoning', 'web_search_call') || (role?.is('assistant') ?? false);

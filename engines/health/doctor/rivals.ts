@@ -32,14 +32,8 @@ function rivalsIn(content: unknown, place: string, ours: ReadonlySet<string>): D
     }
     if (!BASE_URL.test(key) || !LOOPBACK.test(text)) return [];
     const step = 'If it edits requests, check "stats" for cache misses: a changed history is billed again in full.';
-    return [
-      {
-        area: 'rivals',
-        verdict: 'warn',
-        message: `${where} sends requests through a local proxy, ${describeSource(text)}`,
-        step,
-      },
-    ];
+    const message = `${where} sends requests through a local proxy, ${describeSource(text)}`;
+    return [{ area: 'rivals', verdict: 'warn', message, step }];
   });
 }
 

@@ -4,9 +4,9 @@ import { messageOf, nextStepFor } from '../../../core/errors.ts';
 import type { Finding } from '../../../core/session/pack.ts';
 import { damageIn, type KeptDatabase } from '../../../core/store/kept-database.ts';
 import { keptStore } from '../../../core/store/kept-store.ts';
-import { openStore, storeExists } from '../../../core/store/store.ts';
 import { codeOfPack, packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';
+import { openIfPresent } from '../../store.ts';
 
 /** Those of a pack's own that exist. With `project`, only those that its work there depends on. */
 export async function databasesOf({ home }: Context, pack: string, project?: string): Promise<KeptDatabase[]> {
@@ -40,9 +40,8 @@ export function databaseCheck(context: Context): (pack: string) => Promise<Findi
 }
 
 /** For a pack that archives what it leaves out. */
-export function fullArchive({ home, config }: Context): Finding[] {
-  if (!storeExists(home)) return [];
-  using store = openStore(home, config());
+export function fullArchive(context: Context): Finding[] {
+  using store = openIfPresent(context);
   const step = `Raise ${archiveMaxMb.key}, or delete conversations that you will not resume and run "toolkit plugin clean".`;
-  return store.archive.isFull ? [{ reason: `${store.archive.fullReason}, so new results pass whole`, step }] : [];
+  return store?.archive.isFull ? [{ reason: `${store.archive.fullReason}, so new results pass whole`, step }] : [];
 }

@@ -1,8 +1,7 @@
 import { coreSettings } from '../../../core/config/settings.ts';
 import { codeOf } from '../../../core/errors.ts';
 import type { PackRecord, State } from '../../../core/installation/state.ts';
-import type { PackHealth } from '../../../core/session/pack-health.ts';
-import { inertFrom } from '../../../core/session/pack-health.ts';
+import { inertFrom, type PackHealth } from '../../../core/session/pack-health.ts';
 import { openStore, storeExists } from '../../../core/store/store.ts';
 import { codeOfPack } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';

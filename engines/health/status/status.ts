@@ -1,7 +1,6 @@
 import { type PackRecord, type ReleasedPack, readState, type State } from '../../../core/installation/state.ts';
 import type { Finding } from '../../../core/session/pack.ts';
-import type { PackHealth } from '../../../core/session/pack-health.ts';
-import { inertFrom, worstOf } from '../../../core/session/pack-health.ts';
+import { inertFrom, type PackHealth, worstOf } from '../../../core/session/pack-health.ts';
 import { hosts } from '../../../hosts/registry.ts';
 import { packLoaders } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';

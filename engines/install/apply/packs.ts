@@ -1,6 +1,5 @@
 import { messageOf } from '../../../core/errors.ts';
-import type { State } from '../../../core/installation/state.ts';
-import { ownPacks, readState, writeState } from '../../../core/installation/state.ts';
+import { ownPacks, readState, type State, writeState } from '../../../core/installation/state.ts';
 import type { Installer, SwitchResult } from '../../../core/session/install-steps.ts';
 import { installStepsOf } from '../../../packs/registry.ts';
 import type { Context } from '../../context.ts';

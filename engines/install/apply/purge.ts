@@ -1,11 +1,11 @@
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { presentProcesses } from '../../../core/installation/presence.ts';
-import { openStore, storeExists } from '../../../core/store/store.ts';
 import { listIfPresent } from '../../../core/system/files/read.ts';
 import { removeIfEmpty } from '../../../core/system/files/remove.ts';
 import type { Home } from '../../../core/system/home.ts';
 import type { Context } from '../../context.ts';
+import { openIfPresent } from '../../store.ts';
 import { discard } from '../artifacts/discard.ts';
 
 const EXIT_WAIT_MS = 4000;
@@ -23,9 +23,8 @@ export function purgePack({ home, config }: Context, name: string): void {
   // A repair kept these, and the pack's rows cannot be taken out of a damaged file.
   for (const file of listIfPresent(home.folder('data')))
     if (file.startsWith(`${basename(home.store)}.damaged-`)) discard(home.folder('data', file));
-  if (!storeExists(home)) return;
-  using store = openStore(home, config());
-  store.forgetPack(name);
+  using store = openIfPresent({ home, config });
+  store?.forgetPack(name);
 }
 
 export function emptyHome(home: Home): void {

@@ -1,6 +1,5 @@
 import { isAbandoned } from '../../../core/installation/scratch-home.ts';
-import type { State } from '../../../core/installation/state.ts';
-import { previousArtifacts } from '../../../core/installation/state.ts';
+import { previousArtifacts, type State } from '../../../core/installation/state.ts';
 import { listIfPresent } from '../../../core/system/files/read.ts';
 import { removeIfEmpty } from '../../../core/system/files/remove.ts';
 import type { Home } from '../../../core/system/home.ts';

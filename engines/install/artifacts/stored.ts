@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Entries } from '../../../core/installation/manifest.ts';
 import type { Stored } from '../../../core/installation/state.ts';
 import { digestOfFile } from '../../../core/system/files/digest.ts';
@@ -20,7 +19,7 @@ export async function damageTo(path: string, expected: Entries[string]): Promise
 
 export async function damageToStored(home: Home, stored: Stored): Promise<string | undefined> {
   for (const [entry, expected] of Object.entries(stored.entries)) {
-    const damage = await damageTo(join(storedPath(home, stored), entry), expected);
+    const damage = await damageTo(storedPath(home, stored, entry), expected);
     if (damage) return damage;
   }
   return undefined;

@@ -69,11 +69,8 @@ export async function planOwnUpdate(context: Context, state: State, request: Upd
 export async function planForeignUpdate(context: Context, state: State, name: string, force?: boolean): Promise<Plan> {
   const draft = new Draft(context.home, state, force);
   if (name in draft.after.packs) {
-    recordPack(
-      draft,
-      name,
-      await takeForeign(context, draft, { name, upgrade: true }, targetFor(await inspectMachine())),
-    );
+    const target = targetFor(await inspectMachine());
+    recordPack(draft, name, await takeForeign(context, draft, { name, upgrade: true }, target));
   }
   return draft.finish();
 }

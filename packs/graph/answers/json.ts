@@ -74,22 +74,14 @@ function schemaOf(values: readonly unknown[], depth: number): string {
     shapes.push(`[${depth === 0 ? '…' : schemaOf(items.slice(0, SCHEMA.samples), depth - 1) + rest}]`);
   }
   if (objects.length > 0) {
-    const fields = [
-      ...Map.groupBy(
-        objects.flatMap((each) => Object.entries(each as object)),
-        ([key]) => key,
-      ),
-    ];
-    const shown = fields.slice(0, depth === 0 ? 0 : SCHEMA.keys).map(
-      ([key, found]) =>
-        `${JSON.stringify(key)}${found.length < objects.length ? '?' : ''}:${schemaOf(
-          found.map(([, value]) => value),
-          depth - 1,
-        )}`,
-    );
-    shapes.push(
-      `{${[...shown, ...(shown.length < fields.length ? [`…${fields.length - shown.length} more`] : [])].join(',')}}`,
-    );
+    const entries = objects.flatMap((each) => Object.entries(each as object));
+    const fields = [...Map.groupBy(entries, ([key]) => key)];
+    const shown = fields.slice(0, depth === 0 ? 0 : SCHEMA.keys).map(([key, found]) => {
+      const inner = found.map(([, value]) => value);
+      return `${JSON.stringify(key)}${found.length < objects.length ? '?' : ''}:${schemaOf(inner, depth - 1)}`;
+    });
+    if (shown.length < fields.length) shown.push(`…${fields.length - shown.length} more`);
+    shapes.push(`{${shown.join(',')}}`);
   }
   return shapes.join('|');
 }

@@ -101,16 +101,12 @@ export function searchPaths(snapshot: Snapshot, isMatch: PathFilter, options: Se
   );
 }
 
+type SearchPage = Pick<SearchData, 'matches' | 'cursor'> & { shown: string[]; cut: string[]; reading: string };
+
 function finish(
   snapshot: Snapshot,
   { query, isInScope, cursor: isLaterPage }: SearchOptions,
-  {
-    matches,
-    shown,
-    cursor,
-    cut,
-    reading,
-  }: Pick<SearchData, 'matches' | 'cursor'> & { shown: string[]; cut: string[]; reading: string },
+  { matches, shown, cursor, cut, reading }: SearchPage,
   near: typeof nearNames,
 ): DraftAnswer<SearchData> {
   const skipped = snapshot.skipped().filter(({ path }) => isInScope(path)).length;

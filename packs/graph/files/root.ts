@@ -2,7 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { ToolkitError } from '../../../core/errors.ts';
-import { pathWithin } from '../../../core/system/files/paths.ts';
+import { isWithin } from '../../../core/system/files/paths.ts';
 import { commonDirOf } from '../../../core/system/git/folders.ts';
 import { projectRoot } from '../../../core/system/project.ts';
 
@@ -17,7 +17,7 @@ export function checkedRoot(folder: string): string {
   if (!existsSync(folder) || !statSync(folder).isDirectory())
     throw new ToolkitError(`${folder} is not a folder.`, { next: "Give the path of a project's folder." });
   const root = realPathOf(resolve(folder));
-  if (pathWithin(root, realPathOf(homedir())) !== undefined || dirname(root) === root) {
+  if (isWithin(root, realPathOf(homedir())) || dirname(root) === root) {
     throw new ToolkitError(`${root} is or holds your home directory, which is never indexed.`, {
       next: "Work from a project's folder, or name one as the root.",
     });
@@ -30,8 +30,7 @@ export function rootFor(project: string, named: string): string {
   const path = realPathOf(resolve(project, named));
   const checkout = projectRoot(path);
   const isCheckout = existsSync(join(checkout, '.git'));
-  if (pathWithin(project, path) !== undefined)
-    return isCheckout && pathWithin(project, checkout) !== undefined ? checkout : project;
+  if (isWithin(project, path)) return isCheckout && isWithin(project, checkout) ? checkout : project;
   if (isCheckout && commonDirOf(checkout) !== undefined && commonDirOf(checkout) === commonDirOf(project))
     return checkout;
   throw new ToolkitError(`${named} is outside ${project} and its worktrees.`, {

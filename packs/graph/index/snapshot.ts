@@ -48,10 +48,6 @@ export class Snapshot {
     })();
   }
 
-  file(path: string): IndexedFile | undefined {
-    return this.byPath.get(path);
-  }
-
   skipped(): { path: string; reason: SkipReason }[] {
     const sql = 'SELECT path, skip AS reason FROM files WHERE skip IS NOT NULL ORDER BY path';
     return this.sql<{ path: string; reason: SkipReason }>(sql).all();
@@ -96,20 +92,13 @@ export class Snapshot {
 
   /** The files that may refer to the name or import it. */
   filesUsing(name: string): IndexedFile[] {
-    return this.sql<number>('SELECT file FROM uses WHERE instr(refs, @name) OR instr(imports, @name)')
-      .pluck()
-      .all({ name: JSON.stringify(name) })
-      .map((id) => this.fileWithId(id))
-      .sort(byPath);
+    const sql = 'SELECT file FROM uses WHERE instr(refs, @name) OR instr(imports, @name)';
+    return this.filesSelected(sql, { name: JSON.stringify(name) });
   }
 
   /** The files whose text has this in it. */
   filesWith(text: string): IndexedFile[] {
-    return this.sql<number>('SELECT file FROM texts WHERE instr(text, ?)')
-      .pluck()
-      .all(text)
-      .map((id) => this.fileWithId(id))
-      .sort(byPath);
+    return this.filesSelected('SELECT file FROM texts WHERE instr(text, ?)', text);
   }
 
   /** A chunk's id for each time that it has the term, in order. The term is a value, and never FTS syntax. */
@@ -121,6 +110,11 @@ export class Snapshot {
     const file = this.files.get(id);
     if (!file) throw new DamagedIndex(`The index has lost file ${id}.`);
     return file;
+  }
+
+  private filesSelected(sql: string, parameter: unknown): IndexedFile[] {
+    const ids = this.sql<number>(sql).pluck().all(parameter);
+    return ids.map((id) => this.fileWithId(id)).sort(byPath);
   }
 
   private loadFiles(): void {

@@ -1,3 +1,4 @@
+import { sum } from '../../../core/sum.ts';
 import { fileOfId, lengthOfId } from '../index/chunks.ts';
 import type { Snapshot } from '../index/snapshot.ts';
 import { NAME_MARK, PATH_MARK } from '../index/terms.ts';
@@ -32,21 +33,14 @@ function add(scores: Map<number, number>, key: number, amount: number): void {
 export function match(snapshot: Snapshot, task: ParsedTask): Matches {
   const matches: Matches = { chunks: new Map(), texts: new Map(), paths: new Map(), worth: new Map() };
   const files = snapshot.files.size;
-  let [chunks, terms] = [0, 0];
-  for (const file of snapshot.files.values()) {
-    chunks += file.chunks;
-    terms += file.terms;
-  }
+  const chunks = sum(snapshot.files.values(), (file) => file.chunks);
+  const terms = sum(snapshot.files.values(), (file) => file.terms);
 
   for (const [term, weight] of task.terms) {
     const postings = snapshot.postings(term);
     const inFile = new Map<number, number>();
-    const worth =
-      weight *
-      rarity(
-        postings.reduce((sum, id, at) => (id === postings[at - 1] ? sum : sum + 1), 0),
-        chunks,
-      );
+    const inChunks = postings.reduce((count, id, at) => (id === postings[at - 1] ? count : count + 1), 0);
+    const worth = weight * rarity(inChunks, chunks);
     for (let at = 0, count = 1; at < postings.length; at++, count++) {
       const id = postings[at] as number;
       if (id === postings[at + 1]) continue;

@@ -27,10 +27,8 @@ export function lostBlocks(tree: Tree, lines: readonly string[], definitions: re
     if (blocks.length === MAX_BLOCKS) break;
     if (lines.slice(start.row, end.row).some((_, offset) => outer.has(start.row + offset))) continue;
     if (!damaged.some((node) => node.startIndex < end.index && start.index < node.endIndex)) continue;
-    const [startPosition, endPosition] = [
-      { row: start.row, column: 0 },
-      { row: end.row, column: 0 },
-    ];
+    const startPosition = { row: start.row, column: 0 };
+    const endPosition = { row: end.row, column: 0 };
     blocks.push({ startIndex: start.index, endIndex: end.index, startPosition, endPosition });
   }
   return blocks;

@@ -49,7 +49,7 @@ export function isFirstSight({ reason }: Cut): boolean {
 }
 
 export function removedBy(cuts: Iterable<Cut>): number {
-  return sum([...cuts], ({ bytes, left }) => bytes - left);
+  return sum(cuts, ({ bytes, left }) => bytes - left);
 }
 
 /** For how many requests a use has been old. Negative while it is young. */

@@ -31,15 +31,11 @@ export async function ensureDaemon(home: Home, wanted: Installed, env: Env, wait
   void daemon.then(() => {
     ended = true;
   });
-  return awaitListener(wanted, waitMs, () => ended);
-}
-
-async function awaitListener(wanted: Installed, waitMs: number, giveUp: () => boolean): Promise<Listener> {
   const deadline = Date.now() + waitMs;
   for (;;) {
-    const isLast = giveUp() || Date.now() > deadline;
-    const found = await challenge(wanted.proxy);
-    if (isLast || found.is === 'stranger' || isCurrent(found, wanted)) return found;
+    const isLast = ended || Date.now() > deadline;
+    const now = await challenge(wanted.proxy);
+    if (isLast || now.is === 'stranger' || isCurrent(now, wanted)) return now;
     await sleep(POLL_MS);
   }
 }

@@ -85,7 +85,7 @@ export class ModelCall implements Disposable {
     );
     const [answer, ...beside] = bills;
     const priced = bills.filter(({ costUsd }) => costUsd !== undefined);
-    const costUsd = priced.length > 0 ? sum(priced, (bill) => bill.costUsd ?? 0) : undefined;
+    const costUsd = priced.length > 0 ? sum(priced, (bill) => bill.costUsd) : undefined;
     this.turn.bill = { id, usage, costUsd };
     const check = (): EstimatedSavings | undefined => editing?.archiver?.settle(firstRun ?? usage, answer.tokenUsd);
     const record = (): void => {

@@ -1,10 +1,8 @@
 import { isInPlace } from '../../../core/edits/host-file.ts';
 import type { Route } from '../../../core/installation/proxy.ts';
 import { type Placement, samePlacement } from '../../../core/installation/state.ts';
-import type { PackHealth } from '../../../core/session/pack-health.ts';
-import { worstOf } from '../../../core/session/pack-health.ts';
-import type { HostCheckContext, PackProbe } from '../../../core/session/probe.ts';
-import { proveExpand } from '../../../core/session/probe.ts';
+import { type PackHealth, worstOf } from '../../../core/session/pack-health.ts';
+import { type HostCheckContext, type PackProbe, proveExpand } from '../../../core/session/probe.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import { installedIn } from '../installed.ts';
 import { pauseFor } from '../routes/pause.ts';

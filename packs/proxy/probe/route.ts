@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { messageOf, ToolkitError } from '../../../core/errors.ts';
-import type { ProxyAddress } from '../../../core/installation/proxy.ts';
-import { accessOf, type Route } from '../../../core/installation/proxy.ts';
+import { accessOf, type ProxyAddress, type Route } from '../../../core/installation/proxy.ts';
 import { byteLength, grouped } from '../../../core/kernel/text.ts';
 import type { PackHealth } from '../../../core/session/pack-health.ts';
 import type { HostCheckContext } from '../../../core/session/probe.ts';

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { resolve } from 'node:path';
 import type { Edit } from '../../../core/edits/edit.ts';
 import { accessOf, isTrustFile, ownUrl, type ProxyState, type Route } from '../../../core/installation/proxy.ts';
-import type { PackRecord, Placement } from '../../../core/installation/state.ts';
+import { type PackRecord, type Placement, samePlacement } from '../../../core/installation/state.ts';
 import type { Env, Home } from '../../../core/system/home.ts';
 import { hostNamed } from '../../../hosts/registry.ts';
 import type { RouteCandidate, Routing } from '../../../hosts/routing.ts';
@@ -47,7 +47,7 @@ export async function planRoutes(request: RouteRequest): Promise<ProxyState> {
       continue;
     }
     const found = routing.discover(paths, env);
-    const had = known?.routes.filter((route) => route.host === host && samePaths(route, paths)) ?? [];
+    const had = known?.routes.filter((route) => samePlacement(route, { host, paths })) ?? [];
     // An update that brings TLS must not leave a host with a certificate that it cannot be given.
     const isLeftOut = tlsDir && !known?.tlsDir && !routing.leavesBaseUrl && found.declined.length > 0;
     if (known && !isAsked && !isLeftOut) {
@@ -110,10 +110,6 @@ function upstreamOf(
   const chosen = own ?? theirs(inherited) ?? before?.upstream;
   const upstream = chosen === undefined || isDefault(chosen) ? undefined : chosen;
   return { upstream, fromShell: upstream !== undefined && own === undefined };
-}
-
-function samePaths(route: Route, paths: Route['paths']): boolean {
-  return JSON.stringify(route.paths) === JSON.stringify(paths);
 }
 
 function isHttp(url: string): boolean {

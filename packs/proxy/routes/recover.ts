@@ -1,6 +1,5 @@
 import type { Edit } from '../../../core/edits/edit.ts';
-import type { ProxyState } from '../../../core/installation/proxy.ts';
-import { ownUrl } from '../../../core/installation/proxy.ts';
+import { ownUrl, type ProxyState } from '../../../core/installation/proxy.ts';
 import type { PackRecord, Placement } from '../../../core/installation/state.ts';
 import type { StepContext } from '../../../core/session/install-steps.ts';
 import type { Home } from '../../../core/system/home.ts';

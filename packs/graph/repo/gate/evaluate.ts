@@ -100,17 +100,8 @@ function evaluate(
     const { says, ...rest } = outcome;
     const subject = [reading.path ?? [], reading.function ?? []].flat().join('#').normalize();
     const id = `${rule}${rest.type === 'missing' ? '/missing' : ''}${subject && `:${subject}`}`;
-    return [
-      {
-        id,
-        rule,
-        level,
-        metric,
-        ...reading,
-        ...rest,
-        message: `${metric}${subject && ` of ${nameText(subject)}`} ${says}.`,
-      },
-    ];
+    const message = `${metric}${subject && ` of ${nameText(subject)}`} ${says}.`;
+    return [{ id, rule, level, metric, ...reading, ...rest, message }];
   });
   const gaps = all.filter(({ type }) => type === 'missing').length;
   const fresh = outcomes.filter(([, outcome]) => outcome === 'new').length;

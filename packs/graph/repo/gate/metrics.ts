@@ -45,6 +45,7 @@ export async function metricInputsOf(job: RepoJob, output?: string): Promise<Met
   };
 }
 
+const isAny = (): boolean => true;
 const isText = ({ flag, code }: File): boolean => code !== undefined || flag === 'too-large' || flag === 'unreadable';
 const hasGrammar = ({ path }: File): boolean => languageOf(path) !== undefined;
 const isCode = ({ path }: File): boolean => ['source', 'test', 'example'].includes(roleOf(path));
@@ -52,6 +53,11 @@ const ratio = (part: number, whole: number): number | undefined => (whole > 0 ? 
 const codeOf = (files: readonly File[], kind: string): File[] =>
   files.filter((file) => file.kind === kind && isCode(file));
 const linesIn = (files: readonly File[]): number => sum(files, ({ code }) => code);
+
+function commentRatio(files: readonly File[]): number | undefined {
+  const comments = sum(files, ({ comment }) => comment);
+  return ratio(comments, linesIn(files));
+}
 
 function ofRepository(value: (inputs: MetricInputs) => number | undefined, more: Partial<Metric> = {}): Metric {
   return { of: 'repository', worse: 'higher', needs: [], read: (inputs) => [{ value: value(inputs) }], ...more };
@@ -101,41 +107,21 @@ export const METRICS = {
   test_ratio: ofRepository(({ files }) => ratio(linesIn(codeOf(files, 'test')), linesIn(codeOf(files, 'source'))), {
     worse: 'lower',
   }),
-  comment_ratio: ofRepository(
-    ({ files }) =>
-      ratio(
-        sum(codeOf(files, 'source'), ({ comment }) => comment),
-        linesIn(codeOf(files, 'source')),
-      ),
-    { worse: 'lower' },
-  ),
-  max_complexity: ofSource((all) => greatest(all, (each) => each)),
-  mean_complexity: ofSource((all) =>
-    ratio(
-      sum(all, (each) => each),
-      all.length,
-    ),
-  ),
+  comment_ratio: ofRepository(({ files }) => commentRatio(codeOf(files, 'source')), { worse: 'lower' }),
+  max_complexity: ofSource((all) => greatest(all, Number)),
+  mean_complexity: ofSource((all) => ratio(sum(all, Number), all.length)),
   complex_functions: ofSource((all) => all.filter((each) => each > COMPLEX).length),
   hotspots: ofRepository(({ analysis }) => analysis.hotspots?.filter(isHot).length, { needs: ['history', 'syntax'] }),
   coupled_pairs: ofRepository(({ analysis }) => analysis.coupling?.length, { needs: ['history'] }),
-  'file.bytes': ofFile(
-    () => true,
-    ({ bytes }) => bytes,
-  ),
+  'file.bytes': ofFile(isAny, ({ bytes }) => bytes),
   'file.code': ofFile(isText, ({ code }) => code),
   'file.tokens': ofFile(isText, ({ tokens }) => tokens),
-  'file.secret': ofFile(
-    () => true,
-    ({ flag }) => (flag === 'too-large' || flag === 'unreadable' ? undefined : Number(flag === 'secret')),
+  'file.secret': ofFile(isAny, ({ flag }) =>
+    flag === 'too-large' || flag === 'unreadable' ? undefined : Number(flag === 'secret'),
   ),
   'file.complexity': ofFile(hasGrammar, ({ complexity }) => complexity?.total, ['syntax']),
   'file.max_complexity': ofFile(hasGrammar, ({ complexity }) => complexity?.max, ['syntax']),
-  'file.commits': ofFile(
-    () => true,
-    ({ churn }) => churn?.commits,
-    ['history'],
-  ),
+  'file.commits': ofFile(isAny, ({ churn }) => churn?.commits, ['history']),
   'function.complexity': ofFunction(({ complexity }) => complexity),
   'function.lines': ofFunction(({ startLine, endLine }) => endLine - startLine + 1),
 } satisfies Record<string, Metric>;

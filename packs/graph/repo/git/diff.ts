@@ -40,16 +40,13 @@ export async function changesIn(
   withLines: boolean,
 ): Promise<FileDiff[][]> {
   const args = [...DIFF, ...(withLines ? ['--numstat'] : []), '--stdin', ...repository.pathspec];
-  return parse(await repository.text(args, commits.map((commit) => `${commit}\n`).join('')), repository.prefix).slice(
-    1,
-  );
+  const output = await repository.text(args, commits.map((commit) => `${commit}\n`).join(''));
+  return parse(output, repository.prefix).slice(1);
 }
 
 export async function changesBetween(repository: Repository, from: string, to: string): Promise<FileDiff[]> {
-  return parse(
-    await repository.text([...DIFF, '--numstat', from, to, ...repository.pathspec]),
-    repository.prefix,
-  ).flat();
+  const output = await repository.text([...DIFF, '--numstat', from, to, ...repository.pathspec]);
+  return parse(output, repository.prefix).flat();
 }
 
 /** For each commit git gives its id, a record for each file, and then their line counts in the same order. */

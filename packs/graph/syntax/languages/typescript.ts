@@ -32,11 +32,9 @@ export const typescript: Language = {
 };
 
 export const tsx: Language = {
+  ...typescript,
   name: 'TSX',
   extensions: ['tsx'],
   grammar: 'tree-sitter-typescript/tree-sitter-tsx.wasm',
   tags: TAGS + JSX_TAGS,
-  complexity: SCRIPT_COMPLEXITY,
-  commentSyntax: SCRIPT_COMMENT_SYNTAX,
-  reach: 'file',
 };
