@@ -11,6 +11,7 @@ import { scheduleOf } from '../../engines/abtest/plan/schedule.ts';
 import { sourceOf } from '../../engines/abtest/plan/source.ts';
 import { writeResults } from '../../engines/abtest/results.ts';
 import { endRun } from '../../engines/abtest/run/end.ts';
+import { carriedRuntime } from '../../engines/install/artifacts/carried-runtime.ts';
 import { benchRig, KEY, PLAIN, TASK } from './rig.ts';
 
 /** No test here gets as far as a run, so any program can stand in for the host. */
@@ -76,7 +77,8 @@ test("requests go where the user's own do, past their proxy pack", async () => {
   await expect(urlWith('')).rejects.toThrow('not installed here');
   const home = new Home(rig.box.dataDir);
   home.ensure();
-  writeState(home, { ...emptyState(), packs: { proxy: { phase: 'active', placements: [], relay } } });
+  const packs = { proxy: { phase: 'active', placements: [], relay } };
+  writeState(home, { ...emptyState(), runtime: carriedRuntime(), packs });
   expect(await urlWith('http://127.0.0.1:1/shell')).toBe(route.upstream);
 });
 
