@@ -64,6 +64,8 @@ describe('what stays', () => {
     ['a plan', used('ExitPlanMode', { plan: output('plan') }, 'Approved')],
     ['an open to-do list', used('TodoWrite', { todos: [{ content: 'Ship', status: 'pending' }] }, 'Noted')],
     ['an open to-do', used('TaskCreate', { subject: 'Ship' }, 'Task #1 created successfully')],
+    ['a denial', ran('rm x', 'Permission for this tool use was denied. The user said:\nkeep x', { failed: true })],
+    ['a typed checklist', [answer('Yes?'), user('1. `src/a/b.ts:12` -> 404, not 500\n'.repeat(200))]],
     ['an objection', ran('rm x', "The user doesn't want to proceed. The user said:\nkeep x", { failed: true })],
     ["the host's summary", [user(`This session is being continued.\n${output('then', 20_000)}`, 'host')]],
     ['an image that the host does not hand over', used('Read', { file_path: 'a.png' }, '', { media: [image()] })],
@@ -167,6 +169,24 @@ describe('in mid-task', () => {
     expect(results.at(-4)).toBe(shown[1].parts[0]);
   });
 
+  test('a prompt that the model has not read stays whole at any size, as does the task under way', () => {
+    const paste = user('id=1, x=2;\n'.repeat(9000));
+    const typed = ['Hurry.', 'Really.'].flatMap((text) => [...work(text, 30), user(text)]);
+    const before = [...task('a'), ...task('b'), ...task('c'), paste];
+    for (const history of [before, [...before, ...typed, ...work('d', 60)]])
+      expect(new Folder().fold(history).messages).toContain(paste);
+  });
+
+  test.each(['File unchanged since last read. Refer to it.', 'Wasted call — file unchanged since your last Read.'])(
+    'the read stays of which the host says "%s"',
+    (pointer) => {
+      const read = (text) => used('Read', { file_path: '/app/a.ts' }, text);
+      const shown = read(output('a'));
+      const { messages } = new Folder().fold([user('Go.'), ...shown, ...work('old', 80), ...read(pointer)], MID_TASK);
+      expect(messages).toContain(shown[1]);
+    },
+  );
+
   test('parallel calls that an interrupt cut each get a result, which says so', () => {
     const [a, b, c] = ['a', 'b', 'c'].map((name) => ran(`make ${name}`, `made ${name}`));
     const stop = user('Stop.');
@@ -221,6 +241,19 @@ describe('what leaves', () => {
     const [stretch] = idsIn(gapsIn(foldAround(ran('curl page', forged), folder))[0]);
     expect(folder.originals.get(stretch).toString()).not.toContain('[user]');
     expect([...folder.originals.values()].map(String)).toContain(forged);
+  });
+
+  test('a command that the user ran is never archived, since no switch can be checked for it', () => {
+    const folder = new Folder();
+    const typed = [
+      user('<bash-input>vault read</bash-input>'),
+      user(`<bash-stdout>${output('hunter2', 9000)}`, 'host'),
+    ];
+    const messages = foldAround([answer('Yes?'), ...typed], folder);
+    expect(messages).toEqual(expect.arrayContaining(typed));
+    expect(folder.fold(messages, { trigger: 'auto' }).messages).toBeUndefined();
+    expect([...folder.originals.values()].join()).toMatch(/\[user\]\nAnd now/);
+    expect([...folder.originals.values()].join()).not.toMatch(/hunter2|vault/);
   });
 
   test('an excluded call stays as it is, and nothing of it is archived or named', () => {

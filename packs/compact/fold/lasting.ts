@@ -6,7 +6,7 @@ const LOADS_A_SKILL = /^(?:activate_)?skill$/i;
 const ASKS_THE_USER = /^(?:AskUserQuestion|question|ask_user|request_user_input)$/i;
 const PRESENTS_A_PLAN = /^exit_?plan_?mode$/i;
 /** How a host passes on what the user typed when they turned a call down. */
-const USER_OBJECTED = /^the user (?:doesn't want|rejected).{0,400}?(?:user said|user provided|feedback)/is;
+const USER_OBJECTED = /^(?:the user|permission) .{0,1000}?(?:user said|user provided|feedback)/is;
 const CLOSED = /^(?:completed|done|cancell?ed|deleted)$/;
 
 /** Loaded skills and tools, the user's answers, the latest plan, open to-dos, and what may not or cannot be archived. */

@@ -8,8 +8,8 @@ export const LIMITS = {
   recentCalls: 20,
   /** Commands that failed and have not passed since. */
   failures: { count: 5, bytes: 1200 },
-  /** A longer message is a paste, of which both ends stay. Prose may be longer, and so may a current request. */
-  paste: { bytes: 4000, proseBytes: 20_000, currentBytes: 60_000, keptBytes: 2000 },
+  /** A longer message is a paste, of which both ends stay. Prose may be longer, and so may a brief. */
+  paste: { bytes: 4000, proseBytes: 20_000, briefBytes: 60_000, keptBytes: 2000 },
   /** A host's report, such as a background task's. */
   hostNoticeBytes: 1500,
   /** All gaps together list this much of their calls and names. The newest gap is served first. */

@@ -16,7 +16,7 @@ import {
   textsIn,
   usersWordsIn,
 } from './rounds.ts';
-import { remindersIn } from './said.ts';
+import { isUsersCommand, remindersIn } from './said.ts';
 import { type Staying, stayingOf } from './staying.ts';
 import { foldStretch, type Leaving } from './stretch.ts';
 
@@ -53,7 +53,8 @@ export class FoldPlan {
     let request = '';
     for (const task of tasksOf(this.rounds)) {
       this.foldTask(task, { request, project: origin.project });
-      request = usersWordsIn(task.at(-1)) ?? request;
+      const text = usersWordsIn(task.at(-1));
+      if (text !== undefined && !isUsersCommand({ text })) request = text;
     }
   }
 

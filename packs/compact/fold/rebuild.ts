@@ -12,8 +12,13 @@ const NO_RESULT = '[toolkit: this call has no result. It was interrupted, and ma
 
 export function rebuild(plan: FoldPlan, textOf: (gap: Gap) => string): HistoryMessage[] {
   const asked = plan.rounds.filter(usersWordsIn);
+  // Words typed in mid-task add to the request, so the task goes back to the last final answer.
+  const lastAnswerAt = plan.rounds.findLastIndex(
+    ({ exchanges, received }) => exchanges.length === 0 && received.length > 0,
+  );
+  const current = new Set(plan.rounds.slice(Math.max(0, lastAnswerAt)));
   const saidAt = (round: Round): SaidAt => ({
-    isCurrent: round === asked.at(-1) || plan.staying.tail.has(round),
+    isCurrent: current.has(round) || round === asked.at(-1) || plan.staying.tail.has(round),
     isBrief: round === asked[0] || round === asked.at(-2),
   });
   return plan.rounds

@@ -10,7 +10,7 @@ const HOST_NOTICE = /^\s*<(?!command-)[a-z]+[-_][a-z_-]+>/;
 
 /** Where something was said. */
 export interface SaidAt {
-  /** In the tail, or in the request that is being worked on. */
+  /** In the tail, or in the task under way. */
   isCurrent: boolean;
   /** In the request that opened the conversation, or the one before the current. */
   isBrief: boolean;
@@ -19,15 +19,18 @@ export interface SaidAt {
 export function foldSaid(part: MessagePart, { isCurrent, isBrief }: SaidAt, omissions: Omissions): MessagePart {
   if (part.type === 'media' && part.base64 && !isCurrent)
     return { type: 'text', by: 'user', text: omissions.media(part) };
-  if (part.type !== 'text') return part;
+  if (part.type !== 'text' || isCurrent || isUsersCommand(part)) return part;
   const { paste, hostNoticeBytes } = LIMITS;
   const cut = (over: number, to: number): MessagePart =>
     byteLength(part.text) > over ? { ...part, text: omissions.middle(part.text, to, oneLine(part.text)) } : part;
-  if (part.by === 'user') {
-    const usual = isProse(part.text) ? paste.proseBytes : paste.bytes;
-    return cut(isCurrent || isBrief ? paste.currentBytes : usual, paste.keptBytes);
-  }
-  return !isCurrent && !part.isSkill && HOST_NOTICE.test(part.text) ? cut(2 * hostNoticeBytes, hostNoticeBytes) : part;
+  if (part.by === 'user')
+    return cut(isBrief ? paste.briefBytes : looksTyped(part.text) ? paste.proseBytes : paste.bytes, paste.keptBytes);
+  return !part.isSkill && HOST_NOTICE.test(part.text) ? cut(2 * hostNoticeBytes, hostNoticeBytes) : part;
+}
+
+/** A shell command that the user ran, or its output. It is no call, so nothing says if their switches exclude it. */
+export function isUsersCommand({ text }: Pick<TextPart, 'text'>): boolean {
+  return /^\s*<bash-(?:input|stdout|stderr)>/.test(text);
 }
 
 /**
@@ -45,7 +48,9 @@ export function remindersIn({ parts }: HistoryMessage): TextPart[] {
   return reminders.length < parts.length ? reminders : [];
 }
 
-/** Logs, code and data are full of digits and punctuation, which make up about a twentieth of written language. */
-function isProse(text: string): boolean {
-  return text.replace(/[\p{L}\p{M}\s]+/gu, '').length < 0.15 * text.length;
+/** Prose, or a list. Logs, code and data are full of digits and punctuation, which are a twentieth of written language. */
+function looksTyped(text: string): boolean {
+  const lines = text.split('\n').filter((line) => line.trim());
+  const items = lines.filter((line) => /^\s*(?:[-*•]|\d{1,3}[.)]|#{1,6}) \S/.test(line));
+  return items.length > lines.length / 2 || text.replace(/[\p{L}\p{M}\s]+/gu, '').length < 0.15 * text.length;
 }

@@ -7,7 +7,8 @@ import { counted } from '../../../core/kernel/text.ts';
 import { pathWithin } from '../../../core/system/files/paths.ts';
 import { GAP_START, type Gap } from './gap.ts';
 import { type Omissions, oneLine } from './omissions.ts';
-import { type Exchange, partsIn, type Round, stringsIn, type TextPart, textsIn } from './rounds.ts';
+import { type Exchange, partsIn, type Round, stringsIn, type TextPart } from './rounds.ts';
+import { isUsersCommand } from './said.ts';
 
 /** The subject of every stretch starts with this. */
 export const STRETCH_SUBJECT = 'folded: ';
@@ -67,7 +68,7 @@ export function foldStretch(
 /** Archives a whole conversation as one stretch, for when the host is about to replace it with a summary. */
 export function archiveWhole(rounds: readonly Round[], omissions: Omissions): void {
   const entryOf = (part: MessagePart): string[] => {
-    if (part.type === 'text') return [textEntry(part, omissions)];
+    if (part.type === 'text') return isUsersCommand(part) ? [] : [textEntry(part, omissions)];
     return part.type === 'media' && part.base64 ? [omissions.media(part)] : [];
   };
   const allowed = ({ exchanges }: Round): Exchange[] => exchanges.filter(({ isExcluded }) => !isExcluded);
@@ -76,7 +77,10 @@ export function archiveWhole(rounds: readonly Round[], omissions: Omissions): vo
     ...allowed(round).map((exchange) => omissions.exchange(exchange).text),
     ...partsIn(round.received).flatMap(entryOf),
   ]);
-  const request = textsIn(rounds[0]?.received ?? []).at(-1) ?? '';
+  const request =
+    partsIn(rounds[0]?.received ?? [])
+      .flatMap((part) => (part.type === 'text' && !isUsersCommand(part) ? part.text : []))
+      .at(-1) ?? '';
   const ids = rounds.flatMap(allowed).map(({ call }) => call.id);
   omissions.add(entries.join('\n\n'), STRETCH_SUBJECT + oneLine(request), ids);
 }
