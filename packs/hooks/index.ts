@@ -6,7 +6,7 @@ export { FILTERED_KINDS, reasonToPass } from './filter/feature.ts';
 export type { FilterRule } from './filter/rules/compile.ts';
 export { type ExampleResult, tryExamples } from './filter/rules/examples.ts';
 export { ruleFolders, watchRules } from './filter/rules/files.ts';
-export { type RuleBook, readRules } from './filter/rules/read.ts';
+export { readRules } from './filter/rules/read.ts';
 export { RunningTests } from './filter/running-tests.ts';
 export { holdsExpectation } from './filter/sections/expectations.ts';
 export { holdsHunk } from './filter/sections/hunks.ts';
