@@ -3,10 +3,10 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { processesUnder } from '../../tests/harness/processes.ts';
 import { Sandbox } from '../../tests/harness/sandbox.ts';
-import { bash, claude, onceConnected } from '../../tests/hosts/claude/claude.ts';
+import { bash, claude } from '../../tests/hosts/claude/claude.ts';
 import { median, report } from '../figures.ts';
 
-const [WARM_UP, CALLS, ROUNDS] = [10, 60, 3];
+const [WARM_UP, CALLS, ROUNDS] = [10, 50, 3];
 const TICK_MS = 10;
 
 const KINDS = {
@@ -40,7 +40,7 @@ async function measure(box, callOf) {
     return callOf(box, n);
   };
   const steps = Array.from({ length: WARM_UP + CALLS + 1 }, (_, n) => step(n));
-  await claude.run(box, [onceConnected(box, bash('echo $PPID')), ...steps], { timeout: 600_000 });
+  await claude.run(box, [bash('echo $PPID'), ...steps], { timeout: 600_000 });
   const timed = moments.slice(WARM_UP);
   return { wall: timed.slice(1).map(({ at }, n) => at - timed[n].at), cpu: (timed.at(-1).cpu - timed[0].cpu) / CALLS };
 }

@@ -79,13 +79,10 @@ claude.test(
   },
 );
 
-claude.test('a failed command passes whole and counts as unreached, and its third failure gets one hint', async () => {
+claude.test('a repeated failure still reads as failed, and the third gets one hint', async () => {
   const { results, turns } = await run(Array(4).fill(bash('./fail')));
-  expect(results.map(({ text, isError }) => [isError, text.includes(noisyTestRun(40))])).toEqual(
-    Array(4).fill([true, true]),
-  );
+  expect(results).toEqual(Array(4).fill({ isError: true, text: expect.stringMatching(/^Exit code \d+\n/) }));
   expect(turns.map((turn) => times(sent(turn), 'failed the same way'))).toEqual([0, 0, 0, 1, 1]);
-  expect(decisions("action = 'unreached' AND reason LIKE '%failed call'")).toHaveLength(4);
 });
 
 claude.test("results of Grep, Glob and another server's tools are replaced, and expand's never are", async () => {

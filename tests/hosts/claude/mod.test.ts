@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { noticeIdIn } from '../../../core/kernel/notice.ts';
 import { Sandbox } from '../../harness/sandbox.ts';
-import { committed, decisionsIn, git, HINT, idOfLast, OUTPUT, timesIn, withScripts } from '../project.ts';
+import { committed, decisionsIn, git, idOfLast, OUTPUT, withScripts } from '../project.ts';
 import { bash, claude, delegate, onceConnected } from './claude.ts';
 
 const MOD = '.claude/skills/toolkit-mod';
@@ -26,16 +26,6 @@ claude.test('a failed command is shortened once, stays failed, and expands whole
   expect(results[0].text.length).toBeLessThan(FAILURE.length / 5);
   expect(results[1]).toEqual({ isError: false, text: FAILURE });
   expect(filterRows(box)).toMatchObject([{ action: 'replace' }]);
-});
-
-claude.test('the hint about a call that keeps failing comes once', async () => {
-  const box = await installed();
-  const { turns } = await claude.run(box, [
-    onceConnected(box, bash('./failing')),
-    bash('./failing'),
-    bash('./failing'),
-  ]);
-  expect(turns.map((turn) => timesIn(turn, HINT))).toEqual([0, 0, 0, 1]);
 });
 
 claude.test('a subagent that has expand gets short results, and one that lacks it gets whole ones', async () => {
