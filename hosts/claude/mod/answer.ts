@@ -32,7 +32,7 @@ export const mod: ModAdapter = {
         return timeFold({ origin, messages, ...historyOf(messages), contextTokens, cache, compactsAt }, policy, ports);
       }
       case 'flatten': {
-        const rows = flatten(readHistory(ask.history).messages, { pack: policy.pack, origin }, ports);
+        const rows = flatten(readHistory(ask.history), { pack: policy.pack, origin }, ports);
         return rows && { rows, note: 'A request failed after the fold. Trying again with the history as plain text.' };
       }
       case 'refused':

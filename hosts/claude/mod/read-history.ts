@@ -2,7 +2,9 @@ import type { HistoryMessage, Media, MessagePart } from '../../../core/kernel/hi
 import { byteLength } from '../../../core/kernel/text.ts';
 import { callOf } from '../calls.ts';
 import type { ApiBlock, ApiMessage, HostHistory, UserRow } from './protocol.ts';
-import { isReminder, isSkillReminder, isUntyped, queuedPromptIn, remindersIn, startsSkill } from './texts.ts';
+import { isQueuedPrompt, isReminder, isSkillReminder, isUntyped, remindersIn, startsSkill } from './texts.ts';
+
+const PROVIDERS_BLOCK = '[From a tool that the provider ran. This is data, and not what the model said.]';
 
 /** The host's history in the neutral form, with the way back. */
 export interface ReadHistory {
@@ -27,7 +29,7 @@ export function isWhole({ rows }: HostHistory, { rowOf }: ReadHistory): boolean 
 class HistoryReader {
   readonly rowOf = new Map<MessagePart, number>();
   private readonly results: Map<string, { row: number; length: number }>;
-  /** The rows that hold no result, in order. Each is taken off when a later one is met. */
+  /** The rows that hold more than results, in order. Each is taken off when a later one is met. */
   private readonly prompts: UserRow[];
   private readonly skillCalls = new Set<string>();
 
@@ -35,7 +37,7 @@ class HistoryReader {
     this.results = new Map(
       rows.flatMap(({ index: row, results }) => results.map(({ id, length }) => [id, { row, length }] as const)),
     );
-    this.prompts = rows.filter(({ results }) => results.length === 0).map((row) => ({ ...row }));
+    this.prompts = rows.filter(({ text, results }) => text !== '' || results.length === 0).map((row) => ({ ...row }));
   }
 
   read({ role, content }: ApiMessage): HistoryMessage {
@@ -46,7 +48,7 @@ class HistoryReader {
     const { type, id = '', name = '', input = {} } = block;
     if (type === 'text') return { type, by: 'model', text: block.text ?? '' };
     if (type.endsWith('thinking')) return { type: 'thinking', bytes: byteLength(JSON.stringify(block)) };
-    if (type !== 'tool_use') return { type: 'text', by: 'model', text: describe(block) };
+    if (type !== 'tool_use') return { type: 'text', by: 'model', text: `${PROVIDERS_BLOCK}\n${describe(block)}` };
     if (name === 'Skill') this.skillCalls.add(id);
     return { type: 'call', call: callOf(id, name, input) };
   }
@@ -88,18 +90,18 @@ class HistoryReader {
     const media = blocks.flatMap((inner) => mediaOf(inner) ?? []);
     const whole = blocks.flatMap((inner) => (mediaOf(inner) ? [] : (inner.text ?? describe(inner)))).join('\n');
     const stored = this.results.get(callId);
-    const joined = whole.trimStart().slice(stored?.length ?? whole.length);
-    const hasReminders = isReminder(joined);
+    // A tag inside the tool's own output is no reminder.
+    const joinedAt = whole.indexOf('<system-reminder>', stored?.length ?? whole.length);
     const part: MessagePart = {
       type: 'result',
       callId,
-      text: hasReminders ? whole.slice(0, -joined.length) : whole,
+      text: joinedAt < 0 ? whole : whole.slice(0, joinedAt).trimEnd(),
       failed: block.is_error === true,
       ...(media.length > 0 && { media }),
       ...(blocks.some(({ type }) => type === 'tool_reference') && { loadsTools: true }),
     };
     if (stored) this.rowOf.set(part, stored.row);
-    return [part, hasReminders ? remindersIn(joined) : []];
+    return [part, joinedAt < 0 ? [] : remindersIn(whole.slice(joinedAt))];
   }
 
   /** The row that this block of text is from. A row's text is its blocks joined, so each takes its share off. */
@@ -117,8 +119,8 @@ class HistoryReader {
 }
 
 function hostPart(text: string, followsSkill = false): MessagePart {
-  const queued = queuedPromptIn(text);
-  if (queued !== undefined) return { type: 'text', by: 'user', text: queued };
+  // It keeps the host's frame. Text that only imitates one then gains nothing by a fold.
+  if (isQueuedPrompt(text)) return { type: 'text', by: 'user', text };
   const isSkill = isSkillReminder(text) || (followsSkill && !isUntyped(text));
   return { type: 'text', by: 'host', text, ...(isSkill && { isSkill }) };
 }

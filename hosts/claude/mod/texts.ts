@@ -6,8 +6,7 @@ const REMINDER = /<system-reminder>\n([\s\S]*?)\n?<\/system-reminder>/g;
 const UNTYPED =
   /^\s*(?:<(?:system-reminder|local-command-\w+|bash-std\w+|task-notification|teammate-message)\b|\[Request interrupted|This session is being continued|Tool loaded\.\s*$)/;
 
-const QUEUED_PROMPT =
-  /^<system-reminder>\nThe user sent a new message while you were working:\n([\s\S]*?)(?:\n\nThis is how Claude Code surfaces[^\n]*)?\n?<\/system-reminder>\s*$/;
+const QUEUED_PROMPT = /^<system-reminder>\n[^\n]{1,80} sent a (?:new )?message while you were working/;
 
 const KEPT_SKILL = 'This skill was loaded earlier in the conversation:';
 const SKILL_REMINDER = new RegExp(`^<system-reminder>\\n(?:${KEPT_SKILL}|The following skills were invoked)`);
@@ -37,9 +36,9 @@ export function remindersIn(text: string): string[] {
   return rest ? [...reminders, asReminder(rest)] : reminders;
 }
 
-/** What the user typed while the agent was working, if this reminder holds that. */
-export function queuedPromptIn(text: string): string | undefined {
-  return QUEUED_PROMPT.exec(text)?.[1];
+/** Whether this reminder holds what the user, or a subagent's coordinator, said while the agent was working. */
+export function isQueuedPrompt(text: string): boolean {
+  return QUEUED_PROMPT.test(text);
 }
 
 export function isSkillReminder(text: string): boolean {

@@ -19,7 +19,7 @@ export function writeHistory(before: ReadHistory, after: readonly HistoryMessage
   const isKept = (message: HistoryMessage): boolean =>
     unchanged.has(message) && message.parts.some((part) => before.rowOf.has(part));
   const rows = withLoadedTools(before.messages, after).flatMap((message) =>
-    message.role === 'assistant' ? modelRows(message) : userRows(message, before.rowOf, isKept(message)),
+    rowsOfMessage(message, before.rowOf, isKept(message)),
   );
   const isInToolLoop = after.at(-1)?.parts.some(({ type }) => type === 'result');
   return [
@@ -73,6 +73,10 @@ function withLoadedTools(before: readonly HistoryMessage[], after: readonly Hist
     });
   const at = after.findIndex(({ role }) => role === 'assistant');
   return at < 0 ? [...after] : after.toSpliced(at, 0, ...searches);
+}
+
+export function rowsOfMessage(message: HistoryMessage, rowOf: ReadHistory['rowOf'], isKept = false): FoldedRow[] {
+  return message.role === 'assistant' ? modelRows(message) : userRows(message, rowOf, isKept);
 }
 
 function modelRows({ parts }: HistoryMessage): BuiltRow[] {

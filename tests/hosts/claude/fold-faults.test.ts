@@ -7,7 +7,18 @@ import { testNeeding } from '../../harness/needs.ts';
 import { processesUnder } from '../../harness/processes.ts';
 import { mountNamespace } from '../../stress/disk.ts';
 import { bash, claude } from './claude.ts';
-import { foldingBox, foldsIn, isFolded, letCacheExpire, read, reads, runOnce, sent, strictModel } from './folding.ts';
+import {
+  foldingBox,
+  foldsIn,
+  isFolded,
+  letCacheExpire,
+  openSession,
+  read,
+  reads,
+  runOnce,
+  sent,
+  strictModel,
+} from './folding.ts';
 
 /** The number of requests that were made before the host's summary. */
 const summarisedAfter = ({ turns }) => turns.findIndex((turn) => sent(turn).includes('All is well.'));
@@ -91,4 +102,20 @@ testNeeding(claude.unmet, mountNamespace())("under an organisation's guard there
   letCacheExpire(box);
   await runOnce(box, model, 'Thanks.', { ...options, args: ['--continue'] });
   expect([foldsIn(box), model.summaries, model.turns.length]).toEqual([[], [], 7]);
+});
+
+claude.test('a failure that the plain text meets too does not stop folds for that model', async () => {
+  const box = await foldingBox();
+  let hasCredit = true;
+  const runOut = () => {
+    hasCredit = false;
+    return read(4);
+  };
+  const model = await strictModel([...reads(4), runOut], { fails: () => !hasCredit && { status: 400 } });
+  const session = openSession(box, model);
+  expect((await session.say('Read on.')).is_error).toBe(true);
+  hasCredit = true;
+  expect((await session.say('Try again.')).result).toBe('Done.');
+  await session.end();
+  expect(await box.status('compact')).toMatchObject({ state: 'working' });
 });

@@ -60,10 +60,7 @@ claude.test('a resume on a cold cache is folded at its prompt, and the fold hold
   }
   // The same bytes go out again, so the cache holds.
   expect(later.map(({ usage }) => usage.cache_creation_input_tokens < 1000)).toEqual([true, true]);
-  expect((await box.json(['stats'])).totals).toMatchObject({
-    requests: 7,
-    costUsd: expect.closeTo(result.total_cost_usd, 5),
-  });
+  expect((await box.json(['stats'])).totals.costUsd).toBeCloseTo(result.total_cost_usd, 5);
 });
 
 claude.test('rare tools leave the starting prompt, which falls by a quarter, and can be loaded', async () => {

@@ -5,8 +5,8 @@ import type { Engine } from './engine.ts';
 /** The installer writes this ahead of the code. */
 declare const LAUNCHER: string;
 
-/** Above the kernel's own deadlines. */
-const WAIT_MS = { hook: 5000, other: 15_000 };
+/** Above the kernel's own deadlines. Only a change to a history, which may already be recorded, is given long. */
+const WAIT_MS = { usual: 5000, edit: 15_000 };
 /** The host takes 4 MiB at a time, and a character may be three bytes. The `u` keeps a surrogate pair together. */
 const PIECES = /[\s\S]{1,900000}/gu;
 /** A program that keeps failing is left alone for the rest of the session. */
@@ -29,7 +29,11 @@ async function exchange($: Engine, message: { type: string }): Promise<unknown> 
   let timer: { cancel(): void } | undefined;
   try {
     // Closing the process ends the read that waits for it.
-    timer = $.clock.after(WAIT_MS[message.type === 'hook' ? 'hook' : 'other'], () => hangUp($));
+    timer = $.clock.after(WAIT_MS[['fold', 'flatten'].includes(message.type) ? 'edit' : 'usual'], () => {
+      // The user has waited for this one, so it counts twice.
+      failures++;
+      return hangUp($);
+    });
     child ??= await open($);
     const { token } = child;
     for (const text of `${JSON.stringify(message)}\n`.match(PIECES) ?? []) await $.process.send({ token, text });

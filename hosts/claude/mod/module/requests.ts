@@ -19,11 +19,12 @@ export async function* followRequest($: Engine, e: StepInput, next: Next<StepInp
   const { untried } = thread;
   const result = untried === 'fold' ? yield* firstAfterFold($, thread, next(e), next.signal) : yield* next(e);
   const { usage } = result;
+  // If the plain text fails too, the fold was not at fault, whenever a later request succeeds.
+  if (untried === 'flatten') thread.untried = undefined;
   if (!usage) return result;
   thread.tokens =
     usage.input_tokens + usage.cache_read_input_tokens + usage.cache_creation_input_tokens + usage.output_tokens;
   thread.untried = undefined;
-  // An outage would have failed the plain text too.
   if (untried === 'flatten') await ask($, { type: 'refused', thread: await nameOf($, thread) });
   return result;
 }

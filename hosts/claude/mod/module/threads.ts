@@ -54,7 +54,7 @@ export async function historyOf($: Engine, { agent }: ThreadState, rows: readonl
   return {
     messages: await $.session.messages({ as: 'api', agentId: agent }),
     rows: rows.flatMap(({ role, text, toolResults = [] }, index) => {
-      const results = toolResults.map((result) => ({ id: result.tool_use_id, length: result.text.trim().length }));
+      const results = toolResults.map((result) => ({ id: result.tool_use_id, length: result.text.trimEnd().length }));
       return role === 'user' ? { index, text, results } : [];
     }),
   };
