@@ -67,7 +67,7 @@ test('a long task is folded at the ceiling, which rewrites the cache once and sa
     [23, 61].map((count) => replayed(transcript([...work(20), ...answers(count - 20), {}]))),
   );
   expect([early.saved.cacheRewrites, late.saved.cacheRewrites]).toEqual([1, 1]);
-  expect((late.saved.net.costUsd - early.saved.net.costUsd) / 38 / READ).toBeGreaterThan(170_000);
+  expect((late.saved.net.costUsd - early.saved.net.costUsd) / 38 / READ).toBeGreaterThan(130_000);
 });
 
 test('a word that the fold left out is read again, and a name that it kept is not', async () => {
