@@ -3,6 +3,7 @@ import { UsageError } from '../errors.ts';
 import { MEDIA_BYTES } from '../kernel/history.ts';
 import { counted, headOf, startWithin } from '../kernel/text.ts';
 import { expand, noteExpand } from '../store/expand.ts';
+import type { ArchiveQuery } from '../store/search.ts';
 import { searcherOf } from '../store/searchers.ts';
 import { originalsOf } from '../store/subjects.ts';
 import { EXPAND, pageOf } from '../text/expand-page.ts';
@@ -40,13 +41,14 @@ export const expandTool = defineTool({
     offset: v.optional(v.number()),
   }),
   async call(request, context) {
-    const { store, project, answerRoom } = context;
+    const { store, project, answerRoom, session } = context;
     // Some models fill in every field, with an empty string where they mean none.
     const name = request.id?.trim() ?? '';
     const query = request.query?.trim() || (name ? '' : request.grep?.trim());
-    const [likeliest, ...others] = originalsOf(store(), name, project);
+    const conversation = searcherOf(store(), project, query || name) ?? (session ? { session } : undefined);
+    const [likeliest, ...others] = originalsOf(store(), name, project, conversation?.session);
     const id = likeliest?.id ?? name;
-    if (query) return search(query, id, context);
+    if (query) return search({ query, project, id, conversation }, context);
     if (!id) throw new UsageError('Give an id to get an original, or a query to search for one.');
     const original = await expand(store(), { id, project });
     const mediaType = mediaTypeOf(original);
@@ -60,17 +62,20 @@ export const expandTool = defineTool({
     const listed = others.map(
       ({ id, tool, reason, bytes }) => `${id} (${[tool, reason, counted(bytes, 'byte')].filter(Boolean).join(', ')})`,
     );
-    return others.length > 0 ? `${text}\n[toolkit: also archived: ${listed.join(', ')}]` : text;
+    const doubt = '[toolkit: this is the latest in this project, and may be from another conversation]';
+    return [
+      text,
+      ...(likeliest && !conversation ? [doubt] : []),
+      ...(others.length > 0 ? [`[toolkit: also archived: ${listed.join(', ')}]`] : []),
+    ].join('\n');
   },
 });
 
-async function search(query: string, id: string, { home, store, project, session }: PackContext): Promise<string> {
+async function search(request: ArchiveQuery, { home, store }: PackContext): Promise<string> {
   const [{ searchArchive }, { searchAnswer }] = await Promise.all([
     import('../store/search.ts'),
     import('./search-answer.ts'),
   ]);
-  const conversation = searcherOf(store(), project, query) ?? (session ? { session } : undefined);
-  const request = { query, project, id, conversation };
   const result = await searchArchive(home, store(), request);
   const answer = searchAnswer(request, result);
   if (result.hits[0]) noteExpand(store(), result.hits[0].id, 'tool', Buffer.byteLength(answer));

@@ -13,7 +13,9 @@ export function searchAnswer(
     ...(unread > 0 ? [`It stopped at its limit, with ${counted(unread, 'older original')} unread.`] : []),
     ...(matched > 0 && missing.length > 0 ? [`Not found at all: ${headOf(missing.join(', '), 200)}.`] : []),
     ...(matched > 0 && !id && !conversation ? ['They may be from other conversations.'] : []),
-    ...(matched === 0 ? ['What is still in the context, and what was excluded, is not archived.'] : []),
+    ...(matched === 0
+      ? ['Only what toolkit has archived is searched, so this does not show that it never happened.']
+      : []),
   ];
   return [`${notes.join(' ')}]`, ...hits.map((hit) => hitText(hit, !id && !conversation))].join('\n\n');
 }

@@ -13,9 +13,9 @@ export interface Original {
 
 /**
  * What was archived from a command or a path, for a model that no longer sees the notice, as after a compaction. The
- * likeliest comes first: the newest that is not an edit's.
+ * likeliest comes first: the newest that is not an edit's. With `session`, another conversation's run of it is not given.
  */
-export function originalsOf(store: Store, subject: string, project: string): Original[] {
+export function originalsOf(store: Store, subject: string, project: string, session?: string): Original[] {
   if (subject === '' || ID.test(subject)) return [];
   const find = (match: string): Original[] =>
     store.db
@@ -24,9 +24,10 @@ export function originalsOf(store: Store, subject: string, project: string): Ori
         FROM original_owners JOIN originals USING (id) LEFT JOIN original_bodies USING (id)
         LEFT JOIN decisions ON archive_id = id AND decisions.project = original_owners.project
         WHERE original_owners.project = @project AND ${match}
+          AND (@session IS NULL OR id IN (SELECT id FROM original_sessions WHERE session = @session))
         GROUP BY id ORDER BY reason LIKE '% edit result' IS 1, reason LIKE '% edit input' IS 1,
           coalesce(at, used_at) DESC, newest DESC, original_bodies.rowid DESC LIMIT ${MOST}`)
-      .all({ subject, project });
+      .all({ subject, project, session: session ?? null });
   const exact = find('subject = @subject');
   // The model may give the start of a long command, or the end of a path.
   return exact.length > 0

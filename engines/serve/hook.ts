@@ -38,6 +38,7 @@ async function noteSearch(
   session: PackSession,
   { origin, input }: NonNullable<HookExchange['expanding']>,
 ): Promise<void> {
-  const query = text(fields(input).query) || text(fields(input).grep);
+  // An id may be a command or a path, which other conversations have too.
+  const [query] = ['query', 'id', 'grep'].flatMap((key) => text(fields(input)[key]).trim() || []);
   if (query) (await import('../../core/store/searchers.ts')).noteSearcher(session.context.store(), origin, query);
 }

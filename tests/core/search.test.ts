@@ -1,7 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { historyOf } from '../../core/kernel/messages.ts';
 import { withNotice } from '../../core/kernel/notice.ts';
 import { expandTool } from '../../core/session/expand-tool.ts';
 import { searchAnswer } from '../../core/session/search-answer.ts';
+import { sha256Of } from '../../core/store/archive.ts';
 import { openDatabase } from '../../core/store/database.ts';
 import { additions, migrations } from '../../core/store/migrations.ts';
 import { SEARCH_LIMITS, searchArchive } from '../../core/store/search.ts';
@@ -9,6 +11,8 @@ import { noteSearcher } from '../../core/store/searchers.ts';
 import { Store } from '../../core/store/store.ts';
 import { Home } from '../../core/system/home.ts';
 import { resultOf } from '../../engines/serve/results.ts';
+import { archiveForSummary } from '../../packs/compact/decide.ts';
+import { output, used, user } from '../compact/histories.ts';
 import { PNG } from '../harness/samples.ts';
 import { Sandbox } from '../harness/sandbox.ts';
 
@@ -145,7 +149,7 @@ test('empty fields count as absent, and a call with neither id nor query is told
   const { put, call } = archive();
   const id = put('one walrus', { subject: 'cat zoo.txt' });
   expect(await call({ id, query: '', lines: '', grep: '' })).toBe('one walrus');
-  expect(await call({ id: 'cat zoo.txt' })).toBe('one walrus');
+  expect(await call({ id: 'cat zoo.txt' }, { session: 's' })).toBe('one walrus');
   expect(await call({ id: '', grep: 'walrus|otter' })).toContain(`[expand ${id}`);
   await expect(call({ query: ' ' })).rejects.toThrow('Give an id');
 });
@@ -186,4 +190,27 @@ test('the command searches the project that it is run in, and prints an image as
   expect((await box.toolkit(['expand', '--query', 'walrus', '--session', 'other'])).stdout).toContain('none matched');
   expect(Buffer.from((await box.toolkit(['expand', image], { encoding: 'buffer' })).stdout)).toEqual(PNG);
   expect((await box.toolkit(['expand'])).exitCode).toBe(2);
+});
+
+test("a command's name gives this conversation's run of it, or else says that it may be another's", async () => {
+  const { store, project, put, call } = archive();
+  put('1 failed', { subject: 'npm test', session: 'a' });
+  put('all passed', { subject: 'npm test', session: 'b' });
+  expect(await call({ id: 'npm test' })).toMatch(/^all passed\n.*may be from another conversation/);
+  await expect(call({ id: 'npm test' }, { session: 'c' })).rejects.toThrow('Nothing is archived');
+  noteSearcher(store, { host: 'claude', session: 'a', project }, 'npm test');
+  expect(await call({ id: 'npm test' })).toBe('1 failed');
+});
+
+test("a path gives the file as it was read, and not a folded edit's input or result", async () => {
+  const { put, call } = archive();
+  const file_path = '/app/a.ts';
+  const messages = [
+    user('Go.'),
+    ...used('Read', { file_path }, output('as read')),
+    ...used('Edit', { file_path, new_string: output('new') }, output('edited')),
+  ];
+  const { omissions } = archiveForSummary({ messages, ...historyOf(messages) }, { idOf: sha256Of }, '');
+  for (const { content, subject } of omissions) put(content, { subject });
+  expect(await call({ id: 'a.ts' }, { session: 's' })).toBe(output('as read'));
 });

@@ -44,7 +44,9 @@ describe('a history that may be edited', () => {
     const path = `/src/${one.session}/file0.ts`;
     expect(first).toMatch(/^\[toolkit: left out old result of file0\.ts, 120 lines\. Original: expand /);
     expect(later.at(-1)).toBe(fileText(`/src/${one.session}/file7.ts`));
-    for (const id of [noticeIdIn(first), path, 'file0.ts']) expect(await rig.expand({ id })).toBe(fileText(path));
+    expect(await rig.expand({ id: noticeIdIn(first) })).toBe(fileText(path));
+    const doubt = '[toolkit: this is the latest in this project, and may be from another conversation]';
+    for (const id of [path, 'file0.ts']) expect(await rig.expand({ id })).toBe(`${fileText(path)}\n${doubt}`);
   });
 
   test('is left as it is where the compact pack serves it, until that is switched off', async () => {

@@ -32,8 +32,7 @@ export async function editsFor(home: Home, placement: Placement, manifests: read
   const setup = await hostNamed(placement.host).setup();
   const own = manifests.filter(({ program }) => !program);
   const history = own.some(({ wiring }) => wiring.history);
-  // A mod sees compactions itself. Elsewhere hooks report them.
-  const compactions = history && !hostNamed(placement.host).mod ? (['session-start', 'pre-compact'] as const) : [];
+  const compactions = history ? (['session-start', 'pre-compact'] as const) : [];
   const wiring = {
     launcher: home.launcher,
     events: [...new Set([...own.flatMap(({ wiring }) => wiring.events), ...compactions])],

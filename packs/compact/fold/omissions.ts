@@ -55,8 +55,10 @@ export class Omissions {
 
   /** A call and its result as they stand in a stretch, and the result's id if it has one. */
   exchange({ call, result }: Exchange): { text: string; resultId?: string } {
-    const input = this.entry(textOfPart({ type: 'call', call }), call.subject, [call.id]);
-    const output = this.entry(result?.text ?? '', call.subject, [call.id]);
+    // Only a plain result goes by the bare command or path, since `expand` gives that one for the name.
+    const subject = call.kind === 'edit' ? `${call.subject} (edit)` : call.subject;
+    const input = this.entry(textOfPart({ type: 'call', call }), `${call.subject} (input)`, [call.id]);
+    const output = this.entry(result?.text ?? '', subject, [call.id]);
     const lines = [
       `${callHeading(call.id)}${call.name}${input.id ? ` ${oneLine(call.subject)}` : ''}]`,
       input.shown,

@@ -23,12 +23,13 @@ export async function archiveTranscript(
   context: PackContext,
   excludes: Excludes,
 ): Promise<Decision | undefined> {
-  // A mod is handed the history itself, and its folds count as compactions too.
-  if (hosts[origin.host]?.mod) return undefined;
   const { events, hasStart } = await readSession(origin, context.home);
-  const parts = summarisedParts(events, excludes);
+  const { parts, rest } = summarisedParts(events, excludes);
+  const hasAnswer = (part: HistoryMessage[]): boolean => part.some(({ role }) => role === 'assistant');
+  // Folds have archived the earlier parts, and that host may not have written its latest summary to the file yet.
+  const latest = [...parts, rest].filter(hasAnswer).slice(-1);
   // The end of a long transcript starts inside a part, and at another place each time.
-  const whole = hasStart || parts.length === 1 ? parts : parts.slice(1);
+  const whole = hosts[origin.host]?.mod ? latest : hasStart || parts.length === 1 ? parts : parts.slice(1);
   const ids = whole.flatMap((messages) => archivePart(messages, origin, context) ?? []);
   if (ids.length === 0) return { action: 'continue', reason: 'nothing to archive' };
   const named = ids.slice(-NAMED_PARTS).map((id) => `expand ${id}`);

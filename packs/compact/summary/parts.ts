@@ -5,9 +5,12 @@ import { parsed } from '../../../core/transcripts/fields.ts';
 
 /**
  * The messages that each of a conversation's summaries replaced, oldest first. A transcript only grows, so each part
- * is the same whenever it is read. Excluded calls are left out.
+ * is the same whenever it is read. Excluded calls are left out. `rest` is what follows the last summary.
  */
-export function summarisedParts(events: Iterable<TranscriptEvent>, excludes: Excludes): HistoryMessage[][] {
+export function summarisedParts(
+  events: Iterable<TranscriptEvent>,
+  excludes: Excludes,
+): { parts: HistoryMessage[][]; rest: HistoryMessage[] } {
   const parts: HistoryMessage[][] = [];
   const allowed = new Set<string>();
   let messages: HistoryMessage[] = [];
@@ -32,7 +35,7 @@ export function summarisedParts(events: Iterable<TranscriptEvent>, excludes: Exc
         messages.push({ role: 'user', parts: [{ type: 'text', by: role, text }] });
     }
   }
-  return parts;
+  return { parts, rest: messages };
 }
 
 /** Arguments are JSON, but for a patch or a script. */

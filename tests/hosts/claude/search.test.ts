@@ -23,3 +23,15 @@ claude.test('the model is told of each pack, searches its own conversation, and 
   expect(results[1].text).toMatch(/searched 1 original archived in this conversation: 1 matched.*case 117/s);
   expect(JSON.stringify(turns.at(-1).body)).toMatch(/"type":"image","source":\{[^}]*"media_type":"image\/png"/);
 });
+
+claude.test('what a typed /compact dropped is archived, and the model is told so', async () => {
+  const box = withScripts(Sandbox.create());
+  box.write('.claude/settings.json', { permissions: { allow: ['Bash'] } });
+  await box.install('compact');
+  await claude.run(box, [bash('./passing')]);
+  await claude.run(box, [{ text: '<summary>Summary.</summary>' }], { args: ['--continue'], prompt: '/compact' });
+  const search = { tool: 'mcp__toolkit__expand', input: { query: 'case 117' } };
+  const { turns, results } = await claude.run(box, [onceConnected(box, search)], { args: ['--continue'] });
+  expect([timesIn(turns[0], 'case 117'), timesIn(turns[0], 'before the summary is archived')]).toEqual([0, 1]);
+  expect(results.at(-1).text).toMatch(/in this conversation: 1 matched.*case 117/s);
+});

@@ -89,7 +89,7 @@ interface Events {
   ];
   'prompt.submit': [{ text: string; turnId?: string }, { drop?: string }];
   'prompt.attachment': [{ text: string; agentId?: string }, { text: string | null }];
-  'tool.call': [{ tool: string; agentId?: string; query?: string; grep?: string }, unknown];
+  'tool.call': [{ tool: string; agentId?: string; id?: string; query?: string; grep?: string }, unknown];
   'tool.describe': [{ tool: string }, { isDeferred?: boolean }];
   'tool.offer': [{ agentId?: string }, { isOffered: boolean }];
   'ui.render': [object, unknown];

@@ -48,10 +48,9 @@ async function noteOffer(_$: Engine, e: InputOf<'tool.offer'>, next: NextOf<'too
 
 /** The MCP server is not told which conversation calls it, and a search is to stay within that. */
 async function announceSearch($: Engine, e: InputOf<'tool.call'>, next: NextOf<'tool.call'>): ResultOf<'tool.call'> {
-  const { tool, query, grep } = e;
-  if (!query && !grep) return next(e);
+  const { tool, id, query, grep } = e;
   const { session, transcript } = await nameOf($, threadOf(e.agentId));
-  const call = { hook_event_name: 'PreToolUse', tool_name: tool, tool_input: { query, grep } };
+  const call = { hook_event_name: 'PreToolUse', tool_name: tool, tool_input: { id, query, grep } };
   await ask($, { type: 'hook', payload: { ...call, session_id: session, transcript_path: transcript } });
   return next(e);
 }
