@@ -84,13 +84,13 @@ function laidOut(pairs, layout) {
   ];
 }
 
-function holds(check) {
+async function holds(check) {
   let folds = 0;
   const counted = (state) => {
     folds++;
     check(state);
   };
-  fc.assert(
+  await fc.assert(
     fc.property(conversation, (one) => play(one, counted)),
     { numRuns: 30 },
   );
@@ -99,8 +99,8 @@ function holds(check) {
 
 const mediaOf = (messages) => partsOf(messages).flatMap((part) => (part.type === 'media' ? part : (part.media ?? [])));
 
-test('nothing is forgotten: every text and image is still shown, or comes back whole by the ids that are', () => {
-  holds(({ whole, messages, folder }) => {
+test('nothing is forgotten: every text and image is still shown, or comes back whole by the ids that are', async () => {
+  await holds(({ whole, messages, folder }) => {
     const archived = folder.reachable(messages);
     const texts = [...partsOf(messages).map(textOfPart), ...archived.map(String)];
     const lost = partsOf(whole)
@@ -112,15 +112,15 @@ test('nothing is forgotten: every text and image is still shown, or comes back w
   });
 });
 
-test('nothing is archived twice, and nothing that is excluded at all', () => {
-  holds(({ folder }) => {
+test('nothing is archived twice, and nothing that is excluded at all', async () => {
+  await holds(({ folder }) => {
     const marks = [...folder.originals.values()].join('\n').match(/\b(?:tool|model|user|secret)-\d+\./g) ?? [];
     expect(marks.filter((mark, at) => mark.startsWith('secret') || marks.indexOf(mark) < at)).toEqual([]);
   });
 });
 
-test('the history is valid: results follow their calls at once, and no reasoning follows a change where it is bound', () => {
-  holds(({ messages, request }) => {
+test('the history is valid: results follow their calls at once, and no reasoning follows a change where it is bound', async () => {
+  await holds(({ messages, request }) => {
     const turns = [];
     for (const { role, parts } of messages) {
       expect(parts).not.toEqual([]);
@@ -146,8 +146,8 @@ test('the history is valid: results follow their calls at once, and no reasoning
   });
 });
 
-test("nobody's words pass for another's, and the user's keep their order", () => {
-  holds(({ whole, messages }) => {
+test("nobody's words pass for another's, and the user's keep their order", async () => {
+  await holds(({ whole, messages }) => {
     const marksBy = (some, role) =>
       partsOf(some.filter((message) => message.role === role)).flatMap(
         (part) => (part.type === 'text' && part.text.match(/\b[a-z]+-\d+\./g)) || [],
@@ -158,8 +158,8 @@ test("nobody's words pass for another's, and the user's keep their order", () =>
   });
 });
 
-test('the same history gives the same bytes, and is itself left as it was', () => {
-  holds(({ before, messages, folder, request }) => {
+test('the same history gives the same bytes, and is itself left as it was', async () => {
+  await holds(({ before, messages, folder, request }) => {
     const copy = structuredClone(before);
     expect(JSON.stringify(folder.fold(copy, request).messages)).toBe(JSON.stringify(messages));
     expect(copy).toEqual(before);
