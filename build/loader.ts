@@ -14,10 +14,10 @@ function sourceOf(name: string): string {
     : readFileSync(join(__dirname, 'app', name), 'utf8');
 }
 
-// Only a command hook and the status line start often enough to need it.
+// Only a command hook and the status line start often enough to need it. A mod's process starts once for a session.
 const [entry = '', ...rest] = process.argv.slice(2);
 const cache =
-  isSea() && (entry === 'hook' || (entry === 'statusline' && rest.length === 0))
+  isSea() && ((entry === 'hook' && !rest.includes('--mod')) || (entry === 'statusline' && rest.length === 0))
     ? openCodeCache(entry, JSON.parse(sourceOf('stamp.json')).build)
     : undefined;
 
