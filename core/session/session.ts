@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { Config } from '../config/config.ts';
 import type { Setting } from '../config/setting.ts';
 import { whyOff } from '../config/switches.ts';
@@ -23,7 +24,7 @@ import type { PackContext } from './context.ts';
 import type { PackCode, PackLoaders } from './pack.ts';
 import { featurePorts, storedHistoryPorts } from './ports.ts';
 import { recordOutcome } from './recording.ts';
-import { exclusionsOf, rememberExclusions } from './session-exclusions.ts';
+import { exclusionsOf, inheritExclusions, rememberExclusions } from './session-exclusions.ts';
 import type { PackTool } from './tool.ts';
 
 const HOOK_BUSY_MS = 400;
@@ -46,6 +47,8 @@ export class PackSession {
   private host: string | undefined;
   private opened: Store | undefined;
   private built: Built | undefined;
+  /** Those that have been checked for being a fork of an excluded one. */
+  private readonly knownSessions = new Set<string>();
 
   constructor(home: Home, project: string, loaders: PackLoaders, env: Env = process.env) {
     this.home = home;
@@ -87,17 +90,18 @@ export class PackSession {
   /** Hands a host's messages to the pack that folds them there. On any fault the host keeps its own. */
   async fold(request: FoldRequest, host: string): Promise<HistoryOutcome> {
     try {
-      const policy = await this.foldPolicy({ ...request.origin, host });
+      const event = { ...request, ...historyOf(request.messages) };
+      const policy = await this.foldPolicy({ ...request.origin, host }, event.history.uses[0]?.call.id);
       if (!policy) return { reason: 'no pack folds here', stubs: [] };
-      return editHistory({ ...request, ...historyOf(request.messages) }, policy, this.historyPorts(policy.pack));
+      return editHistory(event, policy, this.historyPorts(policy.pack));
     } catch (error) {
       return { reason: messageOf(error), stubs: [], error };
     }
   }
 
-  /** Of the pack that folds in this host, unless it is switched off. */
-  async foldPolicy(origin: Origin): Promise<FoldPolicy | undefined> {
-    this.rememberExclusions(origin);
+  /** Of the pack that folds in this host, unless it is switched off. `firstCall` is the id of the history's first call. */
+  async foldPolicy(origin: Origin, firstCall?: string): Promise<FoldPolicy | undefined> {
+    this.rememberExclusions(origin, firstCall);
     if (this.home.isOff) return undefined;
     const packs = await this.installedCode((name) => this.isWired(name, origin.host) && this.isOn(name));
     return packs.find(({ fold }) => fold)?.fold?.(this.context);
@@ -181,9 +185,12 @@ export class PackSession {
     return dispatch(event, features, { ...featurePorts(context), record: () => {} });
   }
 
-  private rememberExclusions(origin: Origin): void {
+  private rememberExclusions(origin: Origin, firstCall?: string): void {
     try {
       rememberExclusions(this.home, this.env, origin);
+      if (this.knownSessions.has(origin.session) || !(firstCall || existsSync(origin.transcript ?? ''))) return;
+      inheritExclusions(this.home, this.config(), origin, firstCall);
+      this.knownSessions.add(origin.session);
     } catch {
       // Where this small file cannot be written, the archive beside it cannot be either. A damaged one excludes all.
     }

@@ -1,8 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { Config } from '../../core/config/config.ts';
 import { excluding } from '../../core/kernel/exclusions.ts';
 import { PackSession } from '../../core/session/session.ts';
+import { exclusionsOf, inheritExclusions } from '../../core/session/session-exclusions.ts';
 import { packLoaders } from '../../packs/registry.ts';
 import { noisyTestRun } from '../harness/samples.ts';
 import { machine, write } from '../trace/machine.ts';
@@ -131,4 +133,24 @@ test('a project that nobody trusted can switch packs off, and expand stays', asy
   expect((await box.shell('npm test', noisyTestRun())).replacement).toBeUndefined();
   const tools = await new PackSession(box.home, box.project, packLoaders, {}).tools();
   expect(tools.map(({ name }) => name)).toEqual(['context', 'read', 'symbol', 'search', 'expand']);
+});
+
+describe('a fork of a listed session', () => {
+  const call = (id) => ({ message: { content: [{ type: 'tool_use', id }] } });
+  const rollout = (payload) => ({ type: 'session_meta', payload });
+  test.each([
+    ['claude', call('toolu_parents'), true],
+    ['claude', call('toolu_own'), false],
+    ['codex', rollout({ id: 'new', forked_from_id: 'listed' }), true],
+    ['codex', rollout({ id: 'new', forked_from_id: 'other' }), false],
+  ])('in %s, starting with %j, is excluded: %s', (host, row, isExcluded) => {
+    const { home, project } = machine();
+    write(home.configFile, 'hooks.filter.exclude_sessions = ["listed"]');
+    write(join(project, 'listed.jsonl'), `${JSON.stringify(call('toolu_parents'))}\n`);
+    const session = { host, session: 'new', transcript: join(project, 'new.jsonl') };
+    write(session.transcript, `${JSON.stringify(row)}\n`);
+    const config = Config.load(home, project, {});
+    inheritExclusions(home, config, session);
+    expect(exclusionsOf(home, config, {}, session).all !== undefined).toBe(isExcluded);
+  });
 });

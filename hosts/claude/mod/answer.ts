@@ -20,7 +20,8 @@ export const mod: ModAdapter = {
     if (ask.type === 'hook') return answerHook(ask.payload);
     const origin = originOf(ask.thread, session);
     if (ask.type === 'fold') return fold(ask, origin, session);
-    const policy = await session.foldPolicy(origin);
+    const blocks = ('history' in ask ? ask.history?.messages : undefined)?.flatMap(({ content }) => content);
+    const policy = await session.foldPolicy(origin, blocks?.find(({ type }) => type === 'tool_use')?.id);
     if (!policy) return undefined;
     const ports = session.historyPorts(policy.pack);
     switch (ask.type) {

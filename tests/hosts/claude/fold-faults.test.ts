@@ -119,3 +119,14 @@ claude.test('a failure that the plain text meets too does not stop folds for tha
   await session.end();
   expect(await box.status('compact')).toMatchObject({ state: 'working' });
 });
+
+claude.test('a fork of a session that was started with TOOLKIT_RAW is not folded, nor archived', async () => {
+  const box = await foldingBox();
+  const model = await strictModel([...reads(3), { text: 'All three are alike.' }]);
+  await runOnce(box, model, 'Compare three files.', { env: { TOOLKIT_RAW: '1' } });
+  letCacheExpire(box);
+  await runOnce(box, model, 'Elsewhere.', { args: ['--continue', '--fork-session'] });
+
+  expect(model.turns.map(isFolded)).toEqual([false, false, false, false, false]);
+  expect((await box.toolkit(['expand', '--query', 'file1'])).stdout).not.toContain('cat file1');
+});
