@@ -27,7 +27,7 @@ function planted({ usual, odd, command = './job', size = 900, end = '' }, check)
     expect(shown.length).toBeLessThan(input.length * 0.8);
     check({ shown, outlier: records[at], records, input });
   });
-  fc.assert(property, { ...SEEDED, examples: [[[size, size / 2], 'quux', false]] });
+  return fc.assert(property, { ...SEEDED, examples: [[[size, size / 2], 'quux', false]] });
 }
 
 const stays = ({ shown, outlier }) => expect(`\n${shown}\n`).toContain(`\n${outlier}\n`);
@@ -101,7 +101,7 @@ describe('in a long run of similar lines, the unusual one stays', () => {
       (n) => `start job ${n} on the pool`,
     ],
   ])('%s', (_, usual, odd) => {
-    planted({ usual: (n) => usual(n), odd }, (result) => {
+    return planted({ usual: (n) => usual(n), odd }, (result) => {
       stays(result);
       // Nothing is rewritten, and each mark counts what is missing in its place.
       const lines = result.input.split('\n');
@@ -153,7 +153,7 @@ describe('a cut keeps records whole', () => {
     ["psql's expanded rows", (n, role) => `-[ RECORD ${n} ]----\nowner | ${who(n)}\nrole  | ${role}`],
     ['blocks', (n, role) => `user "u${n}" {\n  owner = ${who(n)}\n  role = ${role}\n}`],
   ])('%s', (_, record) => {
-    planted({ usual: (n) => record(n, 'viewer'), odd: record, size: 1600 }, ({ shown, outlier, records }) => {
+    return planted({ usual: (n) => record(n, 'viewer'), odd: record, size: 1600 }, ({ shown, outlier, records }) => {
       let rest = `${shown}\n`;
       expect(rest).toContain(outlier);
       for (const one of records) {
@@ -178,7 +178,7 @@ describe('a cut keeps records whole', () => {
 
   test('an item keeps the heading of its list', () => {
     const item = (n, state) => `${n % 50 ? '' : `=== host ${n / 50} ===\n`}disk ${n} is ${state}`;
-    planted({ usual: (n) => item(n, 'sound'), odd: item, size: 1600 }, ({ shown }) => {
+    return planted({ usual: (n) => item(n, 'sound'), odd: item, size: 1600 }, ({ shown }) => {
       let host = '';
       for (const line of shown.split('\n')) {
         host = /host (\d+)/.exec(line)?.[1] ?? host;
@@ -264,7 +264,7 @@ describe('what is never altered', () => {
         filter({ subject: 'npm test', text: `${times(30, passing)}\nFAIL\n${diff}\n`, failed: true }).text,
       ).toContain(diff);
     });
-    fc.assert(property, SEEDED);
+    return fc.assert(property, SEEDED);
   });
 
   test("an API's values", () => {
@@ -290,7 +290,7 @@ describe('what is never altered', () => {
       const { text } = filter({ subject, text: JSON.stringify(data, null, 2) });
       expect(JSON.stringify(JSON.parse(text))).toBe(JSON.stringify(data));
     });
-    fc.assert(property, SEEDED);
+    return fc.assert(property, SEEDED);
   });
 
   test.each([
@@ -303,6 +303,6 @@ describe('what is never altered', () => {
     (n) => `  File "/app/lib/python3.11/cart.py", line ${n}, in add`,
     (n) => `\tfrom /app/gems/cart-2/lib/a.rb:${n}:in 'f'`,
   ])("a project's own frames: %#", (odd) => {
-    planted({ usual: (n) => `    at step${n} (node:internal/modules/cjs/loader:${n}:1)`, odd, size: 60 }, stays);
+    return planted({ usual: (n) => `    at step${n} (node:internal/modules/cjs/loader:${n}:1)`, odd, size: 60 }, stays);
   });
 });
