@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { connect, type Database, openDatabase } from '../../../core/store/database.ts';
 import { damageIn, isDamage } from '../../../core/store/kept-database.ts';
 import { salvage, unlessDamaged } from '../../../core/store/salvage.ts';
-import { migrations } from '../database.ts';
+import { additions, migrations } from '../database.ts';
 import type { NotesLocation } from '../location.ts';
 import { keptNotes } from '../repair.ts';
 
@@ -23,7 +23,7 @@ export function rescueNotes({ home }: NotesLocation): Rescue | undefined {
     // The usual way of opening it can do with a full or read-only disk, and says what else is wrong.
     if (!isDamage(error)) return undefined;
   }
-  const db = openDatabase(home, ':memory:', { migrations });
+  const db = openDatabase(home, ':memory:', { migrations, additions });
   const damaged = connect(home, kept.path, { fileMustExist: true });
   try {
     salvage(home, kept, damaged, db);
