@@ -3,9 +3,9 @@ import type { Manifest } from '../../../core/installation/manifest.ts';
 import { livePacks, type Placement, type State } from '../../../core/installation/state.ts';
 import { trackedAmong } from './project-files.ts';
 
-/** Whether all that a pack needs is our server and our hooks, which dispatch can keep to one project. */
-function needsOnlySharedWiring({ program, wiring: { events: _events, tools: _tools, ...more } }: Manifest): boolean {
-  return !program && !Object.values(more).some(Boolean);
+/** Whether all that a pack needs is our server, hooks and mod, which a session can keep to one project. */
+function needsOnlySharedWiring({ program, wiring }: Manifest): boolean {
+  return !program && !wiring.baseUrl;
 }
 
 /**
