@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import lockfile from 'proper-lockfile';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { challenge } from '../../packs/proxy/daemon/client.ts';
 import { testNeeding } from '../harness/needs.ts';
 import { fileText } from '../proxy/agent.ts';
@@ -15,6 +15,12 @@ beforeAll(async () => {
   machine = await Machine.start();
 });
 afterAll(() => machine?.dispose());
+
+/** These agents expand every result, for which the filters rightly back off after twenty. */
+function forgetExpands() {
+  machine.open(DATABASES[0]).exec('DELETE FROM expands; DELETE FROM decisions').close();
+}
+beforeEach(forgetExpands);
 
 async function join(name, promises) {
   const session = await new Session(machine, name, promises).connect();
@@ -65,6 +71,7 @@ test('twenty agents at once, on one data dir and one proxy, are all answered and
     }
   };
   await Promise.all(sessions.map(work));
+  forgetExpands();
   await shortened(sessions[0]);
 
   await promises.expectKept(sessions[0]);
