@@ -7,6 +7,7 @@ import { Sandbox } from '../harness/sandbox.ts';
 import { bash, claude, onceConnected } from '../hosts/claude/claude.ts';
 
 const { work, path } = JSON.parse(process.env.TEST_PACKAGED);
+const PACKS = ['hooks', 'compact'];
 const SETTINGS = '{ "permissions": { "allow": ["Bash"] } }';
 
 const ways = {
@@ -22,7 +23,7 @@ for (const [name, [file, ...args]] of Object.entries(ways)) {
     writeFileSync(join(box.project, 'run-tests'), '#!/bin/sh\ncat output\n');
     chmodSync(join(box.project, 'run-tests'), 0o755);
 
-    const install = await box.run(file, [...args, 'plugin', 'install', 'hooks', '--host', 'claude', '--yes'], {
+    const install = await box.run(file, [...args, 'plugin', 'install', ...PACKS, '--host', 'claude', '--yes'], {
       env: { PATH: path },
     });
     expect(install).toMatchObject({ exitCode: 0, all: expect.stringContaining('Claude Code: working') });
@@ -34,7 +35,7 @@ for (const [name, [file, ...args]] of Object.entries(ways)) {
     expect(results[1].text).toBe(noisyTestRun());
 
     expect((await box.run(box.launcher, ['plugin', 'status'])).exitCode).toBe(0);
-    expect((await box.run(box.launcher, ['plugin', 'remove', 'hooks', '--purge', '--yes'])).exitCode).toBe(0);
+    expect((await box.run(box.launcher, ['plugin', 'remove', ...PACKS, '--purge', '--yes'])).exitCode).toBe(0);
     expect([box.read('.claude/settings.json'), existsSync(box.dataDir)]).toEqual([SETTINGS, false]);
   });
 }
