@@ -40,7 +40,9 @@ claude.test('a long task is folded at the ceiling with no summary, and what left
   expect(printed.filter(({ subtype }) => subtype === 'ui_log')).toMatchObject([
     { text: expect.stringContaining('folded') },
   ]);
-  expect((await box.json(['stats'])).totals.costUsd).toBeCloseTo(result.total_cost_usd, 5);
+  const { totals } = await box.json(['stats']);
+  expect(totals.requests).toBe(model.turns.length);
+  expect(totals.costUsd).toBeCloseTo(result.total_cost_usd, 5);
 });
 
 claude.test('a resume on a cold cache is folded at its prompt, and the fold holds in a resume and a fork', async () => {
@@ -60,7 +62,9 @@ claude.test('a resume on a cold cache is folded at its prompt, and the fold hold
   }
   // The same bytes go out again, so the cache holds.
   expect(later.map(({ usage }) => usage.cache_creation_input_tokens < 1000)).toEqual([true, true]);
-  expect((await box.json(['stats'])).totals.costUsd).toBeCloseTo(result.total_cost_usd, 5);
+  const { totals } = await box.json(['stats']);
+  expect(totals.requests).toBe(model.turns.length);
+  expect(totals.costUsd).toBeCloseTo(result.total_cost_usd, 5);
 });
 
 claude.test('rare tools leave the starting prompt, which falls by a quarter, and can be loaded', async () => {
