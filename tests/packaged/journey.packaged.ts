@@ -85,7 +85,10 @@ claude.test('all packs install, work together, update, roll back and leave no tr
 
   // A model whose history may be edited, and a short tail for this one task, so that the stubs can be seen.
   await toolkit('config', 'set', 'proxy.archive.age', '3');
+  // The proxy edits no conversation that the compact pack serves.
+  await toolkit('config', 'set', 'compact.enabled', 'false');
   const { turns } = await claude.run(box, { ...model, close() {} }, { args: ['--model', 'claude-sonnet-4-5'] });
+  await toolkit('config', 'set', 'compact.enabled', 'true');
   expect(turns).toHaveLength(script.length + 1);
   const fresh = turns.slice(1).map(({ results }) => results.at(-1));
   expect(fresh[0].text.length).toBeLessThan(OUTPUT.passing.length / 5);
