@@ -1,5 +1,5 @@
-import { hash } from 'node:crypto';
 import type { Origin } from '../kernel/events.ts';
+import { crypto } from '../system/builtins.ts';
 import { DAY_MS } from '../time.ts';
 import type { Database } from './database.ts';
 import { type Prepare, statementCache } from './statements.ts';
@@ -66,7 +66,7 @@ export class Holdouts {
   draw(name: HoldoutName, { host, session }: Pick<Origin, 'host' | 'session'>, share: number): boolean {
     const { pack, feature } = name;
     // Session ids are random, so their digest is a fair lot, and one that a lost database would give again.
-    const lot = hash('sha256', `${pack} ${feature} ${session}`, 'buffer').readUInt32BE() / 2 ** 32;
+    const lot = crypto().hash('sha256', `${pack} ${feature} ${session}`, 'buffer').readUInt32BE() / 2 ** 32;
     this.sql('INSERT OR IGNORE INTO holdouts (pack, feature) VALUES (?, ?)').run(pack, feature);
     this.sql('INSERT OR IGNORE INTO holdout_draws VALUES (?, ?, ?, ?, ?, ?, ?, NULL)').run(
       [pack, feature, host, session],

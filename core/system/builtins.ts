@@ -2,3 +2,4 @@
 
 export const crypto = () => process.getBuiltinModule('node:crypto');
 export const zlib = () => process.getBuiltinModule('node:zlib');
+export const net = () => process.getBuiltinModule('node:net');

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import zlib from 'node:zlib';
 import { codeOf } from '../errors.ts';
+import { zlib } from '../system/builtins.ts';
 
 /** A compressed transcript is unpacked in memory. */
 const MAX_UNPACKED_BYTES = 2 ** 30;
@@ -19,7 +19,7 @@ export function isCompressed(path: string): boolean {
 }
 
 export function unpacked(path: string): Buffer {
-  const unpack = hasEnding(path, ['.gz']) ? zlib.gunzipSync : zlib.zstdDecompressSync;
+  const unpack = hasEnding(path, ['.gz']) ? zlib().gunzipSync : zlib().zstdDecompressSync;
   try {
     return unpack(readFileSync(path), { maxOutputLength: MAX_UNPACKED_BYTES });
   } catch (error) {

@@ -1,6 +1,6 @@
-import { BlockList, isIP } from 'node:net';
 import { resolve } from 'node:path';
 import * as v from 'valibot';
+import { net } from '../builtins.ts';
 import type { Env } from '../home.ts';
 
 export const NetworkSchema = v.object({
@@ -44,6 +44,7 @@ export function proxyFor(url: URL, { httpProxy, httpsProxy, noProxy = '' }: Netw
 
 /** As curl and the hosts read `NO_PROXY`. Node's own reading has no subnets, and no names under a bare domain. */
 function exempts(entry: string, url: URL): boolean {
+  const { isIP } = net();
   const host = url.hostname.replace(/^\[|\]$/g, '');
   const [, base = '', bits] = /^([^/]+)(?:\/(\d+))?$/.exec(entry) ?? [];
   if (isIP(base)) return isIP(host) === isIP(base) && inSubnet(host, base, bits);
@@ -53,6 +54,7 @@ function exempts(entry: string, url: URL): boolean {
 }
 
 function inSubnet(address: string, base: string, bits: string | undefined): boolean {
+  const { BlockList, isIP } = net();
   const [family, width] = isIP(base) === 6 ? (['ipv6', 128] as const) : (['ipv4', 32] as const);
   const subnet = new BlockList();
   subnet.addSubnet(base, Math.min(Number(bits ?? width), width), family);

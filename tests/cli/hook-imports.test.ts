@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { bundleApp } from '../../build/bundle.ts';
+
+test('a command hook starts without the built-in modules that are slow to load', async () => {
+  const { outputs } = (await bundleApp()).metafile;
+  const starts = ['cli/main.ts', 'cli/entries/hook.ts', 'hosts/claude/hook.ts'];
+  const loaded = new Set(Object.keys(outputs).filter((name) => starts.includes(outputs[name].entryPoint)));
+  expect(loaded.size).toBe(starts.length);
+  for (const name of loaded)
+    for (const { path, kind } of outputs[name]?.imports ?? []) if (kind !== 'dynamic-import') loaded.add(path);
+  expect([...loaded].filter((name) => /^(?:node:)?(?:crypto|net|zlib|https?|child_process)$/.test(name))).toEqual([]);
+});
